@@ -1,0 +1,53 @@
+// Builds every bundle into dist/. --debug adds source maps; --watch also rebuilds on change.
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { context } from "esbuild";
+import { tsImport } from "tsx/esm/api";
+
+const watch = process.argv.includes("--watch");
+const debug = watch || process.argv.includes("--debug");
+
+const shared = {
+  bundle: true,
+  outdir: "dist",
+  minify: !debug,
+  sourcemap: debug,
+  logLevel: watch ? "info" : "warning",
+};
+
+const node = {
+  ...shared,
+  platform: "node",
+  target: "node20",
+  external: ["vscode"],
+  define: { BUNDLED: "true" },
+  // The default build of jsonc-parser requires its parts at run time, which a bundle cannot.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+};
+
+const bundles = [
+  { ...node, entryPoints: { extension: "src/extension/main.ts", worker: "src/worker/main.ts" } },
+  { ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
+  {
+    ...shared,
+    entryPoints: { webview: "webview/main.tsx" },
+    target: "chrome128",
+    loader: { ".ttf": "file" },
+  },
+];
+
+rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist");
+for (const file of [
+  "lite/tiktoken_bg.wasm",
+  "encoders/o200k_base.json",
+  "encoders/cl100k_base.json",
+]) {
+  copyFileSync(`node_modules/tiktoken/${file}`, `dist/${file.split("/")[1]}`);
+}
+const { policyJsonSchema } = await tsImport("./src/policy/schema.ts", import.meta.url);
+writeFileSync("dist/policy.schema.json", JSON.stringify(policyJsonSchema(), null, 2));
+
+for (const build of await Promise.all(bundles.map((options) => context(options)))) {
+  if (watch) await build.watch();
+  else await build.rebuild().finally(() => build.dispose());
+}

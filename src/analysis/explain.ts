@@ -1,0 +1,92 @@
+/** Why a message has its fate, in words that name the rule. */
+import { formatCount, formatShare, plural } from "../base/wording";
+import { seenBy, type Exclusion } from "../engine/admit";
+import { NEVER, type Change, type Repair } from "../engine/lifetimes";
+import type { Replay } from "../engine/replay";
+import { resultOf, type Message } from "../transcript/transcript";
+import { entriesByMessage } from "./fate";
+
+export const REPAIR_REASONS: Record<Repair, string> = {
+  opening: "Added because a view must start with a user message.",
+  continuation: "Added because a view must not end on the assistant.",
+  "missing-result": "Added because every call needs a result.",
+};
+
+const EXCLUSIONS: Record<Exclusion, string> = {
+  elsewhere: "Never sent: it is not in this agent's thread.",
+  compaction: "Not sent: this is the run's own compaction, and the policy decides instead.",
+  others: "Never sent: it is another agent's, and the setting “others” leaves it out.",
+  empty: "Never sent: it is empty.",
+};
+
+/** The whole life of a message in one agent's views. */
+export function explain(message: Message, replay: Replay): string {
+  const entry = entriesByMessage(replay)[message.index];
+  if (!entry) {
+    const seen = seenBy(replay.agent.name, message, replay.settings);
+    return typeof seen === "string"
+      ? EXCLUSIONS[seen]
+      : "Never sent: the agent made no call after it.";
+  }
+  const { unit, changes, protectedBy, protectedUntil } = entry;
+  const cycle = (step: number) => formatCount(replay.agent.cycles[step]?.number ?? 0);
+  const lastStep = replay.outcomes.length - 1;
+  const wholeUntil = Math.min(changes[0]?.step ?? NEVER, unit.until);
+
+  const sentences: string[] = [];
+  if (wholeUntil === NEVER) sentences.push(`Sent whole from cycle ${cycle(unit.from)} on.`);
+  else if (wholeUntil === unit.from + 1) sentences.push(`Sent whole in cycle ${cycle(unit.from)}.`);
+  else if (wholeUntil > unit.from)
+    sentences.push(`Sent whole in cycles ${cycle(unit.from)} to ${cycle(wholeUntil - 1)}.`);
+  if (entry.message.role !== message.role) {
+    const isForeign = entry.message.name !== undefined;
+    sentences.push(
+      `Sent as user text, because ${isForeign ? "it is another agent's" : "no call in the view awaits it"}.`,
+    );
+  }
+  if (protectedBy) {
+    const end =
+      protectedUntil <= lastStep ? `, until a newer match at cycle ${cycle(protectedUntil)}` : "";
+    sentences.push(`Protected by ${protectedBy}${end}.`);
+  }
+  if (resultOf(message)?.quotesPerson)
+    sentences.push("Never trimmed, because it carries a person's words.");
+  sentences.push(...changes.map((change) => explainChange(change, cycle(change.step), replay)));
+  if (unit.until <= lastStep) sentences.push(explainRemoval(cycle(unit.until), replay));
+  return [...new Set(sentences)].join(" ");
+}
+
+function explainChange(
+  { rule, part, limitTokens = 0 }: Change,
+  cycle: string,
+  { settings }: Replay,
+): string {
+  switch (rule) {
+    case "cap": {
+      const origin = settings.maxResultTokens
+        ? "maxResultTokens"
+        : "maxResultTokens (a quarter of the budget)";
+      return `Capped to ${plural(limitTokens, "token")} from cycle ${cycle} by ${origin}.`;
+    }
+    case "trim": {
+      const { tools = {}, afterCycles, batch } = settings.trim || {};
+      const tool = part.kind === "result" ? (part.tool ?? "") : "";
+      const own = Object.hasOwn(tools, tool) && tools[tool];
+      const timing = own ? { afterCycles, batch: 1, ...own } : { afterCycles, batch };
+      const batches = timing.batch === 1 ? "" : `, in batches of ${timing.batch}`;
+      return `Trimmed from cycle ${cycle} by trim${own ? `.tools.${tool}` : ""}.afterCycles = ${timing.afterCycles}${batches}.`;
+    }
+    case "arguments":
+      return `Arguments emptied from cycle ${cycle} by trim.arguments.`;
+    case "reasoning":
+      return `Reasoning left out from cycle ${cycle}, because the model does not keep it.`;
+    case "invalidated":
+      return `Reasoning left out from cycle ${cycle}, because an edit before it invalidated it.`;
+  }
+}
+
+function explainRemoval(cycle: string, { settings }: Replay): string {
+  if (settings.strategy === "recorded")
+    return `Replaced by the run's own compaction at cycle ${cycle}.`;
+  return `Rolled off at cycle ${cycle}, when the view reached rolling.high = ${formatShare(settings.rolling.high)} of the budget.`;
+}

@@ -1,0 +1,41 @@
+import { formatCount, listOf, plural } from "../base/wording";
+import type { Outcome } from "../engine/context";
+import type { Replay } from "../engine/replay";
+import { largestPinned, tokensAt } from "../engine/view";
+import { isManaged } from "../policy/presets";
+
+const MOST_CULPRITS = 3;
+
+/** Why a view is larger than the policy asks for, if it is, naming the messages responsible. */
+export function describeShortfall(
+  { history, outcomes, settings }: Replay,
+  step: number,
+): string | undefined {
+  const outcome = outcomes[step];
+  if (!outcome || !(outcome.overBudget || outcome.lowOutOfReach)) return undefined;
+  if (!isManaged(settings.strategy)) {
+    return `${headline(outcome)} The strategy "${settings.strategy}" makes no room.`;
+  }
+  const messages = largestPinned(history, step, MOST_CULPRITS).map((entry) => ({
+    name: `message ${(entry.source?.index ?? 0) + 1}`,
+    tokens: tokensAt(entry, step),
+  }));
+  const culprits = [
+    ...messages,
+    { name: "the tool definitions", tokens: outcome.call.requestTokens },
+  ]
+    .sort((a, b) => b.tokens - a.tokens)
+    .filter(
+      ({ tokens }, rank, [largest]) =>
+        rank < MOST_CULPRITS && tokens * 20 >= (largest?.tokens ?? 0),
+    )
+    .map(({ name, tokens }) => `${name} (${plural(tokens, "token")})`);
+  return `${headline(outcome)} The largest of what must stay: ${listOf(culprits)}.`;
+}
+
+function headline({ tokens, overflow, overBudget, call, budgetTokens }: Outcome): string {
+  const size = plural(tokens, "token");
+  if (overflow) return `Overflow: ${size} in a window of ${formatCount(call.windowTokens)}.`;
+  if (overBudget) return `Over budget: ${size} against ${formatCount(budgetTokens)}.`;
+  return "The low mark is out of reach.";
+}

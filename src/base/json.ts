@@ -1,0 +1,67 @@
+import * as lossless from "lossless-json";
+
+export type JsonObject = Record<string, unknown>;
+
+/** Sixteen digits is where doubles start to round integers. */
+const LARGE_INTEGER = /\d{16}\s*[,}\]]/;
+
+/** `JSON.parse`, except that an integer too large for a double becomes a bigint. */
+export function parseJson(text: string): unknown {
+  if (!LARGE_INTEGER.test(text)) return JSON.parse(text);
+  return lossless.parse(text, null, {
+    parseNumber: (digits) =>
+      lossless.isInteger(digits) && !Number.isSafeInteger(Number(digits))
+        ? BigInt(digits)
+        : Number(digits),
+    onDuplicateKey: ({ newValue }) => newValue,
+  });
+}
+
+/** The value that `text` holds, or undefined when it is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The inverse of `parseJson`. */
+export function stringifyJson(value: unknown, indent?: number): string {
+  return lossless.stringify(value, null, indent) ?? "null";
+}
+
+/** `text` indented if it is a JSON object or list, with every number as it was written. */
+export function prettyJson(text: string): string | undefined {
+  try {
+    return /^\s*[[{]/.test(text) ? stringifyJson(lossless.parse(text), 2) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+// Logs are untrusted, so each field is read as "this type, or absent".
+export const asObject = (value: unknown) => (isObject(value) ? value : undefined);
+export const asArray = (value: unknown) =>
+  Array.isArray(value) ? (value as unknown[]) : undefined;
+export const asString = (value: unknown) => (typeof value === "string" ? value : undefined);
+export const asNumber = (value: unknown) => (typeof value === "number" ? value : undefined);
+
+/** The value at the end of a chain of keys, or undefined where the chain breaks. */
+export function dig(value: unknown, ...keys: (string | number)[]): unknown {
+  for (const key of keys) {
+    if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = (value as JsonObject)[key];
+  }
+  return value;
+}
+
+/** `object` without `keys`; the very same object when it has none of them. */
+export function omit(object: JsonObject, keys: readonly string[]): JsonObject {
+  if (!keys.some((key) => key in object)) return object;
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
+}

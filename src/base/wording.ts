@@ -1,0 +1,35 @@
+/** How figures and foreign text are written, the same in the editor and the terminal. */
+
+const GROUPED = new Intl.NumberFormat("en-US");
+
+export const formatCount = (count: number) => GROUPED.format(count);
+
+/** 950, 28.9k, 200k, 1.05M. */
+export function formatShort(count: number): string {
+  if (Math.abs(count) < 1000) return String(Math.round(count));
+  const [size, suffix] = Math.abs(count) < 999_500 ? [1e3, "k"] : [1e6, "M"];
+  return `${Number((count / size).toPrecision(3))}${suffix}`;
+}
+
+export const formatShare = (share: number) => `${Math.round(share * 100)}%`;
+
+export function plural(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** "a", "a and b", "a, b and c". */
+export function listOf(items: readonly (string | number)[]): string {
+  return [items.slice(0, -1).join(", "), items.at(-1)]
+    .filter((piece) => piece !== "")
+    .join(" and ");
+}
+
+/** The start of a text, on one line. */
+export function excerpt(text: string, length: number): string {
+  const line = text
+    .trimStart()
+    .slice(0, length * 4)
+    .replace(/\s+/g, " ")
+    .trimEnd();
+  return line.length > length ? `${line.slice(0, length - 1)}…` : line;
+}

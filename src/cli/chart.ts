@@ -1,0 +1,41 @@
+import { isBurst } from "../analysis/digest";
+import { formatShort } from "../base/wording";
+import type { Replay } from "../engine/replay";
+
+const WIDTH = 64;
+const HEIGHT = 5;
+const EIGHTHS = " ▁▂▃▄▅▆▇█";
+const GUTTER = 7;
+
+/** The size of each view as a few lines of text. A column shows the largest of its cycles. */
+export function chart({ agent, outcomes }: Replay): string[] {
+  const width = Math.min(WIDTH, outcomes.length);
+  const edge = (column: number) => Math.floor((column * outcomes.length) / width);
+  const columns = Array.from({ length: width }, (_, column) =>
+    outcomes.slice(edge(column), edge(column + 1)),
+  );
+  const heights = columns.map((column) =>
+    column.reduce((most, { tokens }) => Math.max(most, tokens), 0),
+  );
+  const peak = Math.max(...heights);
+
+  const bars = Array.from({ length: HEIGHT }, (_, row) => {
+    const eighthsBelow = (HEIGHT - 1 - row) * 8;
+    const cells = heights.map((tokens) => {
+      const eighths = Math.round((tokens / peak) * HEIGHT * 8) - eighthsBelow;
+      return EIGHTHS[Math.max(0, Math.min(8, eighths))];
+    });
+    const label = row === 0 ? formatShort(peak) : row === HEIGHT - 1 ? "0" : "";
+    return `${label.padStart(GUTTER)} │${cells.join("")}`.trimEnd();
+  });
+  const axis = columns.map((column) =>
+    column.some(({ overflow }) => overflow) ? "!" : column.some(isBurst) ? "▲" : "─",
+  );
+  const range = `cycles ${agent.cycles[0]?.number} to ${agent.cycles.at(-1)?.number}`;
+  const key = [
+    axis.includes("▲") ? "  ▲ burst" : "",
+    axis.includes("!") ? "  ! overflow" : "",
+  ].join("");
+  const margin = " ".repeat(GUTTER);
+  return [...bars, `${margin} └${axis.join("")}`, `${margin}  ${range}${key}`];
+}

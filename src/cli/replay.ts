@@ -1,0 +1,42 @@
+import { describeFit, digest } from "../analysis/digest";
+import { describeShortfall } from "../analysis/shortfall";
+import { formatCount, formatShare, plural } from "../base/wording";
+import { report } from "../session/report";
+import { windowNotice, type AgentRun } from "../session/session";
+import { chart } from "./chart";
+import { open, type CommonOptions } from "./open";
+import { printJson, printLines } from "./terminal";
+
+export function replayCommand(file: string, options: CommonOptions & { json?: boolean }): void {
+  const { session, agents } = open(file, options);
+  const { transcript } = session;
+  if (options.json) return printJson(report(transcript, agents));
+  const { format, messages, cycles } = transcript;
+  printLines([
+    `${file}: ${format}, ${plural(messages.length, "message")}, ${plural(cycles.length, "cycle")}`,
+    ...agents.flatMap(describeAgent),
+    "",
+    "A replay shows what would have been sent, not what the agent would then have done.",
+  ]);
+}
+
+function describeAgent(run: AgentRun): string[] {
+  const { name, model, window, replay, full } = run;
+  const figures = digest(replay, full);
+  const firstOver = replay.outcomes.findIndex(({ overBudget }) => overBudget);
+  const facts = [
+    `Peak ${formatCount(figures.peakTokens)} tokens (${formatShare(figures.peakTokens / window.tokens)} of the window, estimated), ` +
+      `${plural(figures.bursts, "burst")}, ${plural(figures.trimmedResults, "result")} trimmed.`,
+    describeFit(figures, window.tokens),
+    firstOver >= 0 &&
+      `${plural(figures.overBudgetCycles, "cycle")} over budget, first at cycle ${replay.agent.cycles[firstOver]?.number}. ` +
+        describeShortfall(replay, firstOver),
+    windowNotice(run),
+  ];
+  return [
+    "",
+    `${name}: ${model ?? "no model named"}, window ${formatCount(window.tokens)}, ${replay.settings.strategy}`,
+    ...facts.filter((fact) => typeof fact === "string").map((fact) => `  ${fact}`),
+    ...chart(replay),
+  ];
+}

@@ -1,0 +1,35 @@
+import { describeShortfall } from "../analysis/shortfall";
+import { InputError } from "../base/error";
+import { plural } from "../base/wording";
+import { stepAt } from "../engine/replay";
+import { WRITERS, type RequestFormat } from "../writers/writers";
+import { open, type CommonOptions } from "./open";
+import { printJson, warn } from "./terminal";
+
+export function viewCommand(
+  file: string,
+  options: CommonOptions & { cycle?: number; as?: RequestFormat },
+): void {
+  const { session, agents } = open(file, options);
+  const { cycles, messages } = session.transcript;
+  const cycle = cycles[(options.cycle ?? cycles.length) - 1];
+  if (!cycle)
+    throw new InputError({ file }, `--cycle: the transcript has ${plural(cycles.length, "cycle")}`);
+
+  const run = agents.find(({ name }) => name === (options.agent ?? cycle.agent));
+  const step = run ? stepAt(run.replay.agent, cycle.number) : -1;
+  const shown = run?.replay.agent.cycles[step];
+  if (!run || !shown) {
+    throw new InputError(
+      { file },
+      `--cycle: ${run?.name} makes its first call at cycle ${run?.replay.agent.cycles[0]?.number}`,
+    );
+  }
+  if (options.cycle !== undefined && shown !== cycle) {
+    warn(
+      `note: cycle ${cycle.number} is a call by ${cycle.agent}; this is the view at cycle ${shown.number}.`,
+    );
+  }
+  if (run.replay.outcomes[step]?.overBudget) warn(`note: ${describeShortfall(run.replay, step)}`);
+  printJson(WRITERS[options.as ?? messages[0]?.dialect ?? "openai"](session.view(run, step)));
+}

@@ -1,0 +1,136 @@
+import {
+  createEntry,
+  createUnit,
+  NEVER,
+  type Arrival,
+  type Change,
+  type Entry,
+  type TokensByCategory,
+  type Unit,
+} from "./lifetimes";
+
+/** One agent's units, with running totals so that no step has to walk them all. */
+export class History {
+  /** Every unit there has been, in the order they are sent. */
+  readonly units: Unit[] = [];
+  /** Those still in the view, system messages aside. */
+  readonly live = new Set<Unit>();
+  /** Messages added to lead the view, each with the steps in which it did. */
+  readonly openings: Unit[] = [];
+  /** The entries that no view has held yet. */
+  unsent: Entry[] = [];
+
+  /** The step being prepared. */
+  step = 0;
+  tokens = 0;
+  /** The share of `tokens` that may not roll off. */
+  pinnedTokens = 0;
+  readonly byCategory: TokensByCategory = {
+    system: 0,
+    user: 0,
+    assistant: 0,
+    trimmed: 0,
+    results: 0,
+  };
+  trimmedResults = 0;
+  removedMessages = 0;
+
+  newest: Unit | undefined;
+  private question: Unit | undefined;
+
+  /** Adds a message as a unit of its own. */
+  append(arrival: Arrival, startsTurn = false): Entry {
+    const { role } = arrival.message;
+    const question = role === "system" || startsTurn ? undefined : this.question;
+    const unit = createUnit(role, this.units.length, this.step, question);
+    this.units.push(unit);
+    if (question) question.followers++;
+    this.pin(unit); // until it has been sent
+    if (role !== "system") {
+      this.live.add(unit);
+      this.newest = this.handOver(this.newest, unit);
+      if (startsTurn) this.question = this.handOver(this.question, unit);
+    }
+    return this.join(unit, arrival);
+  }
+
+  /** Adds a message to a unit that has not been sent yet. */
+  join(unit: Unit, arrival: Arrival): Entry {
+    const entry = createEntry(arrival, unit);
+    unit.entries.push(entry);
+    this.unsent.push(entry);
+    this.grow(entry, entry.tokens);
+    return entry;
+  }
+
+  /** A pinned unit stays, and so does its question: an answer never outlives that. */
+  pin(unit: Unit): void {
+    if (unit.pins++ > 0) return;
+    this.pinnedTokens += unit.tokens;
+    if (unit.question) this.pin(unit.question);
+  }
+
+  unpin(unit: Unit): void {
+    if (--unit.pins > 0) return;
+    this.pinnedTokens -= unit.tokens;
+    unit.pinnedUntil = this.step;
+    if (unit.question) this.unpin(unit.question);
+  }
+
+  change(change: Change): void {
+    const { entry } = change;
+    entry.changes = [...entry.changes, change];
+    this.grow(entry, -entry.tokens);
+    entry.tokens -= change.savedTokens;
+    if (change.rule === "trim") {
+      entry.category = "trimmed";
+      this.trimmedResults++;
+    }
+    this.grow(entry, entry.tokens);
+  }
+
+  remove(unit: Unit): void {
+    unit.until = this.step;
+    this.live.delete(unit);
+    if (unit.question) unit.question.followers--;
+    for (const entry of unit.entries) {
+      this.grow(entry, -entry.tokens);
+      if (entry.category === "trimmed") this.trimmedResults--;
+      if (!entry.repair) this.removedMessages++;
+    }
+  }
+
+  /** Sets the message that leads the view from this step on, or that none does. */
+  open(opening: Arrival | undefined): void {
+    const current = this.openings.at(-1);
+    if (current?.until === NEVER) {
+      if (!opening) current.until = this.step;
+    } else if (opening) {
+      const unit = createUnit("user", -1, this.step);
+      unit.entries.push(createEntry(opening, unit));
+      this.openings.push(unit);
+    }
+  }
+
+  /** Notes that the view has been sent, and moves on to the next step. */
+  advance(): void {
+    this.step++;
+    for (const entry of this.unsent) {
+      if (entry === entry.unit.entries[0]) this.unpin(entry.unit);
+    }
+    this.unsent = [];
+  }
+
+  private handOver(from: Unit | undefined, to: Unit): Unit {
+    this.pin(to);
+    if (from) this.unpin(from);
+    return to;
+  }
+
+  private grow({ unit, category }: Entry, tokens: number): void {
+    this.tokens += tokens;
+    this.byCategory[category] += tokens;
+    unit.tokens += tokens;
+    if (unit.pins > 0) this.pinnedTokens += tokens;
+  }
+}

@@ -1,0 +1,127 @@
+/**
+ * What the engine records. It keeps no copy of any view: it notes from which step each thing
+ * holds, so a replay is linear and any view can be read back directly.
+ *
+ * A step is one of an agent's own calls, counted from 0.
+ */
+import type { Part } from "../transcript/parts";
+import { resultOf, type Message, type Utterance } from "../transcript/transcript";
+
+/** A step that never comes. Small enough for V8 to store as an integer. */
+export const NEVER = 2 ** 30 - 1;
+
+/** The bands of the gauge, from the bottom. */
+export const CATEGORIES = ["system", "user", "assistant", "trimmed", "results"] as const;
+export type Category = (typeof CATEGORIES)[number];
+export type TokensByCategory = Record<Category, number>;
+
+/** Why the engine added a message that the transcript does not have. */
+export type Repair = "opening" | "continuation" | "missing-result";
+
+export type ChangeRule =
+  | "cap"
+  | "trim"
+  | "arguments"
+  /** Reasoning that the model no longer keeps. */
+  | "reasoning"
+  /** Reasoning that an earlier edit has invalidated. */
+  | "invalidated";
+
+export interface Change {
+  readonly entry: Entry;
+  readonly part: Part;
+  readonly rule: ChangeRule;
+  /** The first step whose view has the change. */
+  readonly step: number;
+  readonly savedTokens: number;
+  /** For a cap, the limit that applied. */
+  readonly limitTokens?: number;
+}
+
+/** One message in one agent's history. */
+export interface Entry {
+  /** What is sent, before any change. */
+  readonly message: Utterance;
+  /** The message that it stands for, or for a repair the one that it follows. */
+  readonly source: Message | undefined;
+  readonly repair: Repair | undefined;
+  readonly unit: Unit;
+  readonly wholeTokens: number;
+  /** Its size and band now, after all changes so far. */
+  tokens: number;
+  category: Category;
+  changes: readonly Change[];
+  /** The rule that protects it, and the first step at which none does. */
+  protectedBy: string | undefined;
+  protectedUntil: number;
+  /** How many rules protect it now. */
+  protections: number;
+}
+
+/** An assistant message with its results, or any other message alone. It leaves a view whole. */
+export interface Unit {
+  /** Its position in the history. */
+  readonly order: number;
+  readonly role: Utterance["role"];
+  readonly entries: Entry[];
+  /** The typed message whose turn it is in. */
+  readonly question: Unit | undefined;
+  /** It is in the views of steps `from` up to but not including `until`. */
+  readonly from: number;
+  until: number;
+  /** The first step at which it may roll off. */
+  pinnedUntil: number;
+  tokens: number;
+  /** How many reasons it has to stay. */
+  pins: number;
+  /** For a typed message, how many other units of its turn are still in the view. */
+  followers: number;
+}
+
+const NO_CHANGES: readonly Change[] = [];
+
+export function createUnit(role: Unit["role"], order: number, from: number, question?: Unit): Unit {
+  return {
+    order,
+    role,
+    entries: [],
+    question,
+    from,
+    until: NEVER,
+    pinnedUntil: NEVER,
+    tokens: 0,
+    pins: 0,
+    followers: 0,
+  };
+}
+
+export interface Arrival {
+  readonly message: Utterance;
+  readonly tokens: number;
+  readonly source: Message | undefined;
+  readonly repair?: Repair;
+}
+
+export function categoryOf(message: Utterance): Category {
+  return message.role === "tool" || resultOf(message) ? "results" : message.role;
+}
+
+export function createEntry({ message, tokens, source, repair }: Arrival, unit: Unit): Entry {
+  return {
+    message,
+    source,
+    repair,
+    unit,
+    wholeTokens: tokens,
+    tokens,
+    category: categoryOf(message),
+    changes: NO_CHANGES,
+    protectedBy: undefined,
+    protectedUntil: 0,
+    protections: 0,
+  };
+}
+
+export function totalSaved(changes: readonly Change[]): number {
+  return changes.reduce((tokens, { savedTokens }) => tokens + savedTokens, 0);
+}

@@ -1,0 +1,73 @@
+import type { Settings } from "../policy/presets";
+import type { ProtectRule } from "../policy/schema";
+import { textOf } from "../transcript/parts";
+import { resultOf, type Message } from "../transcript/transcript";
+import type { History } from "./history";
+import { NEVER, type Entry } from "./lifetimes";
+
+/** Decides which messages are never trimmed, capped or removed. */
+export class Protection {
+  private readonly rules: { rule: ProtectRule; label: string; newest: Entry[] }[];
+  private awaitsFirstTyped: boolean;
+
+  constructor(
+    private readonly history: History,
+    { protect, strategy }: Pick<Settings, "protect" | "strategy">,
+  ) {
+    this.rules = protect.map((rule) => ({
+      rule,
+      label: `protect ${JSON.stringify(rule)}`,
+      newest: [],
+    }));
+    this.awaitsFirstTyped = strategy === "first-and-recent";
+  }
+
+  consider(entry: Entry, message: Message): void {
+    if (message.role === "system") this.protect(entry, "being a system message");
+    if (message.typed && this.awaitsFirstTyped) {
+      this.protect(entry, "being the first typed message");
+      this.awaitsFirstTyped = false;
+    }
+    for (const { rule, label, newest } of this.rules) {
+      if (!matches(rule, entry, message)) continue;
+      this.protect(entry, label);
+      const superseded = rule.latest && newest.push(entry) > rule.latest && newest.shift();
+      if (superseded) this.release(superseded);
+    }
+  }
+
+  private protect(entry: Entry, reason: string): void {
+    entry.protections++;
+    entry.protectedBy ??= reason;
+    entry.protectedUntil = NEVER;
+    this.history.pin(entry.unit);
+  }
+
+  private release(entry: Entry): void {
+    if (--entry.protections === 0) entry.protectedUntil = this.history.step;
+    this.history.unpin(entry.unit);
+  }
+}
+
+/** A rule matches when all that it names holds. */
+function matches(
+  { role, matching, tool, message: position }: ProtectRule,
+  entry: Entry,
+  message: Message,
+): boolean {
+  return (
+    (position === undefined || position === message.index + 1) &&
+    (tool === undefined || tool === resultOf(message)?.tool) &&
+    (role === undefined || hasRole(message, role)) &&
+    (matching === undefined ||
+      entry.message.parts.some(
+        (part) => part.kind !== "reasoning" && textOf(part).includes(matching),
+      ))
+  );
+}
+
+function hasRole(message: Message, role: Message["role"]): boolean {
+  const result = resultOf(message);
+  if (role === "user") return message.typed || result?.quotesPerson === true;
+  return role === (result ? "tool" : message.role);
+}

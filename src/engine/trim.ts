@@ -1,0 +1,83 @@
+/** Rule 3: old results give way to a placeholder. */
+import type { TrimSettings } from "../policy/presets";
+import type { Sizes } from "../tokens/sizes";
+import type { ResultPart } from "../transcript/parts";
+import { resultOf } from "../transcript/transcript";
+import { totalSaved, type Change, type Entry } from "./lifetimes";
+
+export const EMPTY_ARGUMENTS = "{}";
+
+/** The results that one rule is yet to trim, oldest first, with what trimming each would save. */
+interface Queue {
+  readonly afterCycles: number;
+  readonly batch: number;
+  readonly waiting: Map<Entry, { part: ResultPart; savedTokens: number }>;
+}
+
+export class Trimmer {
+  private readonly general: Queue;
+  /** Undefined for a tool that is never trimmed. */
+  private readonly byTool = new Map<string | undefined, Queue | undefined>();
+  private readonly queues: Queue[];
+
+  constructor(
+    private readonly settings: TrimSettings,
+    private readonly sizes: Sizes,
+  ) {
+    const { afterCycles, batch, tools } = settings;
+    this.general = { afterCycles, batch, waiting: new Map() };
+    for (const [tool, rule] of Object.entries(tools)) {
+      this.byTool.set(
+        tool,
+        rule ? { afterCycles, batch: 1, ...rule, waiting: new Map() } : undefined,
+      );
+    }
+    this.queues = [this.general, ...this.byTool.values()].filter((queue) => queue !== undefined);
+  }
+
+  /** Starts the clock on a result that has just been sent for the first time. */
+  track(entry: Entry): void {
+    const part = resultOf(entry.message);
+    if (!part || part.quotesPerson || entry.repair) return;
+    const savedTokens =
+      this.sizes.part(part) -
+      totalSaved(entry.changes) -
+      this.sizes.text(this.settings.placeholder);
+    if (savedTokens > 0) this.queueOf(part)?.waiting.set(entry, { part, savedTokens });
+  }
+
+  /** Stops waiting for a result that was trimmed or has left the view. */
+  forget(entry: Entry): void {
+    const part = resultOf(entry.message);
+    if (part) this.queueOf(part)?.waiting.delete(entry);
+  }
+
+  plan(step: number): Change[] {
+    const changes: Change[] = [];
+    for (const { afterCycles, batch, waiting } of this.queues) {
+      // The oldest must have waited out the batch. Then all that are due go with it.
+      let ageNeeded = afterCycles + batch - 1;
+      for (const [entry, { part, savedTokens }] of waiting) {
+        if (entry.protections > 0) continue;
+        if (step - entry.unit.from < ageNeeded) break;
+        ageNeeded = afterCycles;
+        changes.push({ entry, part, rule: "trim", step, savedTokens });
+        if (this.settings.arguments) changes.push(...this.emptyArguments(entry, part, step));
+      }
+    }
+    return changes;
+  }
+
+  private emptyArguments(result: Entry, { call }: ResultPart, step: number): Change[] {
+    const [entry] = result.unit.entries;
+    if (!call || !entry || result.message.role !== "tool" || entry.protections > 0) return [];
+    const savedTokens = this.sizes.part(call) - this.sizes.text(EMPTY_ARGUMENTS);
+    return call.args === EMPTY_ARGUMENTS
+      ? []
+      : [{ entry, part: call, rule: "arguments", step, savedTokens }];
+  }
+
+  private queueOf({ tool }: ResultPart): Queue | undefined {
+    return this.byTool.has(tool) ? this.byTool.get(tool) : this.general;
+  }
+}

@@ -1,0 +1,74 @@
+import { parse } from "jsonc-parser";
+import { InputError } from "../base/error";
+import { checkSyntax, locate } from "../base/locate";
+import { describeIssues, type Fault } from "./issues";
+import { presetText } from "./presets";
+import { budgetOf, lineageOf, sectionFor, settingsFor } from "./resolve";
+import { policySchema, type Policy, type PresetName } from "./schema";
+
+const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
+
+/** A valid policy, with the text that it was read from so that later faults can name a place. */
+export interface PolicyFile {
+  readonly policy: Policy;
+  readonly file: string;
+  readonly text: string;
+}
+
+export function parsePolicy(text: string, file: string): PolicyFile {
+  checkSyntax(text, file, SYNTAX);
+  const value: unknown = parse(text, [], SYNTAX);
+  const { data: policy, error } = policySchema.safeParse(value === undefined ? {} : value);
+  if (error) throw policyError({ file, text }, describeIssues(error.issues, value));
+  const [conflict] = conflictsIn(policy);
+  if (conflict) throw policyError({ file, text }, conflict);
+  return { policy, file, text };
+}
+
+export function presetPolicy(name: PresetName): PolicyFile {
+  return parsePolicy(presetText(name), name);
+}
+
+export function policyError(
+  { file, text }: Omit<PolicyFile, "policy">,
+  { path, reason }: Fault,
+): InputError {
+  return new InputError(locate(text, { file, path }), reason);
+}
+
+/** The fault in a reserve that leaves nothing of this window, if it does. */
+export function reserveFault(
+  policy: Policy,
+  agent: string | undefined,
+  windowTokens: number,
+): Fault | undefined {
+  const { reserve } = settingsFor(policy, agent);
+  if (budgetOf(windowTokens, { reserve }) > 0) return undefined;
+  const inSection = agent !== undefined && sectionFor(policy, agent)?.reserve !== undefined;
+  return {
+    path: inSection ? ["agents", agent, "reserve"] : ["reserve"],
+    reason: `a reserve of ${reserve} leaves nothing of the ${windowTokens}-token window`,
+  };
+}
+
+/** Faults that show only once an agent's layers are merged. */
+function* conflictsIn(policy: Policy): Generator<Fault> {
+  for (const agent of [undefined, ...Object.keys(policy.agents ?? {})]) {
+    const section = agent === undefined ? [] : ["agents", agent];
+    if (agent !== undefined && sectionFor(policy, lineageOf(policy, agent)[0])?.replays) {
+      yield {
+        path: [...section, "replays"],
+        reason: "what-if agents cannot replay each other in a circle",
+      };
+    }
+    const { rolling, window } = settingsFor(policy, agent);
+    if (rolling.low > rolling.high) {
+      yield {
+        path: [...section, "rolling"],
+        reason: `low (${rolling.low}) must not be above high (${rolling.high})`,
+      };
+    }
+    const fault = window && reserveFault(policy, agent, window);
+    if (fault) yield fault;
+  }
+}

@@ -1,0 +1,71 @@
+import type { AgentPolicy, PresetName, ProtectRule, Strategy, TrimPolicy } from "./schema";
+
+export type TrimSettings = Required<TrimPolicy>;
+
+/** A policy as it applies to one agent, with its preset filled in. */
+export interface Settings {
+  model?: string;
+  window?: number;
+  reserve: number;
+  strategy: Strategy;
+  rolling: { high: number; low: number };
+  trim: TrimSettings | false;
+  maxResultTokens?: number | false;
+  protect: ProtectRule[];
+  others: NonNullable<AgentPolicy["others"]>;
+}
+
+export const DEFAULT_TRIM: TrimSettings = {
+  afterCycles: 5,
+  batch: 1,
+  above: 0,
+  placeholder: "Tool call result was trimmed",
+  arguments: false,
+  tools: {},
+};
+
+/** A preset says how history is managed, never which model runs or what is protected. */
+type Preset = Pick<Settings, "reserve" | "strategy" | "rolling" | "trim">;
+
+const bursty: Preset = {
+  reserve: 0,
+  strategy: "first-and-recent",
+  rolling: { high: 0.9, low: 0.75 },
+  trim: DEFAULT_TRIM,
+};
+const recent: Preset = {
+  reserve: 0.2,
+  strategy: "recent",
+  rolling: { high: 1, low: 1 },
+  trim: false,
+};
+
+export const PRESETS: Record<PresetName, Preset> = {
+  bursty,
+  recent,
+  "first-and-recent": { ...recent, strategy: "first-and-recent" },
+  full: { ...bursty, strategy: "full" },
+  recorded: { ...bursty, strategy: "recorded" },
+};
+
+export const PRESET_SUMMARIES: Record<PresetName, string> = {
+  bursty: "Trims results after 5 cycles; at 90% of the budget, rolls back to 75%",
+  recent: "The system prompt and as many recent turns as fit",
+  "first-and-recent": "The same, and the first typed message always stays",
+  full: "Nothing trimmed or removed: shows where the run overflows",
+  recorded: "The run as it happened, with its own compactions",
+};
+
+export function isPresetName(name: string): name is PresetName {
+  return Object.hasOwn(PRESETS, name);
+}
+
+/** Whether the strategy shapes, trims and removes at all. */
+export function isManaged(strategy: Strategy): boolean {
+  return strategy !== "full" && strategy !== "recorded";
+}
+
+/** A policy file that is just this preset. */
+export function presetText(name: PresetName): string {
+  return `{\n  "version": 1,\n  "extends": "${name}"\n}\n`;
+}

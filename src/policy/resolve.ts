@@ -1,0 +1,57 @@
+import { isObject, type JsonObject } from "../base/json";
+import { DEFAULT_TRIM, PRESETS, type Settings } from "./presets";
+import type { AgentPolicy, Policy } from "./schema";
+
+export function sectionFor(policy: Policy, agent: string): AgentPolicy | undefined {
+  return policy.agents && Object.hasOwn(policy.agents, agent) ? policy.agents[agent] : undefined;
+}
+
+/** The agent's name, after those that it replays: the first is the one whose history it reads. */
+export function lineageOf(policy: Policy, agent: string): [string, ...string[]] {
+  const lineage: [string, ...string[]] = [agent];
+  for (let next; (next = sectionFor(policy, lineage[0])?.replays) && !lineage.includes(next);) {
+    lineage.unshift(next);
+  }
+  return lineage;
+}
+
+/** The settings of one agent, or without a name those that all agents start from. */
+export function settingsFor(policy: Policy, agent?: string): Settings {
+  const sections =
+    agent === undefined ? [] : lineageOf(policy, agent).map((name) => sectionFor(policy, name));
+  return [policy, ...sections].reduce<Settings>(overlay, {
+    ...PRESETS.bursty,
+    protect: [],
+    others: "text",
+  });
+}
+
+const NOT_SETTINGS = new Set(["$schema", "version", "extends", "agents", "replays"]);
+
+function overlay(settings: Settings, layer: Policy | AgentPolicy = {}): Settings {
+  const base = { ...settings, ...(layer.extends && PRESETS[layer.extends]) };
+  // Any trim setting switches trimming back on.
+  if (layer.trim && !base.trim) base.trim = DEFAULT_TRIM;
+  const changes = Object.entries(layer).filter(([key]) => !NOT_SETTINGS.has(key));
+  return merge(base, Object.fromEntries(changes)) as Settings;
+}
+
+/** Objects merge; everything else replaces. */
+function merge(base: unknown, change: unknown): unknown {
+  if (!isObject(base) || !isObject(change)) return change ?? base;
+  const merged = Object.entries(change).map(([key, value]) => [
+    key,
+    merge(Object.hasOwn(base, key) ? base[key] : undefined, value),
+  ]);
+  return { ...base, ...(Object.fromEntries(merged) as JsonObject) };
+}
+
+/** The window less the reserve. */
+export function budgetOf(windowTokens: number, { reserve }: Pick<Settings, "reserve">): number {
+  return windowTokens - Math.round(reserve < 1 ? reserve * windowTokens : reserve);
+}
+
+/** A share of the budget in tokens. Rounding first keeps 0.9 x 100 from missing 90. */
+export function markOf(share: number, budgetTokens: number): number {
+  return Math.round(share * budgetTokens * 1e6) / 1e6;
+}

@@ -1,0 +1,88 @@
+/** The one description of a policy: it gives the types, the validation and editor completion. */
+import * as z from "zod";
+
+export const PRESET_NAMES = ["bursty", "recent", "first-and-recent", "full", "recorded"] as const;
+export const STRATEGIES = ["recent", "first-and-recent", "full", "recorded"] as const;
+
+/** A capped result needs room for its marker. */
+export const SMALLEST_CAP_TOKENS = 16;
+
+const count = z.int().min(1);
+const share = z.number().min(0).max(1);
+const text = z.string().regex(/\S/, "must not be blank");
+const off = z.literal(false);
+const section = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape).partial();
+
+const trimTiming = {
+  afterCycles: count.describe("A result is sent whole in this many of the agent's calls."),
+  batch: count.describe("Due results wait until the oldest has been due for this many calls."),
+};
+
+const trim = section({
+  ...trimTiming,
+  above: share.describe("Trim only while the view is over this share of the budget."),
+  placeholder: text.describe("What is sent in place of a trimmed result."),
+  arguments: z.boolean().describe("Also empty the arguments of the call."),
+  tools: z
+    .record(z.string(), z.union([off, section(trimTiming)]))
+    .describe("Rules by tool name; false never trims. Each rule batches alone, by default 1."),
+});
+
+const protectRule = section({
+  role: z.enum(["user", "assistant", "tool", "system"]).describe('"user" is what a person typed.'),
+  matching: z.string().min(1).describe("Plain text that the message contains."),
+  tool: text.describe("The results of this tool."),
+  message: count.describe("A position from 1, as the inspector numbers messages."),
+  latest: count.describe("Only the newest this many matches."),
+}).refine(
+  (rule) => (rule.role ?? rule.matching ?? rule.tool ?? rule.message) !== undefined,
+  "needs one of role, matching, tool or message",
+);
+
+const settings = {
+  extends: z.enum(PRESET_NAMES).describe("The preset that this changes. Default: bursty."),
+  model: text.describe("Default: the model recorded for each cycle."),
+  window: count.describe("In tokens. Default: as recorded, else the model's limit, else 128000."),
+  reserve: z.number().min(0).describe("Kept free. Below 1 a share of the window, else tokens."),
+  strategy: z.enum(STRATEGIES).describe("What happens to old messages when the view fills."),
+  rolling: section({
+    high: share.gt(0).describe("Units roll off when the view reaches this share of the budget."),
+    low: share.describe("They roll off until the view is at most this share of the budget."),
+  }).describe("The marks of the rolling window."),
+  trim: z.union([off, trim]).describe("Replaces old tool results with a placeholder; or false."),
+  maxResultTokens: z
+    .union([off, z.int().min(SMALLEST_CAP_TOKENS)])
+    .describe(
+      "Larger results keep their head and tail; or false. Default: a quarter of the budget.",
+    ),
+  protect: z.array(protectRule).describe("Messages that are never trimmed, capped or removed."),
+  others: z
+    .enum(["text", "all", "none"])
+    .describe("What it sees of other agents in a shared thread."),
+};
+
+const agentPolicy = section({
+  ...settings,
+  replays: text.describe("Makes this a what-if: it re-reads that agent's history."),
+});
+
+export const policySchema = section({
+  $schema: z.string(),
+  version: z.literal(1).describe("The version of the policy format."),
+  ...settings,
+  agents: z
+    .record(z.string(), agentPolicy)
+    .describe("Settings by agent. Objects merge; arrays replace."),
+});
+
+export type Policy = z.infer<typeof policySchema>;
+export type AgentPolicy = z.infer<typeof agentPolicy>;
+export type ProtectRule = z.infer<typeof protectRule>;
+export type TrimPolicy = z.infer<typeof trim>;
+export type PresetName = (typeof PRESET_NAMES)[number];
+export type Strategy = (typeof STRATEGIES)[number];
+
+export function policyJsonSchema() {
+  const schema = z.toJSONSchema(policySchema, { target: "draft-7" });
+  return { ...schema, title: "Context policy", allowComments: true, allowTrailingCommas: true };
+}

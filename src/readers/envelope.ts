@@ -1,0 +1,72 @@
+/** The object around a list of messages: a request body, or a framework's log of one. */
+import { InputError, within, type JsonPath, type Place } from "../base/error";
+import {
+  asArray,
+  asNumber,
+  asObject,
+  asString,
+  dig,
+  isObject,
+  omit,
+  type JsonObject,
+} from "../base/json";
+import type { TranscriptBuilder } from "../transcript/builder";
+import type { Dialect, ToolDefinition } from "../transcript/transcript";
+import { expectObject } from "./fields";
+
+/** Plain requests, tau-bench and SWE-agent, and a request logged beside its response. */
+const LIST_PATHS: JsonPath[] = [[], ["messages"], ["traj"], ["history"], ["request", "messages"]];
+
+/** Any of these shows that the object is a log, whose other fields are no part of a request. */
+const LOG_KEYS = ["choices", "response", "info", "trajectory_format", "sessionId", "usage"];
+
+export interface Envelope {
+  /** The object that holds the list; empty for a bare list. */
+  readonly body: JsonObject;
+  readonly list: readonly unknown[];
+  readonly path: JsonPath;
+}
+
+export function findEnvelope(document: unknown): Envelope | undefined {
+  for (const path of LIST_PATHS) {
+    const list = asArray(dig(document, ...path));
+    if (!list?.some((entry) => isObject(entry) && "role" in entry)) continue;
+    return { body: asObject(dig(document, ...path.slice(0, -1))) ?? {}, list, path };
+  }
+  return undefined;
+}
+
+/** Records what the envelope says of the whole run, and returns it. */
+export function readEnvelope(
+  document: unknown,
+  dialect: Dialect,
+  builder: TranscriptBuilder,
+  place: Place,
+): Envelope {
+  const envelope = findEnvelope(document);
+  if (!envelope) throw new InputError(place, "expected a list of messages");
+  const { body, path } = envelope;
+  const toolsKey = body.tools === undefined ? "functions" : "tools";
+  builder.model = asString(body.model ?? dig(document, "response", "model"));
+  builder.window = asNumber(body.context_window) || undefined;
+  builder.tools = (asArray(body[toolsKey]) ?? []).map((tool, index) =>
+    readTool(tool, dialect, within(place, ...path.slice(0, -1), toolsKey, index)),
+  );
+  if (path.at(-1) === "messages" && !LOG_KEYS.some((key) => key in body)) {
+    const content = ["messages", "system", "tools", "functions", "model", "context_window"];
+    builder.request = { dialect, fields: omit(body, content) };
+  }
+  return envelope;
+}
+
+function readTool(tool: unknown, dialect: Dialect, place: Place): ToolDefinition {
+  const raw = expectObject(tool, place, "a tool definition");
+  const definition = asObject(raw.function ?? raw.custom) ?? raw;
+  return {
+    name: asString(definition.name ?? raw.type) ?? "",
+    description: asString(definition.description),
+    parameters: asObject(definition.parameters ?? definition.input_schema),
+    dialect,
+    raw,
+  };
+}

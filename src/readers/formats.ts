@@ -1,0 +1,24 @@
+import { InputError, type Place } from "../base/error";
+import { anthropicMessages } from "./anthropic-messages";
+import { claudeCode } from "./claude-code";
+import type { Format } from "./format";
+import { openAiChat } from "./openai-chat";
+
+/** The first format that recognises a file reads it, so the more particular come first. */
+export const FORMATS: readonly Format[] = [claudeCode, anthropicMessages, openAiChat];
+
+export function unknownFormat(place: Place, found: string): InputError {
+  const titles = FORMATS.map(({ title }) => title).join(", ");
+  return new InputError(place, `unknown format: ${found}. The formats read are ${titles}.`);
+}
+
+/** What a value looks like, to help someone see why it was not recognised. */
+export function describeShape(value: unknown): string {
+  if (Array.isArray(value)) {
+    return value.length ? `a list that starts with ${describeShape(value[0])}` : "an empty list";
+  }
+  if (typeof value !== "object" || value === null) return "a single value";
+  const keys = Object.keys(value).slice(0, 6);
+  if (keys.length === 0) return "an empty object";
+  return `an object with the keys ${keys.map((key) => JSON.stringify(key.slice(0, 40))).join(", ")}`;
+}

@@ -1,0 +1,63 @@
+import { within } from "../base/error";
+import { asString, dig, isObject } from "../base/json";
+import { findEnvelope, readEnvelope } from "./envelope";
+import type { Format } from "./format";
+import { OPENAI_ROLES, readOpenAiMessage } from "./openai-message";
+
+function isChatMessage(entry: unknown): boolean {
+  return (
+    OPENAI_ROLES.has(asString(dig(entry, "role"))?.trim().toLowerCase() ?? "") &&
+    (dig(entry, "content") !== undefined || dig(entry, "tool_calls") !== undefined)
+  );
+}
+
+/** Other formats have roles and content too. Reading one as chat would lose its tool calls. */
+function isForeign(entry: unknown): boolean {
+  const content = dig(entry, "content");
+  const types = [entry, ...(Array.isArray(content) ? (content as unknown[]) : [])].map((item) =>
+    dig(item, "type"),
+  );
+  return types.some((type) => FOREIGN_TYPES.has(type));
+}
+
+const FOREIGN_TYPES = new Set<unknown>([
+  ...["function_call", "function_call_output", "input_text", "output_text"], // OpenAI Responses
+  ...["tool-call", "tool-result"], // AI SDK
+]);
+
+export const openAiChat: Format = {
+  id: "openai-chat",
+  title: "OpenAI Chat",
+
+  document: {
+    recognises(document) {
+      const { list = [], body = {} } = findEnvelope(document) ?? {};
+      // The Who&When logs of AutoGen and Magentic-One use `role` for something else.
+      return list.some(isChatMessage) && !list.some(isForeign) && !("mistake_agent" in body);
+    },
+
+    read(document, builder, place) {
+      const { body, list, path } = readEnvelope(document, "openai", builder, place);
+      builder.model ??= asString(dig(body, "info", "config", "model", "model_name"));
+      const repliesAreObserved = asString(body.trajectory_format)?.startsWith("mini-swe-agent");
+      list.forEach((message, index) => {
+        // mini-swe-agent 2 closes a run with a note that no model is sent.
+        if (repliesAreObserved && dig(message, "role") === "exit") return;
+        readOpenAiMessage(message, builder, within(place, ...path, index), { repliesAreObserved });
+      });
+
+      // A stored completion keeps its last reply outside the list.
+      const responsePath = isObject(dig(document, "response")) ? ["response"] : [];
+      const replyPath = [...responsePath, "choices", 0, "message"];
+      const reply = dig(document, ...replyPath);
+      if (reply === undefined) return;
+      const response = dig(document, ...responsePath);
+      readOpenAiMessage(reply, builder, within(place, ...replyPath), { response });
+    },
+  },
+
+  lines: {
+    recognises: (record) => isChatMessage(record) && !isForeign(record),
+    start: (builder) => ({ read: ({ value, place }) => readOpenAiMessage(value, builder, place) }),
+  },
+};

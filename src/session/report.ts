@@ -1,0 +1,54 @@
+/** The JSON that `replay --json` prints. Fields may be added, but none is renamed or removed. */
+import { isBurst } from "../analysis/digest";
+import { describeShortfall } from "../analysis/shortfall";
+import { budgetOf } from "../policy/resolve";
+import type { Transcript } from "../transcript/transcript";
+import { windowNotice, type AgentRun } from "./session";
+
+export function report({ format, problems }: Transcript, agents: readonly AgentRun[]) {
+  return {
+    format,
+    problems: problems.map(({ place, message }) => ({
+      file: place.file,
+      line: place.line,
+      message,
+    })),
+    agents: agents.map(reportAgent),
+  };
+}
+
+function reportAgent(run: AgentRun) {
+  const { name, kind, model, window, replay, full } = run;
+  const { agent, outcomes, settings } = replay;
+  return {
+    name,
+    replays: kind === "what-if" ? agent.name : undefined,
+    model: model ?? null,
+    window: window.tokens,
+    budget: budgetOf(window.tokens, settings),
+    accuracy: "estimated",
+    notice: windowNotice(run),
+    cycles: outcomes.map((outcome, step) => {
+      const cycle = agent.cycles[step];
+      const before = outcomes[step - 1];
+      const sameAsBefore = (["overflow", "overBudget", "lowOutOfReach"] as const).every(
+        (flag) => outcome[flag] === before?.[flag],
+      );
+      return {
+        cycle: cycle?.number,
+        pending: !cycle?.reply,
+        tokens: outcome.tokens,
+        fullTokens: full.outcomes[step]?.tokens,
+        recordedTokens: cycle?.usage?.inputTokens ?? null,
+        recordedCacheReadTokens: cycle?.usage?.cacheReadTokens ?? null,
+        trimmed: outcome.trimmed,
+        removed: outcome.removed,
+        burst: isBurst(outcome),
+        overBudget: outcome.overBudget,
+        overflow: outcome.overflow,
+        lowOutOfReach: outcome.lowOutOfReach,
+        cause: sameAsBefore ? undefined : describeShortfall(replay, step),
+      };
+    }),
+  };
+}

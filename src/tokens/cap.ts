@@ -1,0 +1,52 @@
+/** Cuts an oversized result down to its head and tail. */
+import { SMALLEST_CAP_TOKENS } from "../policy/schema";
+import { joinText, textPart, type Content, type ResultPart } from "../transcript/parts";
+import type { Sizes } from "./sizes";
+
+type Scale = Pick<Sizes, "part" | "text">;
+
+export function cappedTokens(result: ResultPart, limit: number, scale: Scale): number {
+  // Text is cut to fill the limit, but whole images may leave some of it unused.
+  if (!result.content.some(({ kind }) => kind === "image")) return limit;
+  return capContent(result, limit, scale).reduce((tokens, part) => tokens + scale.part(part), 0);
+}
+
+export function capContent(result: ResultPart, limit: number, scale: Scale): Content[] {
+  let room = limit;
+  const images = result.content.filter((part) => {
+    if (part.kind !== "image" || scale.part(part) > room - SMALLEST_CAP_TOKENS) return false;
+    room -= scale.part(part);
+    return true;
+  });
+  const marker = `\n[… cut from ${scale.part(result)} tokens …]\n`;
+  return [textPart(cutText(joinText(result.content), marker, room, scale.text)), ...images];
+}
+
+function cutText(
+  text: string,
+  marker: string,
+  limit: number,
+  count: (text: string) => number,
+): string {
+  // Neither end may keep half of a surrogate pair.
+  const head = (length: number) => text.slice(0, length).replace(/[\uD800-\uDBFF]$/, "");
+  const tail = (length: number) => text.slice(text.length - length).replace(/^[\uDC00-\uDFFF]/, "");
+  const half = (limit - count(marker)) / 2;
+  const start = head(longest(text.length, (length) => count(head(length)) <= half));
+  const fits = (length: number) => count(start + marker + tail(length)) <= limit;
+  return start + marker + tail(longest(text.length - start.length, fits));
+}
+
+/** The greatest length that fits. Doubling first keeps the work in step with the answer. */
+function longest(most: number, fits: (length: number) => boolean): number {
+  let low = 0;
+  let high = 256;
+  for (; high <= most && fits(high); high *= 2) low = high;
+  high = Math.min(high, most + 1);
+  while (high - low > 1) {
+    const middle = (low + high) >>> 1;
+    if (fits(middle)) low = middle;
+    else high = middle;
+  }
+  return low;
+}

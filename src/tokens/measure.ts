@@ -1,0 +1,23 @@
+import { remember, rememberWeakly } from "../base/remember";
+import { textOf, type Part } from "../transcript/parts";
+import type { ToolDefinition, Utterance } from "../transcript/transcript";
+import { capContent, cappedTokens } from "./cap";
+import type { Meter, Sizes } from "./sizes";
+
+/** Sizes that remember every answer, so that a change of policy counts nothing again. */
+export function measureWith(meter: Meter): Sizes {
+  const sum = (parts: readonly Part[]) => parts.reduce((tokens, each) => tokens + part(each), 0);
+  const part: Sizes["part"] = rememberWeakly((part: Part) => {
+    if (part.kind === "result") return sum(part.content);
+    return part.kind === "image" ? meter.image(part) : meter.text(textOf(part));
+  });
+  const scale = { part, text: meter.text };
+  return {
+    part,
+    request: rememberWeakly((tools: readonly ToolDefinition[]) => meter.request(tools)),
+    message: rememberWeakly((message: Utterance) => meter.framing(message) + sum(message.parts)),
+    text: remember(meter.text),
+    capped: (result, limit) => cappedTokens(result, limit, scale),
+    cap: (result, limit) => capContent(result, limit, scale),
+  };
+}

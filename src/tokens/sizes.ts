@@ -1,0 +1,26 @@
+import type { Content, ImagePart, Part, ResultPart } from "../transcript/parts";
+import type { ToolDefinition, Utterance } from "../transcript/transcript";
+
+/** How large things are for one model, in tokens. The engine is given these; it counts nothing. */
+export interface Sizes {
+  /** What a request costs before its first message. */
+  request: (tools: readonly ToolDefinition[]) => number;
+  /** Its parts and their framing. */
+  message: (message: Utterance) => number;
+  /** The content alone: for a call, its arguments. */
+  part: (part: Part) => number;
+  /** A short text of the engine's own, such as the placeholder. */
+  text: (text: string) => number;
+  /** The size of `cap(result, limitTokens)`, known without cutting any text. */
+  capped: (result: ResultPart, limitTokens: number) => number;
+  cap: (result: ResultPart, limitTokens: number) => readonly Content[];
+}
+
+/** What sets one provider's counting apart from another's. */
+export interface Meter {
+  text: (text: string) => number;
+  image: (image: ImagePart) => number;
+  /** What a message costs beyond its parts. */
+  framing: (message: Utterance) => number;
+  request: (tools: readonly ToolDefinition[]) => number;
+}

@@ -1,0 +1,90 @@
+import type { JsonObject } from "../base/json";
+
+interface Recorded {
+  /** The provider's own block, which an export to that provider starts from. */
+  readonly raw?: JsonObject;
+  /** Set on a copy in a view that no longer says what `raw` says. */
+  readonly edited?: boolean;
+}
+
+export interface TextPart extends Recorded {
+  readonly kind: "text";
+  readonly text: string;
+}
+
+export interface ImagePart extends Recorded {
+  readonly kind: "image";
+  /** A `data:` URL when the image is embedded. Other URLs are never fetched. */
+  readonly url: string;
+  readonly detail?: string;
+}
+
+/** A block that we do not interpret. It stays visible and is counted by its readable text. */
+export interface OpaquePart extends Recorded {
+  readonly kind: "opaque";
+  readonly label: string;
+  readonly text: string;
+}
+
+export interface ReasoningPart extends Recorded {
+  readonly kind: "reasoning";
+  readonly text: string;
+}
+
+export interface CallPart extends Recorded {
+  readonly kind: "call";
+  /** As recorded, so it may be empty or repeat an earlier one. */
+  readonly id: string;
+  readonly tool: string;
+  /** JSON text. It stays text so that large integers survive. */
+  readonly args: string;
+  /** Stands in for `id` where a provider would refuse that. Set when the call joins a transcript. */
+  uniqueId?: string;
+}
+
+export interface ResultPart extends Recorded {
+  readonly kind: "result";
+  /** Absent for an observation that the run stored as user text. */
+  readonly callId?: string;
+  readonly content: readonly Content[];
+  readonly isError?: boolean;
+  /** It quotes a person, such as their reason for refusing the call. */
+  readonly quotesPerson?: boolean;
+  tool?: string;
+  /** The call that it answers. Set when the result joins a transcript. */
+  call?: CallPart;
+}
+
+export type Content = TextPart | ImagePart | OpaquePart;
+export type Part = Content | ReasoningPart | CallPart | ResultPart;
+
+export const textPart = (text: string): TextPart => ({ kind: "text", text });
+
+export const isCall = (part: Part): part is CallPart => part.kind === "call";
+
+/** Providers refuse text that is empty or only white space. */
+export const isBlank = (part: Part): boolean => part.kind === "text" && !/\S/.test(part.text);
+
+/** Everything readable in a part. Images have none. */
+export function textOf(part: Part): string {
+  switch (part.kind) {
+    case "image":
+      return "";
+    case "call":
+      return part.args;
+    case "result":
+      return joinText(part.content);
+    default:
+      return part.text;
+  }
+}
+
+export function joinText(parts: readonly Part[]): string {
+  return parts.map(textOf).filter(Boolean).join("\n");
+}
+
+/** The media type and base64 data of an embedded image. */
+export function embedded({ url }: ImagePart): { mediaType: string; data: string } | undefined {
+  const header = /^data:([\w/+.-]+);base64,/.exec(url);
+  return header?.[1] ? { mediaType: header[1], data: url.slice(header[0].length) } : undefined;
+}

@@ -1,0 +1,110 @@
+import type { Place } from "../base/error";
+import type { JsonObject } from "../base/json";
+import type { Part, ResultPart } from "./parts";
+
+/** The name of the only agent in a transcript that has one. */
+export const MAIN_AGENT = "main";
+
+/** The request format that a `raw` object is written in. */
+export type Dialect = "openai" | "anthropic";
+
+export type Role = "system" | "user" | "assistant" | "tool";
+
+/** What a provider is sent as one message. A message holds at most one result. */
+export interface Utterance {
+  readonly role: Role;
+  readonly parts: readonly Part[];
+  /** The participant's name, for providers that carry one. */
+  readonly name?: string;
+  readonly dialect?: Dialect;
+  /** The provider's own message, less what only a log holds. */
+  readonly raw?: JsonObject;
+  /** Set on a copy in a view that no longer says what `raw` says. */
+  readonly edited?: boolean;
+}
+
+export interface Message extends Utterance {
+  /** From 0. People see positions from 1. */
+  readonly index: number;
+  readonly place: Place;
+  /** The agent that wrote it or, for a result, that made the call. */
+  readonly author?: string;
+  /** The agents that may see it. Absent in a shared thread. */
+  readonly audience?: readonly string[];
+  /** A person typed it, or it is a sub-agent's task. It starts a turn. */
+  readonly typed: boolean;
+  /** The run's own summary, which replaced everything before it. */
+  readonly compaction: boolean;
+  /** For a result, the assistant message that asked for it. */
+  readonly answers?: Message;
+  /** Milliseconds since the epoch. */
+  readonly time?: number;
+}
+
+/** What the provider reported for one call. */
+export interface Usage {
+  /** The whole prompt, cached tokens included. */
+  readonly inputTokens: number;
+  readonly cacheReadTokens?: number;
+  readonly cacheWriteTokens?: number;
+  /** The share of the writes that was stored for an hour. */
+  readonly cacheWriteHourTokens?: number;
+  readonly outputTokens?: number;
+  /** The share of the output that was reasoning. */
+  readonly reasoningTokens?: number;
+}
+
+/** One model call by one agent. */
+export interface Cycle {
+  /** From 1, across the transcript. */
+  readonly number: number;
+  readonly agent: string;
+  /** How many messages precede the call. */
+  readonly messagesBefore: number;
+  /** Absent for the pending cycle: the call that would be made next. */
+  readonly reply?: Message;
+  readonly model?: string;
+  readonly usage?: Usage;
+}
+
+export interface ToolDefinition {
+  readonly name: string;
+  readonly description?: string;
+  /** A JSON Schema. Absent for tools that the provider itself defines. */
+  readonly parameters?: JsonObject;
+  readonly dialect: Dialect;
+  readonly raw: JsonObject;
+}
+
+export interface Agent {
+  readonly name: string;
+  readonly cycles: readonly Cycle[];
+  readonly tools: readonly ToolDefinition[];
+  /** The window that the log states. */
+  readonly window?: number;
+  /** The largest prompt at which the run compacted by itself. */
+  readonly autoCompactedAtTokens?: number;
+}
+
+/** Something in the file that could not be read. The rest of the file was. */
+export interface Problem {
+  readonly place: Place;
+  readonly message: string;
+}
+
+/** Every message of a run, in order. Nothing changes it once it is read. */
+export interface Transcript {
+  readonly format: string;
+  readonly messages: readonly Message[];
+  readonly cycles: readonly Cycle[];
+  /** In the order of their first calls. */
+  readonly agents: readonly Agent[];
+  /** When the file is a request body: its other fields, such as `temperature`. */
+  readonly request?: { readonly dialect: Dialect; readonly fields: JsonObject };
+  readonly problems: readonly Problem[];
+}
+
+export function resultOf({ parts }: Utterance): ResultPart | undefined {
+  const last = parts[parts.length - 1];
+  return last?.kind === "result" ? last : undefined;
+}

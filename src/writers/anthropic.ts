@@ -1,0 +1,126 @@
+/** Writes a view as an Anthropic Messages request. Blocks that came from Anthropic are patched. */
+import { asObject, omit, tryParseJson, type JsonObject } from "../base/json";
+import {
+  embedded,
+  isBlank,
+  textPart,
+  type CallPart,
+  type Content,
+  type Part,
+  type ResultPart,
+} from "../transcript/parts";
+import type { ToolDefinition, Utterance } from "../transcript/transcript";
+import { toolNamer } from "./names";
+import { contentOf, EMPTY_SCHEMA, NO_OUTPUT, ownFields, type View } from "./view";
+
+/** The API requires a limit. Every current model allows this one. */
+const DEFAULT_MAX_TOKENS = 4096;
+
+interface Turn {
+  role: "user" | "assistant";
+  content: JsonObject[];
+  /** It was recorded as a plain string, and can be sent as one. */
+  plain: boolean;
+}
+
+export function writeAnthropic(view: View): JsonObject {
+  const nameOf = toolNamer(view.tools);
+  const system: Turn = { role: "user", content: [], plain: true };
+  const turns: Turn[] = [];
+
+  for (const message of view.messages) {
+    const blocks = writeBlocks(message, nameOf);
+    if (blocks.length === 0) continue;
+    const role = message.role === "assistant" ? "assistant" : "user";
+    let turn = message.role === "system" ? system : turns.at(-1);
+    if (turn !== system && turn?.role !== role)
+      turns.push((turn = { role, content: [], plain: true }));
+    turn.content.push(...blocks);
+    turn.plain &&= message.dialect === "anthropic" && message.parts.every(({ raw }) => !raw);
+  }
+
+  return {
+    model: view.model,
+    max_tokens: DEFAULT_MAX_TOKENS,
+    ...ownFields(view, "anthropic"),
+    ...(system.content.length > 0 && { system: contentOfTurn(system) }),
+    messages: turns.map((turn) => ({ role: turn.role, content: contentOfTurn(turn) })),
+    ...(view.tools.length > 0 && { tools: view.tools.map((tool) => writeTool(tool, nameOf)) }),
+  };
+}
+
+function contentOfTurn({ plain, content }: Turn): unknown {
+  return plain && content.length === 1 ? content[0]?.text : content;
+}
+
+function writeBlocks(
+  { role, parts, dialect }: Utterance,
+  nameOf: (tool: string) => string,
+): JsonObject[] {
+  const own = dialect === "anthropic";
+  return parts.flatMap((part: Part): JsonObject[] => {
+    switch (part.kind) {
+      case "call":
+        return [writeCall(part, own, nameOf(part.tool))];
+      case "result":
+        return role === "tool" ? [writeResult(part, own)] : writeResultAsText(part, own);
+      case "reasoning":
+        // Only the provider's own signed block is accepted back.
+        return own && (part.raw?.signature || part.raw?.data) ? [part.raw] : [];
+      default:
+        return isBlank(part) ? [] : [writeContent(part, own)];
+    }
+  });
+}
+
+function writeContent(part: Content, own: boolean): JsonObject {
+  if (own && part.raw) return part.raw;
+  if (part.kind !== "image") return { type: "text", text: part.text };
+  const image = embedded(part);
+  const source = image
+    ? { type: "base64", media_type: image.mediaType, data: image.data }
+    : { type: "url", url: part.url };
+  return { type: "image", source };
+}
+
+function writeCall(call: CallPart, own: boolean, name: string): JsonObject {
+  const raw = own ? call.raw : undefined;
+  const input = (!call.edited && asObject(raw?.input)) || inputOf(call.args);
+  return { ...raw, type: "tool_use", id: call.uniqueId ?? call.id, name, input };
+}
+
+/** The input must be an object, whatever the model wrote. */
+function inputOf(args: string): JsonObject {
+  return asObject(tryParseJson(args)) ?? (/\S/.test(args) ? { input: args } : {});
+}
+
+function writeResult(result: ResultPart, own: boolean): JsonObject {
+  const raw = own ? result.raw : undefined;
+  const block = {
+    ...raw,
+    type: "tool_result",
+    tool_use_id: result.call?.uniqueId ?? result.callId,
+  };
+  const content = contentOf([result]);
+  const [first] = content;
+  if (!first) return raw?.content === "" ? block : omit(block, ["content"]);
+  const plain = content.length === 1 && first.kind === "text" && !(own && first.raw);
+  return { ...block, content: plain ? first.text : content.map((part) => writeContent(part, own)) };
+}
+
+function writeResultAsText(result: ResultPart, own: boolean): JsonObject[] {
+  const content = contentOf([result]);
+  return (content.length > 0 ? content : [textPart(NO_OUTPUT)]).map((part) =>
+    writeContent(part, own),
+  );
+}
+
+function writeTool(tool: ToolDefinition, nameOf: (tool: string) => string): JsonObject {
+  const name = nameOf(tool.name);
+  if (tool.dialect === "anthropic") return name === tool.name ? tool.raw : { ...tool.raw, name };
+  return {
+    name,
+    description: tool.description,
+    input_schema: { ...EMPTY_SCHEMA, ...tool.parameters },
+  };
+}
