@@ -1,0 +1,157 @@
+import {
+  window,
+  type Disposable,
+  type ExtensionContext,
+  type Uri,
+  type WebviewPanel,
+} from "vscode";
+import { Channel, type Handlers, type Packet } from "../base/channel";
+import { InputError, messageOf } from "../base/error";
+import { latestOnly } from "../base/latest-only";
+import { presetText } from "../policy/presets";
+import type { HostApi, InspectorState, PageApi, TranscriptInfo } from "../protocol";
+import { askForCycle, pickColumns, showDiff, showPlace, showText } from "./navigation";
+import { loadPage } from "./page";
+import { PolicyDraft } from "./policy-draft";
+import { pickPolicy } from "./policy-files";
+import type { Snapshots } from "./snapshots";
+import { WorkerClient } from "./worker-client";
+
+/** One open transcript: joins its page, its worker and its policy. */
+export class Inspector implements Disposable {
+  state: InspectorState = { status: "loading", activity: "Reading the transcript" };
+  readonly page: Channel<PageApi>;
+  readonly policy: PolicyDraft;
+  private worker: WorkerClient;
+  private transcript: TranscriptInfo | undefined;
+  private policyFault: InputError | undefined;
+
+  constructor(
+    readonly uri: Uri,
+    readonly panel: WebviewPanel,
+    { extensionUri, workspaceState }: ExtensionContext,
+    private readonly snapshots: Snapshots,
+  ) {
+    this.worker = this.startWorker();
+    this.policy = new PolicyDraft(uri, workspaceState, () => void this.refresh());
+    this.page = new Channel((packet) => void panel.webview.postMessage(packet), this.handlers());
+    panel.webview.onDidReceiveMessage((packet: Packet) => this.page.receive(packet));
+    loadPage(panel.webview, extensionUri);
+    void this.load(this.policy.restore());
+  }
+
+  async goToCycle(cycle?: number): Promise<void> {
+    cycle ??= this.transcript && (await askForCycle(this.transcript.cycleCount));
+    if (cycle) this.page.notify("goTo", cycle);
+  }
+
+  async choosePolicy(): Promise<void> {
+    const source = await pickPolicy(this.uri);
+    if (source && (await this.settleDraft())) this.policy.choose(source);
+  }
+
+  async savePolicy(): Promise<void> {
+    await this.refresh();
+    if (this.policyFault) throw new Error(`The policy was not saved. ${this.policyFault.message}`);
+    await this.policy.save();
+  }
+
+  dispose(): void {
+    this.page.close(new Error("The inspector was closed."));
+    this.worker.dispose();
+    this.policy.dispose();
+  }
+
+  private handlers(): Handlers<HostApi> {
+    return {
+      frame: (query) => this.worker.call("frame", query),
+      detail: (row, position) => this.worker.call("detail", row, position),
+      squeeze: (column) => this.worker.call("squeeze", column),
+      ready: () => this.show(this.state),
+      reopen: () => {
+        this.worker.dispose();
+        this.worker = this.startWorker();
+        return this.load();
+      },
+      editPolicy: (edits) => {
+        this.policy.edit(edits);
+        return this.refresh();
+      },
+      savePolicy: () => this.savePolicy(),
+      revertPolicy: () => this.policy.revert(),
+      pickPolicy: () => this.choosePolicy(),
+      showPolicyFile: () =>
+        this.policy.uri && showPlace({ ...this.policyFault?.place, file: this.policy.uri.fsPath }),
+      askForCycle: () => this.goToCycle(),
+      pickColumns,
+      showSource: async (index) => showPlace(await this.worker.call("locate", index)),
+      showText: (row) => showText(this.worker, this.snapshots, row),
+      showDiff: (row, column, cycle) =>
+        showDiff(this.worker, this.snapshots, row, { column, cycle }),
+    };
+  }
+
+  private startWorker(): WorkerClient {
+    return new WorkerClient((cause) => this.fail(cause));
+  }
+
+  private async load(policyRestored?: Promise<void>): Promise<void> {
+    this.transcript = undefined;
+    this.show({ status: "loading", activity: "Reading the transcript" });
+    try {
+      [this.transcript] = await Promise.all([
+        this.worker.call("open", this.uri.fsPath),
+        policyRestored,
+      ]);
+    } catch (error) {
+      return this.fail(error);
+    }
+    this.show({ status: "loading", activity: "Counting tokens" });
+    await this.refresh();
+  }
+
+  /** Previews the policy as it now stands. An invalid one leaves the last good preview. */
+  private readonly refresh = latestOnly(async () => {
+    const { transcript, policy, worker } = this;
+    if (!transcript) return;
+    try {
+      let preview = this.state.status === "ready" ? this.state.preview : undefined;
+      try {
+        preview = await worker.call("preview", policy.text(), policy.name);
+        this.policyFault = undefined;
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        this.policyFault = error;
+      }
+      preview ??= await worker.call("preview", presetText("bursty"), "bursty");
+      const error = this.policyFault?.message;
+      const status = {
+        name: policy.name,
+        isFile: policy.uri !== undefined,
+        isDraft: policy.isDirty,
+        error,
+      };
+      this.show({ status: "ready", transcript, preview, policy: status });
+    } catch (error) {
+      this.fail(error);
+    }
+  });
+
+  /** Asks what to do with unsaved edits. False if the user would rather keep them as they are. */
+  private async settleDraft(): Promise<boolean> {
+    if (!this.policy.isDirty) return true;
+    const question = `Save the changes to ${this.policy.name}?`;
+    const answer = await window.showWarningMessage(question, { modal: true }, "Save", "Don't Save");
+    if (answer === "Save") await this.savePolicy();
+    return answer === "Don't Save" || !this.policy.isDirty;
+  }
+
+  private fail(error: unknown): void {
+    this.show({ status: "failed", message: messageOf(error) });
+  }
+
+  private show(state: InspectorState): void {
+    this.state = state;
+    this.page.notify("show", state);
+  }
+}

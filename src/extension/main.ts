@@ -1,0 +1,41 @@
+import { commands, Uri, window, type ExtensionContext } from "vscode";
+import { STEP_COMMANDS, type InspectorState } from "../protocol";
+import { Editors } from "./editors";
+import { installSample } from "./sample";
+
+/** What tests in the extension host can observe, since they cannot see into a webview. */
+export interface Exports {
+  activeState(): InspectorState | undefined;
+}
+
+export function activate(context: ExtensionContext): Exports {
+  const editors = new Editors(context);
+  const register = (name: string, run: (argument?: unknown) => unknown) =>
+    context.subscriptions.push(commands.registerCommand(`contextInspector.${name}`, run));
+  context.subscriptions.push(editors);
+
+  register("inspect", async (argument) => {
+    const uri = argument instanceof Uri ? argument : await chooseTranscript();
+    if (uri) await editors.open(uri);
+  });
+  register("openSample", async () => editors.open(await installSample(context)));
+  register("choosePolicy", () => editors.active?.choosePolicy());
+  register("savePolicy", () => editors.active?.savePolicy());
+  register("revertPolicy", () => editors.active?.policy.revert());
+  register("goToCycle", (cycle) =>
+    editors.active?.goToCycle(typeof cycle === "number" ? cycle : undefined),
+  );
+  for (const command of STEP_COMMANDS)
+    register(command, () => editors.active?.page.notify("step", command));
+
+  return { activeState: () => editors.active?.state };
+}
+
+/** The file in the active editor, unless it is plainly no transcript; then the user is asked. */
+async function chooseTranscript(): Promise<Uri | undefined> {
+  // A tab has the address even of a file too large for a text document.
+  const { uri } = (window.tabGroups.activeTabGroup.activeTab?.input ?? {}) as { uri?: Uri };
+  if (uri?.scheme === "file" && !uri.path.endsWith(".context-policy.json")) return uri;
+  const picked = await window.showOpenDialog({ title: "Inspect Context", openLabel: "Inspect" });
+  return picked?.[0];
+}

@@ -1,0 +1,61 @@
+/** What the page borrows from VS Code: its editors and prompts. */
+import { commands, Range, Uri, ViewColumn, window } from "vscode";
+import type { Place } from "../base/error";
+import type { RowId } from "../protocol";
+import type { Snapshots } from "./snapshots";
+import type { WorkerClient } from "./worker-client";
+
+const BESIDE = { viewColumn: ViewColumn.Beside };
+
+const titleOf = (row: RowId) =>
+  row.kind === "message" ? `Message ${row.index + 1}` : "Tool definitions";
+
+/** Opens the text editor by its id, or a transcript would open in the inspector again. */
+export async function showPlace({ file, line = 1, column = 1 }: Place): Promise<void> {
+  const selection = new Range(line - 1, column - 1, line - 1, column - 1);
+  await commands.executeCommand("vscode.openWith", Uri.file(file), "default", {
+    ...BESIDE,
+    selection,
+  });
+}
+
+export async function showText(
+  worker: WorkerClient,
+  snapshots: Snapshots,
+  row: RowId,
+): Promise<void> {
+  await window.showTextDocument(
+    snapshots.add(titleOf(row), await worker.call("textOf", row)),
+    BESIDE,
+  );
+}
+
+export async function showDiff(
+  worker: WorkerClient,
+  snapshots: Snapshots,
+  row: RowId,
+  sentTo: { column: string; cycle: number },
+): Promise<void> {
+  const texts = await Promise.all([worker.call("textOf", row), worker.call("textOf", row, sentTo)]);
+  const sides = texts.map((text) => snapshots.add(titleOf(row), text));
+  const title = `${titleOf(row)}: original ↔ ${sentTo.column} at cycle ${sentTo.cycle}`;
+  await commands.executeCommand("vscode.diff", ...sides, title, BESIDE);
+}
+
+export async function askForCycle(cycleCount: number): Promise<number | undefined> {
+  const isCycle = (text: string) =>
+    /^\s*\d+\s*$/.test(text) && Number(text) >= 1 && Number(text) <= cycleCount;
+  const answer = await window.showInputBox({
+    title: "Go to cycle",
+    prompt: `A cycle from 1 to ${cycleCount}`,
+    validateInput: (text) =>
+      isCycle(text) ? undefined : `Type a whole number from 1 to ${cycleCount}.`,
+  });
+  return answer === undefined ? undefined : Number(answer);
+}
+
+export async function pickColumns(names: string[], shown: string[]): Promise<string[] | undefined> {
+  const items = names.map((label) => ({ label, picked: shown.includes(label) }));
+  const picked = await window.showQuickPick(items, { title: "Columns to show", canPickMany: true });
+  return picked?.map(({ label }) => label);
+}

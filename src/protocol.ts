@@ -1,0 +1,211 @@
+/**
+ * What the page, the extension host and the worker say to each other. The worker holds the
+ * transcript; the page asks for the rows on screen; the host owns the policy and relays the rest.
+ */
+import type { Digest } from "./analysis/digest";
+import type { Fate } from "./analysis/fate";
+import type { Place } from "./base/error";
+import type { Category, Repair, TokensByCategory } from "./engine/lifetimes";
+import type { Window } from "./models/window";
+import type { PolicyEdit } from "./policy/edits";
+import type { Settings } from "./policy/presets";
+import type { Policy } from "./policy/schema";
+
+/** What the worker answers. The page reaches these through the host. */
+export interface Queries {
+  frame(query: FrameQuery): Frame;
+  detail(row: RowId, position: Position): Detail;
+  /** A window small enough for the column to burst, if there is one. */
+  squeeze(column: string): number | undefined;
+}
+
+export interface WorkerApi extends Queries {
+  open(file: string): TranscriptInfo;
+  /** An invalid policy fails, and leaves the last good one in force. */
+  preview(policyText: string, policyFile: string): Preview;
+  locate(messageIndex: number): Place;
+  /** A row as text: as recorded, or as one column is sent it. */
+  textOf(row: RowId, sentTo?: { column: string; cycle: number }): string;
+}
+
+export interface HostApi extends Queries {
+  /** The page has loaded and wants to be shown the state. */
+  ready(): void;
+  reopen(): void;
+  editPolicy(edits: readonly PolicyEdit[]): void;
+  savePolicy(): void;
+  revertPolicy(): void;
+  pickPolicy(): void;
+  showPolicyFile(): void;
+  askForCycle(): void;
+  pickColumns(names: string[], shown: string[]): string[] | undefined;
+  showSource(messageIndex: number): void;
+  showText(row: RowId): void;
+  showDiff(row: RowId, column: string, cycle: number): void;
+}
+
+export const STEP_COMMANDS = [
+  "first",
+  "previous",
+  "next",
+  "last",
+  "play",
+  "previousBurst",
+  "nextBurst",
+] as const;
+export type StepCommand = (typeof STEP_COMMANDS)[number];
+
+export interface PageApi {
+  show(state: InspectorState): void;
+  step(command: StepCommand): void;
+  goTo(cycle: number): void;
+}
+
+export type InspectorState =
+  | { status: "loading"; activity: string }
+  | { status: "failed"; message: string }
+  | { status: "ready"; transcript: TranscriptInfo; policy: PolicyStatus; preview: Preview };
+
+export interface TranscriptInfo {
+  format: string;
+  messageCount: number;
+  cycleCount: number;
+  toolNames: string[];
+  problemCount: number;
+  /** The first few, each with its place. */
+  problems: string[];
+}
+
+export interface PolicyStatus {
+  name: string;
+  isFile: boolean;
+  isDraft: boolean;
+  /** Why the policy is invalid. The preview is then the last good one. */
+  error?: string;
+}
+
+export interface Preview {
+  policy: Policy;
+  /** The settings that all agents start from. */
+  shared: Settings;
+  columns: Column[];
+  notices: string[];
+}
+
+export interface Column {
+  name: string;
+  kind: "agent" | "what-if" | "recorded";
+  /** The agent whose history it reads. */
+  agent: string;
+  model?: string;
+  window: Window;
+  settings: Settings;
+  digest: Digest;
+  fit: string;
+  notice?: string;
+  series: Series;
+}
+
+/** One value for each of the agent's calls. */
+export interface Series {
+  cycle: Int32Array;
+  byCategory: Record<Category, Int32Array>;
+  tokens: Int32Array;
+  fullTokens: Int32Array;
+  windowTokens: Int32Array;
+  trimmedNow: Int32Array;
+  removedNow: Int32Array;
+}
+
+/** A cycle, as seen in some columns. */
+export interface Position {
+  cycle: number;
+  columns: string[];
+}
+
+export interface FrameQuery extends Position {
+  /** The keys of the folds that are open, or "all" to fold nothing. */
+  unfolded: string[] | "all";
+  /** The first row wanted, or "now" for those that lead up to the call. */
+  firstRow: number | "now";
+  rowsWanted: number;
+}
+
+export interface Frame extends Position {
+  /** The agent that makes this call. */
+  agent: string;
+  pending: boolean;
+  messagesSoFar: number;
+  tokensSoFar: number;
+  /** For each column. Null before its agent's first call. */
+  gauges: (Gauge | null)[];
+  rowCount: number;
+  /** The first row after the call. */
+  nowRow: number;
+  firstRow: number;
+  rows: Row[];
+}
+
+/** An agent's latest view. */
+export interface Gauge {
+  cycle: number;
+  tokens: number;
+  byCategory: TokensByCategory;
+  windowTokens: number;
+  budgetTokens: number;
+  trimmedNow: number;
+  removedNow: number;
+  removedTokens: number;
+  overBudget: boolean;
+  shortfall?: string;
+}
+
+export type RowId =
+  { kind: "tools" } | { kind: "message"; index: number } | { kind: "repair"; repair: Repair };
+
+export interface Row {
+  key: string;
+  /** Absent for a fold. */
+  id?: RowId;
+  /** For a fold, whether its rows are shown. */
+  open?: boolean;
+  /** The numbers of its messages and of the cycle that it is the reply of. */
+  number: string;
+  cycle?: number;
+  transcript: Cell;
+  cells: Cell[];
+}
+
+export type Subject =
+  "tools" | "system" | "typed" | "injected" | "reply" | "call" | "result" | "compaction";
+
+export interface Cell {
+  fate: Fate | "added" | "reply";
+  category?: Category;
+  subject?: Subject;
+  /** Who wrote it or whom it is for, where the transcript has several agents. */
+  speaker?: string;
+  label?: string;
+  text: string;
+  tokens?: number;
+  /** Its size before the policy changed it. */
+  wasTokens?: number;
+  /** The change happened in this very cycle. */
+  changed?: boolean;
+}
+
+export interface Detail {
+  title: string;
+  facts: string[];
+  reasons: { column: string; fate: Cell["fate"]; text: string; differs: boolean }[];
+  blocks: Block[];
+}
+
+export interface Block {
+  label?: string;
+  text: string;
+  /** A `data:` URL. */
+  image?: string;
+  /** How many characters were too many to show here. */
+  omitted?: number;
+}

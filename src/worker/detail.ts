@@ -1,0 +1,90 @@
+/** What the selected row holds, and why each column has it as it does. */
+import { explain, REPAIR_REASONS } from "../analysis/explain";
+import { fateOf } from "../analysis/fate";
+import { formatCount, plural } from "../base/wording";
+import { REPAIR_TEXTS } from "../engine/repair";
+import { isInView, messageAt } from "../engine/view";
+import type { Block, Detail, RowId, Subject } from "../protocol";
+import { resultOf, type Message, type Transcript } from "../transcript/transcript";
+import { blocksAsText, blocksOf, toolBlocks } from "./blocks";
+import { subjectOf } from "./gist";
+import { cycleOf, tokensBetween } from "./indexes";
+import type { Lane, Stage } from "./stage";
+
+/** A page lays out this much text at once without a pause. The rest opens in an editor. */
+const MOST_CHARACTERS = 200_000;
+
+const TITLES: Record<Subject, string> = {
+  tools: "Tool definitions",
+  system: "System prompt",
+  typed: "Typed message",
+  injected: "Message added by the agent's program",
+  reply: "Reply",
+  call: "Reply with calls",
+  result: "Result",
+  compaction: "The run's own compaction",
+};
+
+export function detailOf(row: RowId, { session, lanes }: Stage): Detail {
+  const blocks = contentOf(row, session.transcript).map(shorten);
+  if (row.kind === "repair")
+    return {
+      title: "Not in the transcript",
+      facts: [REPAIR_REASONS[row.repair]],
+      reasons: [],
+      blocks,
+    };
+  const message = row.kind === "message" ? session.transcript.messages[row.index] : undefined;
+  if (!message)
+    return { title: TITLES.tools, facts: ["sent with every call"], reasons: [], blocks };
+
+  const result = resultOf(message);
+  const cycle = cycleOf(session, message.answers ?? message);
+  const facts = [
+    `message ${formatCount(message.index + 1)}`,
+    cycle && `cycle ${formatCount(cycle)}`,
+    session.transcript.agents.length > 1 && message.author,
+    result?.isError && "an error",
+    plural(tokensBetween(session, message.index, message.index + 1), "token"),
+  ];
+  return {
+    title: result?.tool ? `${result.tool} result` : TITLES[subjectOf(message)],
+    facts: facts.filter((fact) => typeof fact === "string"),
+    reasons: lanes.map((lane) => ({
+      column: lane.name,
+      fate: fateOf(lane.entries[message.index], lane.step, lane.replay),
+      text: explain(message, lane.replay),
+      differs: differs(message, lane),
+    })),
+    blocks,
+  };
+}
+
+/** The row as recorded or, with a lane, as that agent is sent it. */
+export function rowText(row: RowId, transcript: Transcript, lane?: Lane): string {
+  if (!lane || row.kind !== "message") return blocksAsText(contentOf(row, transcript));
+  const entry = lane.entries[row.index];
+  if (!entry || !isInView(entry.unit, lane.step)) return "";
+  return blocksAsText(blocksOf(messageAt(entry, lane.step, lane.replay).parts));
+}
+
+function differs(message: Message, { entries, step }: Lane): boolean {
+  const entry = entries[message.index];
+  if (!entry || step < entry.unit.from) return false;
+  return (
+    entry.message !== message ||
+    step >= Math.min(entry.unit.until, entry.changes[0]?.step ?? Infinity)
+  );
+}
+
+function contentOf(row: RowId, { messages, agents }: Transcript): Block[] {
+  if (row.kind === "repair") return [{ text: REPAIR_TEXTS[row.repair] }];
+  return row.kind === "tools"
+    ? toolBlocks(agents[0]?.tools ?? [])
+    : blocksOf(messages[row.index]?.parts ?? []);
+}
+
+function shorten(block: Block): Block {
+  const omitted = block.text.length - MOST_CHARACTERS;
+  return omitted > 0 ? { ...block, text: block.text.slice(0, MOST_CHARACTERS), omitted } : block;
+}

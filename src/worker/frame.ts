@@ -1,0 +1,45 @@
+import { describeShortfall } from "../analysis/shortfall";
+import type { Frame, FrameQuery, Gauge } from "../protocol";
+import { tokensBetween } from "./indexes";
+import { layOut } from "./layout";
+import { fillRow } from "./rows";
+import type { Lane, Stage } from "./stage";
+
+/** The share of the rows asked for that lie before the call, when they follow it. */
+const SHARE_BEFORE_NOW = 0.7;
+
+/** All that one paint of the grid needs, so that a step takes one round trip. */
+export function frameOf(
+  stage: Stage,
+  { unfolded, firstRow: wanted, rowsWanted }: FrameQuery,
+): Frame {
+  const { session, cycle, lanes } = stage;
+  const { slots, nowRow } = layOut(stage, unfolded);
+  const start = wanted === "now" ? nowRow - Math.ceil(rowsWanted * SHARE_BEFORE_NOW) : wanted;
+  const firstRow = Math.max(Math.min(start, slots.length - rowsWanted), 0);
+  return {
+    cycle: cycle.number,
+    columns: lanes.map(({ name }) => name),
+    agent: cycle.agent,
+    pending: !cycle.reply,
+    messagesSoFar: cycle.messagesBefore,
+    tokensSoFar: tokensBetween(session, 0, cycle.messagesBefore),
+    gauges: lanes.map(gaugeOf),
+    rowCount: slots.length,
+    nowRow,
+    firstRow,
+    rows: slots.slice(firstRow, firstRow + rowsWanted).map((slot) => fillRow(slot, stage)),
+  };
+}
+
+function gaugeOf({ replay, step }: Lane): Gauge | null {
+  const outcome = replay.outcomes[step];
+  const cycle = replay.agent.cycles[step];
+  if (!outcome || !cycle) return null;
+  return {
+    ...outcome,
+    cycle: cycle.number,
+    windowTokens: outcome.call.windowTokens,
+    shortfall: describeShortfall(replay, step),
+  };
+}

@@ -1,0 +1,38 @@
+/** A message in one line. */
+import { excerpt } from "../base/wording";
+import type { Cell, Subject } from "../protocol";
+import { isBlank, isCall, textOf, type Part } from "../transcript/parts";
+import { MAIN_AGENT, resultOf, type Message, type Utterance } from "../transcript/transcript";
+
+/** More than the widest cell shows. */
+const GIST_CHARACTERS = 200;
+
+export function subjectOf(message: Message): Subject {
+  if (message.compaction) return "compaction";
+  if (resultOf(message)) return "result";
+  if (message.role === "assistant") return message.parts.some(isCall) ? "call" : "reply";
+  return message.role === "system" ? "system" : message.typed ? "typed" : "injected";
+}
+
+/** The author or addressee. The main thread of a run with sub-agents goes without saying. */
+export function speakerOf({ author, audience, answers }: Message): string | undefined {
+  const [addressee] = audience ?? [];
+  if (answers || addressee === MAIN_AGENT) return undefined;
+  return author ?? (addressee && `to ${addressee}`);
+}
+
+export function gistOf({ parts }: Utterance): Pick<Cell, "label" | "text"> {
+  const [call, ...otherCalls] = parts.filter(isCall);
+  if (call) {
+    const label = otherCalls.length > 0 ? `${call.tool} +${otherCalls.length}` : call.tool;
+    return { label, text: excerpt(call.args, GIST_CHARACTERS) };
+  }
+  const said = parts.filter((part) => part.kind !== "reasoning" && !isBlank(part));
+  const text = (said.length > 0 ? said : parts).slice(0, 4).map(glimpse).join(" ");
+  return { text: excerpt(text, GIST_CHARACTERS) || "(empty)" };
+}
+
+function glimpse(part: Part): string {
+  if (part.kind === "result") return part.content.slice(0, 4).map(glimpse).join(" ");
+  return part.kind === "image" ? "[image]" : excerpt(textOf(part), GIST_CHARACTERS);
+}

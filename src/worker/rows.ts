@@ -1,0 +1,183 @@
+/** Fills in the rows that are on screen. */
+import { changedAt, fateOf } from "../analysis/fate";
+import { formatCount, listOf, plural } from "../base/wording";
+import { seenBy } from "../engine/admit";
+import { categoryOf, type Entry } from "../engine/lifetimes";
+import { isInView, tokensAt } from "../engine/view";
+import type { Cell, Row } from "../protocol";
+import type { Message } from "../transcript/transcript";
+import { gistOf, speakerOf, subjectOf } from "./gist";
+import { cycleOf, tokensBetween } from "./indexes";
+import { repairsOf, type Fold, type Slot } from "./layout";
+import type { Lane, Stage } from "./stage";
+
+const NOTHING: Cell = { fate: "unseen", text: "" };
+
+export function fillRow(slot: Slot, stage: Stage): Row {
+  if (typeof slot === "number") return messageRow(slot, stage);
+  if (slot.kind === "fold") return foldRow(slot, stage);
+  return slot.kind === "tools" ? toolsRow(stage) : repairRow(slot.entry, slot.lane, stage);
+}
+
+function messageRow(index: number, stage: Stage): Row {
+  const { session, lanes } = stage;
+  const { messages, agents } = session.transcript;
+  const message = messages[index];
+  if (!message) throw new RangeError(`There is no message ${index + 1}.`);
+  const transcript: Cell = {
+    fate: "kept",
+    category: categoryOf(message),
+    subject: subjectOf(message),
+    speaker: agents.length > 1 ? speakerOf(message) : undefined,
+    ...gistOf(message),
+    tokens: tokensBetween(session, index, index + 1),
+  };
+  return {
+    key: `message:${index}`,
+    id: { kind: "message", index },
+    number: formatCount(index + 1),
+    cycle: cycleOf(session, message),
+    transcript,
+    cells: lanes.map((lane) => messageCell(message, transcript, lane, stage)),
+  };
+}
+
+function messageCell(message: Message, original: Cell, lane: Lane, { cycle }: Stage): Cell {
+  const { replay, step, isCalling } = lane;
+  if (message === replay.agent.cycles[step]?.reply)
+    return { fate: "reply", text: "the reply to this view" };
+  const entry = lane.entries[message.index];
+  const fate = fateOf(entry, step, replay);
+  if (message.index >= cycle.messagesBefore) return NOTHING;
+  if (!entry)
+    return seenBy(replay.agent.name, message, replay.settings) === "compaction"
+      ? { fate, text: "the run's own compaction is not applied" }
+      : NOTHING;
+  if (fate === "later") return { fate, text: "not sent yet" };
+
+  const changed = isCalling && changedAt(entry, step);
+  if (!isInView(entry.unit, step))
+    return { fate, changed, text: describeRemoval([entry.unit.until], lane) };
+  const tokens = tokensAt(entry, step);
+  const { trim } = replay.settings;
+  return {
+    fate,
+    changed,
+    category: fate === "trimmed" ? "trimmed" : categoryOf(entry.message),
+    subject: entry.message.name && entry.message !== message ? "reply" : original.subject,
+    ...(fate === "trimmed" && trim ? { text: trim.placeholder } : gistOf(entry.message)),
+    tokens,
+    wasTokens: tokens === entry.wholeTokens ? undefined : entry.wholeTokens,
+  };
+}
+
+function describeRemoval(steps: readonly number[], { replay }: Lane): string {
+  const verb = replay.settings.strategy === "recorded" ? "compacted" : "rolled off";
+  const cycles = steps
+    .toSorted((a, b) => a - b)
+    .map((step) => formatCount(replay.agent.cycles[step]?.number ?? 0));
+  if (cycles.length > 3)
+    return `${verb} in ${cycles.length} bursts, cycles ${cycles[0]} to ${cycles.at(-1)}`;
+  return `${verb} at cycle${cycles.length > 1 ? "s" : ""} ${listOf(cycles)}`;
+}
+
+function foldRow(fold: Fold, { session, lanes, cycle }: Stage): Row {
+  const { key, from, to, open } = fold;
+  const isLater = from >= cycle.messagesBefore;
+  return {
+    key,
+    open,
+    number: `${formatCount(from + 1)}–${formatCount(to)}`,
+    transcript: {
+      fate: "kept",
+      text: plural(to - from, isLater ? "later message" : "message"),
+      tokens: tokensBetween(session, from, to),
+    },
+    cells: lanes.map((lane) => (isLater ? NOTHING : foldCell(fold, lane))),
+  };
+}
+
+function foldCell({ from, to, open }: Fold, lane: Lane): Cell {
+  const { replay, step, entries } = lane;
+  const removedAt = new Set<number>();
+  const count = { kept: 0, trimmed: 0, capped: 0, protected: 0 };
+  let tokens = 0;
+  for (let index = from; index < to; index++) {
+    const entry = entries[index];
+    if (!entry || step < entry.unit.from) continue;
+    if (step >= entry.unit.until) {
+      removedAt.add(entry.unit.until);
+      continue;
+    }
+    const fate = fateOf(entry, step, replay);
+    count[fate in count ? (fate as keyof typeof count) : "kept"]++;
+    tokens += tokensAt(entry, step);
+  }
+  if (removedAt.size > 0) {
+    const fate = replay.settings.strategy === "recorded" ? "compacted" : "rolled-off";
+    return {
+      fate,
+      changed: lane.isCalling && removedAt.has(step),
+      text: describeRemoval([...removedAt], lane),
+    };
+  }
+  // What the engine added within a closed fold has no row of its own.
+  for (const repair of open ? [] : repairsOf(replay)) {
+    const after = repair.source?.index ?? -1;
+    if (after >= from && after < to - 1 && isInView(repair.unit, step))
+      tokens += repair.wholeTokens;
+  }
+  const text = Object.entries(count)
+    .filter(([, messages]) => messages > 0)
+    .map(([fate, messages]) => `${formatCount(messages)} ${fate}`);
+  return text.length > 0
+    ? {
+        fate: "kept",
+        category: count.trimmed > 0 ? "trimmed" : undefined,
+        text: text.join(", "),
+        tokens,
+      }
+    : NOTHING;
+}
+
+function toolsRow({ session, lanes }: Stage): Row {
+  const cell = (count: number, tokens?: number): Cell => ({
+    fate: "kept",
+    category: "system",
+    subject: "tools",
+    text: plural(count, "tool definition"),
+    tokens,
+  });
+  const { agents, messages } = session.transcript;
+  const tools = agents[0]?.tools ?? [];
+  return {
+    key: "tools",
+    id: { kind: "tools" },
+    number: "",
+    transcript: cell(tools.length, messages[0] && session.sizesOf(messages[0])?.request(tools)),
+    cells: lanes.map(({ replay, step }) =>
+      step < 0
+        ? NOTHING
+        : cell(replay.agent.tools.length, replay.outcomes[step]?.call.requestTokens),
+    ),
+  };
+}
+
+function repairRow(entry: Entry, owner: Lane, { lanes }: Stage): Row {
+  const { unit, message, repair = "opening", wholeTokens: tokens } = entry;
+  const changed = owner.isCalling && unit.from === owner.step;
+  const cell: Cell = {
+    fate: "added",
+    category: categoryOf(message),
+    ...gistOf(message),
+    tokens,
+    changed,
+  };
+  return {
+    key: `repair:${owner.name}:${unit.order}:${unit.entries.indexOf(entry)}`,
+    id: { kind: "repair", repair },
+    number: "",
+    transcript: NOTHING,
+    cells: lanes.map((lane) => (lane === owner ? cell : NOTHING)),
+  };
+}

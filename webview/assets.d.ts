@@ -1,0 +1,2 @@
+/** Style sheets are imported for the bundler, which gathers them into one. */
+declare module "*.css";

@@ -1,0 +1,160 @@
+/** Form controls. Only this module knows the toolkit, so replacing that is a change to one file. */
+import {
+  provideVSCodeDesignSystem,
+  vsCodeButton,
+  vsCodeCheckbox,
+  vsCodeDropdown,
+  vsCodeOption,
+  vsCodeProgressRing,
+  vsCodeTextField,
+} from "@vscode/webview-ui-toolkit";
+import { h, type ComponentChildren } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+
+provideVSCodeDesignSystem().register(
+  vsCodeButton(),
+  vsCodeCheckbox(),
+  vsCodeDropdown(),
+  vsCodeOption(),
+  vsCodeProgressRing(),
+  vsCodeTextField(),
+);
+
+type Field = HTMLElement & { value: string; checked: boolean };
+const fieldOf = (event: Event) => event.currentTarget as Field;
+const toolkit = (tag: string, props: Record<string, unknown>, children?: ComponentChildren) =>
+  h(`vscode-${tag}`, props, children);
+
+export function Icon({ name }: { name: string }) {
+  return <span class={`codicon codicon-${name}`} aria-hidden="true" />;
+}
+
+export const Spinner = () => toolkit("progress-ring", { "aria-label": "Working" });
+
+interface ButtonProps {
+  onClick: () => void;
+  disabled?: boolean;
+  title?: string;
+}
+
+export function Button({
+  children,
+  primary,
+  ...props
+}: ButtonProps & { children: ComponentChildren; primary?: boolean }) {
+  return toolkit("button", { ...props, appearance: primary ? "primary" : "secondary" }, children);
+}
+
+export function IconButton({
+  icon,
+  label,
+  keys,
+  pressed,
+  ...props
+}: ButtonProps & { icon: string; label: string; keys?: string; pressed?: boolean }) {
+  return (
+    <button
+      type="button"
+      class="icon-button"
+      aria-label={label}
+      aria-pressed={pressed}
+      title={keys ? `${label} (${keys})` : label}
+      {...props}
+    >
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+export function Link({ children, ...props }: ButtonProps & { children: ComponentChildren }) {
+  return (
+    <button type="button" class="link" {...props}>
+      {children}
+    </button>
+  );
+}
+
+export function Checkbox({
+  checked,
+  onChange,
+  children,
+}: {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+  children: ComponentChildren;
+}) {
+  // The toolkit also reports changes that we made ourselves.
+  const onchange = (event: Event) =>
+    fieldOf(event).checked !== checked && onChange(fieldOf(event).checked);
+  return toolkit("checkbox", { checked, onchange }, children);
+}
+
+interface SelectProps<Value extends string> {
+  label: string;
+  value: Value;
+  options: readonly (readonly [Value, string])[];
+  onChange: (value: Value) => void;
+}
+
+export function Select<Value extends string>({
+  label,
+  value,
+  options,
+  onChange,
+}: SelectProps<Value>) {
+  const onchange = (event: Event) =>
+    fieldOf(event).value !== value && onChange(fieldOf(event).value as Value);
+  return toolkit(
+    "dropdown",
+    // The toolkit loses its place when options change, so then it is made anew.
+    { key: JSON.stringify(options), "aria-label": label, value, onchange },
+    options.map(([option, text]) =>
+      toolkit("option", { value: option, selected: option === value }, text),
+    ),
+  );
+}
+
+interface TextFieldProps {
+  label: string;
+  value: string;
+  placeholder?: string;
+  /** Called on Enter and on leaving the field. */
+  onCommit: (text: string) => void;
+}
+
+export function TextField({ label, value, placeholder, onCommit }: TextFieldProps) {
+  const ref = useRef<Field>(null);
+  const [commits, setCommits] = useState(0);
+  // After a commit the field shows what came of it, which for bad input is the old value.
+  useLayoutEffect(() => {
+    if (ref.current) ref.current.value = value;
+  }, [value, commits]);
+  const onchange = (event: Event) => {
+    onCommit(fieldOf(event).value.trim());
+    setCommits(commits + 1);
+  };
+  return toolkit("text-field", { ref, placeholder, onchange }, label);
+}
+
+interface SliderProps {
+  label: string;
+  value: number;
+  min: number;
+  max: number;
+  step?: number;
+  valueText: string;
+  onInput: (value: number) => void;
+}
+
+/** The toolkit has no slider. */
+export function Slider({ label, valueText, onInput, ...range }: SliderProps) {
+  return (
+    <input
+      type="range"
+      aria-label={label}
+      aria-valuetext={valueText}
+      {...range}
+      onInput={({ currentTarget }) => onInput(currentTarget.valueAsNumber)}
+    />
+  );
+}

@@ -1,0 +1,67 @@
+import { plural } from "../src/base/wording";
+import type { Block, RowId } from "../src/protocol";
+import { Icon, IconButton, Link } from "./controls";
+import { act } from "./host";
+import { FATES } from "./labels";
+import { toggleProtection, isProtectedByNumber } from "./policy/draft";
+import { detail, selection } from "./state/frame";
+import { cycle } from "./state/stepping";
+
+/** The selected row in full, and why each column has it as it does. */
+export function DetailPane() {
+  const row = selection.value?.id;
+  if (!row || !detail.value) return null;
+  const { title, facts, reasons, blocks } = detail.value;
+  return (
+    <section class="detail" aria-label="Selected row">
+      <div class="detail-title">
+        <h2>{title}</h2>
+        <span class="muted">{facts.join(" · ")}</span>
+        {row.kind === "message" && (
+          <>
+            <Link onClick={() => act("showSource", row.index)}>Show in file</Link>
+            <Link onClick={() => toggleProtection(row.index + 1)}>
+              {isProtectedByNumber(row.index + 1) ? "Stop protecting" : "Protect"}
+            </Link>
+          </>
+        )}
+        <IconButton
+          icon="close"
+          label="Close the details"
+          keys="Escape"
+          onClick={() => (selection.value = null)}
+        />
+      </div>
+      <div class="detail-content" tabIndex={0} role="document" key={selection.value?.key}>
+        {reasons.map(({ column, fate, text, differs }) => (
+          <p key={column} class={`reason ${fate}`}>
+            <Icon name={FATES[fate].icon ?? "circle-small"} />
+            <span>
+              <b>{column}:</b> {text}{" "}
+              {differs && (
+                <Link onClick={() => act("showDiff", row, column, cycle.value)}>Open diff</Link>
+              )}
+            </span>
+          </p>
+        ))}
+        {blocks.map((block, index) => (
+          <BlockView key={index} block={block} row={row} />
+        ))}
+      </div>
+    </section>
+  );
+}
+
+function BlockView({ block: { label, text, image, omitted }, row }: { block: Block; row: RowId }) {
+  return (
+    <>
+      {label && <h3>{label}</h3>}
+      {image ? <img src={image} alt="An image from the transcript" /> : <pre>{text}</pre>}
+      {omitted && (
+        <Link onClick={() => act("showText", row)}>
+          Open with the other {plural(omitted, "character")}
+        </Link>
+      )}
+    </>
+  );
+}

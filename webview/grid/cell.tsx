@@ -1,0 +1,28 @@
+import { formatCount } from "../../src/base/wording";
+import type { Cell } from "../../src/protocol";
+import { Icon } from "../controls";
+import { FATES, SUBJECT_ICONS } from "../labels";
+
+export function CellView({ cell, foldIcon }: { cell: Cell; foldIcon?: string }) {
+  const { fate, category, subject, speaker, label, text, tokens, wasTokens, changed } = cell;
+  const icon = foldIcon ?? FATES[fate].icon ?? (subject && SUBJECT_ICONS[subject]);
+  const isCode = fate !== "trimmed" && (subject === "call" || subject === "result");
+  return (
+    <div
+      role="gridcell"
+      class={`cell ${fate} ${changed ? "changed" : ""}`}
+      data-category={category}
+      title={text && FATES[fate].name}
+    >
+      {icon && <Icon name={icon} />}
+      <span class="gist">
+        {speaker && <span class="speaker">{speaker}</span>}
+        {label && <span class="label">{label}</span>}
+        <span class={isCode ? "code" : undefined}>{text}</span>
+      </span>
+      {changed && <span class="badge">now</span>}
+      {wasTokens !== undefined && <s class="tokens">{formatCount(wasTokens)}</s>}
+      {tokens !== undefined && <span class="tokens">{formatCount(tokens)}</span>}
+    </div>
+  );
+}

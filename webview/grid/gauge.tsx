@@ -1,0 +1,104 @@
+import { formatCount, formatShare, formatShort, plural } from "../../src/base/wording";
+import { CATEGORIES } from "../../src/engine/lifetimes";
+import { isManaged } from "../../src/policy/presets";
+import type { Column, Gauge } from "../../src/protocol";
+import { Icon } from "../controls";
+import { CATEGORY_NAMES, describeSettings } from "../labels";
+import { focusColumn, focusedColumn } from "../state/inspector";
+
+/** A column's head: who it is, and how full its latest view is. */
+export function ColumnHead({
+  column,
+  gauge,
+  cycle,
+}: {
+  column: Column;
+  gauge: Gauge | null;
+  cycle: number;
+}) {
+  const { name, kind, model, window, settings } = column;
+  const about = [
+    kind === "what-if" && "what-if",
+    model,
+    formatShort(gauge?.windowTokens ?? window.tokens),
+  ];
+  const caption = [
+    kind === "recorded" ? "What happened" : describeSettings(settings),
+    !gauge ? "no call yet" : gauge.cycle !== cycle && `as of cycle ${formatCount(gauge.cycle)}`,
+  ];
+  return (
+    <div role="columnheader" class="head">
+      <div class="head-line">
+        <button
+          type="button"
+          class="head-name"
+          title="Draw on the timeline"
+          aria-pressed={focusedColumn.value?.name === name}
+          onClick={() => focusColumn(name)}
+        >
+          {name}
+        </button>
+        <span class="muted clip">{about.filter(Boolean).join(" · ")}</span>
+        {gauge && (
+          <span
+            class={`total ${gauge.overBudget ? "over" : ""}`}
+            title="Estimated tokens, and their share of the window"
+          >
+            ~{formatCount(gauge.tokens)} · {formatShare(gauge.tokens / gauge.windowTokens)}
+          </span>
+        )}
+      </div>
+      {gauge ? <Bar column={column} gauge={gauge} /> : <div class="bar" />}
+      {gauge?.shortfall ? (
+        <div class={`clip shortfall ${gauge.overBudget ? "over" : ""}`} title={gauge.shortfall}>
+          <Icon name="warning" /> {gauge.shortfall}
+        </div>
+      ) : (
+        <div class="muted clip">{caption.filter(Boolean).join(" · ")}</div>
+      )}
+    </div>
+  );
+}
+
+function Bar({ column: { name, settings }, gauge }: { column: Column; gauge: Gauge }) {
+  const { tokens, byCategory, windowTokens, budgetTokens } = gauge;
+  const share = (part: number) => `${(100 * part) / Math.max(windowTokens, tokens)}%`;
+  const marks = isManaged(settings.strategy) ? Object.entries(settings.rolling) : [];
+  return (
+    <div
+      class="bar"
+      role="meter"
+      aria-label={`${name}: tokens in view`}
+      aria-valuemin={0}
+      aria-valuemax={Math.max(windowTokens, tokens)}
+      aria-valuenow={tokens}
+    >
+      {CATEGORIES.map((category) => (
+        <div
+          key={category}
+          data-category={category}
+          style={{ width: share(byCategory[category]) }}
+          title={`${CATEGORY_NAMES[category]}: ${plural(byCategory[category], "token")}`}
+        />
+      ))}
+      {budgetTokens < windowTokens && (
+        <div
+          class="reserve"
+          style={{ left: share(budgetTokens), width: share(windowTokens - budgetTokens) }}
+          title={`Reserve: ${plural(windowTokens - budgetTokens, "token")}`}
+        />
+      )}
+      {marks.map(([mark, level]) => (
+        <div
+          key={mark}
+          class="mark"
+          style={{ left: share(level * budgetTokens) }}
+          title={`The ${mark} mark: ${plural(Math.floor(level * budgetTokens), "token")}`}
+        />
+      ))}
+      {tokens > windowTokens && (
+        <div class="mark window" style={{ left: share(windowTokens) }} title="The window" />
+      )}
+    </div>
+  );
+}

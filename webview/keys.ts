@@ -1,0 +1,38 @@
+import type { StepCommand } from "../src/protocol";
+import { act } from "./host";
+import { step } from "./state/stepping";
+
+/** Each step command's key, and how a tooltip writes it. */
+export const KEYS: Record<StepCommand, { key: string; label: string }> = {
+  first: { key: "Home", label: "Home" },
+  previousBurst: { key: "[", label: "[" },
+  previous: { key: "ArrowLeft", label: "←" },
+  play: { key: " ", label: "Space" },
+  next: { key: "ArrowRight", label: "→" },
+  nextBurst: { key: "]", label: "]" },
+  last: { key: "End", label: "End" },
+};
+
+/** Plain keys are handled here, since a VS Code binding would also fire while typing in a field. */
+export function handleKey(event: KeyboardEvent): void {
+  // Some layouts need AltGr or Option to type a bracket.
+  const isShortcut =
+    event.metaKey ||
+    (event.ctrlKey && !event.altKey) ||
+    (event.altKey && !"[]".includes(event.key));
+  const target = event.target as Element;
+  if (
+    isShortcut ||
+    event.defaultPrevented ||
+    target.closest("input, vscode-text-field, vscode-dropdown, .detail-content")
+  )
+    return;
+  if (event.key === " " && target.closest("button, summary, vscode-button, vscode-checkbox"))
+    return;
+
+  const command = (Object.keys(KEYS) as StepCommand[]).find((name) => KEYS[name].key === event.key);
+  if (command) step(command);
+  else if (event.key === "g") act("askForCycle");
+  else return;
+  event.preventDefault();
+}

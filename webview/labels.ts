@@ -1,0 +1,53 @@
+/** The page's words and icons for the engine's ideas. */
+import type { Category } from "../src/engine/lifetimes";
+import type { Settings } from "../src/policy/presets";
+import type { Strategy } from "../src/policy/schema";
+import type { Cell, Subject } from "../src/protocol";
+
+export const CATEGORY_NAMES: Record<Category, string> = {
+  system: "System and tools",
+  user: "User",
+  assistant: "Assistant",
+  trimmed: "Trimmed results",
+  results: "Tool results",
+};
+
+export const STRATEGY_NAMES: Record<Strategy, string> = {
+  "first-and-recent": "First & Recent",
+  recent: "Recent",
+  full: "Full (no policy)",
+  recorded: "As recorded",
+};
+
+export const SUBJECT_ICONS: Record<Subject, string> = {
+  tools: "package",
+  system: "gear",
+  typed: "account",
+  injected: "info",
+  reply: "comment",
+  call: "tools",
+  result: "output",
+  compaction: "fold",
+};
+
+/** A fate with an icon shows that in place of the subject's, so none rests on colour alone. */
+export const FATES: Record<Cell["fate"], { name: string; icon?: string }> = {
+  kept: { name: "kept" },
+  protected: { name: "protected", icon: "lock" },
+  capped: { name: "capped", icon: "screen-cut" },
+  trimmed: { name: "trimmed", icon: "filter" },
+  reduced: { name: "reduced", icon: "diff-removed" },
+  invalidated: { name: "reasoning invalidated", icon: "debug-disconnect" },
+  "rolled-off": { name: "rolled off", icon: "history" },
+  compacted: { name: "compacted", icon: "fold" },
+  later: { name: "not sent yet" },
+  unseen: { name: "not sent" },
+  added: { name: "added", icon: "diff-added" },
+  reply: { name: "reply", icon: "check" },
+};
+
+export function describeSettings({ strategy, trim }: Settings): string {
+  if (strategy === "full" || strategy === "recorded") return STRATEGY_NAMES[strategy];
+  const batches = trim && trim.batch > 1 ? ` in batches of ${trim.batch}` : "";
+  return `${STRATEGY_NAMES[strategy]} · ${trim ? `trim after ${trim.afterCycles}${batches}` : "no trimming"}`;
+}

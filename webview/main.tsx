@@ -1,0 +1,61 @@
+import "@vscode/codicons/dist/codicon.css";
+import "uplot/dist/uPlot.min.css";
+import "./styles/index.css";
+import { render } from "preact";
+import { Button, Spinner } from "./controls";
+import { DetailPane } from "./detail";
+import { Grid } from "./grid/grid";
+import { act, connect } from "./host";
+import { handleKey } from "./keys";
+import { Notice, Notices } from "./notices";
+import { panelOpen, PolicyPanel } from "./policy/panel";
+import { frame } from "./state/frame";
+import { focusedColumn, inspector } from "./state/inspector";
+import { goTo, step } from "./state/stepping";
+import { Timeline } from "./timeline/timeline";
+import { Toolbar } from "./toolbar";
+
+function Page() {
+  const state = inspector.value;
+  if (state.status === "loading") {
+    return (
+      <main class="centred" aria-busy="true">
+        <Spinner />
+        <p>{state.activity}…</p>
+      </main>
+    );
+  }
+  if (state.status === "failed") {
+    return (
+      <main class="centred">
+        <h1>This transcript cannot be shown</h1>
+        <Notice level="error">{state.message}</Notice>
+        <Button onClick={() => act("reopen")}>Try again</Button>
+      </main>
+    );
+  }
+  return (
+    <>
+      <main class="inspector">
+        <Toolbar />
+        <Notices />
+        {focusedColumn.value && <Timeline column={focusedColumn.value} />}
+        <CurrentGrid />
+        <DetailPane />
+      </main>
+      {panelOpen.value && <PolicyPanel policy={state.policy} />}
+    </>
+  );
+}
+
+/** On its own, so that a step does not render the page again. */
+function CurrentGrid() {
+  return frame.value ? <Grid frame={frame.value} /> : null;
+}
+
+render(
+  <Page />,
+  document.body.appendChild(Object.assign(document.createElement("div"), { id: "page" })),
+);
+document.addEventListener("keydown", handleKey);
+connect({ show: (state) => (inspector.value = state), step, goTo });

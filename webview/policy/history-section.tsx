@@ -1,0 +1,76 @@
+import { isManaged, type Settings } from "../../src/policy/presets";
+import type { Strategy } from "../../src/policy/schema";
+import { Select } from "../controls";
+import { STRATEGY_NAMES } from "../labels";
+import { columns } from "../state/inspector";
+import { edit, shown } from "./draft";
+import { describeShare, Field, Range, Section } from "./fields";
+
+const HIGH = ["rolling", "high"];
+const LOW = ["rolling", "low"];
+
+const OTHERS = [
+  ["text", "Their text"],
+  ["all", "Text and tools"],
+  ["none", "Nothing"],
+] as const;
+
+export function HistorySection({
+  settings,
+  budgetTokens,
+}: {
+  settings: Settings;
+  budgetTokens: number;
+}) {
+  const high = shown(HIGH, settings.rolling.high);
+  const low = shown(LOW, settings.rolling.low);
+  const mark = {
+    min: 0.05,
+    max: 1,
+    step: 0.01,
+    format: (share: number) => describeShare(share, budgetTokens),
+  };
+  const setBoth = (share: number) => edit([HIGH, share], [LOW, share]);
+  const hasOthers = new Set(columns.value.map(({ agent }) => agent)).size > 1;
+  return (
+    <Section title="History">
+      <Field label="Strategy" path={["strategy"]}>
+        <Select
+          label="Strategy"
+          value={settings.strategy}
+          options={Object.entries(STRATEGY_NAMES) as [Strategy, string][]}
+          onChange={(strategy) => edit([["strategy"], strategy])}
+        />
+      </Field>
+      {isManaged(settings.strategy) && (
+        <>
+          {/* Either mark pushes the other along, so that low is never above high. */}
+          <Range
+            label="Roll at"
+            path={HIGH}
+            value={high}
+            {...mark}
+            onInput={(next) => (next < low ? setBoth(next) : edit([HIGH, next]))}
+          />
+          <Range
+            label="Back to"
+            path={LOW}
+            value={low}
+            {...mark}
+            onInput={(next) => (next > high ? setBoth(next) : edit([LOW, next]))}
+          />
+        </>
+      )}
+      {hasOthers && (
+        <Field label="Of others" path={["others"]}>
+          <Select
+            label="What it sees of other agents"
+            value={settings.others}
+            options={OTHERS}
+            onChange={(others) => edit([["others"], others])}
+          />
+        </Field>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,139 @@
+import { useRef } from "preact/hooks";
+import { dig } from "../../src/base/json";
+import { formatCount } from "../../src/base/wording";
+import type { Settings, TrimSettings } from "../../src/policy/presets";
+import { Checkbox, IconButton, Select, TextField } from "../controls";
+import { ready } from "../state/inspector";
+import { edit, scopeColumn, written } from "./draft";
+import { describeShare, Field, parseTokens, Range, Section } from "./fields";
+
+const MOST_CYCLES = 50;
+
+export function TrimSection({
+  settings: { trim, maxResultTokens },
+  budgetTokens,
+}: {
+  settings: Settings;
+  budgetTokens: number;
+}) {
+  // Switching trimming off replaces its settings with `false`, so they are held here meanwhile.
+  const held = useRef(new Map<string | undefined, unknown>()).current;
+  const toggle = (on: boolean) => {
+    const scope = scopeColumn.value?.name;
+    if (!on) held.set(scope, written(["trim"]));
+    edit([["trim"], on && (held.get(scope) || {})]);
+  };
+  return (
+    <Section title="Tool results">
+      <Field path={["maxResultTokens"]}>
+        <TextField
+          label="Cap"
+          value={
+            maxResultTokens === false ? "off" : maxResultTokens ? formatCount(maxResultTokens) : ""
+          }
+          placeholder={`${formatCount(Math.floor(budgetTokens / 4))} tokens, or off`}
+          onCommit={(text) =>
+            edit([
+              ["maxResultTokens"],
+              /^off$/i.test(text)
+                ? false
+                : text
+                  ? (parseTokens(text) ?? maxResultTokens)
+                  : undefined,
+            ])
+          }
+        />
+      </Field>
+      <Field>
+        <Checkbox checked={trim !== false} onChange={toggle}>
+          Trim old results
+        </Checkbox>
+      </Field>
+      {trim && (
+        <>
+          <Range
+            label="After cycles"
+            path={["trim", "afterCycles"]}
+            value={trim.afterCycles}
+            min={1}
+            max={MOST_CYCLES}
+          />
+          <Range
+            label="Batches of"
+            path={["trim", "batch"]}
+            value={trim.batch}
+            min={1}
+            max={MOST_CYCLES}
+          />
+          <Range
+            label="Only above"
+            path={["trim", "above"]}
+            value={trim.above}
+            min={0}
+            max={1}
+            step={0.05}
+            format={(share) => (share ? describeShare(share, budgetTokens) : "always")}
+          />
+          <Field path={["trim", "placeholder"]}>
+            <TextField
+              label="Placeholder"
+              value={trim.placeholder}
+              onCommit={(text) => edit([["trim", "placeholder"], text || undefined])}
+            />
+          </Field>
+          <Field path={["trim", "arguments"]}>
+            <Checkbox checked={trim.arguments} onChange={(on) => edit([["trim", "arguments"], on])}>
+              Empty the call's arguments too
+            </Checkbox>
+          </Field>
+          <ToolRules trim={trim} />
+        </>
+      )}
+    </Section>
+  );
+}
+
+function ToolRules({ trim }: { trim: TrimSettings }) {
+  const unruled = (ready.value?.transcript.toolNames ?? []).filter(
+    (tool) => dig(trim.tools, tool) === undefined,
+  );
+  return (
+    <>
+      {Object.entries(trim.tools).map(([tool, rule]) => {
+        const path = ["trim", "tools", tool];
+        return (
+          <div key={tool} class="rule">
+            {/* The slider's far end stands for "never". */}
+            <Range
+              label={tool}
+              path={[...path, "afterCycles"]}
+              value={rule ? (rule.afterCycles ?? trim.afterCycles) : MOST_CYCLES + 1}
+              min={1}
+              max={MOST_CYCLES + 1}
+              format={(cycles) => (rule ? `after ${cycles}` : "never")}
+              onInput={(cycles) =>
+                edit([path, cycles !== MOST_CYCLES + 1 && { ...rule, afterCycles: cycles }])
+              }
+            />
+            <IconButton
+              icon="close"
+              label={`Remove the rule for ${tool}`}
+              disabled={written(path) === undefined}
+              onClick={() => edit([path, undefined])}
+            />
+          </div>
+        );
+      })}
+      {unruled.length > 0 && (
+        <Field label="Per tool">
+          <Select
+            label="Add a rule for a tool"
+            value=""
+            options={[["", "Add a rule…"], ...unruled.map((tool) => [tool, tool] as const)]}
+            onChange={(tool) => edit([["trim", "tools", tool], { afterCycles: trim.afterCycles }])}
+          />
+        </Field>
+      )}
+    </>
+  );
+}

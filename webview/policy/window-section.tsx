@@ -1,0 +1,64 @@
+import { formatCount, formatShort } from "../../src/base/wording";
+import type { WindowSource } from "../../src/models/window";
+import type { Settings } from "../../src/policy/presets";
+import type { Column } from "../../src/protocol";
+import { Slider, TextField } from "../controls";
+import { edit, shown } from "./draft";
+import { describeShare, Field, parseTokens, Range, Section } from "./fields";
+
+const WINDOW_SOURCES: Record<WindowSource, string> = {
+  policy: "",
+  log: "As the log states",
+  compaction: "Judged from where the run compacted by itself",
+  model: "The model's limit",
+  assumed: "Assumed, since the model's limit is not known",
+};
+
+export function WindowSection({ settings, column }: { settings: Settings; column: Column }) {
+  const tokens = shown(["window"], settings.window ?? column.window.tokens);
+  const setWindow = (window?: number) => edit([["window"], window]);
+  const reserveIsShare = settings.reserve < 1;
+  return (
+    <Section title="Window">
+      <Field path={["model"]}>
+        <TextField
+          label="Model"
+          value={settings.model ?? ""}
+          placeholder={column.model ?? "not recorded"}
+          onCommit={(model) => edit([["model"], model || undefined])}
+        />
+      </Field>
+      <Field>
+        <TextField
+          label="Tokens"
+          value={settings.window ? formatCount(tokens) : ""}
+          placeholder={formatCount(tokens)}
+          onCommit={(text) => setWindow(text ? (parseTokens(text) ?? settings.window) : undefined)}
+        />
+      </Field>
+      <Field label="Size" path={["window"]}>
+        {/* On a logarithmic scale, from 1,000 to 2 million. */}
+        <Slider
+          label="Window size"
+          min={3}
+          max={6.3}
+          step={0.05}
+          value={Math.log10(tokens)}
+          valueText={formatShort(tokens)}
+          onInput={(power) => setWindow(Number((10 ** power).toPrecision(2)))}
+        />
+        <span class="reading">{formatShort(tokens)}</span>
+      </Field>
+      {!settings.window && <p class="hint">{WINDOW_SOURCES[column.window.source]}</p>}
+      <Range
+        label="Reserve"
+        path={["reserve"]}
+        value={reserveIsShare ? settings.reserve : settings.reserve / tokens}
+        min={0}
+        max={0.5}
+        step={0.01}
+        format={(share) => describeShare(share, tokens)}
+      />
+    </Section>
+  );
+}

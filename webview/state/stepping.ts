@@ -1,0 +1,53 @@
+import { computed, effect, signal } from "@preact/signals";
+import type { StepCommand } from "../../src/protocol";
+import { ready, shownColumns } from "./inspector";
+import { kept } from "./kept";
+
+const PLAY_INTERVAL_MS = 250;
+
+/** Zero until the user steps: a transcript opens at its end, where the policy has done most. */
+const chosen = kept("cycle", 0);
+
+export const cycleCount = computed(() => ready.value?.transcript.cycleCount ?? 1);
+export const cycle = computed(() => Math.min(chosen.value || Infinity, cycleCount.value));
+export const playing = signal(false);
+
+const bursts = computed(() =>
+  shownColumns.value
+    .flatMap(({ series }) => [...series.cycle.filter((_, step) => series.removedNow[step])])
+    .sort((a, b) => a - b),
+);
+
+/** Where a command would go, or undefined when it has nowhere to go. */
+export function destinationOf(command: Exclude<StepCommand, "play">): number | undefined {
+  const now = cycle.value;
+  const target = {
+    first: () => 1,
+    previous: () => Math.max(now - 1, 1),
+    next: () => Math.min(now + 1, cycleCount.value),
+    last: () => cycleCount.value,
+    previousBurst: () => bursts.value.findLast((burst) => burst < now),
+    nextBurst: () => bursts.value.find((burst) => burst > now),
+  }[command]();
+  return target === now ? undefined : target;
+}
+
+export function goTo(target: number): void {
+  playing.value = false;
+  chosen.value = Math.max(Math.min(Math.round(target), cycleCount.value), 1);
+}
+
+export function step(command: StepCommand): void {
+  if (command !== "play") return goTo(destinationOf(command) ?? cycle.value);
+  if (!playing.value && cycle.value === cycleCount.value) chosen.value = 1;
+  playing.value = !playing.value;
+}
+
+effect(() => {
+  if (!playing.value) return;
+  const timer = setInterval(() => {
+    chosen.value = Math.min(cycle.value + 1, cycleCount.value);
+    playing.value = cycle.value < cycleCount.value;
+  }, PLAY_INTERVAL_MS);
+  return () => clearInterval(timer);
+});

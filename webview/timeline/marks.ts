@@ -1,0 +1,120 @@
+/** What the timeline draws over its bands: limits, bursts, trims and the overflow with no policy. */
+import uPlot from "uplot";
+import { formatCount, formatShare, formatShort } from "../../src/base/wording";
+import { isManaged } from "../../src/policy/presets";
+import { budgetOf } from "../../src/policy/resolve";
+import type { Column } from "../../src/protocol";
+import type { Palette } from "./palette";
+
+/** The strip of trim ticks under the plot, in CSS pixels. */
+export const STRIP_PIXELS = 14;
+const LINE_PIXELS = 12;
+
+/** A canvas in CSS pixels, with the plot's edges and scales. */
+interface Sheet {
+  ctx: CanvasRenderingContext2D;
+  left: number;
+  right: number;
+  top: number;
+  bottom: number;
+  x: (cycle: number) => number;
+  y: (tokens: number) => number;
+}
+
+export function drawMarks(plot: uPlot, column: Column, colours: Palette): void {
+  const { ctx, bbox } = plot;
+  const ratio = uPlot.pxRatio;
+  const sheet: Sheet = {
+    ctx,
+    left: bbox.left / ratio,
+    right: (bbox.left + bbox.width) / ratio,
+    top: bbox.top / ratio,
+    bottom: (bbox.top + bbox.height) / ratio,
+    x: (cycle) => plot.valToPos(cycle, "x", true) / ratio,
+    y: (tokens) => plot.valToPos(tokens, "y", true) / ratio,
+  };
+  ctx.save();
+  ctx.scale(ratio, ratio);
+  Object.assign(ctx, {
+    font: `11px ${colours.font}`,
+    textAlign: "left",
+    textBaseline: "middle",
+    lineWidth: 1,
+  });
+  drawLimits(sheet, column, colours);
+  drawEvents(sheet, column, colours);
+  drawOverflow(sheet, column, colours);
+  ctx.restore();
+}
+
+function drawLimits(
+  { ctx, left, right, top, y }: Sheet,
+  { window, settings }: Column,
+  colours: Palette,
+): void {
+  const budget = budgetOf(window.tokens, settings);
+  const marks = isManaged(settings.strategy)
+    ? [...new Set([settings.rolling.high, settings.rolling.low])]
+    : [];
+  const limits = [
+    {
+      tokens: window.tokens,
+      label: `window ${formatShort(window.tokens)}`,
+      colour: colours.limit,
+      dash: [],
+    },
+    ...marks.map((share) => ({
+      tokens: share * budget,
+      label: share === 1 ? "budget" : formatShare(share),
+      colour: colours.muted,
+      dash: [3, 4],
+    })),
+  ];
+  let lastLabel = -Infinity;
+  for (const { tokens, label, colour, dash } of limits) {
+    const level = Math.round(y(tokens)) + 0.5;
+    if (level < top) continue;
+    ctx.strokeStyle = ctx.fillStyle = colour;
+    ctx.setLineDash(dash);
+    ctx.stroke(new Path2D(`M${left} ${level}H${right}`));
+    ctx.fillText(label, right + 6, (lastLabel = Math.max(level, lastLabel + LINE_PIXELS)));
+  }
+  ctx.setLineDash([]);
+}
+
+function drawEvents(
+  { ctx, left, right, top, bottom, x, y }: Sheet,
+  { series }: Column,
+  colours: Palette,
+): void {
+  const ticks = new Set<number>();
+  const bursts = new Map<number, number>();
+  series.cycle.forEach((cycle, step) => {
+    const at = Math.round(x(cycle));
+    if (at < left - 1 || at > right + 1) return;
+    if (series.trimmedNow[step]) ticks.add(at);
+    if (series.removedNow[step])
+      bursts.set(at, Math.max(y(series.tokens[step - 1] ?? 0) - 4, top + 8));
+  });
+  ctx.fillStyle = colours.trimmed;
+  for (const at of ticks) ctx.fillRect(at - 1, bottom + 4, 2, STRIP_PIXELS - 6);
+  ctx.fillStyle = colours.burst;
+  for (const [at, tip] of bursts) ctx.fill(new Path2D(`M${at} ${tip}l-4 -8h8z`));
+  ctx.fillStyle = colours.muted;
+  if (ticks.size > 0) ctx.fillText("trimmed", right + 6, bottom + STRIP_PIXELS / 2 + 1);
+}
+
+function drawOverflow(
+  { ctx, left, right, top, x }: Sheet,
+  { digest }: Column,
+  colours: Palette,
+): void {
+  const cycle = digest.fullOverflowCycle;
+  if (cycle === undefined || x(cycle) < left || x(cycle) > right) return;
+  const label = `with no policy: overflows at cycle ${formatCount(cycle)}`;
+  const fitsRight = x(cycle) + 8 + ctx.measureText(label).width < right;
+  ctx.fillStyle = colours.text;
+  ctx.textAlign = fitsRight ? "left" : "right";
+  ctx.fillText(label, x(cycle) + (fitsRight ? 8 : -8), top - 7);
+  ctx.fillRect(Math.round(x(cycle)), top - 12, 1, 12);
+}

@@ -1,0 +1,39 @@
+import { useState } from "preact/hooks";
+import { isManaged } from "../../src/policy/presets";
+import type { Column } from "../../src/protocol";
+import { Link } from "../controls";
+import { host, reportFailure } from "../host";
+import { editColumn } from "../policy/draft";
+
+/** Whether the run needs a policy at all, and a way to see this one at work if it does not. */
+export function Outlook({ column }: { column: Column }) {
+  const [tooShort, setTooShort] = useState<Column>();
+  const { name, kind, settings, digest, fit, notice } = column;
+  const canSqueeze =
+    kind !== "recorded" &&
+    isManaged(settings.strategy) &&
+    digest.bursts + digest.overBudgetCycles === 0;
+
+  const squeeze = async () => {
+    const window = await host.call("squeeze", name);
+    if (window) editColumn(column, { window });
+    else setTooShort(column);
+  };
+
+  return (
+    <div class="outlook">
+      <span class="muted">
+        {fit} {notice}
+      </span>{" "}
+      {tooShort === column ? (
+        <span>No window makes it burst: too little of it can roll off.</span>
+      ) : (
+        canSqueeze && (
+          <Link onClick={() => void squeeze().catch(reportFailure)}>
+            Squeeze the window until it bursts
+          </Link>
+        )
+      )}
+    </div>
+  );
+}

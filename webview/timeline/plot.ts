@@ -1,0 +1,177 @@
+/** The timeline's chart: one agent's view, stacked by category, at each of its calls. */
+import uPlot from "uplot";
+import { formatShort } from "../../src/base/wording";
+import { CATEGORIES } from "../../src/engine/lifetimes";
+import type { Column } from "../../src/protocol";
+import { drawMarks, STRIP_PIXELS } from "./marks";
+import type { Palette } from "./palette";
+
+const HEIGHT_PIXELS = 190;
+/** A drag shorter than this is a click. */
+const DRAG_PIXELS = 5;
+/** The window is drawn when it is within this many times the data. Otherwise it would flatten them. */
+const WINDOW_IN_REACH = 1.6;
+
+export type Zoom = readonly [from: number, to: number];
+
+export interface PlotEvents {
+  /** The step under the pointer, and the pointer's distance from the plot's left edge. */
+  onHover: (hover: { step: number; left: number } | undefined) => void;
+  onPick: (cycle: number) => void;
+  onZoom: (zoom: Zoom | undefined) => void;
+}
+
+export class Plot {
+  private readonly chart: uPlot;
+  private readonly playhead = Object.assign(document.createElement("div"), {
+    className: "playhead",
+  });
+  private zoom: Zoom | undefined;
+  private cycle = 1;
+
+  constructor(
+    parent: HTMLElement,
+    private column: Column,
+    colours: Palette,
+    events: PlotEvents,
+  ) {
+    const axis: uPlot.Axis = {
+      stroke: colours.muted,
+      font: `11px ${colours.font}`,
+      ticks: { show: false },
+      grid: { show: false },
+    };
+    const options: uPlot.Options = {
+      width: parent.clientWidth,
+      height: HEIGHT_PIXELS,
+      padding: [16, 84, 0, 0],
+      legend: { show: false },
+      cursor: {
+        y: false,
+        points: { show: false },
+        drag: { x: true, dist: DRAG_PIXELS, setScale: false },
+      },
+      scales: {
+        x: { time: false, range: () => this.cycleRange() },
+        y: { range: () => [0, this.ceiling()] },
+      },
+      axes: [
+        { ...axis, gap: STRIP_PIXELS + 4, size: STRIP_PIXELS + 20, incrs: WHOLE_STEPS },
+        {
+          ...axis,
+          size: 48,
+          space: 28,
+          incrs: WHOLE_STEPS,
+          values: (_, ticks) => ticks.map(formatShort),
+        },
+      ],
+      series: [
+        {},
+        ...CATEGORIES.map((category) => ({
+          fill: colours[category],
+          width: 0,
+          points: { show: false },
+        })),
+        { stroke: colours.text, dash: [4, 4], width: 1, points: { show: false } },
+      ],
+      bands: CATEGORIES.slice(1).map((_, below) => ({ series: [below + 2, below + 1] })),
+      hooks: {
+        draw: [
+          (chart) => drawMarks(chart, this.column, colours),
+          () => this.movePlayhead(this.cycle),
+        ],
+        setCursor: [
+          ({ cursor: { idx, left = 0 } }) =>
+            events.onHover(
+              idx == null
+                ? undefined
+                : { step: Math.min(idx, this.column.series.cycle.length - 1), left },
+            ),
+        ],
+        setSelect: [
+          (chart) => {
+            const { left, width } = chart.select;
+            chart.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+            if (width >= DRAG_PIXELS)
+              events.onZoom([
+                Math.floor(chart.posToVal(left, "x")),
+                Math.ceil(chart.posToVal(left + width, "x")),
+              ]);
+          },
+        ],
+      },
+    };
+    this.chart = new uPlot(options, stack(column), parent);
+    const { over } = this.chart;
+    over.append(this.playhead);
+    over.addEventListener("click", ({ clientX }) => {
+      const step = this.chart.posToIdx(clientX - over.getBoundingClientRect().left);
+      events.onPick(this.column.series.cycle[step] ?? this.column.series.cycle[0] ?? 1);
+    });
+    over.addEventListener("dblclick", () => events.onZoom(undefined));
+  }
+
+  show(column: Column, zoom: Zoom | undefined): void {
+    this.column = column;
+    this.zoom = zoom;
+    this.chart.setData(stack(column));
+  }
+
+  /** Stepping moves one element and redraws nothing. */
+  movePlayhead(cycle: number): void {
+    this.cycle = cycle;
+    const [from, to] = this.cycleRange();
+    this.playhead.hidden = cycle < from || cycle > to;
+    this.playhead.style.left = `${(100 * (cycle - from)) / (to - from)}%`;
+  }
+
+  resize(width: number): void {
+    this.chart.setSize({ width, height: HEIGHT_PIXELS });
+  }
+
+  destroy(): void {
+    this.chart.destroy();
+  }
+
+  private cycleRange(): [number, number] {
+    return this.zoom ? [...this.zoom] : span(this.column);
+  }
+
+  /** Most runs use little of a large window, so the axis follows the data. */
+  private ceiling(): number {
+    const { series, window, digest } = this.column;
+    const [from, to] = this.cycleRange();
+    const peakOf = (values: Int32Array) =>
+      values.reduce((peak, value, step) => {
+        const cycle = series.cycle[step] ?? 0;
+        return cycle >= from && cycle <= to ? Math.max(peak, value) : peak;
+      }, 1);
+    const peak = Math.max(
+      peakOf(series.tokens),
+      digest.fullOverflowCycle === undefined ? peakOf(series.fullTokens) : 0,
+    );
+    return Math.max(peak, window.tokens <= peak * WINDOW_IN_REACH ? window.tokens : 0) * 1.08;
+  }
+}
+
+const WHOLE_STEPS = Array.from({ length: 9 }, (_, power) =>
+  [1, 2, 5].map((digit) => digit * 10 ** power),
+).flat();
+
+/** An agent with one call is drawn half a cycle to each side of it. */
+function span({ series: { cycle } }: Column): [number, number] {
+  const [first = 1, last = 1] = [cycle[0], cycle.at(-1)];
+  return first === last ? [first - 0.5, last + 0.5] : [first, last];
+}
+
+function stack(column: Column): uPlot.AlignedData {
+  const { cycle, byCategory, fullTokens } = column.series;
+  let below: Int32Array = new Int32Array(cycle.length);
+  const tops = CATEGORIES.map(
+    (category) => (below = below.map((tokens, step) => tokens + (byCategory[category][step] ?? 0))),
+  );
+  const lines = [...tops, fullTokens];
+  return cycle.length > 1
+    ? [cycle, ...lines]
+    : [span(column), ...lines.map(([only = 0]) => [only, only])];
+}
