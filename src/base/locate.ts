@@ -45,7 +45,6 @@ export function locate(text: string, place: Place): Place {
   const reach = (path: JsonPath, line: number, column: number) => {
     const onTheWay = path.every((key, depth) => key === target[depth]);
     if (onTheWay && path.length > found.depth) found = { depth: path.length, line, column };
-    return onTheWay;
   };
   const onValue = (
     _at: number,
@@ -57,9 +56,9 @@ export function locate(text: string, place: Place): Place {
   visit(text, {
     onObjectBegin: onValue,
     onArrayBegin: onValue,
-    onLiteralValue: (_value, ...position) => void onValue(...position),
+    onLiteralValue: (_value, ...position) => onValue(...position),
     onObjectProperty: (key, _at, _length, line, column, path) =>
-      void reach([...path(), key], line, column),
+      reach([...path(), key], line, column),
   });
   return { ...place, line: found.line + 1, column: found.column + 1 };
 }

@@ -1,5 +1,5 @@
 /** A draft is a list of edits over a policy's text, so saving it keeps comments and layout. */
-import { applyEdits, modify, parse, type ParseError } from "jsonc-parser";
+import { applyEdits, modify, parse, visit, type Edit, type ParseError } from "jsonc-parser";
 import type { JsonPath } from "../base/error";
 import { dig, isObject } from "../base/json";
 
@@ -52,5 +52,23 @@ function applyEdit(text: string, edit: PolicyEdit): string {
   const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length };
   // A value that is already there is replaced where it stands, without reflowing its line.
   const inPlace = value !== undefined && !isObject(value) && dig(policy, ...path) !== undefined;
-  return applyEdits(text, modify(text, [...path], value, inPlace ? {} : { formattingOptions }));
+  const edits = modify(text, [...path], value, inPlace ? {} : { formattingOptions });
+  return applyEdits(
+    text,
+    edits.map((edit) => keepingComments(text, edit, indent)),
+  );
+}
+
+/** Removing or replacing a value would take the comments in and beside it along. */
+function keepingComments(text: string, edit: Edit, indent: string): Edit {
+  let kept = "";
+  visit(text, {
+    onComment(offset, length) {
+      const comment = text.slice(offset, offset + length);
+      const isCut = offset >= edit.offset && offset < edit.offset + edit.length;
+      if (isCut && !edit.content.includes(comment)) kept += `\n${indent}${comment}`;
+    },
+  });
+  const endsLine = /^\r?\n/.test(text.slice(edit.offset + edit.length));
+  return kept ? { ...edit, content: edit.content + kept + (endsLine ? "" : `\n${indent}`) } : edit;
 }

@@ -1,0 +1,58 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test, vi } from "vitest";
+import { readTranscript } from "../../src/node/read-transcript";
+import { counterFor } from "../../src/node/tokenizer";
+import { PRESET_NAMES } from "../../src/policy/schema";
+import { Session } from "../../src/session/session";
+import { WRITERS } from "../../src/writers/writers";
+import { policyOf } from "../support/chat";
+import { faultsIn } from "../support/valid-request";
+import { corpusFile, manifest, transcripts } from "./corpus";
+
+vi.setConfig({ testTimeout: 300_000 });
+
+describe.each(transcripts)("$file", ({ file, format, model_calls, tool_calls }) => {
+  const path = corpusFile(file);
+
+  test("opens with the manifest's number of calls", () => {
+    const transcript = readTranscript(path);
+    // The manifest counts each file alone, and leaves out what progress lines repeat.
+    const lines = readFileSync(path, "utf8").split("\n");
+    const isCounted = ({ place }) =>
+      place.file === path && !lines[place.line - 1]?.includes('"type":"agent_progress"');
+    const replies = transcript.cycles.flatMap(({ reply }) => reply ?? []).filter(isCounted);
+    expect(transcript).toMatchObject({ format, problems: [] });
+    expect(replies).toHaveLength(Number(model_calls));
+    expect(
+      replies.flatMap(({ parts }) => parts.filter(({ kind }) => kind === "call")),
+    ).toHaveLength(Number(tool_calls));
+  });
+
+  test("exports a valid request at every cycle, under each preset and a small window", () => {
+    const session = new Session(readTranscript(path), counterFor);
+    const faults = new Set();
+    for (const policy of PRESET_NAMES.flatMap((preset) => [
+      { extends: preset },
+      { extends: preset, window: 6000 },
+      { extends: preset, window: 60_000 },
+    ])) {
+      for (const run of session.run(policyOf(policy)).agents) {
+        for (const step of run.replay.outcomes.keys()) {
+          const view = session.view(run, step);
+          for (const [as, write] of Object.entries(WRITERS)) {
+            for (const fault of faultsIn(as, write(view)))
+              faults.add(`${JSON.stringify(policy)} ${as}: ${fault}`);
+          }
+        }
+      }
+    }
+    expect([...faults]).toEqual([]);
+  });
+});
+
+test.each(manifest.filter((row) => !transcripts.includes(row) && row.format !== "token-pairs"))(
+  "$file is refused rather than misread",
+  ({ file }) => {
+    expect(() => readTranscript(corpusFile(file))).toThrow(/unknown format|invalid JSON/);
+  },
+);

@@ -1,0 +1,92 @@
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test as base, expect } from "@playwright/test";
+import { say, user } from "../support/chat";
+import { answer, compaction, jsonl, reply, text, typed, use } from "../support/claude-code";
+import { SAMPLE, SAMPLE_POLICY } from "../support/cli";
+import { openWorkbench } from "./workbench";
+
+export const HOSTILE = '</script><img src=x onerror="document.title=1"><b>bold</b> <|endoftext|>';
+const PIXEL =
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+
+/** A draft belongs to its transcript, so each test that edits one has a copy of the sample. */
+const SAMPLE_COPIES = ["open", "step", "keys", "chart", "slide", "save", "type", "hide", "cost"];
+
+function fillWorkspace(workspace) {
+  const write = (name, content) => {
+    mkdirSync(dirname(join(workspace, name)), { recursive: true });
+    writeFileSync(join(workspace, name), content);
+  };
+  for (const name of SAMPLE_COPIES) {
+    mkdirSync(join(workspace, name));
+    copyFileSync(SAMPLE, join(workspace, name, `${name}.transcript.json`));
+    copyFileSync(SAMPLE_POLICY, join(workspace, name, `${name}.context-policy.json`));
+  }
+  const picture = {
+    type: "image",
+    source: { type: "base64", media_type: "image/png", data: PIXEL },
+  };
+  const turns = Array.from({ length: 40 }, (_, at) => [
+    user(`Question ${at}, ${"and so on ".repeat(30)}`),
+    say(`Answer ${at}`),
+  ]).flat();
+  write("root.context-policy.json", '{ "window": 50000 }');
+  write("logs/roomy.transcript.json", JSON.stringify(turns));
+  write("logs/preset.transcript.json", JSON.stringify(turns));
+  write("logs/hostile.transcript.jsonl", jsonl([user(HOSTILE), say("ok")]));
+  write("logs/broken.transcript.json", '[\n  {"role": "user" "content": "hi"}\n]');
+  write(
+    "session.jsonl",
+    jsonl([
+      typed("look at the chart"),
+      reply("m1", [use("a")]),
+      typed([answer("a", [text('{"chart":"sales"}'), picture])]),
+      reply("m2", [text("It rises.")]),
+      ...compaction("They looked at a chart."),
+      typed("thanks"),
+      reply("m3", [text("Welcome.")]),
+    ]),
+  );
+}
+
+export const test = base.extend({
+  editor: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const workbench = await openWorkbench(fillWorkspace);
+      await use(workbench);
+      await workbench.close();
+    },
+    { scope: "worker", timeout: 180_000 },
+  ],
+
+  /** The editor, with helpers for the inspector in it. Its tabs are closed after each test. */
+  vscode: async ({ editor }, use, testInfo) => {
+    const { inspector, page } = editor;
+    const grid = inspector.getByRole("grid");
+    await use({
+      ...editor,
+      grid,
+      head: (name) =>
+        inspector
+          .getByRole("columnheader")
+          .filter({ has: inspector.getByRole("button", { name, exact: true }) }),
+      button: (name) => inspector.getByRole("button", { name, exact: true }),
+      atCycle: (cycle) => expect(grid).toHaveAttribute("data-cycle", String(cycle)),
+      async inspect(name) {
+        await editor.openFile(name);
+        await expect(grid).toBeVisible();
+      },
+      async type(label, value) {
+        const field = inspector.getByRole("textbox", { name: label, exact: true });
+        await field.fill(value);
+        await field.press("Enter");
+      },
+    });
+    if (testInfo.status !== "passed")
+      await page.screenshot({ path: testInfo.outputPath("failure.png") });
+    await editor.command("View: Close All Editor Groups");
+    await expect(page.locator(".tabs-container .tab")).toHaveCount(0);
+  },
+});

@@ -1,0 +1,76 @@
+/** What makes a provider refuse a request. Each function lists the faults that it finds. */
+
+const NAME = /^[\w-]{1,64}$/;
+const isBlank = (text) => typeof text !== "string" || !/\S/.test(text);
+const blocksOf = (content) =>
+  typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []);
+
+function* openai({ messages, tools = [] }) {
+  const talk = messages.filter(({ role }) => role !== "system" && role !== "developer");
+  if (talk[0]?.role !== "user") yield "does not start with the user";
+  if (talk.at(-1)?.role === "assistant") yield "ends on the assistant";
+  for (const tool of tools) if (!NAME.test(tool.function?.name ?? "")) yield "bad tool name";
+  let awaited = [];
+  for (const message of messages) {
+    const blocks = blocksOf(message.content);
+    if (message.name !== undefined && !NAME.test(message.name ?? "")) yield "bad name";
+    if (message.role === "tool") {
+      if (!awaited.includes(message.tool_call_id))
+        yield `result ${message.tool_call_id} has no call`;
+      if (message.content == null || blocks.some(({ type }) => type !== "text"))
+        yield "a result is not text";
+      awaited = awaited.filter((id) => id !== message.tool_call_id);
+      continue;
+    }
+    if (awaited.length > 0) yield `call ${awaited[0]} has no result`;
+    awaited = (message.tool_calls ?? []).map(({ id }) => id);
+    if (new Set(awaited).size < awaited.length) yield "one message repeats an id";
+    if (awaited.some((id) => !id || id.length > 40)) yield "bad call id";
+    for (const call of message.tool_calls ?? []) {
+      if (!NAME.test(call.function.name) || typeof call.function.arguments !== "string")
+        yield "bad call";
+    }
+    if (awaited.length === 0 && blocks.every(({ type, text }) => type === "text" && isBlank(text)))
+      yield "empty message";
+  }
+  if (awaited.length > 0) yield `call ${awaited[0]} has no result`;
+}
+
+function* anthropic({ system, messages, tools = [], max_tokens }) {
+  if (!(max_tokens > 0)) yield "no max_tokens";
+  if (messages[0]?.role !== "user") yield "does not start with the user";
+  if (messages.at(-1)?.role !== "user") yield "does not end on the user";
+  for (const tool of tools)
+    if (!NAME.test(tool.name) || tool.input_schema?.type !== "object") yield "bad tool";
+  const all = [...blocksOf(system), ...messages.flatMap(({ content }) => blocksOf(content))];
+  const nested = all.flatMap(({ content }) => (Array.isArray(content) ? content : []));
+  if ([...all, ...nested].some(({ type, text }) => type === "text" && isBlank(text)))
+    yield "empty text";
+  if (all.some(({ type, signature }) => type === "thinking" && !signature))
+    yield "unsigned thinking";
+  if ([...tools, ...all, ...nested].filter((block) => block.cache_control).length > 4)
+    yield "over four breakpoints";
+  const calls = all.filter(({ type }) => type === "tool_use");
+  if (new Set(calls.map(({ id }) => id)).size < calls.length) yield "an id repeats";
+  for (const { id, name, input } of calls) {
+    if (!/^[\w-]+$/.test(id) || !NAME.test(name) || input?.constructor !== Object) yield "bad call";
+  }
+  for (const [at, { role, content }] of messages.entries()) {
+    const blocks = blocksOf(content);
+    if (blocks.length === 0) yield "empty message";
+    if (role === messages[at - 1]?.role || !["user", "assistant"].includes(role))
+      yield "roles do not alternate";
+    const awaited = blocksOf(messages[at - 1]?.content)
+      .filter(({ type }) => type === "tool_use")
+      .map(({ id }) => id);
+    const leading = blocks.slice(0, awaited.length).map((block) => block.tool_use_id);
+    if (String(leading.sort()) !== String(awaited.sort()))
+      yield "results do not follow their calls";
+    if (blocks.slice(awaited.length).some(({ type }) => type === "tool_result"))
+      yield "a result has no call";
+  }
+}
+
+const CHECKS = { openai, anthropic };
+
+export const faultsIn = (format, request) => [...CHECKS[format](request)];

@@ -1,0 +1,93 @@
+import { expect, test } from "vitest";
+import { createInspection } from "../../src/worker/inspection";
+import { call, result, say, toolLoop, user } from "../support/chat";
+import { answer, compaction, jsonl, reply, text, typed, use } from "../support/claude-code";
+import { scratch } from "../support/scratch";
+
+function inspect(content, policy = {}) {
+  const worker = createInspection();
+  worker.open(scratch({ "t.json": content }));
+  const { columns } = worker.preview(JSON.stringify(policy), "p.json");
+  const position = (cycle) => ({ cycle, columns: columns.map(({ name }) => name) });
+  const frame = (cycle, query = {}) =>
+    worker.frame({ ...position(cycle), unfolded: [], firstRow: 0, rowsWanted: 999, ...query });
+  return { worker, columns, position, frame };
+}
+
+const long = [user("task"), ...toolLoop(60, 100)];
+
+test("at every cycle, the rows add up to the gauge", () => {
+  const { frame } = inspect([...long, ...Array(20).fill(say("more")), ...toolLoop(20)], {
+    window: 900,
+  });
+  for (let cycle = 1; cycle <= 100; cycle++) {
+    const { rows, gauges } = frame(cycle);
+    const shown = rows.reduce((tokens, { cells }) => tokens + (cells[0].tokens ?? 0), 0);
+    expect(shown + gauges[0].call.requestTokens).toBe(gauges[0].tokens);
+  }
+});
+
+test("like runs fold, while what changed in this cycle stands alone", () => {
+  const { rows, nowRow } = inspect(long, { trim: { afterCycles: 20 } }).frame(41);
+  expect(
+    rows.slice(0, 4).map(({ number, cells: [{ text, changed }] }) => [number, text, changed]),
+  ).toEqual([
+    ["1", "task", false],
+    ["2–40", "20 kept, 19 trimmed", undefined],
+    ["41", "Tool call result was trimmed", true],
+    ["42–69", "28 kept", undefined],
+  ]);
+  expect(rows[nowRow]).toMatchObject({ cycle: 41, cells: [{ fate: "reply" }] });
+});
+
+test("a fold opens in place, and only the rows asked for are sent", () => {
+  const { frame } = inspect(long);
+  const closed = frame(41);
+  expect(frame(41, { unfolded: [closed.rows[1].key] }).rowCount).toBeGreaterThan(
+    closed.rowCount + 50,
+  );
+  const page = frame(41, { unfolded: "all", firstRow: 30, rowsWanted: 2 });
+  expect([page.rowCount, ...page.rows.map(({ number }) => number)]).toEqual([121, "31", "32"]);
+});
+
+test("a log with compactions has an as-recorded column, unless that is the policy", () => {
+  const log = jsonl([
+    typed("go"),
+    reply("m1", [text("old")]),
+    ...compaction("summary"),
+    reply("m2", [text("new")]),
+  ]);
+  expect(
+    inspect(log)
+      .frame(2)
+      .rows[0].cells.map(({ fate }) => fate),
+  ).toEqual(["protected", "compacted"]);
+  expect(inspect(log, { extends: "recorded" }).columns).toHaveLength(1);
+});
+
+test("details format JSON without rounding it, and show only embedded images", () => {
+  const images = [
+    { type: "base64", media_type: "image/png", data: "AAAA" },
+    { type: "url", url: "https://example.com/a.png" },
+  ];
+  const content = [
+    text('{"id":12345678901234567891,"price":1.10}'),
+    ...images.map((source) => ({ type: "image", source })),
+  ];
+  const { worker, position } = inspect([user("go"), say([use("a")]), user([answer("a", content)])]);
+  expect(
+    worker
+      .detail({ kind: "message", index: 2 }, position(2))
+      .blocks.map(({ text, image }) => image ?? text),
+  ).toEqual([
+    '{\n  "id": 12345678901234567891,\n  "price": 1.10\n}',
+    "data:image/png;base64,AAAA",
+    "https://example.com/a.png",
+  ]);
+});
+
+test("an invalid policy leaves the last good one in force", () => {
+  const { worker, frame } = inspect([user("go"), call("a"), result("a", "x")], { window: 500 });
+  expect(() => worker.preview('{"window": 0}', "p.json")).toThrow("p.json:1:2: window");
+  expect(frame(2).gauges[0].windowTokens).toBe(500);
+});
