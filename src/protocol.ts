@@ -2,14 +2,17 @@
  * What the page, the extension host and the worker say to each other. The worker holds the
  * transcript; the page asks for the rows on screen; the host owns the policy and relays the rest.
  */
+import type { Costs } from "./analysis/costs";
 import type { Digest } from "./analysis/digest";
 import type { Fate } from "./analysis/fate";
 import type { Place } from "./base/error";
+import type { Cost } from "./cache/bill";
 import type { Category, Repair, TokensByCategory } from "./engine/lifetimes";
 import type { Window } from "./models/window";
 import type { PolicyEdit } from "./policy/edits";
 import type { Settings } from "./policy/presets";
 import type { Policy } from "./policy/schema";
+import type { Accuracy } from "./tokens/sizes";
 
 /** What the worker answers. The page reaches these through the host. */
 export interface Queries {
@@ -100,6 +103,10 @@ export interface Column {
   model?: string;
   window: Window;
   settings: Settings;
+  accuracy: Accuracy;
+  costs: Costs;
+  /** Its provider does not say how long entries last. */
+  cacheIsBestCase: boolean;
   digest: Digest;
   fit: string;
   notice?: string;
@@ -115,6 +122,18 @@ export interface Series {
   windowTokens: Int32Array;
   trimmedNow: Int32Array;
   removedNow: Int32Array;
+  isExact: Int32Array;
+  /** 0 where the log has no usage. */
+  recordedTokens: Int32Array;
+  unrecordedTokens: Int32Array;
+  cacheReadTokens: Int32Array;
+  /** An index into `MISS_CAUSES`, or -1 for a hit; and the number of the first changed message, or 0. */
+  miss: Int32Array;
+  firstChanged: Int32Array;
+  /** Dollars, or NaN where not known. */
+  cost: Float64Array;
+  fullCost: Float64Array;
+  recordedCost: Float64Array;
 }
 
 /** A cycle, as seen in some columns. */
@@ -137,6 +156,7 @@ export interface Frame extends Position {
   pending: boolean;
   messagesSoFar: number;
   tokensSoFar: number;
+  accuracy: Accuracy;
   /** For each column. Null before its agent's first call. */
   gauges: (Gauge | null)[];
   rowCount: number;
@@ -157,11 +177,22 @@ export interface Gauge {
   removedNow: number;
   removedTokens: number;
   overBudget: boolean;
+  accuracy: Accuracy;
+  requestTokens: number;
+  unrecordedTokens: number;
+  cost: Cost;
+  cacheReadTokens: number;
+  /** Why the cache missed, and the number of the first message that changed. */
+  miss?: string;
+  firstChanged?: number;
   shortfall?: string;
 }
 
 export type RowId =
-  { kind: "tools" } | { kind: "message"; index: number } | { kind: "repair"; repair: Repair };
+  | { kind: "tools" }
+  | { kind: "hidden" }
+  | { kind: "message"; index: number }
+  | { kind: "repair"; repair: Repair };
 
 export interface Row {
   key: string;
@@ -177,7 +208,7 @@ export interface Row {
 }
 
 export type Subject =
-  "tools" | "system" | "typed" | "injected" | "reply" | "call" | "result" | "compaction";
+  "hidden" | "tools" | "system" | "typed" | "injected" | "reply" | "call" | "result" | "compaction";
 
 export interface Cell {
   fate: Fate | "added" | "reply";

@@ -3,8 +3,10 @@ import type { Category } from "../src/engine/lifetimes";
 import type { Settings } from "../src/policy/presets";
 import type { Strategy } from "../src/policy/schema";
 import type { Cell, Subject } from "../src/protocol";
+import type { Accuracy } from "../src/tokens/sizes";
 
 export const CATEGORY_NAMES: Record<Category, string> = {
+  hidden: "Hidden overhead",
   system: "System and tools",
   user: "User",
   assistant: "Assistant",
@@ -20,6 +22,7 @@ export const STRATEGY_NAMES: Record<Strategy, string> = {
 };
 
 export const SUBJECT_ICONS: Record<Subject, string> = {
+  hidden: "eye-closed",
   tools: "package",
   system: "gear",
   typed: "account",
@@ -44,6 +47,13 @@ export const FATES: Record<Cell["fate"], { name: string; icon?: string }> = {
   unseen: { name: "not sent" },
   added: { name: "added", icon: "diff-added" },
   reply: { name: "reply", icon: "check" },
+};
+
+/** The sign before a count, and what it means. */
+export const ACCURACIES: Record<Accuracy, { sign: string; meaning: string }> = {
+  exact: { sign: "", meaning: "exact: the provider reported it" },
+  calibrated: { sign: "≈", meaning: "calibrated on the usage in the log" },
+  estimated: { sign: "~", meaning: "estimated by counting offline" },
 };
 
 export function describeSettings({ strategy, trim }: Settings): string {

@@ -23,6 +23,7 @@ export function describeShortfall(
   const culprits = [
     ...messages,
     { name: "the tool definitions", tokens: outcome.call.requestTokens },
+    { name: "the hidden overhead", tokens: outcome.call.hiddenTokens },
   ]
     .sort((a, b) => b.tokens - a.tokens)
     .filter(

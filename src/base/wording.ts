@@ -13,6 +13,12 @@ export function formatShort(count: number): string {
 
 export const formatShare = (share: number) => `${Math.round(share * 100)}%`;
 
+/** Dollars, to the cent or to two figures. An unknown price is never shown as zero. */
+export function formatCost(dollars: number | null): string {
+  if (dollars === null) return "unknown";
+  return `$${dollars >= 0.1 || dollars === 0 ? dollars.toFixed(2) : dollars.toFixed(1 - Math.floor(Math.log10(dollars)))}`;
+}
+
 export function plural(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -4,7 +4,8 @@ import { readPolicy } from "../node/read-policy";
 import { readTranscript } from "../node/read-transcript";
 import { counterFor } from "../node/tokenizer";
 import { policyError } from "../policy/parse";
-import { Session, type AgentRun } from "../session/session";
+import type { AgentRun } from "../session/agent-run";
+import { Session } from "../session/session";
 import { warn } from "./terminal";
 
 export interface CommonOptions {

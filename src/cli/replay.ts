@@ -1,8 +1,9 @@
+import { describeCosts } from "../analysis/costs";
 import { describeFit, digest } from "../analysis/digest";
 import { describeShortfall } from "../analysis/shortfall";
 import { formatCount, formatShare, plural } from "../base/wording";
+import { accuracyOf, costsOf, windowNotice, type AgentRun } from "../session/agent-run";
 import { report } from "../session/report";
-import { windowNotice, type AgentRun } from "../session/session";
 import { chart } from "./chart";
 import { open, type CommonOptions } from "./open";
 import { printJson, printLines } from "./terminal";
@@ -22,11 +23,12 @@ export function replayCommand(file: string, options: CommonOptions & { json?: bo
 
 function describeAgent(run: AgentRun): string[] {
   const { name, model, window, replay, full } = run;
-  const figures = digest(replay, full);
+  const figures = digest(replay, full.replay);
   const firstOver = replay.outcomes.findIndex(({ overBudget }) => overBudget);
   const facts = [
-    `Peak ${formatCount(figures.peakTokens)} tokens (${formatShare(figures.peakTokens / window.tokens)} of the window, estimated), ` +
+    `Peak ${formatCount(figures.peakTokens)} tokens (${formatShare(figures.peakTokens / window.tokens)} of the window, ${accuracyOf(run)}), ` +
       `${plural(figures.bursts, "burst")}, ${plural(figures.trimmedResults, "result")} trimmed.`,
+    describeCosts(costsOf(run)),
     describeFit(figures, window.tokens),
     firstOver >= 0 &&
       `${plural(figures.overBudgetCycles, "cycle")} over budget, first at cycle ${replay.agent.cycles[firstOver]?.number}. ` +

@@ -5,7 +5,14 @@ import type { Message } from "../transcript/transcript";
 import { resultAsText, seenBy } from "./admit";
 import { capOf, planCaps } from "./cap";
 import { History } from "./history";
-import { NEVER, totalSaved, type Change, type TokensByCategory, type Unit } from "./lifetimes";
+import {
+  NEVER,
+  totalSaved,
+  type Change,
+  type Entry,
+  type TokensByCategory,
+  type Unit,
+} from "./lifetimes";
 import { Protection } from "./protect";
 import { Reasoning, type ReasoningKept } from "./reasoning";
 import { needsOpening, opening, planAdditions, type Addition } from "./repair";
@@ -17,6 +24,8 @@ export interface Call {
   readonly windowTokens: number;
   /** What the request costs before its first message. */
   readonly requestTokens: number;
+  /** What the provider is sent that the transcript does not hold. */
+  readonly hiddenTokens: number;
   readonly reasoning: ReasoningKept;
 }
 
@@ -45,6 +54,10 @@ export interface Outcome {
   readonly lowOutOfReach: boolean;
   readonly overBudget: boolean;
   readonly overflow: boolean;
+  /** The messages by which cache breakpoints are placed. */
+  readonly landmarks: Readonly<
+    Record<"newestPlaceholder" | "nextToTrim" | "last", Entry | undefined>
+  >;
 }
 
 /** One agent's state. For each call: `admit` the new messages, `plan`, then `commit`. */
@@ -92,7 +105,7 @@ export class AgentContext {
     const additions = planAdditions(history, sizes);
     const extraTokens = additions.reduce(
       (tokens, addition) => tokens + addition.tokens,
-      call.requestTokens,
+      call.requestTokens + call.hiddenTokens,
     );
     const openingTokens = opening(sizes).tokens;
     const wholeTokens =
@@ -152,9 +165,10 @@ export class AgentContext {
     history.advance();
 
     const byCategory = { ...history.byCategory };
+    byCategory.hidden = call.hiddenTokens;
     byCategory.system += call.requestTokens;
     byCategory.user += lead?.tokens ?? 0;
-    const tokens = history.tokens + call.requestTokens + (lead?.tokens ?? 0);
+    const tokens = history.tokens + call.requestTokens + call.hiddenTokens + (lead?.tokens ?? 0);
     const budgetTokens = budgetOf(call.windowTokens, this.settings);
     const outcome: Outcome = {
       call,
@@ -169,6 +183,11 @@ export class AgentContext {
       lowOutOfReach: shortfall === "low-out-of-reach",
       overBudget: tokens > budgetTokens,
       overflow: tokens > call.windowTokens,
+      landmarks: {
+        newestPlaceholder: history.newestPlaceholder,
+        nextToTrim: trimmer?.next(),
+        last: history.newest?.entries.at(-1),
+      },
     };
     this.removedBefore = history.removedMessages;
     this.removedTokens = 0;

@@ -17,7 +17,8 @@ export class History {
   readonly live = new Set<Unit>();
   /** Messages added to lead the view, each with the steps in which it did. */
   readonly openings: Unit[] = [];
-  /** The entries that no view has held yet. */
+  /** The entries that some view has held, by position, and those that none has yet. */
+  readonly sent: Entry[] = [];
   unsent: Entry[] = [];
 
   /** The step being prepared. */
@@ -26,6 +27,7 @@ export class History {
   /** The share of `tokens` that may not roll off. */
   pinnedTokens = 0;
   readonly byCategory: TokensByCategory = {
+    hidden: 0,
     system: 0,
     user: 0,
     assistant: 0,
@@ -36,6 +38,7 @@ export class History {
   removedMessages = 0;
 
   newest: Unit | undefined;
+  newestPlaceholder: Entry | undefined;
   private question: Unit | undefined;
 
   /** Adds a message as a unit of its own. */
@@ -85,6 +88,7 @@ export class History {
     if (change.rule === "trim") {
       entry.category = "trimmed";
       this.trimmedResults++;
+      if (entry.position > (this.newestPlaceholder?.position ?? -1)) this.newestPlaceholder = entry;
     }
     this.grow(entry, entry.tokens);
   }
@@ -96,6 +100,7 @@ export class History {
     for (const entry of unit.entries) {
       this.grow(entry, -entry.tokens);
       if (entry.category === "trimmed") this.trimmedResults--;
+      if (entry === this.newestPlaceholder) this.newestPlaceholder = undefined;
       if (!entry.repair) this.removedMessages++;
     }
   }
@@ -116,7 +121,10 @@ export class History {
   advance(): void {
     this.step++;
     for (const entry of this.unsent) {
-      if (entry === entry.unit.entries[0]) this.unpin(entry.unit);
+      const { unit } = entry;
+      if (entry !== unit.entries[0]) continue;
+      this.unpin(unit);
+      for (const member of unit.entries) member.position = this.sent.push(member) - 1;
     }
     this.unsent = [];
   }

@@ -11,7 +11,7 @@ import { resultOf, type Message, type Utterance } from "../transcript/transcript
 export const NEVER = 2 ** 30 - 1;
 
 /** The bands of the gauge, from the bottom. */
-export const CATEGORIES = ["system", "user", "assistant", "trimmed", "results"] as const;
+export const CATEGORIES = ["hidden", "system", "user", "assistant", "trimmed", "results"] as const;
 export type Category = (typeof CATEGORIES)[number];
 export type TokensByCategory = Record<Category, number>;
 
@@ -46,6 +46,8 @@ export interface Entry {
   readonly source: Message | undefined;
   readonly repair: Repair | undefined;
   readonly unit: Unit;
+  /** Its place among all that the agent is ever sent. Set when it is first sent. */
+  position: number;
   readonly wholeTokens: number;
   /** Its size and band now, after all changes so far. */
   tokens: number;
@@ -112,6 +114,7 @@ export function createEntry({ message, tokens, source, repair }: Arrival, unit: 
     source,
     repair,
     unit,
+    position: -1,
     wholeTokens: tokens,
     tokens,
     category: categoryOf(message),

@@ -1,5 +1,5 @@
 /** Rule 6: which of its earlier reasoning a model is sent. */
-import type { ReasoningRule } from "../models/rules";
+import type { ReasoningRule } from "../models/schema";
 import type { Sizes } from "../tokens/sizes";
 import type { History } from "./history";
 import { NEVER, type Change, type Entry, type Unit } from "./lifetimes";

@@ -1,3 +1,4 @@
+import { lastIndexWhere } from "../base/search";
 import type { Settings } from "../policy/presets";
 import type { Sizes } from "../tokens/sizes";
 import type { Agent, Cycle, Message } from "../transcript/transcript";
@@ -34,11 +35,5 @@ export function replay(input: ReplayInput): Replay {
 
 /** The agent's last step at or before this cycle, or -1 before its first. */
 export function stepAt({ cycles }: Agent, cycle: number): number {
-  let low = 0;
-  for (let high = cycles.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if ((cycles[middle]?.number ?? Infinity) <= cycle) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
+  return lastIndexWhere(cycles, ({ number }) => number <= cycle);
 }

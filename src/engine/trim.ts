@@ -1,11 +1,12 @@
 /** Rule 3: old results give way to a placeholder. */
 import type { TrimSettings } from "../policy/presets";
 import type { Sizes } from "../tokens/sizes";
-import type { ResultPart } from "../transcript/parts";
+import type { CallPart, ResultPart } from "../transcript/parts";
 import { resultOf } from "../transcript/transcript";
 import { totalSaved, type Change, type Entry } from "./lifetimes";
 
 export const EMPTY_ARGUMENTS = "{}";
+const EMPTY_CALL: CallPart = { kind: "call", id: "", tool: "", args: EMPTY_ARGUMENTS };
 
 /** The results that one rule is yet to trim, oldest first, with what trimming each would save. */
 interface Queue {
@@ -52,6 +53,19 @@ export class Trimmer {
     if (part) this.queueOf(part)?.waiting.delete(entry);
   }
 
+  /** The first result in the view that is still to be trimmed. */
+  next(): Entry | undefined {
+    let first: Entry | undefined;
+    for (const { waiting } of this.queues) {
+      for (const entry of waiting.keys()) {
+        if (entry.protections > 0) continue;
+        if (!first || entry.position < first.position) first = entry;
+        break;
+      }
+    }
+    return first;
+  }
+
   plan(step: number): Change[] {
     const changes: Change[] = [];
     for (const { afterCycles, batch, waiting } of this.queues) {
@@ -71,7 +85,7 @@ export class Trimmer {
   private emptyArguments(result: Entry, { call }: ResultPart, step: number): Change[] {
     const [entry] = result.unit.entries;
     if (!call || !entry || result.message.role !== "tool" || entry.protections > 0) return [];
-    const savedTokens = this.sizes.part(call) - this.sizes.text(EMPTY_ARGUMENTS);
+    const savedTokens = this.sizes.part(call) - this.sizes.part(EMPTY_CALL);
     return call.args === EMPTY_ARGUMENTS
       ? []
       : [{ entry, part: call, rule: "arguments", step, savedTokens }];

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Tiktoken } from "tiktoken/lite";
 import { remember } from "../base/remember";
-import type { Encoding } from "../models/rules";
+import type { Encoding } from "../models/schema";
 import { createCounter, type CountTokens } from "../tokens/counter";
 
 /** Set by the build, which copies the rank files beside the bundles. */

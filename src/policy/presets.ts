@@ -1,4 +1,11 @@
-import type { AgentPolicy, PresetName, ProtectRule, Strategy, TrimPolicy } from "./schema";
+import type {
+  AgentPolicy,
+  CachePolicy,
+  PresetName,
+  ProtectRule,
+  Strategy,
+  TrimPolicy,
+} from "./schema";
 
 export type TrimSettings = Required<TrimPolicy>;
 
@@ -13,6 +20,8 @@ export interface Settings {
   maxResultTokens?: number | false;
   protect: ProtectRule[];
   others: NonNullable<AgentPolicy["others"]>;
+  cache: Required<Pick<CachePolicy, "breakpoints">> & CachePolicy;
+  models?: AgentPolicy["models"];
 }
 
 export const DEFAULT_TRIM: TrimSettings = {
@@ -55,6 +64,10 @@ export const PRESET_SUMMARIES: Record<PresetName, string> = {
   full: "Nothing trimmed or removed: shows where the run overflows",
   recorded: "The run as it happened, with its own compactions",
 };
+
+export function presetSettings(name: PresetName): Settings {
+  return { ...PRESETS[name], protect: [], others: "text", cache: { breakpoints: "stable" } };
+}
 
 export function isPresetName(name: string): name is PresetName {
   return Object.hasOwn(PRESETS, name);

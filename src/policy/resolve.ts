@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from "../base/json";
-import { DEFAULT_TRIM, PRESETS, type Settings } from "./presets";
+import { merge } from "../base/merge";
+import { DEFAULT_TRIM, PRESETS, presetSettings, type Settings } from "./presets";
 import type { AgentPolicy, Policy } from "./schema";
 
 export function sectionFor(policy: Policy, agent: string): AgentPolicy | undefined {
@@ -19,11 +19,7 @@ export function lineageOf(policy: Policy, agent: string): [string, ...string[]] 
 export function settingsFor(policy: Policy, agent?: string): Settings {
   const sections =
     agent === undefined ? [] : lineageOf(policy, agent).map((name) => sectionFor(policy, name));
-  return [policy, ...sections].reduce<Settings>(overlay, {
-    ...PRESETS.bursty,
-    protect: [],
-    others: "text",
-  });
+  return [policy, ...sections].reduce<Settings>(overlay, presetSettings("bursty"));
 }
 
 const NOT_SETTINGS = new Set(["$schema", "version", "extends", "agents", "replays"]);
@@ -33,17 +29,7 @@ function overlay(settings: Settings, layer: Policy | AgentPolicy = {}): Settings
   // Any trim setting switches trimming back on.
   if (layer.trim && !base.trim) base.trim = DEFAULT_TRIM;
   const changes = Object.entries(layer).filter(([key]) => !NOT_SETTINGS.has(key));
-  return merge(base, Object.fromEntries(changes)) as Settings;
-}
-
-/** Objects merge; everything else replaces. */
-function merge(base: unknown, change: unknown): unknown {
-  if (!isObject(base) || !isObject(change)) return change ?? base;
-  const merged = Object.entries(change).map(([key, value]) => [
-    key,
-    merge(Object.hasOwn(base, key) ? base[key] : undefined, value),
-  ]);
-  return { ...base, ...(Object.fromEntries(merged) as JsonObject) };
+  return merge(base, Object.fromEntries(changes));
 }
 
 /** The window less the reserve. */

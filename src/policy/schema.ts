@@ -1,5 +1,6 @@
 /** The one description of a policy: it gives the types, the validation and editor completion. */
 import * as z from "zod";
+import { modelOverrideSchema } from "../models/schema";
 
 export const PRESET_NAMES = ["bursty", "recent", "first-and-recent", "full", "recorded"] as const;
 export const STRATEGIES = ["recent", "first-and-recent", "full", "recorded"] as const;
@@ -39,6 +40,15 @@ const protectRule = section({
   "needs one of role, matching, tool or message",
 );
 
+const cache = section({
+  breakpoints: z
+    .enum(["stable", "last", "none"])
+    .describe("Where the policy leaves the prefix unchanged, at the end only, or nowhere."),
+  ttl: z
+    .enum(["5m", "1h"])
+    .describe("How long Anthropic keeps an entry. Default: as recorded, else 5m."),
+});
+
 const settings = {
   extends: z.enum(PRESET_NAMES).describe("The preset that this changes. Default: bursty."),
   model: text.describe("Default: the model recorded for each cycle."),
@@ -59,6 +69,10 @@ const settings = {
   others: z
     .enum(["text", "all", "none"])
     .describe("What it sees of other agents in a shared thread."),
+  cache: cache.describe("How requests use the provider's prompt cache."),
+  models: z
+    .record(z.string(), modelOverrideSchema)
+    .describe("Your own facts about models, by name. A * matches any text."),
 };
 
 const agentPolicy = section({
@@ -79,6 +93,7 @@ export type Policy = z.infer<typeof policySchema>;
 export type AgentPolicy = z.infer<typeof agentPolicy>;
 export type ProtectRule = z.infer<typeof protectRule>;
 export type TrimPolicy = z.infer<typeof trim>;
+export type CachePolicy = z.infer<typeof cache>;
 export type PresetName = (typeof PRESET_NAMES)[number];
 export type Strategy = (typeof STRATEGIES)[number];
 

@@ -46,17 +46,21 @@ export function readEnvelope(
   const envelope = findEnvelope(document);
   if (!envelope) throw new InputError(place, "expected a list of messages");
   const { body, path } = envelope;
-  const toolsKey = body.tools === undefined ? "functions" : "tools";
   builder.model = asString(body.model ?? dig(document, "response", "model"));
   builder.window = asNumber(body.context_window) || undefined;
-  builder.tools = (asArray(body[toolsKey]) ?? []).map((tool, index) =>
-    readTool(tool, dialect, within(place, ...path.slice(0, -1), toolsKey, index)),
-  );
+  builder.tools = readTools(body, dialect, within(place, ...path.slice(0, -1)));
   if (path.at(-1) === "messages" && !LOG_KEYS.some((key) => key in body)) {
     const content = ["messages", "system", "tools", "functions", "model", "context_window"];
     builder.request = { dialect, fields: omit(body, content) };
   }
   return envelope;
+}
+
+export function readTools(body: JsonObject, dialect: Dialect, place: Place): ToolDefinition[] {
+  const key = body.tools === undefined ? "functions" : "tools";
+  return (asArray(body[key]) ?? []).map((tool, index) =>
+    readTool(tool, dialect, within(place, key, index)),
+  );
 }
 
 function readTool(tool: unknown, dialect: Dialect, place: Place): ToolDefinition {

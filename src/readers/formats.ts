@@ -3,9 +3,15 @@ import { anthropicMessages } from "./anthropic-messages";
 import { claudeCode } from "./claude-code";
 import type { Format } from "./format";
 import { openAiChat } from "./openai-chat";
+import { openAiResponses } from "./openai-responses";
 
 /** The first format that recognises a file reads it, so the more particular come first. */
-export const FORMATS: readonly Format[] = [claudeCode, anthropicMessages, openAiChat];
+export const FORMATS: readonly Format[] = [
+  claudeCode,
+  openAiResponses,
+  anthropicMessages,
+  openAiChat,
+];
 
 export function unknownFormat(place: Place, found: string): InputError {
   const titles = FORMATS.map(({ title }) => title).join(", ");

@@ -1,11 +1,9 @@
-/** Works out the model and window of each of an agent's calls. */
-import { findModel } from "../models/catalogue";
-import { modelWindow, recordedWindow, type Window } from "../models/window";
+/** Works out the facts of each of an agent's calls from its log. */
+import type { Ttl } from "../cache/simulate";
 import type { ReasoningKept } from "../engine/reasoning";
-import type { Settings } from "../policy/presets";
-import type { Agent } from "../transcript/transcript";
-
-type Choice = Pick<Settings, "model" | "window">;
+import type { Model } from "../models/catalogue";
+import { modelWindow, recordedWindow, type Window } from "../models/window";
+import type { Agent, Message } from "../transcript/transcript";
 
 /** The model that the agent called most. Its way of counting serves for the whole run. */
 export function usualModel({ cycles }: Agent): string | undefined {
@@ -14,23 +12,34 @@ export function usualModel({ cycles }: Agent): string | undefined {
   return [...calls].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
 
-export function windowFor(
-  agent: Agent,
-  recordedModel: string | undefined,
-  { model, window }: Choice,
-): Window {
-  if (window) return { tokens: window, source: "policy" };
-  const chosen = findModel(model ?? recordedModel);
-  // What the log says of the window was said of another model.
-  const isSwapped = recordedModel !== undefined && chosen.id !== findModel(recordedModel).id;
-  return isSwapped && chosen.window ? modelWindow(chosen) : recordedWindow(agent, chosen);
+/** Whether a policy has put another model in the place of a recorded one. */
+export function isSwapped(chosen: Model, recorded: Model): boolean {
+  return recorded.id !== "" && chosen.id !== recorded.id;
 }
 
-/** Reasoning goes back only to the model that produced it, which made the step before. */
-export function reasoningFor({ cycles }: Agent, step: number, { model }: Choice): ReasoningKept {
-  const receiver = findModel(model ?? cycles[step]?.model);
-  const producer = cycles[step - 1]?.model;
-  return producer !== undefined && findModel(producer).id !== receiver.id
-    ? "none"
-    : receiver.reasoning;
+export function defaultWindow(agent: Agent, chosen: Model, recorded: Model): Window {
+  // What the log says of the window was said of the model in it.
+  return isSwapped(chosen, recorded) && chosen.window
+    ? modelWindow(chosen)
+    : recordedWindow(agent, chosen);
+}
+
+/** Reasoning goes back only to the model that produced it. */
+export function reasoningKept(receiver: Model, producer: Model | undefined): ReasoningKept {
+  return producer && isSwapped(receiver, producer) ? "none" : receiver.reasoning;
+}
+
+/** When each call started: as its last input arrived, or else as its reply did. 0 if the log has no times. */
+export function startTimes({ cycles }: Agent, messages: readonly Message[]): number[] {
+  let next = 0;
+  let time = cycles.find(({ reply }) => reply?.time)?.reply?.time ?? 0;
+  return cycles.map(({ messagesBefore, reply }) => {
+    while ((messages[next]?.index ?? Infinity) < messagesBefore) next++;
+    const last = messages[next - 1];
+    return (time = (last?.role === "assistant" ? undefined : last?.time) ?? reply?.time ?? time);
+  });
+}
+
+export function recordedTtl({ cycles }: Agent): Ttl {
+  return cycles.some(({ usage }) => usage?.cacheWriteHourTokens) ? "1h" : "5m";
 }

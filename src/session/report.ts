@@ -1,9 +1,11 @@
 /** The JSON that `replay --json` prints. Fields may be added, but none is renamed or removed. */
 import { isBurst } from "../analysis/digest";
+import { describeMiss, firstChanged } from "../analysis/miss";
 import { describeShortfall } from "../analysis/shortfall";
+import { UNCACHED } from "../cache/simulate";
 import { budgetOf } from "../policy/resolve";
 import type { Transcript } from "../transcript/transcript";
-import { windowNotice, type AgentRun } from "./session";
+import { accuracyAt, accuracyOf, costsOf, windowNotice, type AgentRun } from "./agent-run";
 
 export function report({ format, problems }: Transcript, agents: readonly AgentRun[]) {
   return {
@@ -18,7 +20,7 @@ export function report({ format, problems }: Transcript, agents: readonly AgentR
 }
 
 function reportAgent(run: AgentRun) {
-  const { name, kind, model, window, replay, full } = run;
+  const { name, kind, model, window, replay, full, bill, cacheSetting, recordedCosts } = run;
   const { agent, outcomes, settings } = replay;
   return {
     name,
@@ -26,10 +28,12 @@ function reportAgent(run: AgentRun) {
     model: model ?? null,
     window: window.tokens,
     budget: budgetOf(window.tokens, settings),
-    accuracy: "estimated",
+    accuracy: accuracyOf(run),
+    ...costsOf(run),
     notice: windowNotice(run),
     cycles: outcomes.map((outcome, step) => {
       const cycle = agent.cycles[step];
+      const cache = bill.cache[step] ?? UNCACHED;
       const before = outcomes[step - 1];
       const sameAsBefore = (["overflow", "overBudget", "lowOutOfReach"] as const).every(
         (flag) => outcome[flag] === before?.[flag],
@@ -38,7 +42,7 @@ function reportAgent(run: AgentRun) {
         cycle: cycle?.number,
         pending: !cycle?.reply,
         tokens: outcome.tokens,
-        fullTokens: full.outcomes[step]?.tokens,
+        fullTokens: full.replay.outcomes[step]?.tokens,
         recordedTokens: cycle?.usage?.inputTokens ?? null,
         recordedCacheReadTokens: cycle?.usage?.cacheReadTokens ?? null,
         trimmed: outcome.trimmed,
@@ -46,6 +50,19 @@ function reportAgent(run: AgentRun) {
         burst: isBurst(outcome),
         overBudget: outcome.overBudget,
         overflow: outcome.overflow,
+        cacheReadTokens: cache.readTokens,
+        cacheWriteTokens: cache.writeTokens,
+        cost: bill.costs[step],
+        fullCost: full.bill.costs[step],
+        recordedCost: recordedCosts[step],
+        accuracy: accuracyAt(run, step),
+        hiddenTokens: outcome.call.hiddenTokens,
+        unrecordedTokens: cacheSetting.unrecordedTokens[step] ?? 0,
+        cacheMiss: cache.miss && {
+          cause: cache.miss,
+          message: firstChanged(cache),
+          text: describeMiss(cache.miss, firstChanged(cache)),
+        },
         lowOutOfReach: outcome.lowOutOfReach,
         cause: sameAsBefore ? undefined : describeShortfall(replay, step),
       };

@@ -1,33 +1,19 @@
-import { remember } from "../base/remember";
 import { didYouMean } from "../base/nearest";
-import { formatCount } from "../base/wording";
-import { entriesAt, messageAt } from "../engine/view";
-import type { Replay } from "../engine/replay";
+import { remember } from "../base/remember";
 import type { Model } from "../models/catalogue";
-import type { Encoding } from "../models/rules";
-import type { Window } from "../models/window";
+import type { Encoding } from "../models/schema";
 import type { Fault } from "../policy/issues";
 import { policyError, reserveFault, type PolicyFile } from "../policy/parse";
-import { PRESETS, type Settings } from "../policy/presets";
+import { presetSettings, type Settings } from "../policy/presets";
 import { lineageOf, settingsFor } from "../policy/resolve";
 import type { CountTokens } from "../tokens/counter";
 import { measureWith } from "../tokens/measure";
 import { createMeter } from "../tokens/meter";
-import type { Sizes } from "../tokens/sizes";
+import type { Accuracy, Sizes } from "../tokens/sizes";
 import type { Message, Transcript } from "../transcript/transcript";
-import type { View } from "../writers/view";
-import { windowFor } from "./calls";
+import { viewAt, type View } from "../writers/view";
+import type { AgentRun } from "./agent-run";
 import { RecordedAgent } from "./recorded-agent";
-
-/** One agent's history under one set of settings: a column in the editor. */
-export interface AgentRun {
-  readonly name: string;
-  readonly kind: "agent" | "what-if" | "recorded";
-  readonly model: string | undefined;
-  readonly window: Window;
-  readonly replay: Replay;
-  readonly full: Replay;
-}
 
 export interface PolicyRun {
   /** The transcript's agents in the order of their first calls, then the what-ifs. */
@@ -45,10 +31,10 @@ export class Session {
     readonly transcript: Transcript,
     counterFor: (encoding: Encoding) => CountTokens,
   ) {
-    const byEncoding = remember((encoding: Encoding) =>
-      measureWith(createMeter(counterFor(encoding))),
+    const dialect = transcript.messages[0]?.dialect;
+    const sizesFor = remember((model: Model) =>
+      measureWith(createMeter(model, dialect, counterFor(model.encoding))),
     );
-    const sizesFor = ({ encoding }: Model) => byEncoding(encoding);
     this.agents = new Map(
       transcript.agents.map((agent) => [
         agent.name,
@@ -95,24 +81,32 @@ export class Session {
   }
 
   /** What really happened to an agent whose log holds compactions of its own. */
-  asRecorded(agent: string): AgentRun | undefined {
-    const recorded = this.agents.get(agent);
+  asRecorded({ replay }: AgentRun): AgentRun | undefined {
+    const recorded = this.agents.get(replay.agent.name);
     if (!recorded?.hasCompactions) return undefined;
-    const settings: Settings = { ...PRESETS.recorded, protect: [], others: "text" };
-    return this.runAgent(`${agent} as recorded`, "recorded", recorded, settings);
+    const settings = { ...presetSettings("recorded"), models: replay.settings.models };
+    return this.runAgent(`${replay.agent.name} as recorded`, "recorded", recorded, settings);
   }
 
-  /** How a message is counted in the full transcript: as for the agent that wrote it or was sent it. */
-  sizesOf({ author, audience }: Message): Sizes | undefined {
+  /** How good the full transcript's own counts are. */
+  get accuracy(): Accuracy {
+    return [...this.agents.values()].every(({ ownSizing }) => ownSizing.isCalibrated)
+      ? "calibrated"
+      : "estimated";
+  }
+
+  /** How the full transcript counts a message: as for the agent that wrote it or was sent it. */
+  sizesOf({ author, audience }: Pick<Message, "author" | "audience">): Sizes | undefined {
     const [first] = this.agents.values();
-    return (this.agents.get(author ?? audience?.[0] ?? "") ?? first)?.sizes;
+    return (this.agents.get(author ?? audience?.[0] ?? "") ?? first)?.ownSizing.sizes;
   }
 
-  view({ replay }: AgentRun, step: number): View {
+  view({ replay, cacheSetting: { models, ttl } }: AgentRun, step: number): View {
+    const { agent, settings, outcomes } = replay;
     return {
-      model: replay.settings.model ?? replay.agent.cycles[step]?.model,
-      tools: replay.agent.tools,
-      messages: entriesAt(replay.history, step).map((entry) => messageAt(entry, step, replay)),
+      ...viewAt(replay, step, outcomes[step], { kind: models[step]?.cache.kind ?? "none", ttl }),
+      model: settings.model ?? agent.cycles[step]?.model,
+      tools: agent.tools,
       request: this.transcript.request,
     };
   }
@@ -130,18 +124,12 @@ export class Session {
       name,
       kind,
       model: settings.model ?? recorded.model,
-      window: windowFor(recorded.agent, recorded.model, settings),
-      replay: recorded.replay(settings),
+      window: recorded.window(settings),
+      ...recorded.simulate(settings),
       full: recorded.full(settings),
+      recordedCosts: recorded.recordedCosts(settings),
     };
     this.latest.set(name, { key, run });
     return run;
   }
-}
-
-/** What a reader should know about where an agent's window came from. */
-export function windowNotice({ model, window }: AgentRun): string | undefined {
-  if (window.source !== "assumed") return undefined;
-  const cause = model ? `The window of ${model} is not known` : "The transcript names no model";
-  return `${cause}, so ${formatCount(window.tokens)} tokens are assumed. Set "window" in the policy.`;
 }

@@ -1,6 +1,6 @@
 import { remember, rememberWeakly } from "../base/remember";
 import { textOf, type Part } from "../transcript/parts";
-import type { ToolDefinition, Utterance } from "../transcript/transcript";
+import type { Utterance } from "../transcript/transcript";
 import { capContent, cappedTokens } from "./cap";
 import type { Meter, Sizes } from "./sizes";
 
@@ -9,12 +9,14 @@ export function measureWith(meter: Meter): Sizes {
   const sum = (parts: readonly Part[]) => parts.reduce((tokens, each) => tokens + part(each), 0);
   const part: Sizes["part"] = rememberWeakly((part: Part) => {
     if (part.kind === "result") return sum(part.content);
+    if (part.kind === "call") return meter.arguments(part.args);
+    if (part.kind === "reasoning" && part.reportedTokens) return part.reportedTokens;
     return part.kind === "image" ? meter.image(part) : meter.text(textOf(part));
   });
   const scale = { part, text: meter.text };
   return {
     part,
-    request: rememberWeakly((tools: readonly ToolDefinition[]) => meter.request(tools)),
+    request: rememberWeakly(meter.request),
     message: rememberWeakly((message: Utterance) => meter.framing(message) + sum(message.parts)),
     text: remember(meter.text),
     capped: (result, limit) => cappedTokens(result, limit, scale),

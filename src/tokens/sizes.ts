@@ -1,10 +1,19 @@
+import type { JsonObject } from "../base/json";
 import type { Content, ImagePart, Part, ResultPart } from "../transcript/parts";
 import type { ToolDefinition, Utterance } from "../transcript/transcript";
+
+/** What a request holds besides its messages. */
+export interface Preamble {
+  readonly tools: readonly ToolDefinition[];
+  /** Such as `tool_choice` and an output schema, which providers turn into hidden prompts. */
+  readonly fields: JsonObject;
+  readonly hasSystem: boolean;
+}
 
 /** How large things are for one model, in tokens. The engine is given these; it counts nothing. */
 export interface Sizes {
   /** What a request costs before its first message. */
-  request: (tools: readonly ToolDefinition[]) => number;
+  request: (preamble: Preamble) => number;
   /** Its parts and their framing. */
   message: (message: Utterance) => number;
   /** The content alone: for a call, its arguments. */
@@ -20,7 +29,11 @@ export interface Sizes {
 export interface Meter {
   text: (text: string) => number;
   image: (image: ImagePart) => number;
+  arguments: (json: string) => number;
   /** What a message costs beyond its parts. */
   framing: (message: Utterance) => number;
-  request: (tools: readonly ToolDefinition[]) => number;
+  request: (preamble: Preamble) => number;
 }
+
+/** Reported by the provider; sized from what it reported for this run; or counted offline. */
+export type Accuracy = "exact" | "calibrated" | "estimated";

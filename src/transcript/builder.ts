@@ -113,6 +113,7 @@ export class TranscriptBuilder {
     this.settleNames();
     const cyclesByAgent = new Map<string, Cycle[]>();
     for (const cycle of this.cycles) {
+      noteReasoningSize(cycle);
       const cycles = cyclesByAgent.get(cycle.agent) ?? [];
       cycles.push(cycle);
       cyclesByAgent.set(cycle.agent, cycles);
@@ -180,4 +181,10 @@ export class TranscriptBuilder {
       message.audience &&= message.audience.map(rename);
     }
   }
+}
+
+function noteReasoningSize({ reply, usage }: Cycle): void {
+  if (!usage?.reasoningTokens) return;
+  const parts = reply?.parts.filter((part) => part.kind === "reasoning") ?? [];
+  for (const part of parts) part.reportedTokens = Math.round(usage.reasoningTokens / parts.length);
 }

@@ -28,7 +28,10 @@ export interface OpaquePart extends Recorded {
 
 export interface ReasoningPart extends Recorded {
   readonly kind: "reasoning";
+  /** Often only a summary, or empty: the provider restores the rest. */
   readonly text: string;
+  /** Its true size, where usage reports it. Set when its transcript is complete. */
+  reportedTokens?: number;
 }
 
 export interface CallPart extends Recorded {

@@ -6,7 +6,7 @@ import type { Part, ResultPart } from "./parts";
 export const MAIN_AGENT = "main";
 
 /** The request format that a `raw` object is written in. */
-export type Dialect = "openai" | "anthropic";
+export type Dialect = "openai" | "responses" | "anthropic";
 
 export type Role = "system" | "user" | "assistant" | "tool";
 

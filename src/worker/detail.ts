@@ -14,7 +14,11 @@ import type { Lane, Stage } from "./stage";
 /** A page lays out this much text at once without a pause. The rest opens in an editor. */
 const MOST_CHARACTERS = 200_000;
 
+const HIDDEN_OVERHEAD = `The provider reported more input than this log holds. The difference is usually a system prompt and tool definitions that the log leaves out.
+When the prompt grows or shrinks by more than its new messages can explain, that is an unrecorded change. It is added here, not spread over the messages.`;
+
 const TITLES: Record<Subject, string> = {
+  hidden: "Hidden overhead",
   tools: "Tool definitions",
   system: "System prompt",
   typed: "Typed message",
@@ -36,7 +40,12 @@ export function detailOf(row: RowId, { session, lanes }: Stage): Detail {
     };
   const message = row.kind === "message" ? session.transcript.messages[row.index] : undefined;
   if (!message)
-    return { title: TITLES.tools, facts: ["sent with every call"], reasons: [], blocks };
+    return {
+      title: TITLES[row.kind === "hidden" ? "hidden" : "tools"],
+      facts: ["sent with every call"],
+      reasons: [],
+      blocks,
+    };
 
   const result = resultOf(message);
   const cycle = cycleOf(session, message.answers ?? message);
@@ -79,6 +88,7 @@ function differs(message: Message, { entries, step }: Lane): boolean {
 
 function contentOf(row: RowId, { messages, agents }: Transcript): Block[] {
   if (row.kind === "repair") return [{ text: REPAIR_TEXTS[row.repair] }];
+  if (row.kind === "hidden") return [{ text: HIDDEN_OVERHEAD }];
   return row.kind === "tools"
     ? toolBlocks(agents[0]?.tools ?? [])
     : blocksOf(messages[row.index]?.parts ?? []);

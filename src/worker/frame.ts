@@ -1,5 +1,8 @@
+import { describeMiss, firstChanged } from "../analysis/miss";
 import { describeShortfall } from "../analysis/shortfall";
+import { UNCACHED } from "../cache/simulate";
 import type { Frame, FrameQuery, Gauge } from "../protocol";
+import { accuracyAt } from "../session/agent-run";
 import { tokensBetween } from "./indexes";
 import { layOut } from "./layout";
 import { fillRow } from "./rows";
@@ -24,6 +27,7 @@ export function frameOf(
     pending: !cycle.reply,
     messagesSoFar: cycle.messagesBefore,
     tokensSoFar: tokensBetween(session, 0, cycle.messagesBefore),
+    accuracy: session.accuracy,
     gauges: lanes.map(gaugeOf),
     rowCount: slots.length,
     nowRow,
@@ -32,12 +36,31 @@ export function frameOf(
   };
 }
 
-function gaugeOf({ replay, step }: Lane): Gauge | null {
+function gaugeOf({ run, replay, step }: Lane): Gauge | null {
   const outcome = replay.outcomes[step];
   const cycle = replay.agent.cycles[step];
   if (!outcome || !cycle) return null;
+  const { tokens, byCategory, budgetTokens, trimmedNow, removedNow, removedTokens, overBudget } =
+    outcome;
+  const figures = {
+    tokens,
+    byCategory,
+    budgetTokens,
+    trimmedNow,
+    removedNow,
+    removedTokens,
+    overBudget,
+  };
+  const cache = run.bill.cache[step] ?? UNCACHED;
   return {
-    ...outcome,
+    ...figures,
+    accuracy: accuracyAt(run, step),
+    cost: run.bill.costs[step] ?? null,
+    cacheReadTokens: cache.readTokens,
+    miss: cache.miss && describeMiss(cache.miss, firstChanged(cache)),
+    firstChanged: firstChanged(cache),
+    unrecordedTokens: run.cacheSetting.unrecordedTokens[step] ?? 0,
+    requestTokens: outcome.call.requestTokens,
     cycle: cycle.number,
     windowTokens: outcome.call.windowTokens,
     shortfall: describeShortfall(replay, step),

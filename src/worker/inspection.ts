@@ -5,7 +5,8 @@ import { counterFor } from "../node/tokenizer";
 import { parsePolicy, policyError } from "../policy/parse";
 import { settingsFor } from "../policy/resolve";
 import type { Position, WorkerApi } from "../protocol";
-import { Session, type AgentRun } from "../session/session";
+import type { AgentRun } from "../session/agent-run";
+import { Session } from "../session/session";
 import { resultOf } from "../transcript/transcript";
 import { columnOf } from "./columns";
 import { detailOf, rowText } from "./detail";
@@ -56,7 +57,7 @@ export function createInspection(): WorkerApi {
       const { agents, strays } = session().run(policyFile);
       runs = agents.flatMap((run) => {
         const wantsRecord = run.kind === "agent" && run.replay.settings.strategy !== "recorded";
-        const recorded = wantsRecord && session().asRecorded(run.name);
+        const recorded = wantsRecord && session().asRecorded(run);
         return recorded ? [run, recorded] : [run];
       });
       return {

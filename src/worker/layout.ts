@@ -21,7 +21,8 @@ export interface Fold {
 }
 
 /** A number is the index of a message. */
-export type Slot = number | Fold | { kind: "tools" } | { kind: "repair"; lane: Lane; entry: Entry };
+export type Slot =
+  number | Fold | { kind: "tools" | "hidden" } | { kind: "repair"; lane: Lane; entry: Entry };
 
 export interface Layout {
   readonly slots: readonly Slot[];
@@ -34,6 +35,9 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"]): Layout {
   const now = stage.cycle.messagesBefore;
   const repairs = repairSlots(stage.lanes);
   const slots: Slot[] = agents.some(({ tools }) => tools.length > 0) ? [{ kind: "tools" }] : [];
+
+  if (stage.lanes.some(({ replay, step }) => replay.outcomes[step]?.call.hiddenTokens))
+    slots.unshift({ kind: "hidden" });
 
   const addMessages = (from: number, to: number) => {
     for (let index = from; index < to; index++) {

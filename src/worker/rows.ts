@@ -16,7 +16,8 @@ const NOTHING: Cell = { fate: "unseen", text: "" };
 export function fillRow(slot: Slot, stage: Stage): Row {
   if (typeof slot === "number") return messageRow(slot, stage);
   if (slot.kind === "fold") return foldRow(slot, stage);
-  return slot.kind === "tools" ? toolsRow(stage) : repairRow(slot.entry, slot.lane, stage);
+  if (slot.kind === "repair") return repairRow(slot.entry, slot.lane, stage);
+  return slot.kind === "tools" ? toolsRow(stage) : hiddenRow(stage);
 }
 
 function messageRow(index: number, stage: Stage): Row {
@@ -148,18 +149,41 @@ function toolsRow({ session, lanes }: Stage): Row {
     text: plural(count, "tool definition"),
     tokens,
   });
-  const { agents, messages } = session.transcript;
-  const tools = agents[0]?.tools ?? [];
+  const tools = session.transcript.agents[0]?.tools ?? [];
   return {
     key: "tools",
     id: { kind: "tools" },
     number: "",
-    transcript: cell(tools.length, messages[0] && session.sizesOf(messages[0])?.request(tools)),
+    transcript: cell(tools.length),
     cells: lanes.map(({ replay, step }) =>
       step < 0
         ? NOTHING
         : cell(replay.agent.tools.length, replay.outcomes[step]?.call.requestTokens),
     ),
+  };
+}
+
+function hiddenRow({ lanes }: Stage): Row {
+  const cells = lanes.map(({ run, replay, step, isCalling }): Cell => {
+    const tokens = replay.outcomes[step]?.call.hiddenTokens;
+    const change = (isCalling && run.cacheSetting.unrecordedTokens[step]) || 0;
+    if (!tokens) return NOTHING;
+    return {
+      fate: "kept",
+      category: "hidden",
+      subject: "hidden",
+      text: "Hidden overhead",
+      tokens,
+      changed: change !== 0,
+      wasTokens: change ? tokens - change : undefined,
+    };
+  });
+  return {
+    key: "hidden",
+    id: { kind: "hidden" },
+    number: "",
+    transcript: { fate: "unseen", text: "not in the log" },
+    cells,
   };
 }
 

@@ -1,5 +1,5 @@
 /** Writes a view as an Anthropic Messages request. Blocks that came from Anthropic are patched. */
-import { asObject, omit, tryParseJson, type JsonObject } from "../base/json";
+import { asArray, asObject, isObject, omit, tryParseJson, type JsonObject } from "../base/json";
 import {
   embedded,
   isBlank,
@@ -27,9 +27,21 @@ export function writeAnthropic(view: View): JsonObject {
   const nameOf = toolNamer(view.tools);
   const system: Turn = { role: "user", content: [], plain: true };
   const turns: Turn[] = [];
+  const tools = view.tools.map((tool) => unmarked(writeTool(tool, nameOf)));
+  const { afterSystem = false, after = [], ttl } = view.cache ?? {};
+  const cache_control = { type: "ephemeral", ...(ttl === "1h" && { ttl }) };
 
-  for (const message of view.messages) {
-    const blocks = writeBlocks(message, nameOf);
+  /** Thinking cannot carry a breakpoint, so it goes on the last block that can. */
+  const mark = (blocks: JsonObject[] = []) => {
+    const at = blocks.findLastIndex(
+      ({ type }) => type !== "thinking" && type !== "redacted_thinking",
+    );
+    if (at >= 0) blocks[at] = { ...blocks[at], cache_control };
+  };
+
+  for (const [at, message] of view.messages.entries()) {
+    const blocks = writeBlocks(message, nameOf).map(unmarked);
+    if (after.includes(at)) mark(blocks.length > 0 ? blocks : turns.at(-1)?.content);
     if (blocks.length === 0) continue;
     const role = message.role === "assistant" ? "assistant" : "user";
     let turn = message.role === "system" ? system : turns.at(-1);
@@ -38,19 +50,26 @@ export function writeAnthropic(view: View): JsonObject {
     turn.content.push(...blocks);
     turn.plain &&= message.dialect === "anthropic" && message.parts.every(({ raw }) => !raw);
   }
+  if (afterSystem) mark(system.content.length > 0 ? system.content : tools);
 
   return {
     model: view.model,
     max_tokens: DEFAULT_MAX_TOKENS,
-    ...ownFields(view, "anthropic"),
+    ...omit(ownFields(view, "anthropic"), ["cache_control"]),
     ...(system.content.length > 0 && { system: contentOfTurn(system) }),
     messages: turns.map((turn) => ({ role: turn.role, content: contentOfTurn(turn) })),
-    ...(view.tools.length > 0 && { tools: view.tools.map((tool) => writeTool(tool, nameOf)) }),
+    ...(tools.length > 0 && { tools }),
   };
 }
 
 function contentOfTurn({ plain, content }: Turn): unknown {
-  return plain && content.length === 1 ? content[0]?.text : content;
+  return plain && content.length === 1 && !content[0]?.cache_control ? content[0]?.text : content;
+}
+
+/** The policy places the breakpoints, and a request may have only four, so recorded ones go. */
+function unmarked(block: JsonObject): JsonObject {
+  const inner = asArray(block.content)?.map((part) => (isObject(part) ? unmarked(part) : part));
+  return omit(inner ? { ...block, content: inner } : block, ["cache_control"]);
 }
 
 function writeBlocks(

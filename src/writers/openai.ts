@@ -9,6 +9,7 @@ import {
 } from "../transcript/parts";
 import { resultOf, type ToolDefinition, type Utterance } from "../transcript/transcript";
 import { safeName, toolNamer } from "./names";
+import { cacheFields, wantsMark, withMark } from "./openai-cache";
 import { contentOf, EMPTY_SCHEMA, NO_OUTPUT, ownFields, type View } from "./view";
 
 const LONGEST_ID = 40;
@@ -22,14 +23,20 @@ export function writeOpenAi(view: View): JsonObject {
   let images: Content[] = [];
 
   view.messages.forEach((message, at) => {
+    const add = (written: JsonObject) =>
+      messages.push(
+        view.cache?.kind === "messages"
+          ? { ...written, content: withMark(written.content, wantsMark(view, at), "text") }
+          : written,
+      );
     const result = message.role === "tool" ? resultOf(message) : undefined;
     if (!result) {
       for (const call of message.parts.filter(isCall))
         ids.set(call.uniqueId, callId(call, message));
-      messages.push(...writeMessage(message, nameOf));
+      writeMessage(message, nameOf).forEach(add);
       return;
     }
-    messages.push(writeResult(message, result, ids.get(result.call?.uniqueId)));
+    add(writeResult(message, result, ids.get(result.call?.uniqueId)));
     images.push(...result.content.filter(({ kind }) => kind === "image"));
     if (images.length === 0 || view.messages[at + 1]?.role === "tool") return;
     messages.push({ role: "user", content: images.map((image) => writePart(image, false)) });
@@ -38,7 +45,7 @@ export function writeOpenAi(view: View): JsonObject {
 
   const tools =
     view.tools.length > 0 ? { tools: view.tools.map((tool) => writeTool(tool, nameOf)) } : {};
-  return { model: view.model, ...ownFields(view, "openai"), messages, ...tools };
+  return { model: view.model, ...cacheFields(view, ownFields(view, "openai")), messages, ...tools };
 }
 
 const ownRaw = ({ dialect, raw }: Utterance) => (dialect === "openai" ? raw : undefined);

@@ -91,3 +91,20 @@ test("the timeline explains on hover, jumps on a click and zooms on a drag", asy
   expect(await hoveredCycle()).toBeGreaterThan(100);
   await vscode.atCycle(cycle);
 });
+
+test("each call shows its cost, and a cache miss leads to the first message that changed", async ({
+  vscode,
+}) => {
+  const { inspector } = vscode;
+  const { cost, cacheMiss } = sampleCycles()[8];
+  await vscode.inspect("cost.transcript.json");
+  await expect(inspector.getByRole("region", { name: "Timeline" })).toContainText(
+    /Simulated cost \$[\d.]+, against \$[\d.]+ with no policy/,
+  );
+  await vscode.type("Cycle", "9");
+  await expect(vscode.head("tester")).toContainText(`estimated · $${cost.toFixed(3)}`);
+  await vscode.button(`Miss: message ${cacheMiss.message} was trimmed`).click();
+  await expect(inspector.locator(".detail")).toContainText("Trimmed from cycle 9");
+  await vscode.type("Model", "home-made");
+  await expect(vscode.head("tester")).toContainText("price unknown");
+});

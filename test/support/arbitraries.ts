@@ -18,17 +18,15 @@ function events(names) {
     minLength: 1,
     maxLength: 3,
   });
-  const exchange = fc
-    .tuple(name, fc.option(text(8)), calls)
-    .map(([name, content, calls]) => [
-      {
-        role: "assistant",
-        name,
-        content,
-        tool_calls: calls.map(({ id, tool }) => toolCall(id, tool, '{"to": 1}')),
-      },
-      ...calls.flatMap(({ id, output }) => (output ? [result(id, output)] : [])),
-    ]);
+  const exchange = fc.tuple(name, fc.option(text(8)), calls).map(([name, content, calls]) => [
+    {
+      role: "assistant",
+      name,
+      content,
+      tool_calls: calls.map(({ id, tool }) => toolCall(id, tool, '{"to": 1}')),
+    },
+    ...calls.flatMap(({ id, output }) => (output ? [result(id, output)] : [])),
+  ]);
   return fc.oneof(
     { weight: 8, arbitrary: exchange },
     {

@@ -11,7 +11,13 @@ export const countWords = (text) => text.match(/\S+/g)?.length ?? 0;
 
 /** A word is a token and an image is ten. Nothing else costs anything. */
 export const wordSizes = () =>
-  measureWith({ text: countWords, image: () => 10, framing: () => 0, request: () => 0 });
+  measureWith({
+    text: countWords,
+    arguments: countWords,
+    image: () => 10,
+    framing: () => 0,
+    request: () => 0,
+  });
 
 /** `count` words, the first of which names the message in expectations. */
 export const words = (count, first = "w") => [first, ...Array(count - 1).fill("w")].join(" ");

@@ -71,6 +71,31 @@ function* anthropic({ system, messages, tools = [], max_tokens }) {
   }
 }
 
-const CHECKS = { openai, anthropic };
+function* responses({ input, tools = [] }) {
+  const talk = input.filter(({ role }) => role !== "system" && role !== "developer");
+  if (talk[0]?.role !== "user") yield "does not start with the user";
+  if (talk.at(-1)?.role !== "user" && !talk.at(-1)?.type?.endsWith("_output"))
+    yield "ends on the model";
+  for (const tool of tools)
+    if (tool.type === "function" && !NAME.test(tool.name)) yield "bad tool name";
+  const awaited = new Set();
+  for (const [at, item] of input.entries()) {
+    if (item.type?.endsWith("_call_output")) {
+      if (!awaited.delete(item.call_id)) yield `output ${item.call_id} has no call`;
+    } else if (item.call_id !== undefined) {
+      if (awaited.has(item.call_id)) yield "an id repeats";
+      if (item.type === "function_call" && item.id && !item.id.startsWith("fc"))
+        yield "bad item id";
+      awaited.add(item.call_id);
+    } else if (item.type === "reasoning") {
+      const next = input[at + 1];
+      if (!next || next.role === "user" || next.type?.endsWith("_output"))
+        yield "reasoning with nothing after it";
+    } else if (item.role === "user" && awaited.size > 0) yield "a call has no output";
+  }
+  if (awaited.size > 0) yield "a call has no output";
+}
+
+const CHECKS = { openai, responses, anthropic };
 
 export const faultsIn = (format, request) => [...CHECKS[format](request)];

@@ -46,7 +46,7 @@ test("replay prints a summary and a chart for the agent asked for", () => {
   expect(stdout).not.toContain("planner");
 });
 
-test.each(["openai", "anthropic"])("view prints a valid %s request", (format) => {
+test.each(["openai", "responses", "anthropic"])("view prints a valid %s request", (format) => {
   const request = cli(
     "view",
     SAMPLE,

@@ -23,7 +23,7 @@ test("at every cycle, the rows add up to the gauge", () => {
   for (let cycle = 1; cycle <= 100; cycle++) {
     const { rows, gauges } = frame(cycle);
     const shown = rows.reduce((tokens, { cells }) => tokens + (cells[0].tokens ?? 0), 0);
-    expect(shown + gauges[0].call.requestTokens).toBe(gauges[0].tokens);
+    expect(shown + gauges[0].requestTokens).toBe(gauges[0].tokens);
   }
 });
 

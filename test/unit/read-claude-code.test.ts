@@ -75,7 +75,9 @@ test("a compaction applies only as recorded, and tells the window", () => {
     tokens: 200_000,
     source: "compaction",
   });
-  expect(session.asRecorded("main").replay.outcomes[1].removedNow).toBe(2);
+  expect(
+    session.asRecorded(session.run(policyOf({})).agents[0]).replay.outcomes[1].removedNow,
+  ).toBe(2);
 });
 
 test("inline sub-agents are traced by their parents, and have private threads", () => {

@@ -7,7 +7,11 @@ import { call, countWords, policyOf, result, say, system, user, words } from "..
 import { answer, text, thinking, use } from "../support/claude-code";
 import { faultsIn } from "../support/valid-request";
 
-function exportText(document, format, policy = { extends: "full" }) {
+function exportText(
+  document,
+  format,
+  policy = { extends: "full", cache: { breakpoints: "none" } },
+) {
   const source = typeof document === "string" ? document : JSON.stringify(document);
   const session = new Session(readDocument(source, "t.json"), () => countWords);
   const [run] = session.run(policyOf(policy)).agents;
@@ -54,6 +58,24 @@ const anthropicRequest = {
 test("a request exported to its own provider is the same request", () => {
   expect(exported(openAiRequest, "openai")).toEqual(JSON.parse(JSON.stringify(openAiRequest)));
   expect(exported(anthropicRequest, "anthropic")).toEqual(anthropicRequest);
+});
+
+test("a Responses request survives too, and loses item ids along with its reasoning", () => {
+  const input = [
+    { role: "user", content: [{ type: "input_text", text: "go" }] },
+    { type: "reasoning", id: "rs_1", summary: [], encrypted_content: "x" },
+    { type: "function_call", id: "fc_1", call_id: "a", name: "look", arguments: "{}" },
+    { type: "function_call_output", call_id: "a", output: "seen" },
+  ];
+  const request = { model: "gpt-5", store: false, instructions: "rules", input };
+  expect(exported(request, "responses")).toEqual(request);
+  const nextTurn = exported({ ...request, input: [...input, user("more")] }, "responses").input;
+  expect(nextTurn[1]).toEqual({
+    type: "function_call",
+    call_id: "a",
+    name: "look",
+    arguments: "{}",
+  });
 });
 
 test("trimming patches the original, keeping fields that we do not know", () => {
@@ -109,7 +131,7 @@ test("large integers survive in both directions", () => {
     say([use("a", "look", { id: 0 })]),
     user([answer("a", "x")]),
   ]).replace('"id":0', `"id":${big}`);
-  for (const format of ["openai", "anthropic"]) expect(exportText(source, format)).toContain(big);
+  for (const format of Object.keys(WRITERS)) expect(exportText(source, format)).toContain(big);
 });
 
 test.each(Object.keys(WRITERS))(

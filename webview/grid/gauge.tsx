@@ -1,9 +1,10 @@
-import { formatCount, formatShare, formatShort, plural } from "../../src/base/wording";
+import { formatCost, formatCount, formatShare, formatShort, plural } from "../../src/base/wording";
 import { CATEGORIES } from "../../src/engine/lifetimes";
 import { isManaged } from "../../src/policy/presets";
 import type { Column, Gauge } from "../../src/protocol";
-import { Icon } from "../controls";
-import { CATEGORY_NAMES, describeSettings } from "../labels";
+import { Icon, Link } from "../controls";
+import { ACCURACIES, CATEGORY_NAMES, describeSettings } from "../labels";
+import { selectMessage } from "../state/frame";
 import { focusColumn, focusedColumn } from "../state/inspector";
 
 /** A column's head: who it is, and how full its latest view is. */
@@ -42,9 +43,10 @@ export function ColumnHead({
         {gauge && (
           <span
             class={`total ${gauge.overBudget ? "over" : ""}`}
-            title="Estimated tokens, and their share of the window"
+            title={`Tokens in view, ${ACCURACIES[gauge.accuracy].meaning}, and their share of the window`}
           >
-            ~{formatCount(gauge.tokens)} · {formatShare(gauge.tokens / gauge.windowTokens)}
+            {ACCURACIES[gauge.accuracy].sign}
+            {formatCount(gauge.tokens)} · {formatShare(gauge.tokens / gauge.windowTokens)}
           </span>
         )}
       </div>
@@ -56,13 +58,34 @@ export function ColumnHead({
       ) : (
         <div class="muted clip">{caption.filter(Boolean).join(" · ")}</div>
       )}
+      {gauge && <Charge gauge={gauge} isSimulated={column.costs.cacheShare !== null} />}
+    </div>
+  );
+}
+
+/** What the call costs, and why the cache missed if it did. */
+function Charge({ gauge, isSimulated }: { gauge: Gauge; isSimulated: boolean }) {
+  const { accuracy, cost, cacheReadTokens, tokens, miss, firstChanged } = gauge;
+  const figures = [
+    accuracy,
+    cost === null ? "price unknown" : formatCost(cost),
+    isSimulated && `${formatShare(cacheReadTokens / tokens)} cached`,
+  ];
+  const selectChanged = () => firstChanged && selectMessage(firstChanged - 1);
+  return (
+    <div class="muted charge" title={miss && `Cache miss: ${miss}`}>
+      {figures.filter(Boolean).join(" · ")}
+      <div class="clip">
+        {miss &&
+          (firstChanged ? <Link onClick={selectChanged}>Miss: {miss}</Link> : `Miss: ${miss}`)}
+      </div>
     </div>
   );
 }
 
 function Bar({ column: { name, settings }, gauge }: { column: Column; gauge: Gauge }) {
   const { tokens, byCategory, windowTokens, budgetTokens } = gauge;
-  const share = (part: number) => `${(100 * part) / Math.max(windowTokens, tokens)}%`;
+  const share = (part: number) => `${(100 * Math.max(part, 0)) / Math.max(windowTokens, tokens)}%`;
   const marks = isManaged(settings.strategy) ? Object.entries(settings.rolling) : [];
   return (
     <div

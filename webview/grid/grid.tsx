@@ -2,6 +2,7 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { formatCount } from "../../src/base/wording";
 import type { Frame, Row } from "../../src/protocol";
+import { ACCURACIES } from "../labels";
 import { detail, select, selection, toggleFold, wanted } from "../state/frame";
 import { columns, ready } from "../state/inspector";
 import { CellView } from "./cell";
@@ -121,7 +122,10 @@ function Heads({ frame }: { frame: Frame }) {
         <div class="head-line">
           <b>Full transcript</b>
           <span class="muted clip">never changed</span>
-          <span class="total">~{formatCount(frame.tokensSoFar)}</span>
+          <span class="total" title={`Tokens so far, ${ACCURACIES[frame.accuracy].meaning}`}>
+            {ACCURACIES[frame.accuracy].sign}
+            {formatCount(frame.tokensSoFar)}
+          </span>
         </div>
         <div class="muted clip">
           {formatCount(frame.messagesSoFar)} of{" "}

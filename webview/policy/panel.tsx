@@ -5,6 +5,7 @@ import { Button, Icon, IconButton, Select } from "../controls";
 import { act } from "../host";
 import { focusedColumn } from "../state/inspector";
 import { kept } from "../state/kept";
+import { CacheSection } from "./cache-section";
 import { ALL_AGENTS, chosenScope, editableColumns, scopeColumn, settings } from "./draft";
 import { Field } from "./fields";
 import { HistorySection } from "./history-section";
@@ -46,6 +47,7 @@ export function PolicyPanel({ policy }: { policy: PolicyStatus }) {
           <ProtectSection rules={current.protect} />
         </>
       )}
+      <CacheSection cache={current.cache} />
       <p class="hint">
         A replay shows what would have been sent, not what the agent would then have done.
       </p>

@@ -59,6 +59,10 @@ export function select({ key, id }: Row): void {
   selection.value = { key, id };
 }
 
+export function selectMessage(index: number): void {
+  selection.value = { key: `message:${index}`, id: { kind: "message", index } };
+}
+
 export function toggleFold({ key, open }: Row): void {
   unfolded.value = open
     ? unfolded.value.filter((other) => other !== key)

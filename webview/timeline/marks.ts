@@ -3,10 +3,10 @@ import uPlot from "uplot";
 import { formatCount, formatShare, formatShort } from "../../src/base/wording";
 import { isManaged } from "../../src/policy/presets";
 import { budgetOf } from "../../src/policy/resolve";
-import type { Column } from "../../src/protocol";
+import type { Column, Series } from "../../src/protocol";
 import type { Palette } from "./palette";
 
-/** The strip of trim ticks under the plot, in CSS pixels. */
+/** Each strip under the plot, of trim ticks and of the cache, in CSS pixels. */
 export const STRIP_PIXELS = 14;
 const LINE_PIXELS = 12;
 
@@ -43,6 +43,7 @@ export function drawMarks(plot: uPlot, column: Column, colours: Palette): void {
   });
   drawLimits(sheet, column, colours);
   drawEvents(sheet, column, colours);
+  drawCache(sheet, column, colours);
   drawOverflow(sheet, column, colours);
   ctx.restore();
 }
@@ -88,20 +89,58 @@ function drawEvents(
   colours: Palette,
 ): void {
   const ticks = new Set<number>();
+  const jumps = new Map<number, number>();
   const bursts = new Map<number, number>();
   series.cycle.forEach((cycle, step) => {
     const at = Math.round(x(cycle));
     if (at < left - 1 || at > right + 1) return;
     if (series.trimmedNow[step]) ticks.add(at);
+    if (isNotable(series, step)) jumps.set(at, y(series.byCategory.hidden[step] ?? 0));
     if (series.removedNow[step])
       bursts.set(at, Math.max(y(series.tokens[step - 1] ?? 0) - 4, top + 8));
   });
+  ctx.fillStyle = colours.text;
+  for (const [at, level] of jumps) ctx.fill(new Path2D(`M${at} ${level - 4}l4 4l-4 4l-4 -4z`));
   ctx.fillStyle = colours.trimmed;
   for (const at of ticks) ctx.fillRect(at - 1, bottom + 4, 2, STRIP_PIXELS - 6);
   ctx.fillStyle = colours.burst;
   for (const [at, tip] of bursts) ctx.fill(new Path2D(`M${at} ${tip}l-4 -8h8z`));
   ctx.fillStyle = colours.muted;
   if (ticks.size > 0) ctx.fillText("trimmed", right + 6, bottom + STRIP_PIXELS / 2 + 1);
+}
+
+/** An unrecorded change gets a marker from 1% of the prompt. The tooltip gives them all. */
+export function isNotable({ unrecordedTokens, tokens }: Series, step: number): boolean {
+  return Math.abs(unrecordedTokens[step] ?? 0) * 100 >= (tokens[step] ?? Infinity);
+}
+
+/** Each call is a bar, filled from below by the share read from the cache. The rest is what missed. */
+function drawCache(
+  { ctx, left, right, bottom, x }: Sheet,
+  { series, costs }: Column,
+  colours: Palette,
+): void {
+  if (costs.cacheShare === null) return;
+  const top = bottom + STRIP_PIXELS + 1;
+  const height = STRIP_PIXELS - 3;
+  let from = left;
+  let worst = 1;
+  series.cycle.forEach((cycle, step) => {
+    const to = Math.min(Math.round(x((cycle + (series.cycle[step + 1] ?? cycle + 1)) / 2)), right);
+    if (to < left) return;
+    worst = Math.min(worst, (series.cacheReadTokens[step] ?? 0) / (series.tokens[step] ?? 1));
+    // Calls that share a pixel show the worst of them.
+    if (!(to > from)) return;
+    ctx.fillStyle = colours.limit;
+    ctx.fillRect(from, top, to - from, height * (1 - worst));
+    ctx.fillStyle = colours.user;
+    ctx.globalAlpha = 0.45;
+    ctx.fillRect(from, top + height * (1 - worst), to - from, height * worst);
+    ctx.globalAlpha = 1;
+    [from, worst] = [to, 1];
+  });
+  ctx.fillStyle = colours.muted;
+  ctx.fillText("cache", right + 6, top + height / 2 + 1);
 }
 
 function drawOverflow(

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { describeCosts } from "../../src/analysis/costs";
 import { isManaged } from "../../src/policy/presets";
 import type { Column } from "../../src/protocol";
 import { Link } from "../controls";
@@ -22,6 +23,9 @@ export function Outlook({ column }: { column: Column }) {
 
   return (
     <div class="outlook">
+      <div>
+        {describeCosts(column.costs)} {column.cacheIsBestCase && "That is a best case."}
+      </div>
       <span class="muted">
         {fit} {notice}
       </span>{" "}

@@ -1,7 +1,16 @@
 import { signal } from "@preact/signals";
 import { CATEGORIES } from "../../src/engine/lifetimes";
 
-const COLOURS = [...CATEGORIES, "text", "muted", "rule", "burst", "limit", "background"] as const;
+const COLOURS = [
+  ...CATEGORIES,
+  "text",
+  "muted",
+  "rule",
+  "burst",
+  "limit",
+  "recorded",
+  "background",
+] as const;
 
 export type Palette = Record<(typeof COLOURS)[number] | "font", string>;
 

@@ -6,7 +6,7 @@ import type { Column } from "../../src/protocol";
 import { drawMarks, STRIP_PIXELS } from "./marks";
 import type { Palette } from "./palette";
 
-const HEIGHT_PIXELS = 190;
+const HEIGHT_PIXELS = 200;
 /** A drag shorter than this is a click. */
 const DRAG_PIXELS = 5;
 /** The window is drawn when it is within this many times the data. Otherwise it would flatten them. */
@@ -56,7 +56,7 @@ export class Plot {
         y: { range: () => [0, this.ceiling()] },
       },
       axes: [
-        { ...axis, gap: STRIP_PIXELS + 4, size: STRIP_PIXELS + 20, incrs: WHOLE_STEPS },
+        { ...axis, gap: 2 * STRIP_PIXELS + 4, size: 2 * STRIP_PIXELS + 20, incrs: WHOLE_STEPS },
         {
           ...axis,
           size: 48,
@@ -73,6 +73,12 @@ export class Plot {
           points: { show: false },
         })),
         { stroke: colours.text, dash: [4, 4], width: 1, points: { show: false } },
+        // A lone report has no neighbour to be joined to, so it needs a point.
+        {
+          stroke: colours.recorded,
+          width: 1.5,
+          points: { filter: loneValues, show: false, size: 5, fill: colours.recorded },
+        },
       ],
       bands: CATEGORIES.slice(1).map((_, below) => ({ series: [below + 2, below + 1] })),
       hooks: {
@@ -148,6 +154,7 @@ export class Plot {
       }, 1);
     const peak = Math.max(
       peakOf(series.tokens),
+      peakOf(series.recordedTokens),
       digest.fullOverflowCycle === undefined ? peakOf(series.fullTokens) : 0,
     );
     return Math.max(peak, window.tokens <= peak * WINDOW_IN_REACH ? window.tokens : 0) * 1.08;
@@ -164,13 +171,19 @@ function span({ series: { cycle } }: Column): [number, number] {
   return first === last ? [first - 0.5, last + 0.5] : [first, last];
 }
 
+function loneValues({ data }: uPlot, series: number): number[] {
+  const values = data[series] ?? [];
+  return [...values.keys()].filter((at) => values[at] && !values[at - 1] && !values[at + 1]);
+}
+
 function stack(column: Column): uPlot.AlignedData {
-  const { cycle, byCategory, fullTokens } = column.series;
+  const { cycle, byCategory, fullTokens, recordedTokens } = column.series;
   let below: Int32Array = new Int32Array(cycle.length);
   const tops = CATEGORIES.map(
-    (category) => (below = below.map((tokens, step) => tokens + (byCategory[category][step] ?? 0))),
+    (category) =>
+      (below = below.map((tokens, step) => tokens + Math.max(byCategory[category][step] ?? 0, 0))),
   );
-  const lines = [...tops, fullTokens];
+  const lines = [...tops, fullTokens, Array.from(recordedTokens, (tokens) => tokens || null)];
   return cycle.length > 1
     ? [cycle, ...lines]
     : [span(column), ...lines.map(([only = 0]) => [only, only])];

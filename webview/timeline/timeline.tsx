@@ -1,11 +1,9 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useSignalEffect } from "@preact/signals";
-import { plural } from "../../src/base/wording";
-import { CATEGORIES } from "../../src/engine/lifetimes";
 import type { Column } from "../../src/protocol";
 import { Link } from "../controls";
-import { CATEGORY_NAMES } from "../labels";
 import { cycle, goTo } from "../state/stepping";
+import { describeTotals, Legend } from "./legend";
 import { Outlook } from "./outlook";
 import { palette } from "./palette";
 import { Plot, type Zoom } from "./plot";
@@ -41,32 +39,16 @@ export function Timeline({ column }: { column: Column }) {
     plot.current?.movePlayhead(now);
   });
 
-  const { bursts, trimmedResults, overBudgetCycles } = column.digest;
-  const totals = [
-    plural(bursts, column.settings.strategy === "recorded" ? "compaction" : "burst"),
-    `${plural(trimmedResults, "result")} trimmed`,
-    overBudgetCycles > 0 && `${plural(overBudgetCycles, "cycle")} over budget`,
-  ];
-  const summary = totals.filter(Boolean).join(" · ");
   return (
     <section class="timeline" aria-label="Timeline">
-      <div class="legend">
-        <b>{column.name}</b>
-        {CATEGORIES.map((category) => (
-          <span key={category} class="key" data-category={category}>
-            {CATEGORY_NAMES[category]}
-          </span>
-        ))}
-        <span class="key dashed">No policy</span>
-        <span class="key triangle">Burst</span>
+      <Legend column={column}>
         {zoom && <Link onClick={() => onZoom(undefined)}>Reset zoom</Link>}
-        <span class="muted totals">{summary}</span>
-      </div>
+      </Legend>
       <div class="plot">
         <div
           ref={holder}
           role="img"
-          aria-label={`Tokens sent to ${column.name} at each cycle: ${summary}. ${column.fit}`}
+          aria-label={`Tokens sent to ${column.name} at each cycle: ${describeTotals(column)}. ${column.fit}`}
         />
         {hover && <Tooltip column={column} {...hover} />}
       </div>

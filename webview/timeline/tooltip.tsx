@@ -1,46 +1,74 @@
-import { formatCount, formatShare, plural } from "../../src/base/wording";
+import { Fragment } from "preact";
+import { describeMiss, MISS_CAUSES } from "../../src/analysis/miss";
+import { formatCost, formatCount, formatShare, plural } from "../../src/base/wording";
 import { CATEGORIES } from "../../src/engine/lifetimes";
 import type { Column } from "../../src/protocol";
-import { CATEGORY_NAMES } from "../labels";
+import { ACCURACIES, CATEGORY_NAMES } from "../labels";
 
-/** Half the tooltip's width, and then some: past this it flips to the pointer's left. */
-const FLIP_PIXELS = 280;
+/** Past this distance from the left edge, the tooltip has room on the pointer's left. */
+const FLIP_PIXELS = 340;
 
-export function Tooltip({
-  column: { series, settings },
-  step,
-  left,
-}: {
-  column: Column;
-  step: number;
-  left: number;
-}) {
-  const at = (values: Int32Array) => values[step] ?? 0;
+export function Tooltip({ column, step, left }: { column: Column; step: number; left: number }) {
+  const { series, settings, costs } = column;
+  const at = (values: Int32Array | Float64Array) => values[step] ?? 0;
+  const dollars = (values: Float64Array) =>
+    formatCost(Number.isNaN(at(values)) ? null : at(values));
+  const tokens = at(series.tokens);
+  const accuracy = at(series.isExact) ? "exact" : column.accuracy;
+  const miss = MISS_CAUSES[at(series.miss)];
+  const unrecorded = at(series.unrecordedTokens);
   const removal =
     settings.strategy === "recorded" ? "replaced by a compaction" : "rolled off in a burst";
+  const line = (name: string, value: string, key = "") => (
+    <>
+      <span class={key}>{name}</span>
+      <span>{value}</span>
+    </>
+  );
   return (
     <div
       class={`tooltip ${left > FLIP_PIXELS ? "flipped" : ""}`}
       role="tooltip"
       style={{ left: `${left}px` }}
     >
-      <b>Cycle {formatCount(at(series.cycle))}</b>
       <b>
-        ~{formatCount(at(series.tokens))} ·{" "}
-        {formatShare(at(series.tokens) / at(series.windowTokens))}
+        Cycle {formatCount(at(series.cycle))}, {accuracy}
+      </b>
+      <b>
+        {ACCURACIES[accuracy].sign}
+        {formatCount(tokens)} · {dollars(series.cost)}
       </b>
       {CATEGORIES.toReversed()
-        .filter((category) => at(series.byCategory[category]) > 0)
+        .filter((category) => at(series.byCategory[category]) !== 0)
         .map((category) => (
-          <>
+          <Fragment key={category}>
             <span class="key" data-category={category}>
               {CATEGORY_NAMES[category]}
             </span>
             <span>{formatCount(at(series.byCategory[category]))}</span>
-          </>
+          </Fragment>
         ))}
-      <span class="key dashed">With no policy</span>
-      <span>{formatCount(at(series.fullTokens))}</span>
+      {line(
+        "With no policy",
+        `${formatCount(at(series.fullTokens))} · ${dollars(series.fullCost)}`,
+        "key dashed",
+      )}
+      {at(series.recordedTokens) > 0 &&
+        line(
+          "Recorded",
+          `${formatCount(at(series.recordedTokens))} · ${dollars(series.recordedCost)}`,
+          "key recorded",
+        )}
+      {line("Share of the window", formatShare(tokens / at(series.windowTokens)))}
+      {costs.cacheShare !== null &&
+        line("Read from the cache", formatShare(at(series.cacheReadTokens) / tokens))}
+      {miss && <p>Cache miss: {describeMiss(miss, at(series.firstChanged))}</p>}
+      {unrecorded !== 0 && (
+        <p>
+          Unrecorded change: {unrecorded > 0 && "+"}
+          {formatCount(unrecorded)} tokens
+        </p>
+      )}
       {at(series.trimmedNow) > 0 && <p>{plural(at(series.trimmedNow), "result")} trimmed</p>}
       {at(series.removedNow) > 0 && (
         <p class="burst">

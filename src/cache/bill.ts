@@ -1,0 +1,71 @@
+/** What each of an agent's calls costs. */
+import type { Replay } from "../engine/replay";
+import type { Model } from "../models/catalogue";
+import { costOf } from "../models/prices";
+import type { Sizes } from "../tokens/sizes";
+import type { Agent, Cycle, Utterance } from "../transcript/transcript";
+import { simulateCache, UNCACHED, type CacheSetting, type CacheUse } from "./simulate";
+
+/** Dollars, or null where no price is known. */
+export type Cost = number | null;
+
+export interface Bill {
+  /** At each step. */
+  readonly cache: readonly CacheUse[];
+  readonly costs: readonly Cost[];
+  readonly total: Cost;
+}
+
+export function billOf(replay: Replay, setting: CacheSetting): Bill {
+  const { agent, outcomes, sizes } = replay;
+  const cache = simulateCache(replay, setting);
+  const costs = agent.cycles.map((cycle, step) => {
+    const model = setting.models[step];
+    const { readTokens, writeTokens } = cache[step] ?? UNCACHED;
+    const billed = {
+      inputTokens: outcomes[step]?.tokens ?? 0,
+      cacheReadTokens: readTokens,
+      cacheWriteTokens: writeTokens,
+      cacheWriteHourTokens:
+        setting.ttl === "1h" && model?.cache.kind === "blocks" ? writeTokens : 0,
+      outputTokens: outputTokensOf(cycle, sizes),
+    };
+    return model ? costOf(billed, model, setting.startTimes[step] || undefined) : null;
+  });
+  return { cache, costs, total: totalOf(costs) };
+}
+
+/** What the reported usage cost, call by call. Null for a call that has none. */
+export function recordedCosts(
+  { cycles }: Agent,
+  sizes: Sizes,
+  models: readonly Model[],
+  startTimes: readonly number[],
+): Cost[] {
+  return cycles.map((cycle, step) => {
+    const model = models[step];
+    if (!cycle.usage || !model) return null;
+    return costOf(
+      { ...cycle.usage, outputTokens: outputTokensOf(cycle, sizes) },
+      model,
+      startTimes[step] || undefined,
+    );
+  });
+}
+
+/** One unknown cost makes the total unknown. */
+export function totalOf(costs: readonly Cost[]): Cost {
+  return costs.reduce<Cost>(
+    (total, cost) => (total === null || cost === null ? null : total + cost),
+    0,
+  );
+}
+
+const EMPTY_REPLY: Utterance = { role: "assistant", parts: [] };
+
+/** Streaming logs often hold the count from the start of a reply, so one far below its size is not believed. */
+function outputTokensOf({ reply, usage }: Cycle, sizes: Sizes): number {
+  const size = reply ? sizes.message(reply) - sizes.message(EMPTY_REPLY) : 0;
+  const reported = usage?.outputTokens ?? 0;
+  return reported >= size / 2 ? reported : size;
+}

@@ -1,0 +1,88 @@
+/** One agent's prompt cache. Each agent has its own, so agents that interleave never disturb each other. */
+import type { Entry } from "../engine/lifetimes";
+import type { Replay } from "../engine/replay";
+import type { Model } from "../models/catalogue";
+import { breakpointsAt } from "./breakpoints";
+import { PREAMBLE, Prompt, type EditCause } from "./prompt";
+import { breakpointStore, prefixStore, type Lookup, type Store } from "./stores";
+
+export type Ttl = "5m" | "1h";
+const TTL_MS: Record<Ttl, number> = { "5m": 300_000, "1h": 3_600_000 };
+
+export type MissCause =
+  EditCause | NonNullable<Lookup["failure"]> | "first" | "model" | "no-breakpoints";
+
+export interface CacheUse {
+  readonly readTokens: number;
+  readonly writeTokens: number;
+  /** Why less than the previous prompt was read, if it was. */
+  readonly miss: MissCause | undefined;
+  /** The first message that differs from the previous prompt, where that is the cause. */
+  readonly changed: Entry | undefined;
+}
+
+/** What the simulation needs to know beyond the replay. */
+export interface CacheSetting {
+  /** At each step. */
+  readonly models: readonly Model[];
+  readonly startTimes: readonly number[];
+  readonly unrecordedTokens: readonly number[];
+  readonly ttl: Ttl;
+  /** A prefix that the first call already found cached: other runs keep it warm. */
+  readonly sharedTokens: number;
+}
+
+export const UNCACHED: CacheUse = {
+  readTokens: 0,
+  writeTokens: 0,
+  miss: undefined,
+  changed: undefined,
+};
+
+export function simulateCache(replay: Replay, setting: CacheSetting): CacheUse[] {
+  const { history, outcomes, settings } = replay;
+  const { models, startTimes, unrecordedTokens, ttl } = setting;
+  const [firstModel] = models;
+  const prompt = new Prompt(replay, firstModel?.cache.kind ?? "none");
+  let store: Store | undefined;
+
+  return outcomes.map((outcome, step): CacheUse => {
+    const edit = prompt.advance(step, unrecordedTokens[step] ?? 0);
+    const model = models[step];
+    if (!model || model.cache.kind === "none") return UNCACHED;
+    const { kind, lifetimeSeconds } = model.cache;
+    const isNewModel = model.id !== models[step - 1]?.id;
+    if (isNewModel || !store) {
+      const lifetimeMs = kind === "blocks" ? TTL_MS[ttl] : lifetimeSeconds * 1000 || Infinity;
+      store = (kind === "prefix" ? prefixStore : breakpointStore)(prompt, model.cache, lifetimeMs);
+    }
+
+    const breakpoints: number[] = [];
+    if (kind !== "prefix") {
+      const { afterSystem, after } = breakpointsAt(history, step, outcome, settings, kind);
+      if (after.length === 0) return { ...UNCACHED, miss: "no-breakpoints" };
+      if (afterSystem) breakpoints.push(PREAMBLE);
+      for (const { position } of after) breakpoints.push(position);
+    }
+    const lookup = store.request({
+      breakpoints,
+      editedAt: edit?.position,
+      tokens: outcome.tokens,
+      time: startTimes[step] ?? 0,
+    });
+
+    const sharedTokens =
+      model.id === firstModel?.id
+        ? Math.min(setting.sharedTokens, prompt.tokensThrough(PREAMBLE))
+        : 0;
+    const readTokens = Math.min(Math.max(lookup.readTokens, sharedTokens), outcome.tokens);
+    const failure = lookup.failure === "expired" ? lookup.failure : (edit?.cause ?? lookup.failure);
+    const miss = step === 0 ? "first" : isNewModel ? "model" : failure;
+    return {
+      readTokens,
+      writeTokens: Math.max(lookup.writtenThroughTokens - readTokens, 0),
+      miss,
+      changed: miss === edit?.cause ? edit?.entry : undefined,
+    };
+  });
+}

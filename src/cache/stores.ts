@@ -1,0 +1,115 @@
+/** The two ways in which providers cache: entries written at breakpoints, and matching by prefix. */
+import { lastIndexWhere } from "../base/search";
+import type { CacheRules } from "../models/schema";
+import { PREAMBLE, type Prompt } from "./prompt";
+
+export interface Request {
+  /** Positions in ascending order. */
+  readonly breakpoints: readonly number[];
+  /** The first position that differs from the previous request, if any does. */
+  readonly editedAt: number | undefined;
+  readonly tokens: number;
+  /** When it started, in milliseconds. Without times, nothing expires. */
+  readonly time: number;
+}
+
+export interface Lookup {
+  readonly readTokens: number;
+  readonly writtenThroughTokens: number;
+  /** Why a prefix that had not changed was not read. */
+  readonly failure?: "expired" | "look-back" | "too-short";
+}
+
+export interface Store {
+  request(request: Request): Lookup;
+}
+
+/** Edits are never undone, so an entry is good until the first edit at or before its position. */
+export function breakpointStore(prompt: Prompt, rules: CacheRules, lifetimeMs: number): Store {
+  /** By position, ascending. */
+  const entries: { position: number; usedAt: number }[] = [];
+
+  /** The index of the last entry at or before this position. */
+  const floor = (position: number) =>
+    lastIndexWhere(entries, (entry) => entry.position <= position);
+
+  function find(breakpoint: number, lookBack: number, time: number) {
+    const earliest = prompt.blocksThrough(breakpoint) - lookBack;
+    for (let at = floor(breakpoint), entry; (entry = entries[at]); at--) {
+      if (prompt.blocksThrough(entry.position) < earliest) return undefined;
+      if (time - entry.usedAt <= lifetimeMs) return entry;
+    }
+    return undefined;
+  }
+
+  return {
+    request({ breakpoints, editedAt, time }) {
+      if (editedAt !== undefined) entries.length = floor(editedAt - 1) + 1;
+      const longest = entries.at(-1);
+      // OpenAI looks back only from the last breakpoint, but also at the end of the system prompt.
+      const isOpenAi = rules.kind === "messages" && breakpoints.length > 0;
+      let hit = isOpenAi ? find(PREAMBLE, 0, time) : undefined;
+      for (const position of breakpoints) {
+        const found = find(
+          position,
+          isOpenAi && position !== breakpoints.at(-1) ? 0 : rules.lookBack,
+          time,
+        );
+        if (found && found.position >= (hit?.position ?? PREAMBLE)) hit = found;
+      }
+      const failure = !longest
+        ? "too-short"
+        : hit === longest
+          ? undefined
+          : time - longest.usedAt > lifetimeMs
+            ? "expired"
+            : "look-back";
+      if (hit) hit.usedAt = time;
+
+      let writtenThroughTokens = 0;
+      for (const position of breakpoints) {
+        const tokens = prompt.tokensThrough(position);
+        if (tokens < rules.minimumTokens) continue;
+        writtenThroughTokens = tokens;
+        const at = floor(position);
+        const existing = entries[at];
+        if (existing?.position === position) existing.usedAt = time;
+        else entries.splice(at + 1, 0, { position, usedAt: time });
+      }
+      return {
+        readTokens: hit ? prompt.tokensThrough(hit.position) : 0,
+        writtenThroughTokens,
+        failure,
+      };
+    },
+  };
+}
+
+export function prefixStore(prompt: Prompt, rules: CacheRules, lifetimeMs: number): Store {
+  const { minimumTokens, incrementTokens, holdBackTokens } = rules;
+  let previous: Request | undefined;
+  return {
+    request(request) {
+      const before = previous;
+      previous = request;
+      const miss = (failure?: Lookup["failure"]) => ({
+        readTokens: 0,
+        writtenThroughTokens: 0,
+        failure,
+      });
+      if (!before || request.editedAt === PREAMBLE) return miss();
+      if (request.time - before.time > lifetimeMs) return miss("expired");
+
+      let shared = Math.min(
+        request.editedAt === undefined ? before.tokens : prompt.tokensThrough(request.editedAt - 1),
+        request.tokens,
+      );
+      if (request.tokens - before.tokens < holdBackTokens)
+        shared = Math.min(shared, before.tokens - holdBackTokens);
+      const readTokens = shared - (shared % incrementTokens);
+      return readTokens < minimumTokens
+        ? miss("too-short")
+        : { readTokens, writtenThroughTokens: 0 };
+    },
+  };
+}

@@ -1,0 +1,171 @@
+/**
+ * Sizes an agent's messages from the usage that its log reports. Growth between two reported calls
+ * belongs to the messages that arrived between them, so far as they can explain it. The rest is
+ * hidden: the system prompt and tools that the log leaves out, and any later unrecorded change.
+ */
+import type { Replay } from "../engine/replay";
+import type { Part } from "../transcript/parts";
+import { piecesByStep, type Piece } from "./pieces";
+
+/** How far a count may stray from its estimate: text varies this much in density. */
+const LEEWAY = 0.3;
+/** Stored reasoning is often only a summary of what is sent. */
+const REASONING_LEEWAY = 1.8;
+/** Room for framing and short notes that a log leaves out. */
+const SLACK_TOKENS = 50;
+/** With fewer spans than this, one jump could pass for a denser tokenizer. */
+const SPANS_TO_SCALE = 3;
+
+/** At each step. */
+export interface Overhead {
+  /** Negative where the run sent less than the log holds. */
+  readonly hiddenTokens: readonly number[];
+  /** The change in the prompt that its messages cannot explain. */
+  readonly unrecordedTokens: readonly number[];
+}
+
+export interface Calibration {
+  /** Reported tokens for each estimated one, for whatever no usage covers. */
+  readonly scale: number;
+  readonly partTokens: ReadonlyMap<Part, number>;
+  readonly requestTokens: number;
+  readonly recorded: Overhead;
+  /** The same without what the run's own compactions added or dropped, since a policy does not apply them. */
+  readonly uncompacted: Overhead;
+}
+
+/** Takes the agent's replay under `recorded` with estimated sizes. Undefined if it has no usage. */
+export function calibrate(recorded: Replay): Calibration | undefined {
+  const { cycles } = recorded.agent;
+  const firstReported = cycles.findIndex(({ usage }) => usage);
+  if (firstReported < 0) return undefined;
+
+  const scale = fitScale(recorded);
+  const { request, arriving, leaving } = piecesByStep(recorded);
+  const hiddenTokens: number[] = [];
+  const unrecordedTokens: number[] = [];
+  const partTokens = new Map<Part, number>();
+  let unsettled: Piece[] = [request];
+  let hidden = 0;
+  let visible = 0;
+
+  const arrive = (piece: Piece) =>
+    (visible += piece.tokens = piece.isFraming ? piece.tokens : Math.round(piece.tokens * scale));
+  arrive(request);
+  cycles.forEach(({ usage }, step) => {
+    for (const piece of arriving[step] ?? []) {
+      arrive(piece);
+      unsettled.push(piece);
+    }
+    for (const piece of leaving[step] ?? []) visible -= piece.tokens;
+
+    let unrecorded = 0;
+    if (usage) {
+      const pieces = unsettled.filter(({ until, isFraming }) => until > step && !isFraming);
+      const excess = usage.inputTokens - hidden - visible;
+      const isExplained =
+        step === firstReported
+          ? explainsFirst(excess, pieces, recorded)
+          : explains(excess, pieces, hidden);
+      if (isExplained) visible += spread(excess, pieces);
+      for (const { part, tokens } of pieces) if (part) partTokens.set(part, tokens);
+      if (step > firstReported && !isExplained) unrecorded = excess;
+      hidden = usage.inputTokens - visible;
+      unsettled = [];
+    }
+    hiddenTokens.push(hidden);
+    unrecordedTokens.push(unrecorded);
+  });
+  hiddenTokens.fill(hiddenTokens[firstReported] ?? 0, 0, firstReported);
+  const overhead = { hiddenTokens, unrecordedTokens };
+  return {
+    scale,
+    partTokens,
+    requestTokens: request.tokens,
+    recorded: overhead,
+    uncompacted: withoutCompactions(overhead, recorded),
+  };
+}
+
+function withoutCompactions(overhead: Overhead, { agent, outcomes }: Replay): Overhead {
+  let compacted = false;
+  let offset = 0;
+  const unrecordedTokens = [...overhead.unrecordedTokens];
+  const hiddenTokens = overhead.hiddenTokens.map((hidden, step) => {
+    compacted ||= (outcomes[step]?.removedNow ?? 0) > 0;
+    if (compacted && agent.cycles[step]?.usage) {
+      offset += unrecordedTokens[step] ?? 0;
+      unrecordedTokens[step] = 0;
+      compacted = false;
+    }
+    return Math.max(hidden - offset, 0);
+  });
+  return { hiddenTokens, unrecordedTokens };
+}
+
+/** The ratio of reported to estimated growth that is typical, weighing long spans more. */
+function fitScale({ agent, outcomes }: Replay): number {
+  const reported = agent.cycles.flatMap(({ usage }, step) =>
+    usage ? [{ tokens: usage.inputTokens, estimate: outcomes[step]?.tokens ?? 0 }] : [],
+  );
+  const spans = reported
+    .slice(1)
+    .map(({ tokens, estimate }, before) => {
+      const growth = estimate - (reported[before]?.estimate ?? 0);
+      return { growth, ratio: (tokens - (reported[before]?.tokens ?? 0)) / growth };
+    })
+    // No tokenizer is this far from ours, so such a span holds something else.
+    .filter(({ growth, ratio }) => growth > 0 && ratio >= 0.4 && ratio <= 3)
+    .sort((a, b) => a.ratio - b.ratio);
+  if (spans.length < SPANS_TO_SCALE) return 1;
+  // By the root, so that no single span outvotes the others.
+  let weightLeft = spans.reduce((weight, { growth }) => weight + Math.sqrt(growth), 0) / 2;
+  return spans.find(({ growth }) => (weightLeft -= Math.sqrt(growth)) <= 0)?.ratio ?? 1;
+}
+
+/** How much larger than its estimate, or with a negative sign how much smaller, a piece could be. */
+function leewayOf({ part, tokens }: Piece, sign: number): number {
+  if (part?.kind !== "reasoning" || sign < 0) return tokens * LEEWAY;
+  return part.text ? tokens * REASONING_LEEWAY : OPAQUE_REASONING_TOKENS;
+}
+
+/** Reasoning that is stored only in encrypted form could be about this long. */
+const OPAQUE_REASONING_TOKENS = 8000;
+
+const totalLeeway = (pieces: readonly Piece[], sign: number) =>
+  pieces.reduce((tokens, piece) => tokens + leewayOf(piece, sign), 0);
+
+function explains(excess: number, pieces: readonly Piece[], hidden: number): boolean {
+  const isWithinLeeway = Math.abs(excess) <= totalLeeway(pieces, excess) + SLACK_TOKENS;
+  // Nothing hidden can have gone where nothing was hidden, so then the messages were smaller.
+  return (
+    isWithinLeeway ||
+    (hidden + excess < 0 && pieces.reduce((tokens, piece) => tokens + piece.tokens, excess) >= 0)
+  );
+}
+
+/** A log that lacks its system prompt or tools has those to explain any excess. */
+function explainsFirst(
+  excess: number,
+  pieces: readonly Piece[],
+  { agent, messages }: Replay,
+): boolean {
+  const lacksTools = agent.tools.length === 0 && messages.some(({ role }) => role === "tool");
+  const isWhole = messages.some(({ role }) => role === "system") && !lacksTools;
+  return excess <= 0 || ((isWhole || agent.tools.length > 0) && explains(excess, pieces, 0));
+}
+
+/** Shares `excess` among the pieces, most to the least certain, and returns how much they took. */
+function spread(excess: number, pieces: readonly Piece[]): number {
+  let leeway = totalLeeway(pieces, excess);
+  let left = excess;
+  for (const piece of pieces) {
+    const own = leewayOf(piece, excess);
+    if (own === 0) continue;
+    const share = Math.max(Math.round(left * Math.min(own / leeway, 1)), -piece.tokens);
+    piece.tokens += share;
+    left -= share;
+    leeway = Math.max(leeway - own, Number.EPSILON);
+  }
+  return excess - left;
+}

@@ -1,0 +1,33 @@
+import { rememberWeakly } from "../base/remember";
+import { SMALLEST_CAP_TOKENS } from "../policy/schema";
+import type { Sizes } from "../tokens/sizes";
+import type { Part, ResultPart } from "../transcript/parts";
+import type { Utterance } from "../transcript/transcript";
+import type { Calibration } from "./calibrate";
+
+/** The estimates, corrected by what was learnt from usage. */
+export function calibratedSizes(
+  estimates: Sizes,
+  { scale, partTokens, requestTokens }: Calibration,
+): Sizes {
+  const part = (part: Part) => partTokens.get(part) ?? Math.round(estimates.part(part) * scale);
+  /** Text is cut by its estimate, so a limit is first taken back to those terms. */
+  const estimated = (result: ResultPart, limit: number) =>
+    Math.max(Math.floor((limit * estimates.part(result)) / part(result)), SMALLEST_CAP_TOKENS);
+  return {
+    part,
+    request: () => requestTokens,
+    message: rememberWeakly((message: Utterance) =>
+      message.parts.reduce(
+        (tokens, each) => tokens + part(each) - estimates.part(each),
+        estimates.message(message),
+      ),
+    ),
+    text: (text) => Math.round(estimates.text(text) * scale),
+    capped: (result, limit) =>
+      Math.round(
+        (limit * estimates.capped(result, estimated(result, limit))) / estimated(result, limit),
+      ),
+    cap: (result, limit) => estimates.cap(result, estimated(result, limit)),
+  };
+}

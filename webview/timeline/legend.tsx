@@ -1,0 +1,40 @@
+import type { ComponentChildren } from "preact";
+import { plural } from "../../src/base/wording";
+import { CATEGORIES } from "../../src/engine/lifetimes";
+import type { Column } from "../../src/protocol";
+import { CATEGORY_NAMES } from "../labels";
+import { isNotable } from "./marks";
+
+export function describeTotals({ digest, settings }: Column): string {
+  const totals = [
+    plural(digest.bursts, settings.strategy === "recorded" ? "compaction" : "burst"),
+    `${plural(digest.trimmedResults, "result")} trimmed`,
+    digest.overBudgetCycles > 0 && `${plural(digest.overBudgetCycles, "cycle")} over budget`,
+  ];
+  return totals.filter(Boolean).join(" · ");
+}
+
+/** Names only what this column draws. */
+export function Legend({ column, children }: { column: Column; children: ComponentChildren }) {
+  const { series } = column;
+  return (
+    <div class="legend">
+      <b>{column.name}</b>
+      {CATEGORIES.filter((category) => series.byCategory[category].some(Boolean)).map(
+        (category) => (
+          <span key={category} class="key" data-category={category}>
+            {CATEGORY_NAMES[category]}
+          </span>
+        ),
+      )}
+      <span class="key dashed">No policy</span>
+      {series.recordedTokens.some(Boolean) && <span class="key recorded">Recorded</span>}
+      {column.digest.bursts > 0 && <span class="key triangle">Burst</span>}
+      {series.cycle.some((_, step) => isNotable(series, step)) && (
+        <span class="key diamond">Unrecorded change</span>
+      )}
+      {children}
+      <span class="muted totals">{describeTotals(column)}</span>
+    </div>
+  );
+}
