@@ -1,7 +1,8 @@
 // Builds every bundle into dist/. --debug adds source maps; --watch also rebuilds on change.
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { context } from "esbuild";
 import { tsImport } from "tsx/esm/api";
+import ts from "typescript";
 
 const watch = process.argv.includes("--watch");
 const debug = watch || process.argv.includes("--debug");
@@ -26,6 +27,7 @@ const node = {
 
 const bundles = [
   { ...node, entryPoints: { extension: "src/extension/main.ts", worker: "src/worker/main.ts" } },
+  { ...node, entryPoints: { index: "src/index.ts" } },
   { ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
   {
     ...shared,
@@ -46,8 +48,21 @@ for (const file of [
 }
 const { policyJsonSchema } = await tsImport("./src/policy/schema.ts", import.meta.url);
 writeFileSync("dist/policy.schema.json", JSON.stringify(policyJsonSchema(), null, 2));
+const { recordingJsonSchema } = await tsImport(
+  "./src/readers/recording-schema.ts",
+  import.meta.url,
+);
+writeFileSync("dist/recording.schema.json", JSON.stringify(recordingJsonSchema(), null, 2));
+
+// The library's types are these three modules, which refer to no other.
+mkdirSync("dist/base");
+for (const name of ["index", "api", "base/error"]) {
+  const { outputText } = ts.transpileDeclaration(readFileSync(`src/${name}.ts`, "utf8"), {});
+  writeFileSync(`dist/${name}.d.ts`, outputText);
+}
 
 for (const build of await Promise.all(bundles.map((options) => context(options)))) {
   if (watch) await build.watch();
   else await build.rebuild().finally(() => build.dispose());
 }
+if (!watch) chmodSync("dist/cli.js", 0o755);

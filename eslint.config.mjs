@@ -9,14 +9,15 @@ const LAYERS = [
   ["transcript", "models", "policy"],
   ["readers", "tokens", "tools"],
   ["engine"],
-  ["calibration", "cache"],
+  ["calibration", "cache", "summary"],
   ["writers", "analysis"],
   ["session", "node"],
+  ["live"],
   ["cli", "worker", "extension"],
 ];
 
 /** Only these reach outside the program. The rest are pure, and so run anywhere. */
-const IMPURE = ["node", "cli", "worker", "extension"];
+const IMPURE = ["node", "live", "cli", "worker", "extension"];
 
 const layerRules = LAYERS.flatMap((row, level) =>
   row.map((folder) => {

@@ -7,12 +7,13 @@ import type { Digest } from "./analysis/digest";
 import type { Fate } from "./analysis/fate";
 import type { Place } from "./base/error";
 import type { Cost } from "./cache/bill";
-import type { Category, Repair, TokensByCategory } from "./engine/lifetimes";
+import type { Category, Departure, Repair, TokensByCategory } from "./engine/lifetimes";
 import type { Window } from "./models/window";
 import type { PolicyEdit } from "./policy/edits";
 import type { Settings } from "./policy/presets";
 import type { Policy } from "./policy/schema";
 import type { Accuracy } from "./tokens/sizes";
+import type { Dialect, Summary } from "./transcript/transcript";
 
 /** What the worker answers. The page reaches these through the host. */
 export interface Queries {
@@ -23,13 +24,30 @@ export interface Queries {
 }
 
 export interface WorkerApi extends Queries {
-  open(file: string): TranscriptInfo;
+  open(file: string, summaries: StoredSummaries): TranscriptInfo;
+  /** Has a model write the column's summaries, and returns all that are worth keeping. */
+  writeSummaries(
+    column: string,
+    summariser: { model: string; inputTokens: number },
+  ): Promise<StoredSummaries>;
+  /** The column's view as a request body: the text that the command `view` prints. */
+  request(column: string, cycle: number, dialect: Dialect): string;
   /** An invalid policy fails, and leaves the last good one in force. */
   preview(policyText: string, policyFile: string): Preview;
   locate(messageIndex: number): Place;
   /** A row as text: as recorded, or as one column is sent it. */
   textOf(row: RowId, sentTo?: { column: string; cycle: number }): string;
 }
+
+/** What the worker asks of the host while summaries are being written. */
+export interface WorkerHostApi {
+  /** The model's answer, or null once the user has cancelled. */
+  complete(prompt: string): string | null;
+  progress(cycle: number, share: number): void;
+}
+
+/** By a hash of what each summarises. */
+export type StoredSummaries = Record<string, Summary>;
 
 export interface HostApi extends Queries {
   /** The page has loaded and wants to be shown the state. */
@@ -41,6 +59,8 @@ export interface HostApi extends Queries {
   pickPolicy(): void;
   showPolicyFile(): void;
   askForCycle(): void;
+  copyRequest(column: string, cycle: number): void;
+  writeSummaries(column: string): void;
   pickColumns(names: string[], shown: string[]): string[] | undefined;
   showSource(messageIndex: number): void;
   showText(row: RowId): void;
@@ -58,10 +78,15 @@ export const STEP_COMMANDS = [
 ] as const;
 export type StepCommand = (typeof STEP_COMMANDS)[number];
 
+export const COLUMN_COMMANDS = ["copyRequest", "writeSummaries"] as const;
+export type ColumnCommand = (typeof COLUMN_COMMANDS)[number];
+
 export interface PageApi {
   show(state: InspectorState): void;
   step(command: StepCommand): void;
   goTo(cycle: number): void;
+  /** A palette command for the column that the page has in focus. */
+  forFocusedColumn(command: ColumnCommand): void;
 }
 
 export type InspectorState =
@@ -176,6 +201,9 @@ export interface Gauge {
   trimmedNow: number;
   removedNow: number;
   removedTokens: number;
+  /** How messages left in this cycle. */
+  departure: Departure;
+  summaryFailure?: string;
   overBudget: boolean;
   accuracy: Accuracy;
   requestTokens: number;
@@ -192,7 +220,8 @@ export type RowId =
   | { kind: "tools" }
   | { kind: "hidden" }
   | { kind: "message"; index: number }
-  | { kind: "repair"; repair: Repair };
+  | { kind: "summary"; column: string }
+  | { kind: "repair"; repair: Exclude<Repair, "summary"> };
 
 export interface Row {
   key: string;
@@ -211,7 +240,7 @@ export type Subject =
   "hidden" | "tools" | "system" | "typed" | "injected" | "reply" | "call" | "result" | "compaction";
 
 export interface Cell {
-  fate: Fate | "added" | "reply";
+  fate: Fate | "added" | "summary" | "reply";
   category?: Category;
   subject?: Subject;
   /** Who wrote it or whom it is for, where the transcript has several agents. */

@@ -1,5 +1,5 @@
 /** The page's words and icons for the engine's ideas. */
-import type { Category } from "../src/engine/lifetimes";
+import type { Category, Departure } from "../src/engine/lifetimes";
 import type { Settings } from "../src/policy/presets";
 import type { Strategy } from "../src/policy/schema";
 import type { Cell, Subject } from "../src/protocol";
@@ -8,6 +8,7 @@ import type { Accuracy } from "../src/tokens/sizes";
 export const CATEGORY_NAMES: Record<Category, string> = {
   hidden: "Hidden overhead",
   system: "System and tools",
+  summary: "Summary",
   user: "User",
   assistant: "Assistant",
   trimmed: "Trimmed results",
@@ -17,6 +18,7 @@ export const CATEGORY_NAMES: Record<Category, string> = {
 export const STRATEGY_NAMES: Record<Strategy, string> = {
   "first-and-recent": "First & Recent",
   recent: "Recent",
+  summary: "Summary",
   full: "Full (no policy)",
   recorded: "As recorded",
 };
@@ -42,6 +44,8 @@ export const FATES: Record<Cell["fate"], { name: string; icon?: string }> = {
   reduced: { name: "reduced", icon: "diff-removed" },
   invalidated: { name: "reasoning invalidated", icon: "debug-disconnect" },
   "rolled-off": { name: "rolled off", icon: "history" },
+  summarised: { name: "summarised", icon: "fold-up" },
+  summary: { name: "summary", icon: "note" },
   compacted: { name: "compacted", icon: "fold" },
   later: { name: "not sent yet" },
   unseen: { name: "not sent" },
@@ -54,6 +58,13 @@ export const ACCURACIES: Record<Accuracy, { sign: string; meaning: string }> = {
   exact: { sign: "", meaning: "exact: the provider reported it" },
   calibrated: { sign: "≈", meaning: "calibrated on the usage in the log" },
   estimated: { sign: "~", meaning: "estimated by counting offline" },
+};
+
+/** Completes "5 messages…". */
+export const DEPARTURE_NAMES: Record<Departure, string> = {
+  "rolled-off": "rolled off",
+  summarised: "folded into the summary",
+  compacted: "replaced by the run's own summary",
 };
 
 export function describeSettings({ strategy, trim }: Settings): string {

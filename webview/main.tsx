@@ -11,7 +11,7 @@ import { Notice, Notices } from "./notices";
 import { panelOpen, PolicyPanel } from "./policy/panel";
 import { frame } from "./state/frame";
 import { focusedColumn, inspector } from "./state/inspector";
-import { goTo, step } from "./state/stepping";
+import { cycle, goTo, step } from "./state/stepping";
 import { Timeline } from "./timeline/timeline";
 import { Toolbar } from "./toolbar";
 
@@ -58,4 +58,10 @@ render(
   document.body.appendChild(Object.assign(document.createElement("div"), { id: "page" })),
 );
 document.addEventListener("keydown", handleKey);
-connect({ show: (state) => (inspector.value = state), step, goTo });
+connect({
+  show: (state) => (inspector.value = state),
+  step,
+  goTo,
+  forFocusedColumn: (command) =>
+    focusedColumn.value && act(command, focusedColumn.value.name, cycle.value),
+});

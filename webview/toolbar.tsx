@@ -3,6 +3,7 @@ import type { Frame, Gauge, StepCommand } from "../src/protocol";
 import { IconButton, Link, TextField } from "./controls";
 import { reportFailure } from "./host";
 import { KEYS } from "./keys";
+import { DEPARTURE_NAMES } from "./labels";
 import { panelOpen } from "./policy/panel";
 import { folding, frame } from "./state/frame";
 import { chooseColumns, columns, shownColumns } from "./state/inspector";
@@ -73,11 +74,10 @@ function Happening({ frame }: { frame: Frame }) {
     return gauge?.cycle === frame.cycle ? [{ name, gauge }] : [];
   });
   const { name, gauge } = calling.find(({ gauge }) => gauge.removedNow > 0) ?? calling[0] ?? {};
-  const column = columns.value.find((column) => column.name === name);
   const who = columns.value.length > 1 ? (name ?? frame.agent) : undefined;
   const notes = [
     who,
-    gauge && describeChange(gauge, column?.settings.strategy === "recorded"),
+    gauge && describeChange(gauge),
     frame.pending && "pending: the call it would make next",
   ];
   return (
@@ -87,15 +87,18 @@ function Happening({ frame }: { frame: Frame }) {
   );
 }
 
-function describeChange(
-  { tokens, removedTokens, removedNow, trimmedNow }: Gauge,
-  isRecorded: boolean,
-): string | undefined {
+function describeChange({
+  tokens,
+  removedTokens,
+  removedNow,
+  trimmedNow,
+  departure,
+  summaryFailure,
+}: Gauge): string | undefined {
+  if (summaryFailure) return `The summariser failed: ${summaryFailure}`;
   if (removedNow === 0)
     return trimmedNow > 0 ? `${plural(trimmedNow, "result")} trimmed` : undefined;
-  const drop = `${formatShort(tokens + removedTokens)} → ${formatShort(tokens)}`;
-  const messages = plural(removedNow, "message");
-  return isRecorded
-    ? `Compaction: ${messages} replaced by a summary`
-    : `Burst: ${drop}, ${messages} rolled off`;
+  const messages = `${plural(removedNow, "message")} ${DEPARTURE_NAMES[departure]}`;
+  if (departure === "compacted") return `Compaction: ${messages}`;
+  return `Burst: ${formatShort(tokens + removedTokens)} → ${formatShort(tokens)}, ${messages}`;
 }

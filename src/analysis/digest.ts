@@ -1,4 +1,4 @@
-import { formatCount, formatShare, formatShort } from "../base/wording";
+import { formatCount, formatShare, formatShort, plural } from "../base/wording";
 import type { Outcome } from "../engine/context";
 import type { Replay } from "../engine/replay";
 
@@ -7,6 +7,10 @@ export interface Digest {
   peakTokens: number;
   fullPeakTokens: number;
   bursts: number;
+  /** Summaries made, those of them that no model wrote, and those where one was asked and failed. */
+  summaries: number;
+  extractiveSummaries: number;
+  failedSummaries: number;
   trimmedResults: number;
   overBudgetCycles: number;
   overflowCycles: number;
@@ -23,6 +27,9 @@ export function digest({ agent, outcomes }: Replay, full: Replay): Digest {
     peakTokens: 0,
     fullPeakTokens: 0,
     bursts: 0,
+    summaries: 0,
+    extractiveSummaries: 0,
+    failedSummaries: 0,
     trimmedResults: 0,
     overBudgetCycles: 0,
     overflowCycles: 0,
@@ -32,6 +39,9 @@ export function digest({ agent, outcomes }: Replay, full: Replay): Digest {
     figures.peakTokens = Math.max(figures.peakTokens, outcome.tokens);
     figures.fullPeakTokens = Math.max(figures.fullPeakTokens, fullTokens);
     figures.bursts += Number(isBurst(outcome));
+    figures.summaries += Number(outcome.summary !== undefined);
+    figures.extractiveSummaries += Number(outcome.summary?.origin === "extractive");
+    figures.failedSummaries += Number(outcome.summary?.failure !== undefined);
     figures.trimmedResults += outcome.trimmedNow;
     figures.overBudgetCycles += Number(outcome.overBudget);
     figures.overflowCycles += Number(outcome.overflow);
@@ -60,4 +70,21 @@ export function describeFit(figures: Digest, windowTokens: number): string {
     ? ` At this rate it would fill at about cycle ${formatCount(fillsAtCycle)}.`
     : "";
   return `This run fits as it is, peaking at ${peak}.${outlook}`;
+}
+
+/** Who wrote a run's summaries, if it has any. */
+export function describeSummaries({
+  summaries,
+  extractiveSummaries,
+  failedSummaries,
+}: Digest): string | undefined {
+  if (summaries === 0) return undefined;
+  if (extractiveSummaries === 0) return "A model wrote the summaries.";
+  const failures =
+    failedSummaries > 0 ? ` The summariser failed at ${plural(failedSummaries, "cycle")}.` : "";
+  const which =
+    extractiveSummaries === summaries
+      ? "The summaries"
+      : `${extractiveSummaries} of ${summaries} summaries`;
+  return `${which} are extractive, not model-written.${failures}`;
 }

@@ -1,12 +1,13 @@
 /** Why a message has its fate, in words that name the rule. */
 import { formatCount, formatShare, plural } from "../base/wording";
 import { seenBy, type Exclusion } from "../engine/admit";
-import { NEVER, type Change, type Repair } from "../engine/lifetimes";
+import { NEVER, type Change, type Departure, type Repair } from "../engine/lifetimes";
 import type { Replay } from "../engine/replay";
+import type { Settings } from "../policy/presets";
 import { resultOf, type Message } from "../transcript/transcript";
 import { entriesByMessage } from "./fate";
 
-export const REPAIR_REASONS: Record<Repair, string> = {
+export const REPAIR_REASONS: Record<Exclude<Repair, "summary">, string> = {
   opening: "Added because a view must start with a user message.",
   continuation: "Added because a view must not end on the assistant.",
   "missing-result": "Added because every call needs a result.",
@@ -30,6 +31,7 @@ export function explain(message: Message, replay: Replay): string {
   }
   const { unit, changes, protectedBy, protectedUntil } = entry;
   const cycle = (step: number) => formatCount(replay.agent.cycles[step]?.number ?? 0);
+  const settingsAt = (step: number) => replay.outcomes[step]?.call.settings ?? replay.settings;
   const lastStep = replay.outcomes.length - 1;
   const wholeUntil = Math.min(changes[0]?.step ?? NEVER, unit.until);
 
@@ -51,15 +53,18 @@ export function explain(message: Message, replay: Replay): string {
   }
   if (resultOf(message)?.quotesPerson)
     sentences.push("Never trimmed, because it carries a person's words.");
-  sentences.push(...changes.map((change) => explainChange(change, cycle(change.step), replay)));
-  if (unit.until <= lastStep) sentences.push(explainRemoval(cycle(unit.until), replay));
+  sentences.push(
+    ...changes.map((change) => explainChange(change, cycle(change.step), settingsAt(change.step))),
+  );
+  if (unit.until <= lastStep)
+    sentences.push(explainRemoval(unit.departure, cycle(unit.until), settingsAt(unit.until)));
   return [...new Set(sentences)].join(" ");
 }
 
 function explainChange(
   { rule, part, limitTokens = 0 }: Change,
   cycle: string,
-  { settings }: Replay,
+  settings: Settings,
 ): string {
   switch (rule) {
     case "cap": {
@@ -85,8 +90,9 @@ function explainChange(
   }
 }
 
-function explainRemoval(cycle: string, { settings }: Replay): string {
-  if (settings.strategy === "recorded")
-    return `Replaced by the run's own compaction at cycle ${cycle}.`;
+function explainRemoval(departure: Departure, cycle: string, settings: Settings): string {
+  if (departure === "compacted") return `Replaced by the run's own compaction at cycle ${cycle}.`;
+  if (departure === "summarised")
+    return `Folded into the summary at cycle ${cycle}, by summary.when = "${settings.summary.when}".`;
   return `Rolled off at cycle ${cycle}, when the view reached rolling.high = ${formatShare(settings.rolling.high)} of the budget.`;
 }

@@ -1,6 +1,6 @@
 /** What became of a message in one agent's view at one step. */
 import { rememberWeakly } from "../base/remember";
-import type { Entry } from "../engine/lifetimes";
+import type { Departure, Entry } from "../engine/lifetimes";
 import type { Replay } from "../engine/replay";
 import { changesAt } from "../engine/view";
 
@@ -13,9 +13,7 @@ export type Fate =
   | "reduced"
   /** Its reasoning was left out because the policy edited something before it. */
   | "invalidated"
-  | "rolled-off"
-  /** Replaced by the run's own compaction. */
-  | "compacted"
+  | Departure
   /** It comes after the agent's call. */
   | "later"
   /** The agent is never sent it. */
@@ -31,11 +29,10 @@ export const entriesByMessage = rememberWeakly(({ history, messages }: Replay) =
   return entries;
 });
 
-export function fateOf(entry: Entry | undefined, step: number, { settings }: Replay): Fate {
+export function fateOf(entry: Entry | undefined, step: number): Fate {
   if (!entry) return "unseen";
   if (step < entry.unit.from) return "later";
-  if (step >= entry.unit.until)
-    return settings.strategy === "recorded" ? "compacted" : "rolled-off";
+  if (step >= entry.unit.until) return entry.unit.departure;
   switch (changesAt(entry, step).at(-1)?.rule) {
     case "trim":
       return "trimmed";

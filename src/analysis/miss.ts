@@ -12,6 +12,7 @@ const CAUSES: Record<MissCause, (message: string) => string> = {
   unrecorded: () => "something that the log does not record left the prompt",
   system: (message) => `${message} changed the system prompt`,
   removal: (message) => `${message} left the view`,
+  summary: () => "the summary was rewritten",
   trim: (message) => `${message} was trimmed`,
   cap: (message) => `${message} was capped`,
   arguments: (message) => `${message} lost its arguments`,

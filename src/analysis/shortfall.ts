@@ -8,11 +8,12 @@ const MOST_CULPRITS = 3;
 
 /** Why a view is larger than the policy asks for, if it is, naming the messages responsible. */
 export function describeShortfall(
-  { history, outcomes, settings }: Replay,
+  { history, outcomes }: Pick<Replay, "history" | "outcomes">,
   step: number,
 ): string | undefined {
   const outcome = outcomes[step];
   if (!outcome || !(outcome.overBudget || outcome.lowOutOfReach)) return undefined;
+  const { settings } = outcome.call;
   if (!isManaged(settings.strategy)) {
     return `${headline(outcome)} The strategy "${settings.strategy}" makes no room.`;
   }

@@ -30,7 +30,7 @@ export class Channel<Remote extends Methods<Remote>> {
   call<Method extends keyof Remote & string>(
     method: Method,
     ...args: Parameters<Remote[Method]>
-  ): Promise<ReturnType<Remote[Method]>> {
+  ): Promise<Awaited<ReturnType<Remote[Method]>>> {
     return new Promise((resolve, reject) => {
       if (this.closedBy) return reject(this.closedBy);
       const id = this.nextId++;

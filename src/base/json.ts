@@ -27,14 +27,23 @@ export function tryParseJson(text: string): unknown {
 }
 
 /** The inverse of `parseJson`. */
-export function stringifyJson(value: unknown, indent?: number): string {
-  return lossless.stringify(value, null, indent) ?? "null";
+export function stringifyJson(
+  value: unknown,
+  indent?: number,
+  replacer?: (key: string, value: unknown) => unknown,
+): string {
+  try {
+    if (!replacer) return JSON.stringify(value, null, indent) ?? "null";
+  } catch {
+    // It holds a bigint.
+  }
+  return lossless.stringify(value, replacer, indent) ?? "null";
 }
 
 /** `text` indented if it is a JSON object or list, with every number as it was written. */
 export function prettyJson(text: string): string | undefined {
   try {
-    return /^\s*[[{]/.test(text) ? stringifyJson(lossless.parse(text), 2) : undefined;
+    return /^\s*[[{]/.test(text) ? lossless.stringify(lossless.parse(text), null, 2) : undefined;
   } catch {
     return undefined;
   }

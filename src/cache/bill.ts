@@ -22,15 +22,24 @@ export function billOf(replay: Replay, setting: CacheSetting): Bill {
   const costs = agent.cycles.map((cycle, step) => {
     const model = setting.models[step];
     const { readTokens, writeTokens } = cache[step] ?? UNCACHED;
+    const outcome = outcomes[step];
+    const ttl = outcome?.call.settings.cache.ttl ?? setting.defaultTtl;
     const billed = {
-      inputTokens: outcomes[step]?.tokens ?? 0,
+      inputTokens: (outcome?.tokens ?? 0) + (cycle.sent?.sizes.retrieved ?? 0),
       cacheReadTokens: readTokens,
       cacheWriteTokens: writeTokens,
-      cacheWriteHourTokens:
-        setting.ttl === "1h" && model?.cache.kind === "blocks" ? writeTokens : 0,
+      cacheWriteHourTokens: ttl === "1h" && model?.cache.kind === "blocks" ? writeTokens : 0,
       outputTokens: outputTokensOf(cycle, sizes),
     };
-    return model ? costOf(billed, model, setting.startTimes[step] || undefined) : null;
+    if (!model) return null;
+    const time = setting.startTimes[step] || undefined;
+    const cost = costOf(billed, model, time);
+    if (!outcome?.summary?.calls) return cost;
+    const { calls, model: name } = outcome.summary;
+    return totalOf([
+      cost,
+      ...calls.map((call) => costOf(call, name ? setting.findModel(name) : model, time)),
+    ]);
   });
   return { cache, costs, total: totalOf(costs) };
 }

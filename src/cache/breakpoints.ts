@@ -4,7 +4,6 @@ import type { History } from "../engine/history";
 import type { Entry } from "../engine/lifetimes";
 import { isInView } from "../engine/view";
 import type { CacheRules } from "../models/schema";
-import type { Settings } from "../policy/presets";
 
 export interface Breakpoints {
   /** After the tools and the system prompt. */
@@ -13,13 +12,12 @@ export interface Breakpoints {
   readonly after: readonly Entry[];
 }
 
-export const NO_BREAKPOINTS: Breakpoints = { afterSystem: false, after: [] };
+const NO_BREAKPOINTS: Breakpoints = { afterSystem: false, after: [] };
 
 export function breakpointsAt(
   history: History,
   step: number,
-  { landmarks }: Outcome,
-  settings: Settings,
+  { landmarks, call: { settings } }: Outcome,
   kind: CacheRules["kind"],
 ): Breakpoints {
   const { newestPlaceholder, nextToTrim, last } = landmarks;

@@ -1,5 +1,5 @@
 /** Follows an agent's prompt from step to step: what changed first, and how long each prefix is. */
-import { NEVER, type ChangeRule, type Entry } from "../engine/lifetimes";
+import { NEVER, type ChangeRule, type Entry, type Unit } from "../engine/lifetimes";
 import type { Replay } from "../engine/replay";
 import { tokensAt } from "../engine/view";
 import type { CacheRules } from "../models/schema";
@@ -9,7 +9,7 @@ import { PrefixSums } from "./prefix-sums";
 /** The position of the tools, the hidden overhead and the system prompt, ahead of all messages. */
 export const PREAMBLE = -1;
 
-export type EditCause = ChangeRule | "removal" | "system" | "unrecorded";
+export type EditCause = ChangeRule | "removal" | "summary" | "system" | "unrecorded";
 
 /** The first place at which a prompt is not the previous prompt continued. */
 export interface Edit {
@@ -40,6 +40,7 @@ export class Prompt {
     this.blocks = new PrefixSums(history.sent.length);
     this.events = outcomes.map(() => undefined);
     for (const entry of history.sent) this.noteEvents(entry);
+    for (const unit of history.inserted) if (unit.order >= 0) this.noteSummary(unit);
   }
 
   /** The tokens up to the end of the message at this position. */
@@ -109,6 +110,14 @@ export class Prompt {
     }
     if (unit.until !== NEVER)
       add(unit.until, "removal", -tokensAt(entry, unit.until), blocksLost - this.blocksOf(entry));
+  }
+
+  /** A summary stands at the position of the first message that it replaced. */
+  private noteSummary({ order, from, until, tokens }: Unit): void {
+    const { position = 0 } = this.replay.history.units[order]?.entries[0] ?? {};
+    (this.events[from] ??= []).push({ position, cause: "summary", tokens, blocks: 1 });
+    if (until !== NEVER)
+      (this.events[until] ??= []).push({ position, cause: "summary", tokens: -tokens, blocks: -1 });
   }
 
   /** A run of calls is one position, and so is a run of results. OpenAI counts only the ends of input. */

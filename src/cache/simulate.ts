@@ -1,7 +1,7 @@
 /** One agent's prompt cache. Each agent has its own, so agents that interleave never disturb each other. */
 import type { Entry } from "../engine/lifetimes";
 import type { Replay } from "../engine/replay";
-import type { Model } from "../models/catalogue";
+import type { FindModel, Model } from "../models/catalogue";
 import { breakpointsAt } from "./breakpoints";
 import { PREAMBLE, Prompt, type EditCause } from "./prompt";
 import { breakpointStore, prefixStore, type Lookup, type Store } from "./stores";
@@ -27,7 +27,9 @@ export interface CacheSetting {
   readonly models: readonly Model[];
   readonly startTimes: readonly number[];
   readonly unrecordedTokens: readonly number[];
-  readonly ttl: Ttl;
+  /** Where the policy names none. */
+  readonly defaultTtl: Ttl;
+  readonly findModel: FindModel;
   /** A prefix that the first call already found cached: other runs keep it warm. */
   readonly sharedTokens: number;
 }
@@ -40,8 +42,8 @@ export const UNCACHED: CacheUse = {
 };
 
 export function simulateCache(replay: Replay, setting: CacheSetting): CacheUse[] {
-  const { history, outcomes, settings } = replay;
-  const { models, startTimes, unrecordedTokens, ttl } = setting;
+  const { history, outcomes } = replay;
+  const { models, startTimes, unrecordedTokens, defaultTtl } = setting;
   const [firstModel] = models;
   const prompt = new Prompt(replay, firstModel?.cache.kind ?? "none");
   let store: Store | undefined;
@@ -53,13 +55,16 @@ export function simulateCache(replay: Replay, setting: CacheSetting): CacheUse[]
     const { kind, lifetimeSeconds } = model.cache;
     const isNewModel = model.id !== models[step - 1]?.id;
     if (isNewModel || !store) {
-      const lifetimeMs = kind === "blocks" ? TTL_MS[ttl] : lifetimeSeconds * 1000 || Infinity;
+      const lifetimeMs =
+        kind === "blocks"
+          ? TTL_MS[outcome.call.settings.cache.ttl ?? defaultTtl]
+          : lifetimeSeconds * 1000 || Infinity;
       store = (kind === "prefix" ? prefixStore : breakpointStore)(prompt, model.cache, lifetimeMs);
     }
 
     const breakpoints: number[] = [];
     if (kind !== "prefix") {
-      const { afterSystem, after } = breakpointsAt(history, step, outcome, settings, kind);
+      const { afterSystem, after } = breakpointsAt(history, step, outcome, kind);
       if (after.length === 0) return { ...UNCACHED, miss: "no-breakpoints" };
       if (afterSystem) breakpoints.push(PREAMBLE);
       for (const { position } of after) breakpoints.push(position);

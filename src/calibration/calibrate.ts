@@ -6,6 +6,7 @@
 import type { Replay } from "../engine/replay";
 import type { Part } from "../transcript/parts";
 import { piecesByStep, type Piece } from "./pieces";
+import type { Corrections } from "./sizes";
 
 /** How far a count may stray from its estimate: text varies this much in density. */
 const LEEWAY = 0.3;
@@ -24,11 +25,7 @@ export interface Overhead {
   readonly unrecordedTokens: readonly number[];
 }
 
-export interface Calibration {
-  /** Reported tokens for each estimated one, for whatever no usage covers. */
-  readonly scale: number;
-  readonly partTokens: ReadonlyMap<Part, number>;
-  readonly requestTokens: number;
+export interface Calibration extends Corrections {
   readonly recorded: Overhead;
   /** The same without what the run's own compactions added or dropped, since a policy does not apply them. */
   readonly uncompacted: Overhead;

@@ -16,7 +16,7 @@ export interface Piece {
 export function piecesByStep({ history, outcomes, sizes }: Replay) {
   const arriving = outcomes.map((): Piece[] => []);
   const leaving = outcomes.map((): Piece[] => []);
-  for (const { from, until, entries } of [...history.openings, ...history.units]) {
+  for (const { from, until, entries } of [...history.inserted, ...history.units]) {
     const add = (piece: Piece) => {
       arriving[from]?.push(piece);
       leaving[piece.until]?.push(piece);

@@ -3,12 +3,19 @@ import { SMALLEST_CAP_TOKENS } from "../policy/schema";
 import type { Sizes } from "../tokens/sizes";
 import type { Part, ResultPart } from "../transcript/parts";
 import type { Utterance } from "../transcript/transcript";
-import type { Calibration } from "./calibrate";
+
+export interface Corrections {
+  /** Reported tokens for each estimated one, for whatever is not listed here. */
+  readonly scale: number;
+  readonly partTokens: ReadonlyMap<Part, number>;
+  readonly messageTokens?: ReadonlyMap<Utterance, number>;
+  readonly requestTokens?: number;
+}
 
 /** The estimates, corrected by what was learnt from usage. */
 export function calibratedSizes(
   estimates: Sizes,
-  { scale, partTokens, requestTokens }: Calibration,
+  { scale, partTokens, messageTokens, requestTokens }: Corrections,
 ): Sizes {
   const part = (part: Part) => partTokens.get(part) ?? Math.round(estimates.part(part) * scale);
   /** Text is cut by its estimate, so a limit is first taken back to those terms. */
@@ -16,12 +23,14 @@ export function calibratedSizes(
     Math.max(Math.floor((limit * estimates.part(result)) / part(result)), SMALLEST_CAP_TOKENS);
   return {
     part,
-    request: () => requestTokens,
-    message: rememberWeakly((message: Utterance) =>
-      message.parts.reduce(
-        (tokens, each) => tokens + part(each) - estimates.part(each),
-        estimates.message(message),
-      ),
+    request: (preamble) => requestTokens ?? estimates.request(preamble),
+    message: rememberWeakly(
+      (message: Utterance) =>
+        messageTokens?.get(message) ??
+        message.parts.reduce(
+          (tokens, each) => tokens + part(each) - estimates.part(each),
+          estimates.message(message),
+        ),
     ),
     text: (text) => Math.round(estimates.text(text) * scale),
     capped: (result, limit) =>

@@ -4,6 +4,7 @@ import { InputError } from "../base/error";
 import { PRESET_NAMES } from "../policy/schema";
 import { WRITERS } from "../writers/writers";
 import { replayCommand } from "./replay";
+import { serveCommand } from "./serve";
 import { warn } from "./terminal";
 import { viewCommand } from "./view";
 
@@ -14,18 +15,19 @@ const program = new Command("context-inspector")
   .version(version)
   .exitOverride();
 
+const POLICY = `a policy file, or one of ${PRESET_NAMES.join(", ")}`;
+
 function command(name: string, description: string): Command {
   return program
     .command(name)
     .description(description)
     .argument("<transcript>", "a transcript file; its format is recognised by content")
-    .option(
-      "--policy <file or preset>",
-      `a policy file, or one of ${PRESET_NAMES.join(", ")}`,
-      "bursty",
-    )
+    .option("--policy <file or preset>", `${POLICY} (default: bursty, or a recording's own)`)
     .option("--agent <name>", "only this agent");
 }
+
+const formatOption = (description: string) =>
+  new Option("--as <format>", description).choices(Object.keys(WRITERS));
 
 function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Expected a whole number from 1.");
@@ -38,22 +40,27 @@ command("replay", "summarise what each agent is sent, cycle by cycle")
 
 command("view", "print what an agent is sent at one cycle, as a request body")
   .option("--cycle <n>", "the cycle, from 1 (default: the last)", positiveInteger)
-  .addOption(
-    new Option("--as <format>", "the request format (default: the transcript's own)").choices(
-      Object.keys(WRITERS),
-    ),
-  )
+  .addOption(formatOption("the request format (default: the transcript's own)"))
   .action(viewCommand);
+
+program
+  .command("serve")
+  .description("manage a live agent's context, by JSON lines on standard input and output")
+  .argument("[recording]", "a file to record to; one that exists is resumed")
+  .option("--policy <file or preset>", `${POLICY} (default: bursty)`)
+  .option("--agent <name>", "the first agent's name (default: main)")
+  .option("--model <name>", "its model, unless the policy names one")
+  .addOption(formatOption("the format of messages and requests").default("openai"))
+  .option("--summarise", "ask the client to write summaries")
+  .action(serveCommand);
 
 // A reader such as `head` may stop early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-try {
-  program.parse();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof InputError) warn(error.message);
   else if (!(error instanceof CommanderError)) throw error;
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : BAD_INPUT;
-}
+});

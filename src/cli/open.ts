@@ -4,12 +4,13 @@ import { readPolicy } from "../node/read-policy";
 import { readTranscript } from "../node/read-transcript";
 import { counterFor } from "../node/tokenizer";
 import { policyError } from "../policy/parse";
+import { RECORDING_FORMAT } from "../readers/recording-schema";
 import type { AgentRun } from "../session/agent-run";
 import { Session } from "../session/session";
 import { warn } from "./terminal";
 
 export interface CommonOptions {
-  policy: string;
+  policy?: string;
   agent?: string;
 }
 
@@ -18,8 +19,10 @@ export function open(
   file: string,
   options: CommonOptions,
 ): { session: Session; agents: readonly AgentRun[] } {
-  const policy = readPolicy(options.policy);
+  const given = options.policy === undefined ? undefined : readPolicy(options.policy);
   const session = new Session(readTranscript(file), counterFor);
+  const policy =
+    given ?? readPolicy(session.transcript.format === RECORDING_FORMAT ? "recorded" : "bursty");
   const { agents, strays } = session.run(policy);
   // One policy may serve runs with different agents, but a what-if of nobody is a mistake.
   const orphan = strays.find(({ path }) => path.length > 2);

@@ -1,5 +1,5 @@
 import { describeCosts } from "../analysis/costs";
-import { describeFit, digest } from "../analysis/digest";
+import { describeFit, describeSummaries, digest } from "../analysis/digest";
 import { describeShortfall } from "../analysis/shortfall";
 import { formatCount, formatShare, plural } from "../base/wording";
 import { accuracyOf, costsOf, windowNotice, type AgentRun } from "../session/agent-run";
@@ -29,6 +29,7 @@ function describeAgent(run: AgentRun): string[] {
     `Peak ${formatCount(figures.peakTokens)} tokens (${formatShare(figures.peakTokens / window.tokens)} of the window, ${accuracyOf(run)}), ` +
       `${plural(figures.bursts, "burst")}, ${plural(figures.trimmedResults, "result")} trimmed.`,
     describeCosts(costsOf(run)),
+    describeSummaries(figures),
     describeFit(figures, window.tokens),
     firstOver >= 0 &&
       `${plural(figures.overBudgetCycles, "cycle")} over budget, first at cycle ${replay.agent.cycles[firstOver]?.number}. ` +

@@ -22,6 +22,10 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${escapeUnsafe(stringifyJson(value, 2))}\n`);
 }
 
+export function printJsonLine(value: unknown): void {
+  process.stdout.write(`${escapeUnsafe(stringifyJson(value))}\n`);
+}
+
 export function warn(message: string): void {
   process.stderr.write(`${oneLine(message)}\n`);
 }

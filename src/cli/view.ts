@@ -2,13 +2,14 @@ import { describeShortfall } from "../analysis/shortfall";
 import { InputError } from "../base/error";
 import { plural } from "../base/wording";
 import { stepAt } from "../engine/replay";
-import { WRITERS, type RequestFormat } from "../writers/writers";
+import type { Dialect } from "../transcript/transcript";
+import { WRITERS } from "../writers/writers";
 import { open, type CommonOptions } from "./open";
 import { printJson, warn } from "./terminal";
 
 export function viewCommand(
   file: string,
-  options: CommonOptions & { cycle?: number; as?: RequestFormat },
+  options: CommonOptions & { cycle?: number; as?: Dialect },
 ): void {
   const { session, agents } = open(file, options);
   const { cycles, messages } = session.transcript;
@@ -31,5 +32,6 @@ export function viewCommand(
     );
   }
   if (run.replay.outcomes[step]?.overBudget) warn(`note: ${describeShortfall(run.replay, step)}`);
-  printJson(WRITERS[options.as ?? messages[0]?.dialect ?? "openai"](session.view(run, step)));
+  const view = session.view(run, step);
+  printJson(WRITERS[options.as ?? view.request?.dialect ?? messages[0]?.dialect ?? "openai"](view));
 }

@@ -1,41 +1,16 @@
 import { isManaged, type Settings } from "../policy/presets";
 import { budgetOf, markOf } from "../policy/resolve";
 import type { Sizes } from "../tokens/sizes";
-import type { Message } from "../transcript/transcript";
+import type { Message, Summary } from "../transcript/transcript";
 import { resultAsText, seenBy } from "./admit";
-import { capOf, planCaps } from "./cap";
+import { summaryMessage } from "./fold";
 import { History } from "./history";
-import {
-  NEVER,
-  totalSaved,
-  type Change,
-  type Entry,
-  type TokensByCategory,
-  type Unit,
-} from "./lifetimes";
+import { departureUnder, NEVER, type Entry, type TokensByCategory, type Unit } from "./lifetimes";
+import { planStep, type Call, type Plan } from "./plan";
 import { Protection } from "./protect";
-import { Reasoning, type ReasoningKept } from "./reasoning";
-import { needsOpening, opening, planAdditions, type Addition } from "./repair";
-import { planRoll, type Roll } from "./roll";
+import { Reasoning } from "./reasoning";
+import { needsOpening, opening } from "./repair";
 import { Trimmer } from "./trim";
-
-/** What the engine needs to know of one model call. */
-export interface Call {
-  readonly windowTokens: number;
-  /** What the request costs before its first message. */
-  readonly requestTokens: number;
-  /** What the provider is sent that the transcript does not hold. */
-  readonly hiddenTokens: number;
-  readonly reasoning: ReasoningKept;
-}
-
-/** What one step would do. Making a plan changes nothing. */
-export interface Plan extends Roll {
-  readonly call: Call;
-  readonly changes: readonly Change[];
-  readonly additions: readonly Addition[];
-  readonly opens: boolean;
-}
 
 /** The view of one step, in figures. */
 export interface Outcome {
@@ -49,8 +24,10 @@ export interface Outcome {
   /** The same, counting only what happened in this step. */
   readonly trimmedNow: number;
   readonly removedNow: number;
-  /** What left the view with the messages removed in this step. */
+  /** How much smaller that made the view. */
   readonly removedTokens: number;
+  /** The summary written in this step. */
+  readonly summary: Summary | undefined;
   readonly lowOutOfReach: boolean;
   readonly overBudget: boolean;
   readonly overflow: boolean;
@@ -60,28 +37,27 @@ export interface Outcome {
   >;
 }
 
-/** One agent's state. For each call: `admit` the new messages, `plan`, then `commit`. */
+/** One agent's state. For each call: `configure`, `admit` the new messages, `plan`, then `commit`. */
 export class AgentContext {
   readonly history = new History();
-  private readonly protection: Protection;
+  private readonly protection = new Protection(this.history);
   private readonly reasoning: Reasoning;
-  private readonly trimmer: Trimmer | undefined;
-  private readonly managed: boolean;
+  private trimmer: Trimmer | undefined;
   private removedBefore = 0;
   private removedTokens = 0;
 
   constructor(
     private readonly agent: string,
-    private readonly settings: Settings,
+    private settings: Settings,
     private readonly sizes: Sizes,
   ) {
-    this.managed = isManaged(settings.strategy);
-    this.protection = new Protection(
-      this.history,
-      this.managed ? settings : { ...settings, protect: [] },
-    );
     this.reasoning = new Reasoning(this.history, sizes);
-    this.trimmer = this.managed && settings.trim ? new Trimmer(settings.trim, sizes) : undefined;
+    this.adopt(settings);
+  }
+
+  /** Other settings apply to all that is in the view, from now on. What has left never returns. */
+  configure(settings: Settings): void {
+    if (settings !== this.settings) this.adopt(settings);
   }
 
   admit(source: Message): void {
@@ -95,82 +71,67 @@ export class AgentContext {
     const message = seen.role === "tool" && !unit ? resultAsText(source) : seen;
     const arrival = { message, source, tokens: this.sizes.message(message) };
     const entry = unit ? history.join(unit, arrival) : history.append(arrival, source.typed);
-    this.protection.consider(entry, source);
+    this.protection.consider(entry);
     this.reasoning.track(entry);
   }
 
   plan(call: Call): Plan {
-    const { history, settings, sizes } = this;
-    const budget = budgetOf(call.windowTokens, settings);
-    const additions = planAdditions(history, sizes);
-    const extraTokens = additions.reduce(
-      (tokens, addition) => tokens + addition.tokens,
-      call.requestTokens + call.hiddenTokens,
-    );
-    const openingTokens = opening(sizes).tokens;
-    const wholeTokens =
-      history.tokens + extraTokens + (needsOpening(history, []) ? openingTokens : 0);
-
-    let changes = this.reasoning.planExpired(
-      call.reasoning,
-      additions.some(({ unit }) => !unit),
-    );
-    if (this.managed) changes = changes.concat(planCaps(history, capOf(settings, budget), sizes));
-    if (
-      this.trimmer &&
-      settings.trim &&
-      wholeTokens - totalSaved(changes) > markOf(settings.trim.above, budget)
-    ) {
-      changes = changes.concat(this.trimmer.plan(history.step));
-    }
-
-    const highTokens = markOf(settings.rolling.high, budget);
-    const marks = {
-      highTokens,
-      lowTokens: markOf(settings.rolling.low, budget),
-      windowTokens: call.windowTokens,
-    };
-    const { removed, shortfall }: Roll =
-      this.managed && wholeTokens - totalSaved(changes) >= highTokens
-        ? planRoll(history, { extraTokens, changes, openingTokens }, marks)
-        : { removed: [] };
-
-    if (call.reasoning === "bound") {
-      changes = changes.concat(
-        this.reasoning.planInvalidated(this.firstEdit(changes, removed), removed),
-      );
-    }
-    return { call, changes, additions, removed, shortfall, opens: needsOpening(history, removed) };
+    const { history, sizes, reasoning, trimmer } = this;
+    return planStep({ history, sizes, reasoning, trimmer }, call);
   }
 
-  commit({ call, changes, additions, removed, shortfall, opens }: Plan): Outcome {
-    const { history, trimmer } = this;
+  /** Applies a plan. If that asks for a summary, the caller supplies it. */
+  commit(plan: Plan, summary?: Summary): Outcome {
+    const { history, trimmer, sizes } = this;
     let trimmedNow = 0;
-    for (const change of changes) {
+    for (const change of plan.changes) {
       history.change(change);
       if (change.part.kind === "reasoning") this.reasoning.forget(change.entry);
       if (change.rule !== "trim") continue;
       trimmer?.forget(change.entry);
       trimmedNow++;
     }
-    for (const addition of additions) {
+    for (const addition of plan.additions) {
       if (addition.unit) history.join(addition.unit, addition);
       else history.append(addition);
     }
-    this.remove(removed);
-    this.reasoning.noteEdit(this.firstEdit(changes, removed));
-    const lead = opens ? opening(this.sizes) : undefined;
-    history.open(lead);
+    this.remove(plan.removed);
+    if (summary) {
+      const message = summaryMessage(summary.text);
+      const tokens = sizes.message(message);
+      this.removedTokens += (history.summary?.tokens ?? 0) - tokens;
+      history.summarise(
+        { message, tokens, source: undefined, repair: "summary" },
+        plan.summaryOrder,
+      );
+    }
+    history.open(needsOpening(history) ? opening(sizes) : undefined);
+    this.reasoning.noteEdit(plan.editedAt);
+    if (plan.call.isSent) this.reasoning.forgetEdits();
     if (trimmer) for (const entry of history.unsent) trimmer.track(entry);
     history.advance();
+    return this.outcome(plan, trimmedNow, summary);
+  }
 
+  private outcome(
+    { call, lowOutOfReach }: Plan,
+    trimmedNow: number,
+    summary: Summary | undefined,
+  ): Outcome {
+    const { history, removedBefore, removedTokens } = this;
+    this.removedBefore = history.removedMessages;
+    this.removedTokens = 0;
+
+    const openingTokens = history.opening?.tokens ?? 0;
     const byCategory = { ...history.byCategory };
     byCategory.hidden = call.hiddenTokens;
+    byCategory.summary = history.summary?.tokens ?? 0;
     byCategory.system += call.requestTokens;
-    byCategory.user += lead?.tokens ?? 0;
-    const tokens = history.tokens + call.requestTokens + call.hiddenTokens + (lead?.tokens ?? 0);
-    const budgetTokens = budgetOf(call.windowTokens, this.settings);
-    const outcome: Outcome = {
+    byCategory.user += openingTokens;
+    const tokens =
+      history.tokens + call.requestTokens + call.hiddenTokens + openingTokens + byCategory.summary;
+    const budgetTokens = budgetOf(call.windowTokens, call.settings);
+    return {
       call,
       tokens,
       byCategory,
@@ -178,20 +139,30 @@ export class AgentContext {
       trimmed: history.trimmedResults,
       removed: history.removedMessages,
       trimmedNow,
-      removedNow: history.removedMessages - this.removedBefore,
-      removedTokens: this.removedTokens,
-      lowOutOfReach: shortfall === "low-out-of-reach",
+      removedNow: history.removedMessages - removedBefore,
+      removedTokens,
+      summary,
+      // Room is planned for the largest summary allowed, so a shorter one may reach the mark after all.
+      lowOutOfReach: lowOutOfReach && tokens > markOf(call.settings.rolling.low, budgetTokens),
       overBudget: tokens > budgetTokens,
       overflow: tokens > call.windowTokens,
       landmarks: {
         newestPlaceholder: history.newestPlaceholder,
-        nextToTrim: trimmer?.next(),
+        nextToTrim: this.trimmer?.next(),
         last: history.newest?.entries.at(-1),
       },
     };
-    this.removedBefore = history.removedMessages;
-    this.removedTokens = 0;
-    return outcome;
+  }
+
+  private adopt(settings: Settings): void {
+    const managed = isManaged(settings.strategy);
+    const entries = [...this.history.system, ...this.history.live]
+      .sort((a, b) => a.order - b.order)
+      .flatMap((unit) => unit.entries);
+    this.settings = settings;
+    this.protection.adopt(managed ? settings : { ...settings, protect: [] }, entries);
+    this.trimmer = managed && settings.trim ? new Trimmer(settings.trim, this.sizes) : undefined;
+    for (const entry of entries) this.trimmer?.track(entry);
   }
 
   /** The unit of the message that a result answers, unless that has been sent without it. */
@@ -207,20 +178,11 @@ export class AgentContext {
   private remove(units: readonly Unit[]): void {
     for (const unit of units) {
       this.removedTokens += unit.tokens;
-      this.history.remove(unit);
+      this.history.remove(unit, departureUnder(this.settings));
       for (const entry of unit.entries) {
         this.trimmer?.forget(entry);
         this.reasoning.forget(entry);
       }
     }
-  }
-
-  /** The position after which this step makes the view differ from what was recorded. */
-  private firstEdit(changes: readonly Change[], removed: readonly Unit[]): number {
-    let first = removed.reduce((order, unit) => Math.min(order, unit.order), NEVER);
-    for (const { part, entry } of changes) {
-      if (part.kind !== "reasoning") first = Math.min(first, entry.unit.order);
-    }
-    return first;
   }
 }

@@ -4,6 +4,7 @@ import {
   NEVER,
   type Arrival,
   type Change,
+  type Departure,
   type Entry,
   type TokensByCategory,
   type Unit,
@@ -13,10 +14,13 @@ import {
 export class History {
   /** Every unit there has been, in the order they are sent. */
   readonly units: Unit[] = [];
-  /** Those still in the view, system messages aside. */
+  /** Those still in the view: the conversation, and the system messages. */
   readonly live = new Set<Unit>();
-  /** Messages added to lead the view, each with the steps in which it did. */
-  readonly openings: Unit[] = [];
+  readonly system: Unit[] = [];
+  /** Every opening message and summary there has been, and the current ones. They are outside the totals. */
+  readonly inserted: Unit[] = [];
+  opening: Unit | undefined;
+  summary: Unit | undefined;
   /** The entries that some view has held, by position, and those that none has yet. */
   readonly sent: Entry[] = [];
   unsent: Entry[] = [];
@@ -29,6 +33,7 @@ export class History {
   readonly byCategory: TokensByCategory = {
     hidden: 0,
     system: 0,
+    summary: 0,
     user: 0,
     assistant: 0,
     trimmed: 0,
@@ -49,7 +54,9 @@ export class History {
     this.units.push(unit);
     if (question) question.followers++;
     this.pin(unit); // until it has been sent
-    if (role !== "system") {
+    if (role === "system") {
+      this.system.push(unit);
+    } else {
       this.live.add(unit);
       this.newest = this.handOver(this.newest, unit);
       if (startsTurn) this.question = this.handOver(this.question, unit);
@@ -70,6 +77,7 @@ export class History {
   pin(unit: Unit): void {
     if (unit.pins++ > 0) return;
     this.pinnedTokens += unit.tokens;
+    unit.pinnedUntil = NEVER;
     if (unit.question) this.pin(unit.question);
   }
 
@@ -93,7 +101,8 @@ export class History {
     this.grow(entry, entry.tokens);
   }
 
-  remove(unit: Unit): void {
+  remove(unit: Unit, departure: Departure): void {
+    unit.departure = departure;
     unit.until = this.step;
     this.live.delete(unit);
     if (unit.question) unit.question.followers--;
@@ -107,14 +116,13 @@ export class History {
 
   /** Sets the message that leads the view from this step on, or that none does. */
   open(opening: Arrival | undefined): void {
-    const current = this.openings.at(-1);
-    if (current?.until === NEVER) {
-      if (!opening) current.until = this.step;
-    } else if (opening) {
-      const unit = createUnit("user", -1, this.step);
-      unit.entries.push(createEntry(opening, unit));
-      this.openings.push(unit);
-    }
+    if (opening && this.opening) return;
+    this.opening = this.replace(this.opening, opening, -1);
+  }
+
+  /** Sets the summary, which stands at `order`: the place of the first unit folded. */
+  summarise(summary: Arrival, order: number): void {
+    this.summary = this.replace(this.summary, summary, order);
   }
 
   /** Notes that the view has been sent, and moves on to the next step. */
@@ -127,6 +135,20 @@ export class History {
       for (const member of unit.entries) member.position = this.sent.push(member) - 1;
     }
     this.unsent = [];
+  }
+
+  private replace(
+    current: Unit | undefined,
+    next: Arrival | undefined,
+    order: number,
+  ): Unit | undefined {
+    if (current) current.until = this.step;
+    if (!next) return undefined;
+    const unit = createUnit("user", order, this.step);
+    unit.entries.push(createEntry(next, unit));
+    unit.tokens = next.tokens;
+    this.inserted.push(unit);
+    return unit;
   }
 
   private handOver(from: Unit | undefined, to: Unit): Unit {

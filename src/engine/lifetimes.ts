@@ -4,6 +4,7 @@
  *
  * A step is one of an agent's own calls, counted from 0.
  */
+import type { Settings } from "../policy/presets";
 import type { Part } from "../transcript/parts";
 import { resultOf, type Message, type Utterance } from "../transcript/transcript";
 
@@ -11,12 +12,23 @@ import { resultOf, type Message, type Utterance } from "../transcript/transcript
 export const NEVER = 2 ** 30 - 1;
 
 /** The bands of the gauge, from the bottom. */
-export const CATEGORIES = ["hidden", "system", "user", "assistant", "trimmed", "results"] as const;
+export const CATEGORIES = [
+  "hidden",
+  "system",
+  "summary",
+  "user",
+  "assistant",
+  "trimmed",
+  "results",
+] as const;
 export type Category = (typeof CATEGORIES)[number];
 export type TokensByCategory = Record<Category, number>;
 
 /** Why the engine added a message that the transcript does not have. */
-export type Repair = "opening" | "continuation" | "missing-result";
+export type Repair = "opening" | "continuation" | "missing-result" | "summary";
+
+/** How a unit left the view. "compacted" is by the run's own compaction. */
+export type Departure = "rolled-off" | "summarised" | "compacted";
 
 export type ChangeRule =
   | "cap"
@@ -36,6 +48,8 @@ export interface Change {
   readonly savedTokens: number;
   /** For a cap, the limit that applied. */
   readonly limitTokens?: number;
+  /** For a trim, what is sent instead. */
+  readonly placeholder?: string;
 }
 
 /** One message in one agent's history. */
@@ -71,6 +85,7 @@ export interface Unit {
   /** It is in the views of steps `from` up to but not including `until`. */
   readonly from: number;
   until: number;
+  departure: Departure;
   /** The first step at which it may roll off. */
   pinnedUntil: number;
   tokens: number;
@@ -90,6 +105,7 @@ export function createUnit(role: Unit["role"], order: number, from: number, ques
     question,
     from,
     until: NEVER,
+    departure: "rolled-off",
     pinnedUntil: NEVER,
     tokens: 0,
     pins: 0,
@@ -117,7 +133,7 @@ export function createEntry({ message, tokens, source, repair }: Arrival, unit: 
     position: -1,
     wholeTokens: tokens,
     tokens,
-    category: categoryOf(message),
+    category: repair === "summary" ? repair : categoryOf(message),
     changes: NO_CHANGES,
     protectedBy: undefined,
     protectedUntil: 0,
@@ -127,4 +143,12 @@ export function createEntry({ message, tokens, source, repair }: Arrival, unit: 
 
 export function totalSaved(changes: readonly Change[]): number {
   return changes.reduce((tokens, { savedTokens }) => tokens + savedTokens, 0);
+}
+
+export function departureUnder({ strategy }: Pick<Settings, "strategy">): Departure {
+  return strategy === "recorded"
+    ? "compacted"
+    : strategy === "summary"
+      ? "summarised"
+      : "rolled-off";
 }

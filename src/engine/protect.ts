@@ -7,27 +7,36 @@ import { NEVER, type Entry } from "./lifetimes";
 
 /** Decides which messages are never trimmed, capped or removed. */
 export class Protection {
-  private readonly rules: { rule: ProtectRule; label: string; newest: Entry[] }[];
-  private awaitsFirstTyped: boolean;
+  private rules: { rule: ProtectRule; label: string; newest: Entry[] }[] = [];
+  private keepsFirstTyped = false;
+  private firstTyped: Message | undefined;
 
-  constructor(
-    private readonly history: History,
+  constructor(private readonly history: History) {}
+
+  /** Takes up these rules, and judges the entries in the view afresh. */
+  adopt(
     { protect, strategy }: Pick<Settings, "protect" | "strategy">,
-  ) {
+    entries: readonly Entry[],
+  ): void {
     this.rules = protect.map((rule) => ({
       rule,
       label: `protect ${JSON.stringify(rule)}`,
       newest: [],
     }));
-    this.awaitsFirstTyped = strategy === "first-and-recent";
+    this.keepsFirstTyped = strategy === "first-and-recent";
+    for (const entry of entries) {
+      while (entry.protections > 0) this.release(entry);
+      this.consider(entry);
+    }
   }
 
-  consider(entry: Entry, message: Message): void {
+  consider(entry: Entry): void {
+    const message = entry.source;
+    if (!message || entry.repair) return;
     if (message.role === "system") this.protect(entry, "being a system message");
-    if (message.typed && this.awaitsFirstTyped) {
+    if (message.typed) this.firstTyped ??= message;
+    if (message === this.firstTyped && this.keepsFirstTyped)
       this.protect(entry, "being the first typed message");
-      this.awaitsFirstTyped = false;
-    }
     for (const { rule, label, newest } of this.rules) {
       if (!matches(rule, entry, message)) continue;
       this.protect(entry, label);

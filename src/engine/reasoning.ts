@@ -31,6 +31,11 @@ export class Reasoning {
     this.editedAt = Math.min(this.editedAt, order);
   }
 
+  /** Notes that what follows is produced under the view as it now stands. */
+  forgetEdits(): void {
+    this.editedAt = NEVER;
+  }
+
   /** Reasoning that the model does not keep. `continues` is whether a user message is being added. */
   planExpired(rule: ReasoningKept, continues: boolean): Change[] {
     if (this.kept.size === 0 || rule === "all" || rule === "bound") return [];

@@ -5,7 +5,7 @@ import { resultOf, type Utterance } from "../transcript/transcript";
 import type { History } from "./history";
 import { NEVER, type Arrival, type Repair, type Unit } from "./lifetimes";
 
-export const REPAIR_TEXTS: Record<Repair, string> = {
+export const REPAIR_TEXTS: Record<Exclude<Repair, "summary">, string> = {
   opening: "Begin.",
   continuation: "Continue.",
   "missing-result": "No result was recorded for this call.",
@@ -24,11 +24,10 @@ export function opening(sizes: Sizes): Arrival {
   return { message: OPENING, tokens: sizes.message(OPENING), source: undefined, repair: "opening" };
 }
 
-/** Whether the view would start with the assistant, once these units are gone. */
-export function needsOpening({ live }: History, removed: readonly Unit[]): boolean {
-  const gone = removed.length > 0 ? new Set(removed) : undefined;
-  for (const unit of live) if (!gone?.has(unit)) return unit.role === "assistant";
-  return false;
+/** Whether the view starts with the assistant. */
+export function needsOpening({ live, summary }: History): boolean {
+  const [first] = live;
+  return first?.role === "assistant" && first.order < (summary?.order ?? NEVER);
 }
 
 /** Stand-ins for results that never came, and a last word if the view would not end on input. */

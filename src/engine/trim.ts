@@ -22,7 +22,7 @@ export class Trimmer {
   private readonly queues: Queue[];
 
   constructor(
-    private readonly settings: TrimSettings,
+    readonly settings: TrimSettings,
     private readonly sizes: Sizes,
   ) {
     const { afterCycles, batch, tools } = settings;
@@ -39,7 +39,7 @@ export class Trimmer {
   /** Starts the clock on a result that has just been sent for the first time. */
   track(entry: Entry): void {
     const part = resultOf(entry.message);
-    if (!part || part.quotesPerson || entry.repair) return;
+    if (!part || part.quotesPerson || entry.repair || entry.category === "trimmed") return;
     const savedTokens =
       this.sizes.part(part) -
       totalSaved(entry.changes) -
@@ -75,7 +75,14 @@ export class Trimmer {
         if (entry.protections > 0) continue;
         if (step - entry.unit.from < ageNeeded) break;
         ageNeeded = afterCycles;
-        changes.push({ entry, part, rule: "trim", step, savedTokens });
+        changes.push({
+          entry,
+          part,
+          rule: "trim",
+          step,
+          savedTokens,
+          placeholder: this.settings.placeholder,
+        });
         if (this.settings.arguments) changes.push(...this.emptyArguments(entry, part, step));
       }
     }

@@ -1,28 +1,28 @@
 /** Reads the view of any step back out of a history. */
-import type { Settings } from "../policy/presets";
 import type { Sizes } from "../tokens/sizes";
-import { textPart, type Part } from "../transcript/parts";
+import { textPart, type Content, type Part } from "../transcript/parts";
 import type { Utterance } from "../transcript/transcript";
 import type { History } from "./history";
 import { totalSaved, type Change, type Entry, type Unit } from "./lifetimes";
 import { EMPTY_ARGUMENTS } from "./trim";
 
-/** What it takes to spell a view out. A replay has all of it. */
-export interface Rendering {
-  readonly settings: Settings;
-  readonly sizes: Sizes;
-}
-
 export const isInView = ({ from, until }: Unit, step: number) => from <= step && step < until;
 
-export function entriesAt({ units, openings }: History, step: number): Entry[] {
-  const present = units.filter((unit) => isInView(unit, step));
-  const opening = openings.find((unit) => isInView(unit, step));
-  if (opening)
+export function entriesAt(history: History, step: number): Entry[] {
+  const { units, inserted, system, live, opening, summary } = history;
+  // The latest view is at hand, so a live agent's work does not grow with its run.
+  const isLatest = step === history.step - 1;
+  const candidates = isLatest ? [...system, ...live, opening, summary] : [...units, ...inserted];
+  const present = candidates
+    .filter((unit): unit is Unit => unit !== undefined && isInView(unit, step))
+    .sort((a, b) => a.order - b.order);
+  // An opening sorts first, but belongs after the system prompt.
+  const lead = present[0]?.order === -1 ? present.shift() : undefined;
+  if (lead)
     present.splice(
       present.findIndex(({ role }) => role !== "system"),
       0,
-      opening,
+      lead,
     );
   return present.flatMap(({ entries }) => entries);
 }
@@ -38,29 +38,30 @@ export function tokensAt(entry: Entry, step: number): number {
 }
 
 /** The entry as it is sent at this step. The transcript's own objects are never touched. */
-export function messageAt(entry: Entry, step: number, rendering: Rendering): Utterance {
+export function messageAt(entry: Entry, step: number, sizes: Sizes): Utterance {
   const changes = changesAt(entry, step);
   if (changes.length === 0) return entry.message;
   const { role, name, dialect, raw } = entry.message;
   const parts = entry.message.parts.flatMap((part) => {
     const change = changes.findLast((change) => change.part === part);
-    return change ? changed(change, rendering) : [part];
+    return change ? changed(change, sizes) : [part];
   });
   return { role, name, dialect, raw, parts, edited: true };
 }
 
-function changed({ part, limitTokens }: Change, { settings, sizes }: Rendering): Part[] {
+function changed(change: Change, sizes: Sizes): Part[] {
+  const { part, limitTokens, placeholder = "" } = change;
   if (part.kind === "call") return [{ ...part, args: EMPTY_ARGUMENTS, edited: true }];
   if (part.kind !== "result") return [];
-  const placeholder = settings.trim ? settings.trim.placeholder : "";
-  return [
-    {
-      ...part,
-      content: limitTokens ? sizes.cap(part, limitTokens) : [textPart(placeholder)],
-      edited: true,
-    },
-  ];
+  const content = limitTokens
+    ? (cuts.get(change) ?? sizes.cap(part, limitTokens))
+    : [textPart(placeholder)];
+  if (limitTokens) cuts.set(change, content);
+  return [{ ...part, content, edited: true }];
 }
+
+/** A capped result is in many views, and finding where to cut it takes some counting. */
+const cuts = new WeakMap<Change, readonly Content[]>();
 
 /** The largest messages that had to stay at this step: those to blame for a view that is too big. */
 export function largestPinned(history: History, step: number, count: number): Entry[] {

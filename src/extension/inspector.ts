@@ -10,11 +10,13 @@ import { InputError, messageOf } from "../base/error";
 import { latestOnly } from "../base/latest-only";
 import { presetText } from "../policy/presets";
 import type { HostApi, InspectorState, PageApi, TranscriptInfo } from "../protocol";
+import { copyRequest } from "./copy-request";
 import { askForCycle, pickColumns, showDiff, showPlace, showText } from "./navigation";
 import { loadPage } from "./page";
 import { PolicyDraft } from "./policy-draft";
 import { pickPolicy } from "./policy-files";
 import type { Snapshots } from "./snapshots";
+import { ModelSummaries } from "./summaries";
 import { WorkerClient } from "./worker-client";
 
 /** One open transcript: joins its page, its worker and its policy. */
@@ -22,6 +24,7 @@ export class Inspector implements Disposable {
   state: InspectorState = { status: "loading", activity: "Reading the transcript" };
   readonly page: Channel<PageApi>;
   readonly policy: PolicyDraft;
+  private readonly summaries: ModelSummaries;
   private worker: WorkerClient;
   private transcript: TranscriptInfo | undefined;
   private policyFault: InputError | undefined;
@@ -29,9 +32,11 @@ export class Inspector implements Disposable {
   constructor(
     readonly uri: Uri,
     readonly panel: WebviewPanel,
-    { extensionUri, workspaceState }: ExtensionContext,
+    context: ExtensionContext,
     private readonly snapshots: Snapshots,
   ) {
+    const { extensionUri, workspaceState } = context;
+    this.summaries = new ModelSummaries(uri, context);
     this.worker = this.startWorker();
     this.policy = new PolicyDraft(uri, workspaceState, () => void this.refresh());
     this.page = new Channel((packet) => void panel.webview.postMessage(packet), this.handlers());
@@ -84,6 +89,8 @@ export class Inspector implements Disposable {
         this.policy.uri && showPlace({ ...this.policyFault?.place, file: this.policy.uri.fsPath }),
       askForCycle: () => this.goToCycle(),
       pickColumns,
+      copyRequest: (column, cycle) => copyRequest(this.worker, column, cycle),
+      writeSummaries: (column) => this.summaries.write(this.worker, column).then(this.refresh),
       showSource: async (index) => showPlace(await this.worker.call("locate", index)),
       showText: (row) => showText(this.worker, this.snapshots, row),
       showDiff: (row, column, cycle) =>
@@ -92,7 +99,7 @@ export class Inspector implements Disposable {
   }
 
   private startWorker(): WorkerClient {
-    return new WorkerClient((cause) => this.fail(cause));
+    return new WorkerClient(this.summaries.handlers, (cause) => this.fail(cause));
   }
 
   private async load(policyRestored?: Promise<void>): Promise<void> {
@@ -100,7 +107,7 @@ export class Inspector implements Disposable {
     this.show({ status: "loading", activity: "Reading the transcript" });
     try {
       [this.transcript] = await Promise.all([
-        this.worker.call("open", this.uri.fsPath),
+        this.worker.call("open", this.uri.fsPath, this.summaries.stored),
         policyRestored,
       ]);
     } catch (error) {

@@ -1,7 +1,8 @@
 import { commands, Uri, window, type ExtensionContext } from "vscode";
-import { STEP_COMMANDS, type InspectorState } from "../protocol";
+import { COLUMN_COMMANDS, STEP_COMMANDS, type InspectorState } from "../protocol";
 import { Editors } from "./editors";
 import { installSample } from "./sample";
+import { setUpEndpoint } from "./summary-models";
 
 /** What tests in the extension host can observe, since they cannot see into a webview. */
 export interface Exports {
@@ -27,6 +28,9 @@ export function activate(context: ExtensionContext): Exports {
   );
   for (const command of STEP_COMMANDS)
     register(command, () => editors.active?.page.notify("step", command));
+  for (const command of COLUMN_COMMANDS)
+    register(command, () => editors.active?.page.notify("forFocusedColumn", command));
+  register("setUpEndpoint", () => setUpEndpoint(context.secrets));
 
   return { activeState: () => editors.active?.state };
 }

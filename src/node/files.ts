@@ -17,7 +17,7 @@ const NEWLINE = 0x0a;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** Runs a file operation, and words its failure for the person who named the file. */
-function attempt<T>(place: Place, operation: () => T): T {
+export function attempt<T>(place: Place, operation: () => T): T {
   try {
     return operation();
   } catch (error) {

@@ -39,10 +39,15 @@ export function describeIssues(
       return { path: [...path, key], reason };
     }
     case "invalid_union": {
-      // Every union is "false, or a setting", and the setting has more to say.
+      if (issue.errors.length === 0) return { path, reason: issue.message };
+      // Every union is "one fixed value, or a setting", and the setting has more to say.
       const inner = describeIssues(issue.errors.at(-1) ?? [], policy, path);
-      if (inner.path.length > path.length) return inner;
-      return { path, reason: inner.reason.replace(/^must be /, "must be false or ") };
+      const [fixed] = issue.errors[0] ?? [];
+      if (inner.path.length > path.length || fixed?.code !== "invalid_value") return inner;
+      return {
+        path,
+        reason: inner.reason.replace(/^must be /, `must be ${JSON.stringify(fixed.values[0])} or `),
+      };
     }
     case "invalid_value":
       return fault(`must be ${issue.values.map((choice) => JSON.stringify(choice)).join(" or ")}`);

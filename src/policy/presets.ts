@@ -4,6 +4,7 @@ import type {
   PresetName,
   ProtectRule,
   Strategy,
+  SummaryPolicy,
   TrimPolicy,
 } from "./schema";
 
@@ -19,6 +20,7 @@ export interface Settings {
   trim: TrimSettings | false;
   maxResultTokens?: number | false;
   protect: ProtectRule[];
+  summary: Required<SummaryPolicy>;
   others: NonNullable<AgentPolicy["others"]>;
   cache: Required<Pick<CachePolicy, "breakpoints">> & CachePolicy;
   models?: AgentPolicy["models"];
@@ -34,15 +36,17 @@ export const DEFAULT_TRIM: TrimSettings = {
 };
 
 /** A preset says how history is managed, never which model runs or what is protected. */
-type Preset = Pick<Settings, "reserve" | "strategy" | "rolling" | "trim">;
+type Preset = Pick<Settings, "reserve" | "strategy" | "rolling" | "trim" | "summary">;
 
 const bursty: Preset = {
   reserve: 0,
   strategy: "first-and-recent",
   rolling: { high: 0.9, low: 0.75 },
   trim: DEFAULT_TRIM,
+  summary: { when: "over-budget", keepLast: 2, maxTokens: 1000 },
 };
 const recent: Preset = {
+  ...bursty,
   reserve: 0.2,
   strategy: "recent",
   rolling: { high: 1, low: 1 },
@@ -53,6 +57,7 @@ export const PRESETS: Record<PresetName, Preset> = {
   bursty,
   recent,
   "first-and-recent": { ...recent, strategy: "first-and-recent" },
+  summary: { ...recent, strategy: "summary", summary: { ...bursty.summary, when: "every-cycle" } },
   full: { ...bursty, strategy: "full" },
   recorded: { ...bursty, strategy: "recorded" },
 };
@@ -61,6 +66,7 @@ export const PRESET_SUMMARIES: Record<PresetName, string> = {
   bursty: "Trims results after 5 cycles; at 90% of the budget, rolls back to 75%",
   recent: "The system prompt and as many recent turns as fit",
   "first-and-recent": "The same, and the first typed message always stays",
+  summary: "A running summary and the last two messages",
   full: "Nothing trimmed or removed: shows where the run overflows",
   recorded: "The run as it happened, with its own compactions",
 };

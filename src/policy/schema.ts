@@ -2,11 +2,21 @@
 import * as z from "zod";
 import { modelOverrideSchema } from "../models/schema";
 
-export const PRESET_NAMES = ["bursty", "recent", "first-and-recent", "full", "recorded"] as const;
-export const STRATEGIES = ["recent", "first-and-recent", "full", "recorded"] as const;
+export const PRESET_NAMES = [
+  "bursty",
+  "recent",
+  "first-and-recent",
+  "summary",
+  "full",
+  "recorded",
+] as const;
+export const STRATEGIES = ["recent", "first-and-recent", "summary", "full", "recorded"] as const;
 
 /** A capped result needs room for its marker. */
 export const SMALLEST_CAP_TOKENS = 16;
+
+/** A summary needs room for its heading. */
+export const SMALLEST_SUMMARY_TOKENS = 16;
 
 const count = z.int().min(1);
 const share = z.number().min(0).max(1);
@@ -40,6 +50,16 @@ const protectRule = section({
   "needs one of role, matching, tool or message",
 );
 
+const summary = section({
+  when: z
+    .enum(["over-budget", "every-cycle"])
+    .describe("On reaching the high mark, or at every call."),
+  keepLast: z
+    .union([z.literal("fit"), z.int().min(0)])
+    .describe('How many of the last messages stay as they are; or "fit", to fold only enough.'),
+  maxTokens: z.int().min(SMALLEST_SUMMARY_TOKENS).describe("The most that the summary may take."),
+});
+
 const cache = section({
   breakpoints: z
     .enum(["stable", "last", "none"])
@@ -66,6 +86,7 @@ const settings = {
       "Larger results keep their head and tail; or false. Default: a quarter of the budget.",
     ),
   protect: z.array(protectRule).describe("Messages that are never trimmed, capped or removed."),
+  summary: summary.describe('How the strategy "summary" folds old messages.'),
   others: z
     .enum(["text", "all", "none"])
     .describe("What it sees of other agents in a shared thread."),
@@ -93,6 +114,7 @@ export type Policy = z.infer<typeof policySchema>;
 export type AgentPolicy = z.infer<typeof agentPolicy>;
 export type ProtectRule = z.infer<typeof protectRule>;
 export type TrimPolicy = z.infer<typeof trim>;
+export type SummaryPolicy = z.infer<typeof summary>;
 export type CachePolicy = z.infer<typeof cache>;
 export type PresetName = (typeof PRESET_NAMES)[number];
 export type Strategy = (typeof STRATEGIES)[number];

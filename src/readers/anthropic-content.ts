@@ -8,7 +8,6 @@ import {
   stringifyJson,
   type JsonObject,
 } from "../base/json";
-import type { MessageDraft, TranscriptBuilder } from "../transcript/builder";
 import { joinText, textPart, type Content, type Part, type ResultPart } from "../transcript/parts";
 import { readOpaque, readText } from "./fields";
 
@@ -18,22 +17,6 @@ const QUOTED_PERSON =
 
 export function readBlocks(content: unknown): Part[] {
   return asArray(content)?.map(readBlock) ?? readContent(content);
-}
-
-/**
- * Adds a message in the user's role. Results travel in these, and each belongs with its call
- * rather than with what a person wrote beside it, so each becomes a message of its own.
- */
-export function addUserMessage(
-  builder: TranscriptBuilder,
-  draft: Omit<MessageDraft, "role">,
-): void {
-  const results = draft.parts.filter((part) => part.kind === "result");
-  const rest = draft.parts.filter((part) => part.kind !== "result");
-  for (const result of results) {
-    builder.add({ ...draft, role: "tool", parts: [result], typed: false, compaction: false });
-  }
-  if (rest.length > 0 || results.length === 0) builder.add({ ...draft, role: "user", parts: rest });
 }
 
 function readBlock(block: unknown): Part {

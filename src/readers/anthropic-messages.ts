@@ -1,8 +1,9 @@
 import { within, type Place } from "../base/error";
 import { asArray, asNumber, asString, dig, type JsonObject } from "../base/json";
-import type { TranscriptBuilder } from "../transcript/builder";
+import type { MessageSink } from "../transcript/builder";
 import type { Role, Usage } from "../transcript/transcript";
-import { addUserMessage, readBlocks } from "./anthropic-content";
+import { readBlocks } from "./anthropic-content";
+import { addUserMessage } from "./user-message";
 import { findEnvelope, readEnvelope } from "./envelope";
 import { expectObject, readAnthropicUsage, readRole, readTime } from "./fields";
 import type { Format } from "./format";
@@ -57,20 +58,22 @@ export const anthropicMessages: Format = {
         });
       }
       list.forEach((message, index) =>
-        readMessage(message, builder, within(place, ...path, index)),
+        readAnthropicMessage(message, builder, within(place, ...path, index)),
       );
       const response = dig(document, "response");
-      if (dig(response, "role")) readMessage(response, builder, within(place, "response"));
+      if (dig(response, "role")) readAnthropicMessage(response, builder, within(place, "response"));
     },
   },
 
   lines: {
     recognises: (record) => "role" in record && hasOwnBlocks(record),
-    start: (builder) => ({ read: ({ value, place }) => readMessage(value, builder, place) }),
+    start: (builder) => ({
+      read: ({ value, place }) => readAnthropicMessage(value, builder, place),
+    }),
   },
 };
 
-function readMessage(value: unknown, builder: TranscriptBuilder, place: Place): void {
+export function readAnthropicMessage(value: unknown, builder: MessageSink, place: Place): void {
   const message = expectObject(value, place, "a message");
   const role = readRole(message, ROLES, place);
   const time = readTime(message.ts ?? message.timestamp);

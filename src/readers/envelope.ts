@@ -11,8 +11,8 @@ import {
   type JsonObject,
 } from "../base/json";
 import type { TranscriptBuilder } from "../transcript/builder";
-import type { Dialect, ToolDefinition } from "../transcript/transcript";
-import { expectObject } from "./fields";
+import type { Dialect } from "../transcript/transcript";
+import { readTools } from "./tools";
 
 /** Plain requests, tau-bench and SWE-agent, and a request logged beside its response. */
 const LIST_PATHS: JsonPath[] = [[], ["messages"], ["traj"], ["history"], ["request", "messages"]];
@@ -54,23 +54,4 @@ export function readEnvelope(
     builder.request = { dialect, fields: omit(body, content) };
   }
   return envelope;
-}
-
-export function readTools(body: JsonObject, dialect: Dialect, place: Place): ToolDefinition[] {
-  const key = body.tools === undefined ? "functions" : "tools";
-  return (asArray(body[key]) ?? []).map((tool, index) =>
-    readTool(tool, dialect, within(place, key, index)),
-  );
-}
-
-function readTool(tool: unknown, dialect: Dialect, place: Place): ToolDefinition {
-  const raw = expectObject(tool, place, "a tool definition");
-  const definition = asObject(raw.function ?? raw.custom) ?? raw;
-  return {
-    name: asString(definition.name ?? raw.type) ?? "",
-    description: asString(definition.description),
-    parameters: asObject(definition.parameters ?? definition.input_schema),
-    dialect,
-    raw,
-  };
 }

@@ -12,7 +12,7 @@ export interface Format {
   };
   readonly lines?: {
     recognises(record: JsonObject): boolean;
-    start(builder: TranscriptBuilder): RecordReader;
+    start(builder: TranscriptBuilder, opening: readonly LogRecord[]): RecordReader;
     /** The folder, relative to the log's own, whose JSONL files belong to the same run. */
     companionFolder?(logStem: string): string;
   };

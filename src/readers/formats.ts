@@ -1,4 +1,7 @@
 import { InputError, type Place } from "../base/error";
+import { aiSdk } from "./ai-sdk";
+import { geminiContents } from "./gemini-contents";
+import { recording } from "./recording";
 import { anthropicMessages } from "./anthropic-messages";
 import { claudeCode } from "./claude-code";
 import type { Format } from "./format";
@@ -7,8 +10,11 @@ import { openAiResponses } from "./openai-responses";
 
 /** The first format that recognises a file reads it, so the more particular come first. */
 export const FORMATS: readonly Format[] = [
+  recording,
   claudeCode,
   openAiResponses,
+  geminiContents,
+  aiSdk,
   anthropicMessages,
   openAiChat,
 ];

@@ -68,7 +68,7 @@ export class LogReader {
         : "no line is a JSON object";
       throw unknownFormat(first?.place ?? { file: this.file, line: 1 }, found);
     }
-    const reader = format.lines.start(this.builder);
+    const reader = format.lines.start(this.builder, records);
     for (const companion of this.companionsOf(format, this.builder))
       reader.addCompanion?.(companion);
     this.chosen = { format, reader };

@@ -11,20 +11,6 @@ function isChatMessage(entry: unknown): boolean {
   );
 }
 
-/** Other formats have roles and content too. Reading one as chat would lose its tool calls. */
-function isForeign(entry: unknown): boolean {
-  const content = dig(entry, "content");
-  const types = [entry, ...(Array.isArray(content) ? (content as unknown[]) : [])].map((item) =>
-    dig(item, "type"),
-  );
-  return types.some((type) => FOREIGN_TYPES.has(type));
-}
-
-const FOREIGN_TYPES = new Set<unknown>([
-  ...["function_call", "function_call_output", "input_text", "output_text"], // OpenAI Responses
-  ...["tool-call", "tool-result"], // AI SDK
-]);
-
 export const openAiChat: Format = {
   id: "openai-chat",
   title: "OpenAI Chat",
@@ -33,7 +19,7 @@ export const openAiChat: Format = {
     recognises(document) {
       const { list = [], body = {} } = findEnvelope(document) ?? {};
       // The Who&When logs of AutoGen and Magentic-One use `role` for something else.
-      return list.some(isChatMessage) && !list.some(isForeign) && !("mistake_agent" in body);
+      return list.some(isChatMessage) && !("mistake_agent" in body);
     },
 
     read(document, builder, place) {
@@ -57,7 +43,7 @@ export const openAiChat: Format = {
   },
 
   lines: {
-    recognises: (record) => isChatMessage(record) && !isForeign(record),
+    recognises: isChatMessage,
     start: (builder) => ({ read: ({ value, place }) => readOpenAiMessage(value, builder, place) }),
   },
 };

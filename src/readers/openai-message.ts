@@ -1,7 +1,7 @@
 /** One OpenAI Chat message, with the fields that agent frameworks add to it. */
 import { within, type Place } from "../base/error";
 import { asArray, asObject, asString, dig, omit, type JsonObject } from "../base/json";
-import type { CallDraft, MessageDraft, TranscriptBuilder } from "../transcript/builder";
+import type { CallDraft, MessageDraft, MessageSink } from "../transcript/builder";
 import { joinText, textPart, type CallPart, type Content, type Part } from "../transcript/parts";
 import type { Role } from "../transcript/transcript";
 import { expectObject, readOpaque, readOpenAiUsage, readRole, readText, readTime } from "./fields";
@@ -38,7 +38,7 @@ export interface OpenAiContext {
 
 export function readOpenAiMessage(
   value: unknown,
-  builder: TranscriptBuilder,
+  builder: MessageSink,
   place: Place,
   context: OpenAiContext = {},
 ): void {
@@ -89,7 +89,7 @@ export function readOpenAiMessage(
 function isObservation(
   message: JsonObject,
   text: string,
-  { last, hasCalls }: TranscriptBuilder,
+  { last, hasCalls }: MessageSink,
   { repliesAreObserved }: OpenAiContext,
 ): boolean {
   if (last?.role !== "assistant" || NEW_TASK.test(text)) return false;

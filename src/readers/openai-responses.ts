@@ -1,10 +1,10 @@
 /** OpenAI's Responses API: a flat list of items, in which an unbroken run of the model's is one call. */
 import { within, type JsonPath, type Place } from "../base/error";
 import { asArray, asNumber, asObject, asString, dig, omit, type JsonObject } from "../base/json";
-import type { Added, TranscriptBuilder } from "../transcript/builder";
+import type { Added, MessageSink } from "../transcript/builder";
 import { textPart, type Content, type Part } from "../transcript/parts";
 import type { Usage } from "../transcript/transcript";
-import { readTools } from "./envelope";
+import { readTools } from "./tools";
 import { expectObject, readOpaque, readRole, readText } from "./fields";
 import type { Format } from "./format";
 import { OPENAI_ROLES } from "./openai-message";
@@ -78,11 +78,11 @@ export const openAiResponses: Format = {
 
 const isOutput = (item: unknown) => asString(dig(item, "type"))?.endsWith("_call_output") ?? false;
 
-class ItemReader {
+export class ItemReader {
   /** The reply that the model's items are being added to. Its `raw` lists them as recorded. */
   private reply: (Added & { items: JsonObject[] }) | undefined;
 
-  constructor(private readonly builder: TranscriptBuilder) {}
+  constructor(private readonly builder: MessageSink) {}
 
   read(value: unknown, place: Place): void {
     const item = omit(expectObject(value, place, "an item"), ["created_by"]);

@@ -1,6 +1,7 @@
 import type { Costs } from "../analysis/costs";
 import { formatCount } from "../base/wording";
 import { totalOf, type Cost } from "../cache/bill";
+import type { Settings } from "../policy/presets";
 import type { Accuracy } from "../tokens/sizes";
 import type { Window } from "../models/window";
 import type { Simulation } from "./recorded-agent";
@@ -9,6 +10,8 @@ import type { Simulation } from "./recorded-agent";
 export interface AgentRun extends Simulation {
   readonly name: string;
   readonly kind: "agent" | "what-if" | "recorded";
+  /** As asked for. Under `recorded`, the replay of one of our own recordings has the live ones. */
+  readonly settings: Settings;
   readonly model: string | undefined;
   readonly window: Window;
   /** The same agent with nothing trimmed or removed. */
@@ -44,7 +47,10 @@ export function costsOf({ replay, bill, full, recordedCosts, cacheSetting }: Age
 }
 
 /** What a reader should know about where an agent's window came from. */
-export function windowNotice({ model, window }: AgentRun): string | undefined {
+export function windowNotice({
+  model,
+  window,
+}: Pick<AgentRun, "model" | "window">): string | undefined {
   if (window.source !== "assumed") return undefined;
   const cause = model ? `The window of ${model} is not known` : "The transcript names no model";
   return `${cause}, so ${formatCount(window.tokens)} tokens are assumed. Set "window" in the policy.`;

@@ -25,8 +25,8 @@ export function defaultWindow(agent: Agent, chosen: Model, recorded: Model): Win
 }
 
 /** Reasoning goes back only to the model that produced it. */
-export function reasoningKept(receiver: Model, producer: Model | undefined): ReasoningKept {
-  return producer && isSwapped(receiver, producer) ? "none" : receiver.reasoning;
+export function reasoningKept(receiver: Model, producer: Model): ReasoningKept {
+  return isSwapped(receiver, producer) ? "none" : receiver.reasoning;
 }
 
 /** When each call started: as its last input arrived, or else as its reply did. 0 if the log has no times. */

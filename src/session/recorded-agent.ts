@@ -1,12 +1,15 @@
-import { remember } from "../base/remember";
+import { remember, rememberWeakly } from "../base/remember";
 import { billOf, recordedCosts, type Bill, type Cost } from "../cache/bill";
 import type { CacheSetting } from "../cache/simulate";
+import type { SummaryRequest } from "../engine/fold";
 import { replay, type Replay } from "../engine/replay";
 import { catalogueWith, type Model } from "../models/catalogue";
 import type { Window } from "../models/window";
 import { presetSettings, type Settings } from "../policy/presets";
+import { extractiveSummary } from "../summary/extractive";
 import type { Preamble, Sizes } from "../tokens/sizes";
-import type { Agent, Message, Transcript } from "../transcript/transcript";
+import type { Agent, Dialect, Message, Summary, Transcript } from "../transcript/transcript";
+import { sentAt, sentSettings, sentSizing, stepsAsSent } from "./as-sent";
 import {
   defaultWindow,
   isSwapped,
@@ -20,6 +23,12 @@ import { calibratedSizing, estimatedSizing, overheadUnder, type Sizing } from ".
 /** The settings that decide which models are called. */
 type Choice = Pick<Settings, "model" | "models">;
 
+export interface Services {
+  estimatesFor: (model: Model, dialect: Dialect | undefined) => Sizes;
+  /** A summary that a model has already written for this very request. */
+  findSummary: (request: SummaryRequest, sizes: Sizes) => Summary | undefined;
+}
+
 export interface Simulation {
   readonly replay: Replay;
   readonly bill: Bill;
@@ -27,28 +36,34 @@ export interface Simulation {
   readonly cacheSetting: CacheSetting;
 }
 
+const catalogueOf = rememberWeakly(({ models }: Choice) => catalogueWith(models));
+
 /** One agent of a transcript, with all that stays the same from one policy to the next. */
 export class RecordedAgent {
   readonly model: string | undefined;
   readonly messages: readonly Message[];
-  readonly hasCompactions: boolean;
+  /** Whether the run managed its own history, so that what happened differs from `full`. */
+  readonly wasManaged: boolean;
   private recordedSizing: Sizing | undefined;
   private readonly preamble: Preamble;
   private readonly startTimes: readonly number[];
+  private readonly sentSettings: readonly Settings[];
 
   constructor(
     readonly agent: Agent,
-    { messages, request }: Transcript,
-    private readonly estimatesFor: (model: Model) => Sizes,
+    private readonly transcript: Pick<Transcript, "messages" | "request">,
+    private readonly services: Services,
   ) {
-    this.model = usualModel(agent);
-    this.messages = messages.filter(({ audience }) => audience?.includes(agent.name) ?? true);
-    this.hasCompactions = this.messages.some(({ compaction }) => compaction);
-    this.preamble = {
-      tools: agent.tools,
-      fields: request?.fields ?? {},
-      hasSystem: this.messages.some(({ role }) => role === "system"),
-    };
+    this.sentSettings = sentSettings(agent);
+    // A live agent counts as the model that it started with.
+    this.model = this.sentSettings.length > 0 ? agent.cycles[0]?.model : usualModel(agent);
+    this.messages = transcript.messages.filter(
+      ({ audience }) => audience?.includes(agent.name) ?? true,
+    );
+    this.wasManaged =
+      this.sentSettings.length > 0 || this.messages.some(({ compaction }) => compaction);
+    const hasSystem = this.messages.some(({ role }) => role === "system");
+    this.preamble = { tools: agent.tools, fields: transcript.request?.fields ?? {}, hasSystem };
     this.startTimes = startTimes(agent, this.messages);
   }
 
@@ -57,26 +72,23 @@ export class RecordedAgent {
     return (this.recordedSizing ??= this.sizing({}));
   }
 
-  window({ window, model, models }: Settings): Window {
-    const find = catalogueWith(models);
-    return window
-      ? { tokens: window, source: "policy" }
-      : defaultWindow(this.agent, find(model ?? this.model), find(this.model));
-  }
-
-  private sizing({ model, models }: Choice): Sizing {
-    return this.sizingBy(JSON.stringify({ model, models }));
+  window(settings: Settings): Window {
+    const find = catalogueOf(settings);
+    if (settings.window) return { tokens: settings.window, source: "policy" };
+    return defaultWindow(this.agent, find(settings.model ?? this.model), find(this.model));
   }
 
   simulate(settings: Settings): Simulation {
     const { agent, startTimes } = this;
     const sizing = this.sizing(settings);
     const replay = this.replay(settings, sizing);
+    const isOurs = this.sentSettings.length > 0;
     const cacheSetting: CacheSetting = {
-      models: this.modelsUnder(settings),
+      models: replay.outcomes.map(({ call }, step) => this.modelAt(step, call.settings)),
+      findModel: catalogueOf(replay.settings),
       startTimes,
       unrecordedTokens: overheadUnder(settings, sizing).unrecordedTokens,
-      ttl: settings.cache.ttl ?? recordedTtl(agent),
+      defaultTtl: isOurs ? "5m" : recordedTtl(agent),
       sharedTokens: sizing.isCalibrated ? (agent.cycles[0]?.usage?.cacheReadTokens ?? 0) : 0,
     };
     return { replay, sizing, cacheSetting, bill: billOf(replay, cacheSetting) };
@@ -93,67 +105,84 @@ export class RecordedAgent {
 
   private readonly recordedCostsBy = remember((json: string) => {
     const choice = JSON.parse(json) as Choice;
-    return recordedCosts(
-      this.agent,
-      this.sizing(choice).sizes,
-      this.modelsUnder(choice),
-      this.startTimes,
-    );
+    const models = this.agent.cycles.map((_, step) => this.modelAt(step, choice));
+    return recordedCosts(this.agent, this.sizing(choice).sizes, models, this.startTimes);
   });
 
   private readonly fullBy = remember((json: string) =>
     this.simulate({ ...presetSettings("full"), ...(JSON.parse(json) as Partial<Settings>) }),
   );
 
-  private readonly sizingBy = remember((json: string): Sizing => {
-    const choice = JSON.parse(json) as Choice;
-    const find = catalogueWith(choice.models);
-    const [chosen, recorded] = [find(choice.model ?? this.model), find(this.model)];
-    const estimates = this.estimatesFor(chosen);
-    if (!this.agent.cycles.some(({ usage }) => usage)) return estimatedSizing(estimates);
-    if (!isSwapped(chosen, recorded)) {
-      return calibratedSizing(
-        this.replay({ ...presetSettings("recorded"), ...choice }, estimatedSizing(estimates)),
-      );
-    }
-    // Usage says nothing of another model's count, but the prompt that the log leaves out is still sent.
-    const [hidden = 0] = this.sizing({ models: choice.models }).uncompacted.hiddenTokens;
-    const converted = Math.round((hidden * chosen.counting.scale) / recorded.counting.scale);
-    return estimatedSizing(
-      estimates,
-      this.agent.cycles.map(() => converted),
-    );
-  });
-
-  private modelsUnder({ model, models }: Choice): Model[] {
-    const find = catalogueWith(models);
-    return this.agent.cycles.map((cycle) => find(model ?? cycle.model ?? this.model));
+  private sizing({ model, models }: Choice): Sizing {
+    return this.sizingBy(JSON.stringify({ model, models }));
   }
 
-  private replay(settings: Settings, sizing: Sizing): Replay {
+  private readonly sizingBy = remember((json: string): Sizing => {
+    const { agent, transcript } = this;
+    const choice = JSON.parse(json) as Choice;
+    const find = catalogueOf(choice);
+    const [chosen, recorded] = [find(choice.model ?? this.model), find(this.model)];
+    const dialect = sentAt(agent, 0)?.setup.request.dialect ?? transcript.messages[0]?.dialect;
+    const estimate = (model: Model) => this.services.estimatesFor(model, dialect);
+
+    if (isSwapped(chosen, recorded)) {
+      // Usage says nothing of another model's count, but the prompt that the log leaves out is still sent.
+      const hasUsage = agent.cycles.some(({ usage }) => usage);
+      const [hidden = 0] = hasUsage
+        ? this.sizing({ models: choice.models }).uncompacted.hiddenTokens
+        : [];
+      const converted = Math.round((hidden * chosen.counting.scale) / recorded.counting.scale);
+      return estimatedSizing(
+        estimate(chosen),
+        agent.cycles.map(() => converted),
+      );
+    }
+    const [firstSent] = this.sentSettings;
+    if (firstSent)
+      return sentSizing(agent, transcript.messages, estimate(catalogueOf(firstSent)(this.model)));
+    const estimated = estimatedSizing(estimate(chosen));
+    if (!agent.cycles.some(({ usage }) => usage)) return estimated;
+    return calibratedSizing(this.replay({ ...presetSettings("recorded"), ...choice }, estimated));
+  });
+
+  private modelAt(step: number, choice: Choice): Model {
+    return catalogueOf(choice)(choice.model ?? this.agent.cycles[step]?.model ?? this.model);
+  }
+
+  private replay(asked: Settings, sizing: Sizing): Replay {
+    const { agent, messages, services } = this;
     const { sizes } = sizing;
-    const { agent, messages } = this;
-    const find = catalogueWith(settings.models);
+    const { hiddenTokens } = overheadUnder(asked, sizing);
     const requestTokens = sizes.request(this.preamble);
-    const windowOf = remember(
-      (name?: string) =>
-        settings.window ?? defaultWindow(agent, find(settings.model ?? name), find(name)).tokens,
-    );
-    const { hiddenTokens } = overheadUnder(settings, sizing);
+    // For our own recordings, the run as it happened is the run under its own policies.
+    const own = asked.strategy === "recorded" ? this.sentSettings : [];
+    const asSent = own.length || stepsAsSent(asked, this.sentSettings);
     return replay({
       agent,
       messages,
-      settings,
       sizes,
-      callAt: ({ model = this.model }, step) => ({
-        windowTokens: windowOf(model),
-        requestTokens,
-        hiddenTokens: hiddenTokens[step] ?? 0,
-        reasoning: reasoningKept(
-          find(settings.model ?? model),
-          find(agent.cycles[step - 1]?.model),
-        ),
-      }),
+      settings: own.at(-1) ?? asked,
+      callAt: (_, step) => {
+        const settings = own[step] ?? asked;
+        const find = catalogueOf(settings);
+        const [model, recorded] = [
+          this.modelAt(step, settings),
+          find(agent.cycles[step]?.model ?? this.model),
+        ];
+        const sent = isSwapped(model, recorded) ? undefined : sentAt(agent, step)?.sizes;
+        return {
+          settings,
+          windowTokens:
+            settings.window ?? sent?.window ?? defaultWindow(agent, model, recorded).tokens,
+          requestTokens: sent?.request ?? requestTokens,
+          hiddenTokens: hiddenTokens[step] ?? 0,
+          reasoning: reasoningKept(model, find(agent.cycles[step - 1]?.model)),
+          isSent: step < asSent,
+        };
+      },
+      summarise: (request, step) =>
+        (step < asSent && agent.cycles[step]?.sent?.summary) ||
+        (services.findSummary(request, sizes) ?? extractiveSummary(request, sizes)),
     });
   }
 }

@@ -63,6 +63,10 @@ function reportAgent(run: AgentRun) {
           message: firstChanged(cache),
           text: describeMiss(cache.miss, firstChanged(cache)),
         },
+        summary: outcome.summary && {
+          origin: outcome.summary.origin,
+          failure: outcome.summary.failure,
+        },
         lowOutOfReach: outcome.lowOutOfReach,
         cause: sameAsBefore ? undefined : describeShortfall(replay, step),
       };

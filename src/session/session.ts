@@ -1,19 +1,17 @@
 import { didYouMean } from "../base/nearest";
-import { remember } from "../base/remember";
-import type { Model } from "../models/catalogue";
 import type { Encoding } from "../models/schema";
 import type { Fault } from "../policy/issues";
 import { policyError, reserveFault, type PolicyFile } from "../policy/parse";
 import { presetSettings, type Settings } from "../policy/presets";
 import { lineageOf, settingsFor } from "../policy/resolve";
 import type { CountTokens } from "../tokens/counter";
-import { measureWith } from "../tokens/measure";
-import { createMeter } from "../tokens/meter";
 import type { Accuracy, Sizes } from "../tokens/sizes";
 import type { Message, Transcript } from "../transcript/transcript";
 import { viewAt, type View } from "../writers/view";
 import type { AgentRun } from "./agent-run";
-import { RecordedAgent } from "./recorded-agent";
+import { sentAt } from "./as-sent";
+import { estimator } from "./estimates";
+import { RecordedAgent, type Services } from "./recorded-agent";
 
 export interface PolicyRun {
   /** The transcript's agents in the order of their first calls, then the what-ifs. */
@@ -30,15 +28,13 @@ export class Session {
   constructor(
     readonly transcript: Transcript,
     counterFor: (encoding: Encoding) => CountTokens,
+    findSummary: Services["findSummary"] = () => undefined,
   ) {
-    const dialect = transcript.messages[0]?.dialect;
-    const sizesFor = remember((model: Model) =>
-      measureWith(createMeter(model, dialect, counterFor(model.encoding))),
-    );
+    const services = { estimatesFor: estimator(counterFor), findSummary };
     this.agents = new Map(
       transcript.agents.map((agent) => [
         agent.name,
-        new RecordedAgent(agent, transcript, sizesFor),
+        new RecordedAgent(agent, transcript, services),
       ]),
     );
   }
@@ -80,10 +76,10 @@ export class Session {
     return { agents, strays };
   }
 
-  /** What really happened to an agent whose log holds compactions of its own. */
+  /** What really happened to an agent that managed its own history. */
   asRecorded({ replay }: AgentRun): AgentRun | undefined {
     const recorded = this.agents.get(replay.agent.name);
-    if (!recorded?.hasCompactions) return undefined;
+    if (!recorded?.wasManaged) return undefined;
     const settings = { ...presetSettings("recorded"), models: replay.settings.models };
     return this.runAgent(`${replay.agent.name} as recorded`, "recorded", recorded, settings);
   }
@@ -101,14 +97,24 @@ export class Session {
     return (this.agents.get(author ?? audience?.[0] ?? "") ?? first)?.ownSizing.sizes;
   }
 
-  view({ replay, cacheSetting: { models, ttl } }: AgentRun, step: number): View {
-    const { agent, settings, outcomes } = replay;
+  view({ replay, cacheSetting: { models, defaultTtl } }: AgentRun, step: number): View {
+    const { agent, outcomes } = replay;
+    const [cycle, outcome] = [agent.cycles[step], outcomes[step]];
+    if (!cycle || !outcome) throw new RangeError(`${agent.name} has no call number ${step + 1}.`);
+    const { tools = agent.tools, request = this.transcript.request } =
+      sentAt(agent, step)?.setup ?? {};
+    const kind = models[step]?.cache.kind ?? "none";
     return {
-      ...viewAt(replay, step, outcomes[step], { kind: models[step]?.cache.kind ?? "none", ttl }),
-      model: settings.model ?? agent.cycles[step]?.model,
-      tools: agent.tools,
-      request: this.transcript.request,
+      ...viewAt(replay, step, outcome, { kind, defaultTtl, retrieved: cycle.sent?.retrieved }),
+      model: outcome.call.settings.model ?? cycle.model,
+      tools,
+      request,
     };
+  }
+
+  /** Makes the next `run` replay everything, as it must once a model has written summaries. */
+  forgetRuns(): void {
+    this.latest.clear();
   }
 
   private runAgent(
@@ -123,6 +129,7 @@ export class Session {
     const run = {
       name,
       kind,
+      settings,
       model: settings.model ?? recorded.model,
       window: recorded.window(settings),
       ...recorded.simulate(settings),

@@ -12,9 +12,11 @@ import {
   type Transcript,
 } from "./transcript";
 
-type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
+export type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
 type OpenMessage = Writable<Message> & { parts: Part[] };
-type AgentFacts = Writable<Pick<Agent, "window" | "autoCompactedAtTokens">>;
+type AgentFacts = Writable<Pick<Agent, "window" | "autoCompactedAtTokens">> & {
+  tools?: Agent["tools"];
+};
 
 export type MessageDraft = Pick<Message, "role" | "parts" | "place"> &
   Partial<Omit<Message, "index" | "answers">>;
@@ -27,6 +29,9 @@ export interface Added {
   readonly cycle?: Writable<Cycle>;
 }
 
+/** What the reader of a single message needs. A recording puts one of its own in between. */
+export type MessageSink = Pick<TranscriptBuilder, "add" | "extend" | "last" | "hasCalls">;
+
 /** Where every reader puts what it finds. Numbering, pairing and agents are settled here. */
 export class TranscriptBuilder {
   /** What holds for every call of the run, unless a call says otherwise. */
@@ -35,9 +40,12 @@ export class TranscriptBuilder {
   tools: readonly ToolDefinition[] = [];
   request?: Transcript["request"];
 
-  private readonly messages: OpenMessage[] = [];
-  private readonly cycles: Writable<Cycle>[] = [];
-  private readonly problems: Problem[] = [];
+  /** A log that declares its agents keeps their names, even if there is only one. */
+  keepsNames = false;
+
+  readonly messages: OpenMessage[] = [];
+  readonly cycles: Writable<Cycle>[] = [];
+  readonly problems: Problem[] = [];
   private readonly facts = new Map<string, AgentFacts>();
   private readonly pairing = new Pairing();
 
@@ -72,16 +80,29 @@ export class TranscriptBuilder {
     this.messages.push(message);
     if (!call) return { message };
 
+    const { author: agent = MAIN_AGENT, index: messagesBefore } = message;
+    return { message, cycle: this.addCycle({ agent, messagesBefore, reply: message, ...call }) };
+  }
+
+  addCycle({
+    agent,
+    messagesBefore,
+    reply,
+    model = this.model,
+    usage,
+    sent,
+  }: Omit<Cycle, "number">): Writable<Cycle> {
     const cycle = {
       number: this.cycles.length + 1,
-      agent: message.author ?? MAIN_AGENT,
-      messagesBefore: message.index,
-      reply: message,
-      model: call.model ?? this.model,
-      usage: call.usage,
+      agent,
+      messagesBefore,
+      reply,
+      model,
+      usage,
+      sent,
     };
     this.cycles.push(cycle);
-    return { message, cycle };
+    return cycle;
   }
 
   extend(message: OpenMessage, parts: readonly Part[]): void {
@@ -110,7 +131,7 @@ export class TranscriptBuilder {
 
   finish(format: string): Transcript {
     this.addPendingCycle();
-    this.settleNames();
+    if (!this.keepsNames) this.settleNames();
     const cyclesByAgent = new Map<string, Cycle[]>();
     for (const cycle of this.cycles) {
       noteReasoningSize(cycle);
@@ -135,14 +156,16 @@ export class TranscriptBuilder {
     if (result.callId === undefined) {
       // An observation answers the reply just before it, whose command is in its text.
       const reply = this.last?.answers ?? this.last;
-      if (reply?.role === "assistant" && !reply.parts.some(isCall)) message.answers = reply;
+      const isOwn =
+        reply?.role === "assistant" && reply.author === (message.author ?? reply.author);
+      if (isOwn && !reply.parts.some(isCall)) message.answers = reply;
     } else {
       const open = this.pairing.answer(result.callId, message);
       message.answers = open?.message;
       result.call = open?.call;
       result.tool = open?.call.tool ?? result.tool;
     }
-    message.author = message.answers?.author;
+    message.author = message.answers?.author ?? message.author;
   }
 
   private addPendingCycle(): void {
@@ -150,14 +173,10 @@ export class TranscriptBuilder {
     if (!last || (last.role === "assistant" && this.hasCalls)) return;
     const addressee = last.role === "system" ? undefined : last.audience?.[0];
     const agent = addressee ?? this.cycles.at(-1)?.agent ?? MAIN_AGENT;
-    this.cycles.push({
-      number: this.cycles.length + 1,
-      agent,
-      messagesBefore: this.messages.length,
-      reply: undefined,
-      model: this.cycles.findLast((cycle) => cycle.agent === agent)?.model ?? this.model,
-      usage: undefined,
-    });
+    const previous = this.cycles.findLast((cycle) => cycle.agent === agent);
+    // A recording may end with that very call, not yet answered.
+    if (previous?.messagesBefore === this.messages.length) return;
+    this.addCycle({ agent, messagesBefore: this.messages.length, model: previous?.model });
   }
 
   /** Only the whole run tells which names are agents, and whether there is just one. */
@@ -183,7 +202,8 @@ export class TranscriptBuilder {
   }
 }
 
-function noteReasoningSize({ reply, usage }: Cycle): void {
+/** Tells the reasoning in a reply its true size, where the usage has it. */
+export function noteReasoningSize({ reply, usage }: Cycle): void {
   if (!usage?.reasoningTokens) return;
   const parts = reply?.parts.filter((part) => part.kind === "reasoning") ?? [];
   for (const part of parts) part.reportedTokens = Math.round(usage.reasoningTokens / parts.length);

@@ -91,3 +91,14 @@ export function embedded({ url }: ImagePart): { mediaType: string; data: string 
   const header = /^data:([\w/+.-]+);base64,/.exec(url);
   return header?.[1] ? { mediaType: header[1], data: url.slice(header[0].length) } : undefined;
 }
+
+/** What a person would call the content: results spelled out, without calls or reasoning. */
+export function contentIn(parts: readonly Part[]): Content[] {
+  return parts.flatMap((part) =>
+    part.kind === "result"
+      ? part.content
+      : part.kind === "call" || part.kind === "reasoning"
+        ? []
+        : [part],
+  );
+}

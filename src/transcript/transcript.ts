@@ -1,12 +1,13 @@
 import type { Place } from "../base/error";
 import type { JsonObject } from "../base/json";
+import type { Policy } from "../policy/schema";
 import type { Part, ResultPart } from "./parts";
 
 /** The name of the only agent in a transcript that has one. */
 export const MAIN_AGENT = "main";
 
 /** The request format that a `raw` object is written in. */
-export type Dialect = "openai" | "responses" | "anthropic";
+export type Dialect = "openai" | "responses" | "anthropic" | "gemini" | "ai-sdk";
 
 export type Role = "system" | "user" | "assistant" | "tool";
 
@@ -61,10 +62,52 @@ export interface Cycle {
   readonly agent: string;
   /** How many messages precede the call. */
   readonly messagesBefore: number;
-  /** Absent for the pending cycle: the call that would be made next. */
+  /** Absent for the pending cycle, which is the call that would be made next, and for a call that failed. */
   readonly reply?: Message;
   readonly model?: string;
   readonly usage?: Usage;
+  /** Only our own recordings know this. */
+  readonly sent?: Sent;
+}
+
+/** How a live agent was set up. It holds for its calls until it is set up again. */
+export interface Setup {
+  readonly model?: string;
+  readonly request: RequestFields;
+  readonly tools: readonly ToolDefinition[];
+  readonly policy: Policy;
+}
+
+/** All that went into one live request, so that a replay can give the very same. */
+export interface Sent {
+  readonly setup: Setup;
+  readonly sizes: {
+    readonly window: number;
+    readonly request: number;
+    readonly hidden: number;
+    readonly retrieved?: number;
+    /** For each message new at this call, by its number: its size, then those of its parts. */
+    readonly messages: Readonly<Record<string, readonly number[]>>;
+  };
+  readonly summary?: Summary;
+  readonly retrieved?: string;
+}
+
+export interface Summary {
+  readonly text: string;
+  /** An extractive summary is put together by rule. No model wrote it. */
+  readonly origin: "extractive" | "model";
+  /** Why a model's summary was not used. */
+  readonly failure?: string;
+  /** The model that was asked, if known, and what each call to it took. */
+  readonly model?: string;
+  readonly calls?: readonly { readonly inputTokens: number; readonly outputTokens: number }[];
+}
+
+/** A request's fields beyond its messages and tools, such as `temperature`. */
+export interface RequestFields {
+  readonly dialect: Dialect;
+  readonly fields: JsonObject;
 }
 
 export interface ToolDefinition {
@@ -99,8 +142,8 @@ export interface Transcript {
   readonly cycles: readonly Cycle[];
   /** In the order of their first calls. */
   readonly agents: readonly Agent[];
-  /** When the file is a request body: its other fields, such as `temperature`. */
-  readonly request?: { readonly dialect: Dialect; readonly fields: JsonObject };
+  /** Present when the file is a request body. */
+  readonly request?: RequestFields;
   readonly problems: readonly Problem[];
 }
 

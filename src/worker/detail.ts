@@ -10,6 +10,7 @@ import { blocksAsText, blocksOf, toolBlocks } from "./blocks";
 import { subjectOf } from "./gist";
 import { cycleOf, tokensBetween } from "./indexes";
 import type { Lane, Stage } from "./stage";
+import { summaryDetail } from "./summary-detail";
 
 /** A page lays out this much text at once without a pause. The rest opens in an editor. */
 const MOST_CHARACTERS = 200_000;
@@ -30,6 +31,7 @@ const TITLES: Record<Subject, string> = {
 };
 
 export function detailOf(row: RowId, { session, lanes }: Stage): Detail {
+  if (row.kind === "summary") return summaryDetail(lanes.find(({ name }) => name === row.column));
   const blocks = contentOf(row, session.transcript).map(shorten);
   if (row.kind === "repair")
     return {
@@ -61,7 +63,7 @@ export function detailOf(row: RowId, { session, lanes }: Stage): Detail {
     facts: facts.filter((fact) => typeof fact === "string"),
     reasons: lanes.map((lane) => ({
       column: lane.name,
-      fate: fateOf(lane.entries[message.index], lane.step, lane.replay),
+      fate: fateOf(lane.entries[message.index], lane.step),
       text: explain(message, lane.replay),
       differs: differs(message, lane),
     })),
@@ -74,7 +76,7 @@ export function rowText(row: RowId, transcript: Transcript, lane?: Lane): string
   if (!lane || row.kind !== "message") return blocksAsText(contentOf(row, transcript));
   const entry = lane.entries[row.index];
   if (!entry || !isInView(entry.unit, lane.step)) return "";
-  return blocksAsText(blocksOf(messageAt(entry, lane.step, lane.replay).parts));
+  return blocksAsText(blocksOf(messageAt(entry, lane.step, lane.replay.sizes).parts));
 }
 
 function differs(message: Message, { entries, step }: Lane): boolean {
@@ -89,9 +91,8 @@ function differs(message: Message, { entries, step }: Lane): boolean {
 function contentOf(row: RowId, { messages, agents }: Transcript): Block[] {
   if (row.kind === "repair") return [{ text: REPAIR_TEXTS[row.repair] }];
   if (row.kind === "hidden") return [{ text: HIDDEN_OVERHEAD }];
-  return row.kind === "tools"
-    ? toolBlocks(agents[0]?.tools ?? [])
-    : blocksOf(messages[row.index]?.parts ?? []);
+  if (row.kind === "tools") return toolBlocks(agents[0]?.tools ?? []);
+  return row.kind === "message" ? blocksOf(messages[row.index]?.parts ?? []) : [];
 }
 
 function shorten(block: Block): Block {

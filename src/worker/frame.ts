@@ -1,5 +1,6 @@
 import { describeMiss, firstChanged } from "../analysis/miss";
 import { describeShortfall } from "../analysis/shortfall";
+import { departureUnder } from "../engine/lifetimes";
 import { UNCACHED } from "../cache/simulate";
 import type { Frame, FrameQuery, Gauge } from "../protocol";
 import { accuracyAt } from "../session/agent-run";
@@ -60,6 +61,8 @@ function gaugeOf({ run, replay, step }: Lane): Gauge | null {
     miss: cache.miss && describeMiss(cache.miss, firstChanged(cache)),
     firstChanged: firstChanged(cache),
     unrecordedTokens: run.cacheSetting.unrecordedTokens[step] ?? 0,
+    departure: departureUnder(outcome.call.settings),
+    summaryFailure: outcome.summary?.failure,
     requestTokens: outcome.call.requestTokens,
     cycle: cycle.number,
     windowTokens: outcome.call.windowTokens,

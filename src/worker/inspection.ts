@@ -1,28 +1,40 @@
 import { squeezeWindow } from "../analysis/squeeze";
+import type { Channel } from "../base/channel";
 import { formatPlace, InputError } from "../base/error";
+import { stringifyJson } from "../base/json";
+import { stepAt } from "../engine/replay";
 import { pinpoint, readTranscript } from "../node/read-transcript";
 import { counterFor } from "../node/tokenizer";
 import { parsePolicy, policyError } from "../policy/parse";
 import { settingsFor } from "../policy/resolve";
-import type { Position, WorkerApi } from "../protocol";
+import type { Position, WorkerApi, WorkerHostApi } from "../protocol";
 import type { AgentRun } from "../session/agent-run";
 import { Session } from "../session/session";
+import { Cancelled } from "../summary/by-model";
 import { resultOf } from "../transcript/transcript";
+import { WRITERS } from "../writers/writers";
 import { columnOf } from "./columns";
 import { detailOf, rowText } from "./detail";
 import { frameOf } from "./frame";
 import { stageAt } from "./stage";
+import { Summaries } from "./summaries";
 
 const PROBLEMS_SHOWN = 20;
 
 /** The worker's side of one inspector: a transcript, and its replays under the last good policy. */
-export function createInspection(): WorkerApi {
+export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "notify">): WorkerApi {
+  let summaries = new Summaries({});
   let opened: Session | undefined;
   let runs: readonly AgentRun[] = [];
 
   const session = () => {
     if (!opened) throw new Error("No transcript is open.");
     return opened;
+  };
+  const runOf = (column: string) => {
+    const run = runs.find(({ name }) => name === column);
+    if (!run) throw new Error(`There is no column ${column}.`);
+    return run;
   };
   const stage = ({ cycle, columns }: Position) =>
     stageAt(
@@ -32,12 +44,13 @@ export function createInspection(): WorkerApi {
     );
 
   return {
-    open(file) {
+    open(file, stored) {
       const transcript = readTranscript(file);
       const { format, messages, cycles, problems } = transcript;
       if (cycles.length === 0)
         throw new InputError({ file }, "it holds no messages that a model is sent");
-      opened = new Session(transcript, counterFor);
+      summaries = new Summaries(stored);
+      opened = new Session(transcript, counterFor, summaries.find);
       return {
         format,
         messageCount: messages.length,
@@ -56,7 +69,7 @@ export function createInspection(): WorkerApi {
       const policyFile = parsePolicy(text, file);
       const { agents, strays } = session().run(policyFile);
       runs = agents.flatMap((run) => {
-        const wantsRecord = run.kind === "agent" && run.replay.settings.strategy !== "recorded";
+        const wantsRecord = run.kind === "agent" && run.settings.strategy !== "recorded";
         const recorded = wantsRecord && session().asRecorded(run);
         return recorded ? [run, recorded] : [run];
       });
@@ -71,9 +84,31 @@ export function createInspection(): WorkerApi {
     frame: (query) => frameOf(stage(query), query),
     detail: (row, position) => detailOf(row, stage(position)),
 
-    squeeze(column) {
-      const run = runs.find(({ name }) => name === column);
-      return run && squeezeWindow(run.replay);
+    squeeze: (column) => squeezeWindow(runOf(column).replay),
+
+    request(column, cycle, dialect) {
+      const run = runOf(column);
+      const step = stepAt(run.replay.agent, cycle);
+      if (step < 0) throw new Error(`${column} has made no call by cycle ${cycle}.`);
+      return `${stringifyJson(WRITERS[dialect](session().view(run, step)), 2)}\n`;
+    },
+
+    async writeSummaries(column, summariser) {
+      const { replay } = runOf(column);
+      const { cycles } = replay.agent;
+      if (!replay.outcomes.some(({ summary }) => summary))
+        throw new Error(`${column} has no summaries. Choose the strategy Summary first.`);
+      const write = async (prompt: string) =>
+        (await host.call("complete", prompt)) ?? Promise.reject(new Cancelled());
+      try {
+        await summaries.write(replay, { ...summariser, write }, (step) =>
+          host.notify("progress", cycles[step]?.number ?? 0, step / cycles.length),
+        );
+      } catch (error) {
+        if (!(error instanceof Cancelled)) throw error;
+      }
+      session().forgetRuns();
+      return summaries.stored;
     },
 
     locate(index) {

@@ -55,9 +55,15 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"]): Layout {
   };
 
   slots.push(...(repairs.get(-1) ?? []));
+  // A fold never hides a summary.
+  const hasSummary = (slot: Slot) =>
+    typeof slot === "object" && slot.kind === "repair" && slot.entry.repair === "summary";
+  const summaryPlaces = [...repairs]
+    .filter(([, added]) => added.some(hasSummary))
+    .map(([after]) => after + 1);
   const recent = unfolded === "all" ? 0 : Math.max(now - RECENT_MESSAGES, 0);
   for (let from = 0, to; from < recent; from = to)
-    addRun(from, (to = endOfRun(stage, from, recent)));
+    addRun(from, (to = endOfRun(stage, from, recent, summaryPlaces)));
   addMessages(recent, now);
   const nowRow = slots.length;
 
@@ -90,11 +96,17 @@ function likeness({ entries, step, isCalling }: Lane, index: number): Likeness {
   return step < entry.protectedUntil ? Likeness.Protected : Likeness.Present;
 }
 
-function endOfRun({ session, lanes }: Stage, from: number, limit: number): number {
+function endOfRun(
+  { session, lanes }: Stage,
+  from: number,
+  limit: number,
+  summaryPlaces: number[],
+): number {
   const { messages } = session.transcript;
   const run = lanes.map(() => Likeness.Any);
   for (let index = from; index < limit; index++) {
     if (messages[index]?.compaction) return Math.max(index, from + 1);
+    if (index > from && summaryPlaces.includes(index)) return index;
     for (let column = 0, lane; (lane = lanes[column]); column++) {
       const kind = likeness(lane, index);
       if (kind === Likeness.Any || kind === run[column]) continue;
@@ -107,7 +119,7 @@ function endOfRun({ session, lanes }: Stage, from: number, limit: number): numbe
 }
 
 export const repairsOf = rememberWeakly(({ history }: Replay) =>
-  [...history.openings, ...history.units].flatMap(({ entries }) =>
+  [...history.inserted, ...history.units].flatMap(({ entries }) =>
     entries.filter(({ repair }) => repair),
   ),
 );
@@ -117,14 +129,17 @@ function repairSlots(lanes: readonly Lane[]): Map<number, Slot[]> {
   const slots = new Map<number, Slot[]>();
   for (const lane of lanes) {
     for (const entry of repairsOf(lane.replay).filter(({ unit }) => isInView(unit, lane.step))) {
-      const after = entry.source?.index ?? firstOfConversation(lane) - 1;
+      const after = entry.source?.index ?? messageAfter(entry, lane) - 1;
       slots.set(after, [...(slots.get(after) ?? []), { kind: "repair", lane, entry }]);
     }
   }
   return slots;
 }
 
-function firstOfConversation({ replay, step }: Lane): number {
-  const first = replay.history.units.find((unit) => unit.role !== "system" && isInView(unit, step));
-  return first?.entries[0]?.source?.index ?? 0;
+/** A summary stands before the first message that it replaced, and an opening before the conversation. */
+function messageAfter({ unit: { order } }: Entry, { replay: { history }, step }: Lane): number {
+  const next =
+    history.units[order] ??
+    history.units.find((unit) => unit.role !== "system" && isInView(unit, step));
+  return next?.entries[0]?.source?.index ?? 0;
 }

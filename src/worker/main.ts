@@ -1,6 +1,9 @@
 import { parentPort } from "node:worker_threads";
 import { Channel, type Packet } from "../base/channel";
+import type { WorkerHostApi } from "../protocol";
 import { createInspection } from "./inspection";
 
-const channel = new Channel((packet) => parentPort?.postMessage(packet), createInspection());
-parentPort?.on("message", (packet: Packet) => channel.receive(packet));
+const handlers = {};
+const host = new Channel<WorkerHostApi>((packet) => parentPort?.postMessage(packet), handlers);
+Object.assign(handlers, createInspection(host));
+parentPort?.on("message", (packet: Packet) => host.receive(packet));

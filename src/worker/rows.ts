@@ -2,8 +2,8 @@
 import { changedAt, fateOf } from "../analysis/fate";
 import { formatCount, listOf, plural } from "../base/wording";
 import { seenBy } from "../engine/admit";
-import { categoryOf, type Entry } from "../engine/lifetimes";
-import { isInView, tokensAt } from "../engine/view";
+import { categoryOf, type Departure, type Entry } from "../engine/lifetimes";
+import { changesAt, isInView, tokensAt } from "../engine/view";
 import type { Cell, Row } from "../protocol";
 import type { Message } from "../transcript/transcript";
 import { gistOf, speakerOf, subjectOf } from "./gist";
@@ -48,7 +48,7 @@ function messageCell(message: Message, original: Cell, lane: Lane, { cycle }: St
   if (message === replay.agent.cycles[step]?.reply)
     return { fate: "reply", text: "the reply to this view" };
   const entry = lane.entries[message.index];
-  const fate = fateOf(entry, step, replay);
+  const fate = fateOf(entry, step);
   if (message.index >= cycle.messagesBefore) return NOTHING;
   if (!entry)
     return seenBy(replay.agent.name, message, replay.settings) === "compaction"
@@ -58,22 +58,28 @@ function messageCell(message: Message, original: Cell, lane: Lane, { cycle }: St
 
   const changed = isCalling && changedAt(entry, step);
   if (!isInView(entry.unit, step))
-    return { fate, changed, text: describeRemoval([entry.unit.until], lane) };
+    return { fate, changed, text: describeRemoval(entry.unit.departure, [entry.unit.until], lane) };
   const tokens = tokensAt(entry, step);
-  const { trim } = replay.settings;
+  const { placeholder } = changesAt(entry, step).at(-1) ?? {};
   return {
     fate,
     changed,
     category: fate === "trimmed" ? "trimmed" : categoryOf(entry.message),
     subject: entry.message.name && entry.message !== message ? "reply" : original.subject,
-    ...(fate === "trimmed" && trim ? { text: trim.placeholder } : gistOf(entry.message)),
+    ...(placeholder ? { text: placeholder } : gistOf(entry.message)),
     tokens,
     wasTokens: tokens === entry.wholeTokens ? undefined : entry.wholeTokens,
   };
 }
 
-function describeRemoval(steps: readonly number[], { replay }: Lane): string {
-  const verb = replay.settings.strategy === "recorded" ? "compacted" : "rolled off";
+const DEPARTURES: Record<Departure, string> = {
+  "rolled-off": "rolled off",
+  summarised: "summarised",
+  compacted: "compacted",
+};
+
+function describeRemoval(departure: Departure, steps: readonly number[], { replay }: Lane): string {
+  const verb = DEPARTURES[departure];
   const cycles = steps
     .toSorted((a, b) => a - b)
     .map((step) => formatCount(replay.agent.cycles[step]?.number ?? 0));
@@ -102,24 +108,25 @@ function foldCell({ from, to, open }: Fold, lane: Lane): Cell {
   const { replay, step, entries } = lane;
   const removedAt = new Set<number>();
   const count = { kept: 0, trimmed: 0, capped: 0, protected: 0 };
+  let departure: Departure = "rolled-off";
   let tokens = 0;
   for (let index = from; index < to; index++) {
     const entry = entries[index];
     if (!entry || step < entry.unit.from) continue;
     if (step >= entry.unit.until) {
       removedAt.add(entry.unit.until);
+      departure = entry.unit.departure;
       continue;
     }
-    const fate = fateOf(entry, step, replay);
+    const fate = fateOf(entry, step);
     count[fate in count ? (fate as keyof typeof count) : "kept"]++;
     tokens += tokensAt(entry, step);
   }
   if (removedAt.size > 0) {
-    const fate = replay.settings.strategy === "recorded" ? "compacted" : "rolled-off";
     return {
-      fate,
+      fate: departure,
       changed: lane.isCalling && removedAt.has(step),
-      text: describeRemoval([...removedAt], lane),
+      text: describeRemoval(departure, [...removedAt], lane),
     };
   }
   // What the engine added within a closed fold has no row of its own.
@@ -191,15 +198,18 @@ function repairRow(entry: Entry, owner: Lane, { lanes }: Stage): Row {
   const { unit, message, repair = "opening", wholeTokens: tokens } = entry;
   const changed = owner.isCalling && unit.from === owner.step;
   const cell: Cell = {
-    fate: "added",
-    category: categoryOf(message),
+    fate: repair === "summary" ? repair : "added",
+    category: entry.category,
     ...gistOf(message),
     tokens,
     changed,
   };
   return {
-    key: `repair:${owner.name}:${unit.order}:${unit.entries.indexOf(entry)}`,
-    id: { kind: "repair", repair },
+    key:
+      repair === "summary"
+        ? `summary:${owner.name}`
+        : `repair:${owner.name}:${unit.order}:${unit.entries.indexOf(entry)}`,
+    id: repair === "summary" ? { kind: repair, column: owner.name } : { kind: "repair", repair },
     number: "",
     transcript: NOTHING,
     cells: lanes.map((lane) => (lane === owner ? cell : NOTHING)),

@@ -1,9 +1,8 @@
 /** Writes a view as an Anthropic Messages request. Blocks that came from Anthropic are patched. */
-import { asArray, asObject, isObject, omit, tryParseJson, type JsonObject } from "../base/json";
+import { asArray, asObject, isObject, omit, type JsonObject } from "../base/json";
 import {
   embedded,
   isBlank,
-  textPart,
   type CallPart,
   type Content,
   type Part,
@@ -11,7 +10,15 @@ import {
 } from "../transcript/parts";
 import type { ToolDefinition, Utterance } from "../transcript/transcript";
 import { toolNamer } from "./names";
-import { contentOf, EMPTY_SCHEMA, NO_OUTPUT, ownFields, type View } from "./view";
+import {
+  argumentsOf,
+  cacheControl,
+  contentOf,
+  EMPTY_SCHEMA,
+  ownFields,
+  spokenContent,
+  type View,
+} from "./view";
 
 /** The API requires a limit. Every current model allows this one. */
 const DEFAULT_MAX_TOKENS = 4096;
@@ -28,8 +35,8 @@ export function writeAnthropic(view: View): JsonObject {
   const system: Turn = { role: "user", content: [], plain: true };
   const turns: Turn[] = [];
   const tools = view.tools.map((tool) => unmarked(writeTool(tool, nameOf)));
-  const { afterSystem = false, after = [], ttl } = view.cache ?? {};
-  const cache_control = { type: "ephemeral", ...(ttl === "1h" && { ttl }) };
+  const { afterSystem = false, after = [] } = view.cache ?? {};
+  const cache_control = cacheControl(view);
 
   /** Thinking cannot carry a breakpoint, so it goes on the last block that can. */
   const mark = (blocks: JsonObject[] = []) => {
@@ -82,7 +89,9 @@ function writeBlocks(
       case "call":
         return [writeCall(part, own, nameOf(part.tool))];
       case "result":
-        return role === "tool" ? [writeResult(part, own)] : writeResultAsText(part, own);
+        return role === "tool"
+          ? [writeResult(part, own)]
+          : spokenContent(part).map((each) => writeContent(each, own));
       case "reasoning":
         // Only the provider's own signed block is accepted back.
         return own && (part.raw?.signature || part.raw?.data) ? [part.raw] : [];
@@ -104,13 +113,8 @@ function writeContent(part: Content, own: boolean): JsonObject {
 
 function writeCall(call: CallPart, own: boolean, name: string): JsonObject {
   const raw = own ? call.raw : undefined;
-  const input = (!call.edited && asObject(raw?.input)) || inputOf(call.args);
+  const input = (!call.edited && asObject(raw?.input)) || argumentsOf(call);
   return { ...raw, type: "tool_use", id: call.uniqueId ?? call.id, name, input };
-}
-
-/** The input must be an object, whatever the model wrote. */
-function inputOf(args: string): JsonObject {
-  return asObject(tryParseJson(args)) ?? (/\S/.test(args) ? { input: args } : {});
 }
 
 function writeResult(result: ResultPart, own: boolean): JsonObject {
@@ -125,13 +129,6 @@ function writeResult(result: ResultPart, own: boolean): JsonObject {
   if (!first) return raw?.content === "" ? block : omit(block, ["content"]);
   const plain = content.length === 1 && first.kind === "text" && !(own && first.raw);
   return { ...block, content: plain ? first.text : content.map((part) => writeContent(part, own)) };
-}
-
-function writeResultAsText(result: ResultPart, own: boolean): JsonObject[] {
-  const content = contentOf([result]);
-  return (content.length > 0 ? content : [textPart(NO_OUTPUT)]).map((part) =>
-    writeContent(part, own),
-  );
 }
 
 function writeTool(tool: ToolDefinition, nameOf: (tool: string) => string): JsonObject {

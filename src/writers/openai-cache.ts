@@ -10,7 +10,7 @@ export function wantsMark({ messages, cache }: View, at: number): boolean {
     cache?.afterSystem && at === messages.findIndex(({ role }) => role !== "system") - 1;
   return (
     cache?.kind === "messages" &&
-    (endsSystem === true || (cache.after.includes(at) && at !== cache.after.at(-1)))
+    (endsSystem === true || (cache.after.includes(at) && at !== messages.length - 1))
   );
 }
 

@@ -1,11 +1,20 @@
-import type { JsonObject } from "../base/json";
-import { breakpointsAt, NO_BREAKPOINTS } from "../cache/breakpoints";
+import { asObject, tryParseJson, type JsonObject } from "../base/json";
+import { breakpointsAt } from "../cache/breakpoints";
 import type { Ttl } from "../cache/simulate";
 import type { Outcome } from "../engine/context";
 import type { History } from "../engine/history";
-import { entriesAt, messageAt, type Rendering } from "../engine/view";
+import { entriesAt, messageAt } from "../engine/view";
 import type { CacheRules } from "../models/schema";
-import { isBlank, type Content, type Part } from "../transcript/parts";
+import type { Sizes } from "../tokens/sizes";
+import {
+  contentIn,
+  isBlank,
+  textPart,
+  type CallPart,
+  type Content,
+  type Part,
+  type ResultPart,
+} from "../transcript/parts";
 import type { Dialect, ToolDefinition, Transcript, Utterance } from "../transcript/transcript";
 
 /** What one agent is sent at one cycle. */
@@ -26,34 +35,53 @@ export interface View {
 
 /** The messages of one step, with the breakpoints that the cache simulation gives them. */
 export function viewAt(
-  run: Rendering & { history: History },
+  { history, sizes }: { history: History; sizes: Sizes },
   step: number,
-  outcome: Outcome | undefined,
-  caching: { kind: CacheRules["kind"]; ttl: Ttl },
+  outcome: Outcome,
+  extras: { kind: CacheRules["kind"]; defaultTtl: Ttl; retrieved?: string },
 ): Pick<View, "messages" | "cache"> {
-  const entries = entriesAt(run.history, step);
-  const { afterSystem, after } = outcome
-    ? breakpointsAt(run.history, step, outcome, run.settings, caching.kind)
-    : NO_BREAKPOINTS;
+  const { kind, defaultTtl, retrieved } = extras;
+  const entries = entriesAt(history, step);
+  const { afterSystem, after } = breakpointsAt(history, step, outcome, kind);
+  const messages = entries.map((entry) => messageAt(entry, step, sizes));
+  // It differs at every call, so it goes after the last breakpoint.
+  if (retrieved) messages.push(retrievedMessage(retrieved));
+  const ttl = outcome.call.settings.cache.ttl ?? defaultTtl;
   return {
-    messages: entries.map((entry) => messageAt(entry, step, run)),
-    cache: { ...caching, afterSystem, after: after.map((entry) => entries.indexOf(entry)) },
+    messages,
+    cache: { kind, ttl, afterSystem, after: after.map((entry) => entries.indexOf(entry)) },
   };
 }
+
+export const retrievedMessage = (text: string): Utterance => ({
+  role: "user",
+  parts: [textPart(text)],
+});
 
 /** The recorded request's other fields, which mean something only to the same provider. */
 export function ownFields({ request }: View, dialect: Dialect): JsonObject {
   return request?.dialect === dialect ? request.fields : {};
 }
 
-/** What a person would call the content: results spelled out, without calls or blank text. */
+/** The content that can be sent: providers refuse blank text. */
 export function contentOf(parts: readonly Part[]): Content[] {
-  return parts
-    .flatMap((part): readonly Part[] => (part.kind === "result" ? part.content : [part]))
-    .filter(
-      (part): part is Content =>
-        part.kind !== "call" && part.kind !== "reasoning" && !isBlank(part),
-    );
+  return contentIn(parts).filter((part) => !isBlank(part));
+}
+
+/** A result's content where there has to be some. */
+export function spokenContent(result: ResultPart): Content[] {
+  const content = contentOf([result]);
+  return content.length > 0 ? content : [textPart(NO_OUTPUT)];
+}
+
+/** The arguments as an object, whatever the model wrote. */
+export function argumentsOf({ args }: CallPart): JsonObject {
+  return asObject(tryParseJson(args)) ?? (/\S/.test(args) ? { input: args } : {});
+}
+
+/** An Anthropic breakpoint. */
+export function cacheControl({ cache }: View): JsonObject {
+  return { type: "ephemeral", ...(cache?.ttl === "1h" && { ttl: cache.ttl }) };
 }
 
 /** Stands in for a result with nothing in it, where text is required. */

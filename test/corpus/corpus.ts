@@ -12,7 +12,14 @@ const [header, ...rows] = readFileSync(corpusFile("MANIFEST.tsv"), "utf8")
   .split("\n")
   .map((line) => line.split("\t"));
 
-const READ = ["openai-chat", "openai-responses", "anthropic-messages", "claude-code"];
+const READ = [
+  "openai-chat",
+  "openai-responses",
+  "anthropic-messages",
+  "gemini-contents",
+  "ai-sdk",
+  "claude-code",
+];
 
 export const manifest = rows.map((row) =>
   Object.fromEntries(header.map((key, at) => [key, row[at]])),

@@ -11,7 +11,18 @@ const PIXEL =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 /** A draft belongs to its transcript, so each test that edits one has a copy of the sample. */
-const SAMPLE_COPIES = ["open", "step", "keys", "chart", "slide", "save", "type", "hide", "cost"];
+const SAMPLE_COPIES = [
+  "open",
+  "step",
+  "keys",
+  "chart",
+  "slide",
+  "save",
+  "type",
+  "hide",
+  "cost",
+  "copy",
+];
 
 function fillWorkspace(workspace) {
   const write = (name, content) => {
@@ -33,6 +44,14 @@ function fillWorkspace(workspace) {
   ]).flat();
   write("root.context-policy.json", '{ "window": 50000 }');
   write("logs/roomy.transcript.json", JSON.stringify(turns));
+  write("summary/turns.transcript.json", JSON.stringify(turns.slice(0, 12)));
+  write("summary/turns.context-policy.json", '{ "extends": "summary", "model": "gpt-4o" }');
+  // A workspace must not be able to choose where a transcript is sent.
+  const planted = {
+    "contextInspector.summaries.endpoint": "http://127.0.0.1:9/planted",
+    "contextInspector.summaries.model": "planted",
+  };
+  write(".vscode/settings.json", JSON.stringify(planted));
   write("logs/preset.transcript.json", JSON.stringify(turns));
   write("logs/hostile.transcript.jsonl", jsonl([user(HOSTILE), say("ok")]));
   write("logs/broken.transcript.json", '[\n  {"role": "user" "content": "hi"}\n]');

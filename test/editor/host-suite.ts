@@ -52,6 +52,21 @@ const TESTS = {
     await until(() => state().preview.columns[1].window.tokens === 7000);
   },
 
+  async "a recording opens beside the views that were really sent"() {
+    const recording = vscode.Uri.joinPath(
+      extension().extensionUri,
+      "test/fixtures/version-1.transcript.jsonl",
+    );
+    await commands.executeCommand("contextInspector.inspect", recording);
+    const { preview } = await until(
+      () => state()?.transcript?.format === "context-inspector" && state(),
+    );
+    assert.equal(
+      preview.columns.find(({ name }) => name === "main as recorded").digest.summaries,
+      2,
+    );
+  },
+
   async "other JSON opens as text, and in the inspector on command"() {
     await commands.executeCommand("vscode.open", await writeFile("other.json", '{ "name": "x" }'));
     await until(() => activeInput() instanceof vscode.TabInputText);

@@ -40,7 +40,13 @@ export async function openBrowser() {
     executablePath: provideChromium(),
     args: CHROMIUM_FLAGS,
   });
-  return { browser, page: await browser.newPage({ viewport: VIEWPORT }) };
+  return {
+    browser,
+    page: await browser.newPage({
+      viewport: VIEWPORT,
+      permissions: ["clipboard-read", "clipboard-write"],
+    }),
+  };
 }
 
 async function launch(editor, { folder, workspace, profile }) {

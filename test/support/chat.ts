@@ -4,6 +4,7 @@ import { entriesAt, messageAt } from "../../src/engine/view";
 import { parsePolicy } from "../../src/policy/parse";
 import { settingsFor } from "../../src/policy/resolve";
 import { readValue } from "../../src/readers/document";
+import { extractiveSummary } from "../../src/summary/extractive";
 import { measureWith } from "../../src/tokens/measure";
 import { joinText } from "../../src/transcript/parts";
 
@@ -52,26 +53,31 @@ export const policyOf = (policy) => parsePolicy(JSON.stringify(policy), "test.co
 export function replayWords(
   document,
   policy = {},
-  { agent: name = undefined, reasoning = "all" } = {},
+  { agent: name = undefined, reasoning = "all", write = undefined } = {},
 ) {
   const transcript = document.cycles ? document : read(document);
   const agent = transcript.agents.find((agent) => agent.name === name) ?? transcript.agents[0];
   const settings = settingsFor(policyOf(policy).policy, agent.name);
   const callAt = () => ({
+    settings,
     windowTokens: settings.window ?? 1e6,
     requestTokens: 0,
     hiddenTokens: 0,
     reasoning,
   });
+  const sizes = wordSizes();
+  const summarise = (request) =>
+    write ? { text: write(request), origin: "model" } : extractiveSummary(request, sizes);
   const run = replay({
     agent,
     messages: transcript.messages,
     settings,
-    sizes: wordSizes(),
+    sizes,
+    summarise,
     callAt,
   });
   const messagesAt = (step) =>
-    entriesAt(run.history, step).map((entry) => messageAt(entry, step, run));
+    entriesAt(run.history, step).map((entry) => messageAt(entry, step, sizes));
   return {
     ...run,
     messagesAt,

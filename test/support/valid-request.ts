@@ -1,4 +1,5 @@
 /** What makes a provider refuse a request. Each function lists the faults that it finds. */
+import { modelMessageSchema } from "ai";
 
 const NAME = /^[\w-]{1,64}$/;
 const isBlank = (text) => typeof text !== "string" || !/\S/.test(text);
@@ -96,6 +97,59 @@ function* responses({ input, tools = [] }) {
   if (awaited.size > 0) yield "a call has no output";
 }
 
-const CHECKS = { openai, responses, anthropic };
+function* gemini({ contents, systemInstruction, tools = [] }) {
+  if (contents[0]?.role !== "user" || contents[0].parts.some((part) => part.functionResponse))
+    yield "does not start with the user";
+  if (contents.at(-1)?.role !== "user") yield "ends on the model";
+  for (const tool of tools.flatMap(({ functionDeclarations = [] }) => functionDeclarations)) {
+    if (
+      !/^[A-Za-z_][\w.:-]{0,127}$/.test(tool.name) ||
+      (tool.parameters && tool.parametersJsonSchema)
+    )
+      yield "bad tool";
+  }
+  if (systemInstruction?.parts.some(({ text }) => isBlank(text))) yield "empty text";
+  for (const [at, { role, parts }] of contents.entries()) {
+    if (role === contents[at - 1]?.role || parts.length === 0) yield "roles do not alternate";
+    if (parts.some((part) => "text" in part && isBlank(part.text) && !part.thoughtSignature))
+      yield "empty text";
+    const calls = (contents[at - 1]?.parts ?? []).flatMap(({ functionCall }) => functionCall ?? []);
+    const answers = parts.flatMap(({ functionResponse }) => functionResponse ?? []);
+    const names = (list) => String(list.map(({ id, name }) => `${id} ${name}`));
+    if (names(calls) !== names(answers)) yield "responses do not match their calls";
+    if (parts.slice(0, answers.length).some((part) => !part.functionResponse))
+      yield "responses do not come first";
+    if (
+      [...calls.map(({ args }) => args), ...answers.map(({ response }) => response)].some(
+        (value) => value?.constructor !== Object,
+      )
+    )
+      yield "not an object";
+  }
+}
+
+/** The SDK's own schema, and what it checks before it calls a provider. */
+function* aiSdk({ messages }, seen = checkedByAiSdk) {
+  const talk = messages.filter(({ role }) => role !== "system");
+  if (talk[0]?.role !== "user") yield "does not start with the user";
+  if (talk.at(-1)?.role === "assistant") yield "ends on the assistant";
+  const awaited = new Set();
+  for (const message of messages) {
+    const json = JSON.stringify(message);
+    if (!seen.has(json) && !modelMessageSchema.safeParse(message).success)
+      yield `refused by the schema: ${json.slice(0, 200)}`;
+    seen.add(json);
+    if (message.role !== "tool" && awaited.size > 0) yield "a call has no result";
+    for (const { type, toolCallId } of blocksOf(message.content)) {
+      if (type === "tool-call") awaited.add(toolCallId);
+      if (type === "tool-result" && !awaited.delete(toolCallId)) yield "a result has no call";
+    }
+  }
+  if (awaited.size > 0) yield "a call has no result";
+}
+
+const checkedByAiSdk = new Set();
+
+const CHECKS = { openai, responses, gemini, "ai-sdk": aiSdk, anthropic };
 
 export const faultsIn = (format, request) => [...CHECKS[format](request)];

@@ -46,21 +46,24 @@ test("replay prints a summary and a chart for the agent asked for", () => {
   expect(stdout).not.toContain("planner");
 });
 
-test.each(["openai", "responses", "anthropic"])("view prints a valid %s request", (format) => {
-  const request = cli(
-    "view",
-    SAMPLE,
-    "--policy",
-    SAMPLE_POLICY,
-    "--cycle",
-    "100",
-    "--as",
-    format,
-  ).json();
-  expect(faultsIn(format, request)).toEqual([]);
-  expect(JSON.stringify(request)).toContain("Tool call result was trimmed");
-  expect(JSON.stringify(request)).not.toContain("You plan a test session");
-});
+test.each(["openai", "responses", "anthropic", "gemini", "ai-sdk"])(
+  "view prints a valid %s request",
+  (format) => {
+    const request = cli(
+      "view",
+      SAMPLE,
+      "--policy",
+      SAMPLE_POLICY,
+      "--cycle",
+      "100",
+      "--as",
+      format,
+    ).json();
+    expect(faultsIn(format, request)).toEqual([]);
+    expect(JSON.stringify(request)).toContain("Tool call result was trimmed");
+    expect(JSON.stringify(request)).not.toContain("You plan a test session");
+  },
+);
 
 test.each([
   [["replay", "missing.json"], "missing.json: no such file"],

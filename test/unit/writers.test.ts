@@ -146,6 +146,8 @@ test.each(Object.keys(WRITERS))(
       result("x".repeat(60), null),
       user("\n"),
     ];
-    expect(JSON.stringify(exported({ tools, messages }, format))).toContain("web_get_2");
+    expect(JSON.stringify(exported({ tools, messages }, format))).toContain(
+      format === "gemini" ? "web.get" : "web_get_2",
+    );
   },
 );

@@ -2,7 +2,8 @@ import { formatCost, formatCount, formatShare, formatShort, plural } from "../..
 import { CATEGORIES } from "../../src/engine/lifetimes";
 import { isManaged } from "../../src/policy/presets";
 import type { Column, Gauge } from "../../src/protocol";
-import { Icon, Link } from "../controls";
+import { Icon, IconButton, Link } from "../controls";
+import { act } from "../host";
 import { ACCURACIES, CATEGORY_NAMES, describeSettings } from "../labels";
 import { selectMessage } from "../state/frame";
 import { focusColumn, focusedColumn } from "../state/inspector";
@@ -48,6 +49,13 @@ export function ColumnHead({
             {ACCURACIES[gauge.accuracy].sign}
             {formatCount(gauge.tokens)} · {formatShare(gauge.tokens / gauge.windowTokens)}
           </span>
+        )}
+        {gauge && (
+          <IconButton
+            icon="copy"
+            label={`Copy as request: ${name}`}
+            onClick={() => act("copyRequest", name, gauge.cycle)}
+          />
         )}
       </div>
       {gauge ? <Bar column={column} gauge={gauge} /> : <div class="bar" />}

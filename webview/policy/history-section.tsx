@@ -1,6 +1,7 @@
+import { formatShort } from "../../src/base/wording";
 import { isManaged, type Settings } from "../../src/policy/presets";
 import type { Strategy } from "../../src/policy/schema";
-import { Select } from "../controls";
+import { Select, Slider } from "../controls";
 import { STRATEGY_NAMES } from "../labels";
 import { columns } from "../state/inspector";
 import { edit, shown } from "./draft";
@@ -61,6 +62,7 @@ export function HistorySection({
           />
         </>
       )}
+      {settings.strategy === "summary" && <SummaryFields summary={settings.summary} />}
       {hasOthers && (
         <Field label="Of others" path={["others"]}>
           <Select
@@ -72,5 +74,49 @@ export function HistorySection({
         </Field>
       )}
     </Section>
+  );
+}
+
+const OCCASIONS = [
+  ["over-budget", "When full"],
+  ["every-cycle", "Every cycle"],
+] as const;
+
+/** The slider's far end stands for "fit". */
+const FIT = 41;
+
+function SummaryFields({ summary: { when, keepLast, maxTokens } }: Pick<Settings, "summary">) {
+  const kept = shown(["summary", "keepLast"], keepLast);
+  return (
+    <>
+      <Field label="Summarise" path={["summary", "when"]}>
+        <Select
+          label="Summarise"
+          value={when}
+          options={OCCASIONS}
+          onChange={(value) => edit([["summary", "when"], value])}
+        />
+      </Field>
+      <Field label="Keep last" path={["summary", "keepLast"]}>
+        <Slider
+          label="Keep last"
+          min={0}
+          max={FIT}
+          value={kept === "fit" ? FIT : kept}
+          valueText={String(kept)}
+          onInput={(count) => edit([["summary", "keepLast"], count === FIT ? "fit" : count])}
+        />
+        <span class="reading">{kept === "fit" ? "all that fit" : kept}</span>
+      </Field>
+      <Range
+        label="At most"
+        path={["summary", "maxTokens"]}
+        value={maxTokens}
+        min={100}
+        max={8000}
+        step={100}
+        format={formatShort}
+      />
+    </>
   );
 }

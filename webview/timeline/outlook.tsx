@@ -1,9 +1,10 @@
 import { useState } from "preact/hooks";
 import { describeCosts } from "../../src/analysis/costs";
+import { describeSummaries } from "../../src/analysis/digest";
 import { isManaged } from "../../src/policy/presets";
 import type { Column } from "../../src/protocol";
 import { Link } from "../controls";
-import { host, reportFailure } from "../host";
+import { act, host, reportFailure } from "../host";
 import { editColumn } from "../policy/draft";
 
 /** Whether the run needs a policy at all, and a way to see this one at work if it does not. */
@@ -26,6 +27,14 @@ export function Outlook({ column }: { column: Column }) {
       <div>
         {describeCosts(column.costs)} {column.cacheIsBestCase && "That is a best case."}
       </div>
+      {digest.summaries > 0 && (
+        <div>
+          {describeSummaries(digest)}{" "}
+          {digest.extractiveSummaries > 0 && kind !== "recorded" && (
+            <Link onClick={() => act("writeSummaries", name)}>Have a model write them…</Link>
+          )}
+        </div>
+      )}
       <span class="muted">
         {fit} {notice}
       </span>{" "}

@@ -1,9 +1,9 @@
 import { Fragment } from "preact";
 import { describeMiss, MISS_CAUSES } from "../../src/analysis/miss";
 import { formatCost, formatCount, formatShare, plural } from "../../src/base/wording";
-import { CATEGORIES } from "../../src/engine/lifetimes";
+import { CATEGORIES, departureUnder } from "../../src/engine/lifetimes";
 import type { Column } from "../../src/protocol";
-import { ACCURACIES, CATEGORY_NAMES } from "../labels";
+import { ACCURACIES, CATEGORY_NAMES, DEPARTURE_NAMES } from "../labels";
 
 /** Past this distance from the left edge, the tooltip has room on the pointer's left. */
 const FLIP_PIXELS = 340;
@@ -17,8 +17,7 @@ export function Tooltip({ column, step, left }: { column: Column; step: number; 
   const accuracy = at(series.isExact) ? "exact" : column.accuracy;
   const miss = MISS_CAUSES[at(series.miss)];
   const unrecorded = at(series.unrecordedTokens);
-  const removal =
-    settings.strategy === "recorded" ? "replaced by a compaction" : "rolled off in a burst";
+  const removal = DEPARTURE_NAMES[departureUnder(settings)];
   const line = (name: string, value: string, key = "") => (
     <>
       <span class={key}>{name}</span>

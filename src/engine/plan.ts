@@ -1,0 +1,98 @@
+/** What one step would do, by rules 2 to 6 in their order. Making a plan changes nothing. */
+import { isManaged, type Settings } from "../policy/presets";
+import { budgetOf, markOf } from "../policy/resolve";
+import type { Sizes } from "../tokens/sizes";
+import { capOf, planCaps } from "./cap";
+import { planFold, summaryMessage, type Fold } from "./fold";
+import type { History } from "./history";
+import { NEVER, totalSaved, type Change } from "./lifetimes";
+import type { Reasoning, ReasoningKept } from "./reasoning";
+import { needsOpening, opening, planAdditions, type Addition } from "./repair";
+import { planRoll, REMOVE_NOTHING } from "./roll";
+import type { Trimmer } from "./trim";
+
+/** What the engine needs to know of one model call. */
+export interface Call {
+  /** A live agent's may differ from one call to the next. */
+  readonly settings: Settings;
+  readonly windowTokens: number;
+  /** What the request costs before its first message. */
+  readonly requestTokens: number;
+  /** What the provider is sent that the transcript does not hold. */
+  readonly hiddenTokens: number;
+  readonly reasoning: ReasoningKept;
+  /** This view is really sent, so the reasoning in its reply is bound to it, edits and all. */
+  readonly isSent: boolean;
+}
+
+export interface Plan extends Fold {
+  readonly call: Call;
+  readonly changes: readonly Change[];
+  readonly additions: readonly Addition[];
+  /** Where the summary stands after this step, if there is one. */
+  readonly summaryOrder: number;
+  /** The position after which this step edits the view. */
+  readonly editedAt: number;
+}
+
+export interface State {
+  readonly history: History;
+  readonly sizes: Sizes;
+  readonly reasoning: Reasoning;
+  readonly trimmer: Trimmer | undefined;
+}
+
+const EMPTY_SUMMARY = summaryMessage("");
+
+export function planStep({ history, sizes, reasoning, trimmer }: State, call: Call): Plan {
+  const { settings, windowTokens } = call;
+  const budgetTokens = budgetOf(windowTokens, settings);
+  const additions = planAdditions(history, sizes);
+  const extraTokens = additions.reduce(
+    (sum, { tokens }) => sum + tokens,
+    call.requestTokens + call.hiddenTokens,
+  );
+  const openingTokens = opening(sizes).tokens;
+  const wholeTokens =
+    history.tokens +
+    extraTokens +
+    (history.summary?.tokens ?? 0) +
+    (needsOpening(history) ? openingTokens : 0);
+
+  const isContinued = additions.some(({ unit }) => !unit);
+  const changes = reasoning.planExpired(call.reasoning, isContinued);
+  const add = (more: readonly Change[]) => more.forEach((change) => changes.push(change));
+  const viewTokens = () => wholeTokens - totalSaved(changes);
+
+  let fold: Fold = REMOVE_NOTHING;
+  if (isManaged(settings.strategy)) {
+    add(planCaps(history, capOf(settings, budgetTokens), sizes));
+    if (trimmer && viewTokens() > markOf(trimmer.settings.above, budgetTokens))
+      add(trimmer.plan(history.step));
+
+    const highTokens = markOf(settings.rolling.high, budgetTokens);
+    const summarises = settings.strategy === "summary";
+    if (viewTokens() >= highTokens || (summarises && settings.summary.when === "every-cycle")) {
+      const load = { extraTokens, changes, openingTokens };
+      const marks = {
+        highTokens,
+        lowTokens: markOf(settings.rolling.low, budgetTokens),
+        budgetTokens,
+        windowTokens,
+      };
+      fold = summarises
+        ? planFold(history, load, marks, settings.summary, sizes.message(EMPTY_SUMMARY))
+        : planRoll(history, load, marks);
+    }
+  }
+
+  const { removed, lowOutOfReach, summary } = fold;
+  const firstRemoved = removed.reduce((order, unit) => Math.min(order, unit.order), NEVER);
+  const summaryOrder = Math.min(history.summary?.order ?? NEVER, summary ? firstRemoved : NEVER);
+  let editedAt = summary ? summaryOrder : firstRemoved;
+  for (const { part, entry } of changes) {
+    if (part.kind !== "reasoning") editedAt = Math.min(editedAt, entry.unit.order);
+  }
+  if (call.reasoning === "bound") add(reasoning.planInvalidated(editedAt, removed));
+  return { call, changes, additions, removed, lowOutOfReach, summary, summaryOrder, editedAt };
+}

@@ -1,0 +1,124 @@
+/** The models that can write summaries. Nothing here runs unless the user gives the command. */
+import {
+  ConfigurationTarget,
+  LanguageModelChatMessage,
+  lm,
+  window,
+  workspace,
+  type CancellationToken,
+  type SecretStorage,
+} from "vscode";
+import { asString, dig } from "../base/json";
+
+const SECTION = "contextInspector.summaries";
+const TIMEOUT_MS = 120_000;
+
+export interface Writer {
+  label: string;
+  description: string;
+  /** For its price. */
+  model: string;
+  inputTokens: number;
+  write(prompt: string, token: CancellationToken): Promise<string>;
+}
+
+/** Only the user's own settings count, so no file in a workspace can send a transcript anywhere. */
+function userSetting<Value>(key: string): Value | undefined {
+  const values = workspace.getConfiguration(SECTION).inspect<Value>(key);
+  return values?.globalValue ?? values?.defaultValue;
+}
+
+/** A key belongs to its endpoint, and is never sent to one that replaces it. */
+const keyName = (endpoint: string) => `summaries.key:${endpoint}`;
+
+export async function pickWriter(secrets: SecretStorage): Promise<Writer | undefined> {
+  const writers = [...endpointWriter(secrets), ...(await editorWriters())];
+  const setUp = { label: "Set up an OpenAI-compatible endpoint…" };
+  const picked = await window.showQuickPick([...writers, setUp], {
+    title: "Send the folded messages to which model?",
+  });
+  if (picked !== setUp) return writers.find((writer) => writer === picked);
+  return (await setUpEndpoint(secrets)) ? pickWriter(secrets) : undefined;
+}
+
+export async function setUpEndpoint(secrets: SecretStorage): Promise<boolean> {
+  const ask = (prompt: string, options: object) =>
+    window.showInputBox({ title: "Summary endpoint", prompt, ignoreFocusOut: true, ...options });
+  const validateInput = (text: string) =>
+    /^https?:\/\/\S+$/.test(text) ? undefined : "Type an http or https address.";
+  const endpoint = await ask("Its base address, before /chat/completions", {
+    value: userSetting("endpoint"),
+    validateInput,
+  });
+  const model = endpoint && (await ask("The model to ask", { value: userSetting("model") }));
+  const key = model
+    ? await ask("Its API key, if it needs one. It is kept in secret storage.", { password: true })
+    : undefined;
+  if (!endpoint || key === undefined) return false;
+  await secrets.store(keyName(endpoint), key.trim());
+  await workspace
+    .getConfiguration(SECTION)
+    .update("endpoint", endpoint, ConfigurationTarget.Global);
+  await workspace.getConfiguration(SECTION).update("model", model, ConfigurationTarget.Global);
+  return true;
+}
+
+async function editorWriters(): Promise<Writer[]> {
+  return (await lm.selectChatModels()).map((model) => ({
+    label: model.name,
+    description: `${model.vendor}, through VS Code`,
+    model: model.family,
+    // Our count of a prompt is an estimate, so some of the limit is left unused.
+    inputTokens: Math.floor(model.maxInputTokens * 0.8),
+    async write(prompt, token) {
+      const justification = "Context Inspector asks it to summarise part of the open transcript.";
+      const response = await model.sendRequest(
+        [LanguageModelChatMessage.User(prompt)],
+        { justification },
+        token,
+      );
+      let text = "";
+      for await (const piece of response.text) text += piece;
+      return text;
+    },
+  }));
+}
+
+function endpointWriter(secrets: SecretStorage): Writer[] {
+  const [endpoint, model] = [userSetting<string>("endpoint"), userSetting<string>("model")];
+  if (!endpoint || !model) return [];
+
+  async function write(prompt: string, token: CancellationToken): Promise<string> {
+    const key = await secrets.get(keyName(endpoint ?? ""));
+    const controller = new AbortController();
+    const listener = token.onCancellationRequested(() => controller.abort());
+    try {
+      const response = await fetch(`${endpoint?.replace(/\/+$/, "")}/chat/completions`, {
+        method: "POST",
+        headers: {
+          "content-type": "application/json",
+          ...(key && { authorization: `Bearer ${key}` }),
+        },
+        body: JSON.stringify({ model, messages: [{ role: "user", content: prompt }] }),
+        redirect: "error",
+        signal: AbortSignal.any([controller.signal, AbortSignal.timeout(TIMEOUT_MS)]),
+      });
+      // The body of an error may quote the key, so it is not passed on.
+      if (!response.ok)
+        throw new Error(`the endpoint answered ${response.status} ${response.statusText}`);
+      return asString(dig(await response.json(), "choices", 0, "message", "content")) ?? "";
+    } finally {
+      listener.dispose();
+    }
+  }
+
+  return [
+    {
+      label: model,
+      description: endpoint,
+      model,
+      inputTokens: userSetting<number>("inputTokens") ?? 0,
+      write,
+    },
+  ];
+}

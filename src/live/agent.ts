@@ -1,0 +1,176 @@
+import { describeShortfall } from "../analysis/shortfall";
+import {
+  ContextOverflowError,
+  type Agent,
+  type AgentOptions,
+  type AppendOptions,
+  type CallReport,
+  type RequestOptions,
+} from "../api";
+import { InputError } from "../base/error";
+import { asArray, parseJson, stringifyJson, type JsonObject } from "../base/json";
+import { formatCount, plural } from "../base/wording";
+import { modelWindow } from "../models/window";
+import { policyError, reserveFault, type PolicyFile } from "../policy/parse";
+import { budgetOf, settingsFor } from "../policy/resolve";
+import type { Line } from "../readers/recording-schema";
+import { windowNotice } from "../session/agent-run";
+import type { Services } from "../session/recorded-agent";
+import type { Setup } from "../transcript/transcript";
+import { retrievedMessage, viewAt } from "../writers/view";
+import { WRITERS } from "../writers/writers";
+import { LiveEngine } from "./engine";
+import type { Journal } from "./journal";
+import { summariserOf } from "./summariser";
+
+/** What the agents of one run share. */
+export interface Run {
+  readonly journal: Journal;
+  readonly services: Services;
+  policy: PolicyFile;
+}
+
+const now = () => new Date().toISOString();
+
+export class LiveAgent<Request> implements Agent<Request> {
+  lastCall: CallReport | undefined;
+  private engine: LiveEngine | undefined;
+  /** What the setup in the journal was made from. */
+  private setUpFrom: { options: AgentOptions; policy: PolicyFile; setup: Setup } | undefined;
+  /** A request may wait for a summary, and the next must not start before it ends. */
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly name: string,
+    protected options: AgentOptions,
+    protected readonly run: Run,
+  ) {
+    this.setUp();
+  }
+
+  append(messages: object | readonly object[], { usage, toolOutput }: AppendOptions = {}): void {
+    const line: Line<"messages"> = {
+      type: "messages",
+      agent: this.name,
+      time: now(),
+      format: this.options.format,
+      messages: (asArray(messages) ?? [messages]) as JsonObject[],
+      usage: (usage ?? undefined) as JsonObject | undefined,
+      private: this.options.private || undefined,
+      toolOutput: toolOutput === true ? "observation" : toolOutput || undefined,
+    };
+    this.run.journal.write(line, "append");
+  }
+
+  update(changes: Pick<AgentOptions, "model" | "tools" | "fields">): void {
+    this.options = { ...this.options, ...changes };
+  }
+
+  request({ retrieved }: RequestOptions = {}): Promise<Request> {
+    const request = this.queue.then(() =>
+      this.nextRequest(retrieved?.trim() ? retrieved : undefined),
+    );
+    this.queue = request.catch(() => undefined);
+    return request as Promise<Request>;
+  }
+
+  private async nextRequest(retrieved: string | undefined): Promise<unknown> {
+    const { journal, services } = this.run;
+    const setup = this.setUp();
+    const engine = (this.engine ??= new LiveEngine(this.name, journal, setup, services));
+    const retrievedTokens =
+      retrieved === undefined ? undefined : engine.sizes.message(retrievedMessage(retrieved));
+    this.checkReserve(setup, engine, retrievedTokens);
+
+    const last = journal.reader.lastCallOf(this.name);
+    const isRepeat =
+      last?.messagesBefore === journal.builder.messages.length &&
+      last.sent?.setup === setup &&
+      last.sent.retrieved === retrieved;
+    if (!isRepeat) {
+      const { sizes, ...step } = await engine.step(setup, summariserOf(this.options));
+      journal.write(
+        {
+          type: "call",
+          agent: this.name,
+          time: now(),
+          ...step,
+          sizes: { ...sizes, retrieved: retrievedTokens },
+          retrieved,
+        },
+        "request",
+      );
+    }
+    return this.writeRequest(setup, engine, retrieved, retrievedTokens);
+  }
+
+  private writeRequest(
+    setup: Setup,
+    engine: LiveEngine,
+    retrieved: string | undefined,
+    retrievedTokens = 0,
+  ): unknown {
+    const step = engine.outcomes.length - 1;
+    const outcome = engine.outcomes[step];
+    if (!outcome) throw new Error("No step was made.");
+    const { call, budgetTokens, trimmed, removed, summary } = outcome;
+    const { windowTokens } = call;
+    const model = engine.modelOf(setup);
+    const tokens = outcome.tokens + retrievedTokens;
+    const shortfall = describeShortfall(engine, step);
+    const notices = [
+      shortfall,
+      summary?.failure &&
+        `The summariser failed (${summary.failure}), so an extractive summary was used.`,
+      !call.settings.window && windowNotice({ model: setup.model, window: modelWindow(model) }),
+    ].filter((notice) => typeof notice === "string");
+    const cycle = this.run.journal.reader.lastCallOf(this.name)?.number ?? 0;
+    this.lastCall = { cycle, tokens, budgetTokens, windowTokens, trimmed, removed, notices };
+    if (tokens > windowTokens) {
+      throw new ContextOverflowError(`${this.name}, cycle ${cycle}. ${shortfall}`, {
+        reason: "history",
+        tokens,
+        limitTokens: windowTokens,
+      });
+    }
+
+    const view = viewAt(engine, step, outcome, {
+      kind: model.cache.kind,
+      defaultTtl: "5m",
+      retrieved,
+    });
+    const request = WRITERS[setup.request.dialect]({ ...view, ...setup });
+    // A copy, so that a client which alters its request cannot alter the transcript.
+    return parseJson(stringifyJson(request));
+  }
+
+  private checkReserve(setup: Setup, engine: LiveEngine, tokens = 0): void {
+    const settings = settingsFor(setup.policy, this.name);
+    const windowTokens = settings.window ?? modelWindow(engine.modelOf(setup)).tokens;
+    const fault = reserveFault(setup.policy, this.name, windowTokens);
+    if (fault) throw policyError(this.run.policy, fault);
+    const limitTokens = windowTokens - budgetOf(windowTokens, settings);
+    if (tokens <= limitTokens) return;
+    const message = `The retrieved text takes ${plural(tokens, "token")}, but the policy's reserve for ${this.name} is ${formatCount(limitTokens)}.`;
+    throw new ContextOverflowError(message, { reason: "retrieved", tokens, limitTokens });
+  }
+
+  /** The agent's setup, which is written to the journal only when it differs from the one there. */
+  private setUp(): Setup {
+    const { name: agent, options, run } = this;
+    if (this.setUpFrom?.options === options && this.setUpFrom.policy === run.policy)
+      return this.setUpFrom.setup;
+    const { policy } = run.policy;
+    const model = settingsFor(policy, agent).model ?? options.model;
+    if (!model)
+      throw new InputError(
+        { file: "options" },
+        `${agent} has no model. Pass "model", or set it in the policy.`,
+      );
+    const { format, tools, fields } = options;
+    const line = { type: "agent", agent, format, model, tools, fields, policy } as Line<"agent">;
+    const setup = run.journal.setUp(line);
+    this.setUpFrom = { options, policy: run.policy, setup };
+    return setup;
+  }
+}
