@@ -22,5 +22,5 @@ const RANKS_FOLDER =
 export const counterFor = remember((encoding: Encoding): CountTokens => {
   const ranks = JSON.parse(readFileSync(join(RANKS_FOLDER, `${encoding}.json`), "utf8")) as Ranks;
   const tiktoken = new Tiktoken(ranks.bpe_ranks, {}, ranks.pat_str);
-  return createCounter((text) => tiktoken.encode_ordinary(text).length);
+  return createCounter((text) => tiktoken.encode_ordinary(text).length, ranks.pat_str);
 });

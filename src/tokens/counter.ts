@@ -27,15 +27,29 @@ const ASCII_KINDS = Uint8Array.from({ length: 128 }, (_, code) => {
 
 /**
  * Counts as `encode` does, but faster. No token of tiktoken's runs on past the end of an ASCII
- * word or number, so text can be cut there and each piece counted once.
+ * word or number, so text can be cut there and each piece counted once. Given the encoding's own
+ * `pattern`, a new piece is split by that first, since most of its words have been seen before.
  */
-export function createCounter(encode: CountTokens): CountTokens {
+export function createCounter(encode: CountTokens, pattern?: string): CountTokens {
   const known = new Map<string, number>();
+
+  // JavaScript has no group that ignores case, and agrees on \s only within ASCII.
+  const anyCase = (_: string, choices: string) =>
+    `(?:${choices.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`)})`;
+  const word = pattern && new RegExp(pattern.replace(/\(\?i:([^)]*)\)/g, anyCase), "gu");
+
+  function countNewPiece(piece: string): number {
+    if (piece.length > LONGEST_RUN) return countLongPiece(piece);
+    const words = word && !/[^\0-\x7f]/.test(piece) ? piece.match(word) : null;
+    return words && words.length > 1
+      ? words.reduce((tokens, each) => tokens + countPiece(each), 0)
+      : encode(piece);
+  }
 
   function countPiece(piece: string): number {
     let tokens = known.get(piece);
     if (tokens !== undefined) return tokens;
-    tokens = piece.length > LONGEST_RUN ? countLongPiece(piece) : encode(piece);
+    tokens = countNewPiece(piece);
     if (known.size === MOST_PIECES) known.clear();
     known.set(piece, tokens);
     return tokens;

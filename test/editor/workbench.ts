@@ -94,6 +94,7 @@ export async function openWorkbench(prepare, settings = {}) {
     workspace: scratch.workspace,
     quickInput,
     choice,
+    offer,
     /** The inspector's page, two frames down. */
     inspector: page.frameLocator("iframe.webview:visible").frameLocator("#active-frame"),
     command: async (title) => (await offer(`>${title}`, title)).click(),

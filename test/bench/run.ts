@@ -1,0 +1,18 @@
+/** `npm run bench` runs every group; `npm run bench -- editor` runs one. */
+import { benchCommand } from "./command";
+import { benchEditor } from "./editor";
+import { benchEngine, benchLibrary } from "./engine";
+
+const GROUPS = {
+  engine: benchEngine,
+  library: benchLibrary,
+  command: benchCommand,
+  editor: benchEditor,
+};
+
+async function main(wanted) {
+  for (const [name, bench] of Object.entries(GROUPS))
+    if (wanted.length === 0 || wanted.includes(name)) await bench();
+}
+
+void main(process.argv.slice(2));
