@@ -23,6 +23,10 @@ export interface AgentOptions {
   fields?: object;
   /** No other agent sees what this one appends. */
   private?: boolean;
+  /** For parameters that the policy binds with `{ "caller": true }`, by the name bound. */
+  values?: Record<string, unknown>;
+  /** Takes the place of the server that an OpenAPI source names. */
+  baseUrl?: string;
   /** Writes summaries. Without it, and whenever it fails, they are extractive. */
   summarise?: (task: SummaryTask) => Promise<string | null | undefined>;
   summariser?: {
@@ -56,6 +60,30 @@ export interface RequestOptions {
   retrieved?: string;
 }
 
+export interface ToolCall {
+  name: string;
+  /** As the model gave them: an object, or its JSON. */
+  arguments: unknown;
+}
+
+/** Ready for `fetch(request.url, request)`. */
+export interface HttpRequest {
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+  body?: string;
+}
+
+/** A call with its bound values put back. It holds secrets, so it is for the tool alone. */
+export interface PreparedCall {
+  name: string;
+  arguments: Record<string, unknown>;
+  /** For a tool from an OpenAPI source. */
+  http?: HttpRequest;
+  /** For a tool from an MCP source: what its client's `callTool` takes. */
+  mcp?: { name: string; arguments: Record<string, unknown> };
+}
+
 /** What went into a request. Counts are estimates, corrected by any usage appended earlier. */
 export interface CallReport {
   cycle: number;
@@ -76,6 +104,8 @@ export interface Agent<Request> {
   append(messages: object | readonly object[], options?: AppendOptions): void;
   /** The body of the next request. Asking again before anything is appended gives the same. */
   request(options?: RequestOptions): Promise<Request>;
+  /** Puts bound values into a call, over any that the model supplied. `values` adds to those of the options. */
+  prepareCall(call: ToolCall, values?: Record<string, unknown>): PreparedCall;
   /** Changes the model, tools or fields from the next request on. */
   update(changes: Pick<AgentOptions, "model" | "tools" | "fields">): void;
   readonly lastCall: CallReport | undefined;

@@ -5,6 +5,7 @@
 import type { Costs } from "./analysis/costs";
 import type { Digest } from "./analysis/digest";
 import type { Fate } from "./analysis/fate";
+import type { ToolReport } from "./analysis/tool-report";
 import type { Place } from "./base/error";
 import type { Cost } from "./cache/bill";
 import type { Category, Departure, Repair, TokensByCategory } from "./engine/lifetimes";
@@ -19,6 +20,7 @@ import type { Dialect, Summary } from "./transcript/transcript";
 export interface Queries {
   frame(query: FrameQuery): Frame;
   detail(row: RowId, position: Position): Detail;
+  tools(column: string): ToolReport;
   /** A window small enough for the column to burst, if there is one. */
   squeeze(column: string): number | undefined;
 }

@@ -83,9 +83,11 @@ export function Checkbox({
   onChange: (checked: boolean) => void;
   children: ComponentChildren;
 }) {
-  // The toolkit also reports changes that we made ourselves.
+  // The toolkit also reports changes that we made ourselves, which it has drawn before we render.
+  const shown = useRef(checked);
+  shown.current = checked;
   const onchange = (event: Event) =>
-    fieldOf(event).checked !== checked && onChange(fieldOf(event).checked);
+    fieldOf(event).checked !== shown.current && onChange(fieldOf(event).checked);
   return toolkit("checkbox", { checked, onchange }, children);
 }
 

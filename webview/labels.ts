@@ -39,6 +39,7 @@ export const SUBJECT_ICONS: Record<Subject, string> = {
 export const FATES: Record<Cell["fate"], { name: string; icon?: string }> = {
   kept: { name: "kept" },
   protected: { name: "protected", icon: "lock" },
+  shaped: { name: "shaped by the rules for tools", icon: "list-filter" },
   capped: { name: "capped", icon: "screen-cut" },
   trimmed: { name: "trimmed", icon: "filter" },
   reduced: { name: "reduced", icon: "diff-removed" },

@@ -3,15 +3,13 @@ import "uplot/dist/uPlot.min.css";
 import "./styles/index.css";
 import { render } from "preact";
 import { Button, Spinner } from "./controls";
-import { DetailPane } from "./detail";
-import { Grid } from "./grid/grid";
 import { act, connect } from "./host";
 import { handleKey } from "./keys";
 import { Notice, Notices } from "./notices";
 import { panelOpen, PolicyPanel } from "./policy/panel";
-import { frame } from "./state/frame";
 import { focusedColumn, inspector } from "./state/inspector";
 import { cycle, goTo, step } from "./state/stepping";
+import { TabContent } from "./tabs";
 import { Timeline } from "./timeline/timeline";
 import { Toolbar } from "./toolbar";
 
@@ -40,17 +38,11 @@ function Page() {
         <Toolbar />
         <Notices />
         {focusedColumn.value && <Timeline column={focusedColumn.value} />}
-        <CurrentGrid />
-        <DetailPane />
+        <TabContent />
       </main>
       {panelOpen.value && <PolicyPanel policy={state.policy} />}
     </>
   );
-}
-
-/** On its own, so that a step does not render the page again. */
-function CurrentGrid() {
-  return frame.value ? <Grid frame={frame.value} /> : null;
 }
 
 render(

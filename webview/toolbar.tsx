@@ -8,6 +8,7 @@ import { panelOpen } from "./policy/panel";
 import { folding, frame } from "./state/frame";
 import { chooseColumns, columns, shownColumns } from "./state/inspector";
 import { cycle, cycleCount, destinationOf, goTo, playing, step } from "./state/stepping";
+import { TabBar } from "./tabs";
 
 const BUTTONS: [StepCommand, icon: string, label: string][] = [
   ["first", "debug-reverse-continue", "First cycle"],
@@ -44,6 +45,7 @@ export function Toolbar() {
         <span>of {formatCount(cycleCount.value)}</span>
       </div>
       {frame.value && <Happening frame={frame.value} />}
+      <TabBar />
       <div class="buttons">
         {columns.value.length > 1 && (
           <Link onClick={() => void chooseColumns().catch(reportFailure)}>

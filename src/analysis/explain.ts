@@ -67,6 +67,8 @@ function explainChange(
   settings: Settings,
 ): string {
   switch (rule) {
+    case "shape":
+      return `Shaped from cycle ${cycle} by the policy's rules for tools.`;
     case "cap": {
       const origin = settings.maxResultTokens
         ? "maxResultTokens"

@@ -7,6 +7,7 @@ import { changesAt } from "../engine/view";
 export type Fate =
   | "kept"
   | "protected"
+  | "shaped"
   | "capped"
   | "trimmed"
   /** Its reasoning, or a call's arguments, was left out. */
@@ -36,6 +37,8 @@ export function fateOf(entry: Entry | undefined, step: number): Fate {
   switch (changesAt(entry, step).at(-1)?.rule) {
     case "trim":
       return "trimmed";
+    case "shape":
+      return "shaped";
     case "cap":
       return "capped";
     case "invalidated":

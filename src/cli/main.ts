@@ -6,6 +6,7 @@ import { WRITERS } from "../writers/writers";
 import { replayCommand } from "./replay";
 import { serveCommand } from "./serve";
 import { warn } from "./terminal";
+import { toolsCommand } from "./tools";
 import { viewCommand } from "./view";
 
 const BAD_INPUT = 2;
@@ -42,6 +43,13 @@ command("view", "print what an agent is sent at one cycle, as a request body")
   .option("--cycle <n>", "the cycle, from 1 (default: the last)", positiveInteger)
   .addOption(formatOption("the request format (default: the transcript's own)"))
   .action(viewCommand);
+
+command(
+  "tools",
+  "list tool definitions after binding, and what each tool costs; also takes an OpenAPI or MCP file",
+)
+  .option("--json", "print JSON")
+  .action(toolsCommand);
 
 program
   .command("serve")

@@ -1,6 +1,7 @@
 import { formatPlace, InputError } from "../base/error";
 import { didYouMean } from "../base/nearest";
 import { readPolicy } from "../node/read-policy";
+import { readSources } from "../node/read-tools";
 import { readTranscript } from "../node/read-transcript";
 import { counterFor } from "../node/tokenizer";
 import { policyError } from "../policy/parse";
@@ -20,7 +21,7 @@ export function open(
   options: CommonOptions,
 ): { session: Session; agents: readonly AgentRun[] } {
   const given = options.policy === undefined ? undefined : readPolicy(options.policy);
-  const session = new Session(readTranscript(file), counterFor);
+  const session = new Session(readTranscript(file), counterFor, { readSources });
   const policy =
     given ?? readPolicy(session.transcript.format === RECORDING_FORMAT ? "recorded" : "bursty");
   const { agents, strays } = session.run(policy);

@@ -23,6 +23,13 @@ const commandSchema = z.discriminatedUnion("method", [
     toolOutput: z.union([z.boolean(), z.string()]).optional(),
   }),
   z.strictObject({ ...common, method: z.literal("request"), retrieved: z.string().optional() }),
+  z.strictObject({
+    ...common,
+    method: z.literal("prepareCall"),
+    name: z.string(),
+    arguments: z.unknown(),
+    values: object.optional(),
+  }),
   z.strictObject({ ...common, method: z.literal("update"), ...changes }),
   z.strictObject({
     ...common,
@@ -117,6 +124,8 @@ async function perform(
   switch (data.method) {
     case "request":
       return { request: await agent().request(data), call: agent().lastCall };
+    case "prepareCall":
+      return { call: agent().prepareCall(data, data.values) };
     case "append":
       agent().append(data.messages, data);
       break;

@@ -31,6 +31,8 @@ export type Repair = "opening" | "continuation" | "missing-result" | "summary";
 export type Departure = "rolled-off" | "summarised" | "compacted";
 
 export type ChangeRule =
+  /** Bound, selected, outlined or redacted by the rules for tools. */
+  | "shape"
   | "cap"
   | "trim"
   | "arguments"
@@ -46,6 +48,8 @@ export interface Change {
   /** The first step whose view has the change. */
   readonly step: number;
   readonly savedTokens: number;
+  /** For a shaping or a cap, the part after shaping. */
+  readonly shaped?: Part;
   /** For a cap, the limit that applied. */
   readonly limitTokens?: number;
   /** For a trim, what is sent instead. */

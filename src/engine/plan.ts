@@ -2,13 +2,15 @@
 import { isManaged, type Settings } from "../policy/presets";
 import { budgetOf, markOf } from "../policy/resolve";
 import type { Sizes } from "../tokens/sizes";
-import { capOf, planCaps } from "./cap";
+import type { Shape } from "../tools/shape";
+import type { ToolDefinition } from "../transcript/transcript";
 import { planFold, summaryMessage, type Fold } from "./fold";
 import type { History } from "./history";
 import { NEVER, totalSaved, type Change } from "./lifetimes";
 import type { Reasoning, ReasoningKept } from "./reasoning";
 import { needsOpening, opening, planAdditions, type Addition } from "./repair";
 import { planRoll, REMOVE_NOTHING } from "./roll";
+import { capOf, planShapes } from "./shape";
 import type { Trimmer } from "./trim";
 
 /** What the engine needs to know of one model call. */
@@ -20,6 +22,9 @@ export interface Call {
   readonly requestTokens: number;
   /** What the provider is sent that the transcript does not hold. */
   readonly hiddenTokens: number;
+  /** The definitions that are sent, and what the rules for tools make of each part. */
+  readonly tools: readonly ToolDefinition[];
+  readonly shape: Shape | undefined;
   readonly reasoning: ReasoningKept;
   /** This view is really sent, so the reasoning in its reply is bound to it, edits and all. */
   readonly isSent: boolean;
@@ -66,7 +71,7 @@ export function planStep({ history, sizes, reasoning, trimmer }: State, call: Ca
 
   let fold: Fold = REMOVE_NOTHING;
   if (isManaged(settings.strategy)) {
-    add(planCaps(history, capOf(settings, budgetTokens), sizes));
+    add(planShapes(history, call.shape, capOf(settings, budgetTokens), sizes));
     if (trimmer && viewTokens() > markOf(trimmer.settings.above, budgetTokens))
       add(trimmer.plan(history.step));
 

@@ -92,7 +92,10 @@ export class Trimmer {
   private emptyArguments(result: Entry, { call }: ResultPart, step: number): Change[] {
     const [entry] = result.unit.entries;
     if (!call || !entry || result.message.role !== "tool" || entry.protections > 0) return [];
-    const savedTokens = this.sizes.part(call) - this.sizes.part(EMPTY_CALL);
+    const savedTokens =
+      this.sizes.part(call) -
+      totalSaved(entry.changes.filter(({ part }) => part === call)) -
+      this.sizes.part(EMPTY_CALL);
     return call.args === EMPTY_ARGUMENTS
       ? []
       : [{ entry, part: call, rule: "arguments", step, savedTokens }];

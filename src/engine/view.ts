@@ -50,7 +50,8 @@ export function messageAt(entry: Entry, step: number, sizes: Sizes): Utterance {
 }
 
 function changed(change: Change, sizes: Sizes): Part[] {
-  const { part, limitTokens, placeholder = "" } = change;
+  const { rule, shaped: part = change.part, limitTokens, placeholder = "" } = change;
+  if (rule === "shape") return [part];
   if (part.kind === "call") return [{ ...part, args: EMPTY_ARGUMENTS, edited: true }];
   if (part.kind !== "result") return [];
   const content = limitTokens

@@ -71,6 +71,7 @@ export class Inspector implements Disposable {
     return {
       frame: (query) => this.worker.call("frame", query),
       detail: (row, position) => this.worker.call("detail", row, position),
+      tools: (column) => this.worker.call("tools", column),
       squeeze: (column) => this.worker.call("squeeze", column),
       ready: () => this.show(this.state),
       reopen: () => {
@@ -86,7 +87,10 @@ export class Inspector implements Disposable {
       revertPolicy: () => this.policy.revert(),
       pickPolicy: () => this.choosePolicy(),
       showPolicyFile: () =>
-        this.policy.uri && showPlace({ ...this.policyFault?.place, file: this.policy.uri.fsPath }),
+        this.policy.uri &&
+        showPlace(
+          this.policyFault?.place.line ? this.policyFault.place : { file: this.policy.uri.fsPath },
+        ),
       askForCycle: () => this.goToCycle(),
       pickColumns,
       copyRequest: (column, cycle) => copyRequest(this.worker, column, cycle),
@@ -124,14 +128,18 @@ export class Inspector implements Disposable {
     try {
       let preview = this.state.status === "ready" ? this.state.preview : undefined;
       try {
-        preview = await worker.call("preview", policy.text(), policy.name);
+        preview = await worker.call("preview", policy.text(), policy.uri?.fsPath ?? policy.name);
         this.policyFault = undefined;
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         this.policyFault = error;
       }
       preview ??= await worker.call("preview", presetText("bursty"), "bursty");
-      const error = this.policyFault?.message;
+      // The panel names the policy, so its folder is left out.
+      const error = this.policyFault?.message.replace(
+        policy.uri?.fsPath ?? policy.name,
+        () => policy.name,
+      );
       const status = {
         name: policy.name,
         isFile: policy.uri !== undefined,

@@ -5,23 +5,30 @@ import {
   type AgentOptions,
   type AppendOptions,
   type CallReport,
+  type PreparedCall,
   type RequestOptions,
+  type ToolCall,
 } from "../api";
 import { InputError } from "../base/error";
 import { asArray, parseJson, stringifyJson, type JsonObject } from "../base/json";
 import { formatCount, plural } from "../base/wording";
 import { modelWindow } from "../models/window";
+import { readSources } from "../node/read-tools";
 import { policyError, reserveFault, type PolicyFile } from "../policy/parse";
 import { budgetOf, settingsFor } from "../policy/resolve";
+import type { ToolsPolicy } from "../policy/tools-schema";
 import type { Line } from "../readers/recording-schema";
 import { windowNotice } from "../session/agent-run";
 import type { Services } from "../session/recorded-agent";
+import { withoutSecrets } from "../tools/rules";
+import type { SourceTool } from "../tools/source";
 import type { Setup } from "../transcript/transcript";
 import { retrievedMessage, viewAt } from "../writers/view";
 import { WRITERS } from "../writers/writers";
 import { LiveEngine } from "./engine";
 import type { Journal } from "./journal";
 import { summariserOf } from "./summariser";
+import { noteSecrets, prepareCall } from "./tool-calls";
 
 /** What the agents of one run share. */
 export interface Run {
@@ -59,7 +66,30 @@ export class LiveAgent<Request> implements Agent<Request> {
       private: this.options.private || undefined,
       toolOutput: toolOutput === true ? "observation" : toolOutput || undefined,
     };
+    noteSecrets(this.rules, this.options.values, this.run.journal.redactor);
     this.run.journal.write(line, "append");
+  }
+
+  prepareCall(call: ToolCall, values?: Record<string, unknown>): PreparedCall {
+    const { options, run, rules } = this;
+    const all = { ...options.values, ...values };
+    noteSecrets(rules, all, run.journal.redactor);
+    const sourced = this.sourceTools();
+    const tools = this.setUp().tools.map((tool) =>
+      tool.dialect ? tool : (sourced.find(({ name }) => name === tool.name) ?? tool),
+    );
+    return prepareCall({ ...call, name: run.journal.redactor.text(call.name) }, tools, rules, {
+      ...options,
+      values: all,
+    });
+  }
+
+  private get rules(): ToolsPolicy {
+    return settingsFor(this.run.policy.policy, this.name).tools;
+  }
+
+  private sourceTools(): readonly SourceTool[] {
+    return readSources(this.run.policy.file, this.rules.sources ?? []);
   }
 
   update(changes: Pick<AgentOptions, "model" | "tools" | "fields">): void {
@@ -77,6 +107,7 @@ export class LiveAgent<Request> implements Agent<Request> {
   private async nextRequest(retrieved: string | undefined): Promise<unknown> {
     const { journal, services } = this.run;
     const setup = this.setUp();
+    retrieved &&= journal.redactor.text(retrieved);
     const engine = (this.engine ??= new LiveEngine(this.name, journal, setup, services));
     const retrievedTokens =
       retrieved === undefined ? undefined : engine.sizes.message(retrievedMessage(retrieved));
@@ -139,7 +170,7 @@ export class LiveAgent<Request> implements Agent<Request> {
       defaultTtl: "5m",
       retrieved,
     });
-    const request = WRITERS[setup.request.dialect]({ ...view, ...setup });
+    const request = WRITERS[setup.request.dialect]({ ...view, ...setup, tools: call.tools });
     // A copy, so that a client which alters its request cannot alter the transcript.
     return parseJson(stringifyJson(request));
   }
@@ -167,8 +198,19 @@ export class LiveAgent<Request> implements Agent<Request> {
         { file: "options" },
         `${agent} has no model. Pass "model", or set it in the policy.`,
       );
+    noteSecrets(this.rules, options.values, run.journal.redactor);
     const { format, tools, fields } = options;
-    const line = { type: "agent", agent, format, model, tools, fields, policy } as Line<"agent">;
+    const sourceTools = this.rules.sources && this.sourceTools().map(({ raw }) => raw);
+    const line = {
+      type: "agent",
+      agent,
+      format,
+      model,
+      tools,
+      sourceTools,
+      fields,
+      policy: withoutSecrets(policy),
+    } as Line<"agent">;
     const setup = run.journal.setUp(line);
     this.setUpFrom = { options, policy: run.policy, setup };
     return setup;

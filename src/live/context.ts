@@ -30,8 +30,8 @@ export class LiveContext<Request> extends LiveAgent<Request> implements Context<
         { file: "options" },
         `${name} exists already. Use its "update" to change it.`,
       );
-    const { format, model } = this.options;
-    const agent = known ?? new LiveAgent(name, { format, model, ...options }, this.run);
+    const { format, model, values } = this.options;
+    const agent = known ?? new LiveAgent(name, { format, model, values, ...options }, this.run);
     this.agents.set(name, agent);
     return agent as Agent<OtherRequest>;
   }

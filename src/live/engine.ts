@@ -1,3 +1,4 @@
+import type { JsonObject } from "../base/json";
 import { remember, rememberWeakly } from "../base/remember";
 import { AgentContext, type Outcome } from "../engine/context";
 import type { History } from "../engine/history";
@@ -8,10 +9,11 @@ import { presetSettings, type Settings } from "../policy/presets";
 import { settingsFor } from "../policy/resolve";
 import { reasoningKept } from "../session/calls";
 import { RecordedAgent, type Services } from "../session/recorded-agent";
+import { definitionsUnder, shaping } from "../session/tooling";
 import { summaryByModel, type Summariser } from "../summary/by-model";
 import { extractiveSummary } from "../summary/extractive";
 import type { Sizes } from "../tokens/sizes";
-import type { Cycle, Sent, Setup } from "../transcript/transcript";
+import type { Cycle, Sent, Setup, ToolDefinition } from "../transcript/transcript";
 import type { Journal } from "./journal";
 
 /** However far off the estimates have been, new text is taken to be at most this much larger. */
@@ -23,6 +25,7 @@ export class LiveEngine {
   readonly outcomes: Outcome[];
   private readonly context: AgentContext;
   private current: { setup: Setup; settings: Settings };
+  private readonly shapeUnder = shaping([]);
   private admitted: number;
 
   /** Starts from the agent's calls in the journal, if it has made any. */
@@ -78,10 +81,15 @@ export class LiveEngine {
     const after = (this.admitted = messages.length);
 
     const model = this.modelOf(setup);
+    const tools = definitionsUnder(settings, setup.tools);
     const call: Call = {
       settings,
+      tools,
+      shape: this.shapeUnder(settings),
       windowTokens: settings.window ?? modelWindow(model).tokens,
-      requestTokens: sizes.request(preambleOf(setup, history.system.length > 0)),
+      requestTokens: sizes.request(
+        preambleOf(tools)(setup.request.fields)(history.system.length > 0),
+      ),
       hiddenTokens: this.hiddenTokens(previous),
       reasoning: reasoningKept(model, catalogueWith(settings.models)(previous?.model)),
       isSent: true,
@@ -123,9 +131,9 @@ export class LiveEngine {
   }
 }
 
-const preambles = rememberWeakly(({ tools, request: { fields } }: Setup) =>
-  remember((hasSystem: boolean) => ({ tools, fields, hasSystem })),
-);
-
 /** The same object each time, so that the definitions are counted once. */
-const preambleOf = (setup: Setup, hasSystem: boolean) => preambles(setup)(hasSystem);
+const preambleOf = rememberWeakly((tools: readonly ToolDefinition[]) =>
+  rememberWeakly((fields: JsonObject) =>
+    remember((hasSystem: boolean) => ({ tools, fields, hasSystem })),
+  ),
+);

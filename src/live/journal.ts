@@ -3,6 +3,7 @@ import { parseJson, stringifyJson, type JsonObject } from "../base/json";
 import { RecordingFile } from "../node/recording-file";
 import { RecordingReader } from "../readers/recording";
 import type { Line, RecordingLine } from "../readers/recording-schema";
+import { Redactor } from "../tools/redact";
 import { TranscriptBuilder } from "../transcript/builder";
 import type { Setup } from "../transcript/transcript";
 
@@ -13,6 +14,8 @@ import type { Setup } from "../transcript/transcript";
 export class Journal {
   readonly builder = new TranscriptBuilder();
   readonly reader = new RecordingReader(this.builder);
+  /** Bound secrets are removed on the way in, so nothing made from the journal can hold one. */
+  readonly redactor = new Redactor();
   private readonly file: RecordingFile | undefined;
   private fault: unknown;
 
@@ -40,14 +43,16 @@ export class Journal {
         "The recording could not be written, so the run cannot go on. Resume it from the file.",
         { cause: this.fault },
       );
-    const text = stringifyJson(line, undefined, asBase64);
-    const record = { value: parseJson(text) as JsonObject, place: { file: source } };
+    const value = parseJson(stringifyJson(line, undefined, asBase64)) as JsonObject;
+    for (const key of ["messages", "tools", "sourceTools"])
+      if (key in value) value[key] = this.redactor.json(value[key]);
+    const record = { value, place: { file: source } };
     // A line is tried on its own first, so that a bad message leaves no trace of those before it.
     if (line.type === "messages" && line.messages.length > 1)
       new RecordingReader(new TranscriptBuilder()).read(record);
     this.reader.read(record);
     try {
-      this.file?.append(`${text}\n`);
+      this.file?.append(`${stringifyJson(value)}\n`);
     } catch (error) {
       throw (this.fault = error);
     }

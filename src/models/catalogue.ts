@@ -28,9 +28,11 @@ const catalogues = remember((json: string): FindModel => {
       )
       .map(([, rules]) => rules);
     const like = own.findLast(({ like }) => like)?.like;
-    return own.reduce<Model>(merge, like ? { ...builtIn(like), id: listed.id } : listed);
+    return own.reduce<Model>(overlay, like ? { ...builtIn(like), id: listed.id } : listed);
   });
 });
+
+const overlay = (model: Model, rules: ModelOverride) => merge(model, rules);
 
 /** Routers put their own and the provider's name first: "litellm_proxy/anthropic/claude-…". */
 const bare = (name: string) => name.slice(name.lastIndexOf("/") + 1).toLowerCase();
@@ -45,7 +47,7 @@ const builtIn = remember((name: string): Model => {
   // Claude's versions are written with a dot or a dash.
   const id = listed?.id ?? bare(name).replace(/(?<=claude.*\d)\./, "-");
   const rows = MODEL_RULES.filter(([pattern]) => pattern.test(id)).map(([, rules]) => rules);
-  return rows.reduce<Model>(merge, {
+  return rows.reduce<Model>(overlay, {
     ...DEFAULT_RULES,
     id,
     listedAs: listed && bare(name),

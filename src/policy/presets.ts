@@ -7,6 +7,7 @@ import type {
   SummaryPolicy,
   TrimPolicy,
 } from "./schema";
+import type { ToolsPolicy } from "./tools-schema";
 
 export type TrimSettings = Required<TrimPolicy>;
 
@@ -23,6 +24,7 @@ export interface Settings {
   summary: Required<SummaryPolicy>;
   others: NonNullable<AgentPolicy["others"]>;
   cache: Required<Pick<CachePolicy, "breakpoints">> & CachePolicy;
+  tools: ToolsPolicy;
   models?: AgentPolicy["models"];
 }
 
@@ -72,7 +74,13 @@ export const PRESET_SUMMARIES: Record<PresetName, string> = {
 };
 
 export function presetSettings(name: PresetName): Settings {
-  return { ...PRESETS[name], protect: [], others: "text", cache: { breakpoints: "stable" } };
+  return {
+    ...PRESETS[name],
+    protect: [],
+    others: "text",
+    tools: {},
+    cache: { breakpoints: "stable" },
+  };
 }
 
 export function isPresetName(name: string): name is PresetName {

@@ -29,7 +29,8 @@ function overlay(settings: Settings, layer: Policy | AgentPolicy = {}): Settings
   // Any trim setting switches trimming back on.
   if (layer.trim && !base.trim) base.trim = DEFAULT_TRIM;
   const changes = Object.entries(layer).filter(([key]) => !NOT_SETTINGS.has(key));
-  return merge(base, Object.fromEntries(changes));
+  // Merged, two bindings would name two sources for one value.
+  return merge(base, Object.fromEntries(changes), ["bind"]);
 }
 
 /** The window less the reserve. */

@@ -1,6 +1,7 @@
 /** The one description of a policy: it gives the types, the validation and editor completion. */
 import * as z from "zod";
 import { modelOverrideSchema } from "../models/schema";
+import { toolsSchema } from "./tools-schema";
 
 export const PRESET_NAMES = [
   "bursty",
@@ -90,6 +91,9 @@ const settings = {
   others: z
     .enum(["text", "all", "none"])
     .describe("What it sees of other agents in a shared thread."),
+  tools: toolsSchema.describe(
+    "Bound parameters, selected response paths, and where more tools come from.",
+  ),
   cache: cache.describe("How requests use the provider's prompt cache."),
   models: z
     .record(z.string(), modelOverrideSchema)

@@ -8,7 +8,7 @@ import { LogReader } from "./log";
 
 /** Reads a transcript that is one JSON document. */
 export function readDocument(text: string, file: string): Transcript {
-  const document = parseDocument(text, file);
+  const document = parseJsonDocument(text, file);
   try {
     return readValue(document, file);
   } catch (error) {
@@ -34,7 +34,7 @@ export function readValue(document: unknown, file: string): Transcript {
   throw unknownFormat(place, `no messages were recognised in ${describeShape(document)}`);
 }
 
-function parseDocument(text: string, file: string): unknown {
+export function parseJsonDocument(text: string, file: string): unknown {
   if (!/\S/.test(text)) throw new InputError({ file, line: 1 }, "the file is empty");
   try {
     return parseJson(text);

@@ -31,6 +31,7 @@ const setup = z
       .union([z.array(object), object])
       .optional()
       .describe("In the provider's own form."),
+    sourceTools: z.array(object).optional().describe("Those made from the policy's source files."),
     fields: object.optional().describe("The request's other fields."),
     policy: policySchema,
   })

@@ -7,6 +7,7 @@ import {
   type TranscriptBuilder,
   type Writable,
 } from "../transcript/builder";
+import { withSourceTools } from "../tools/source";
 import { contentIn } from "../transcript/parts";
 import type { Cycle, Setup } from "../transcript/transcript";
 import { DIALECTS, type ReadMessage } from "./dialects";
@@ -67,7 +68,10 @@ export class RecordingReader implements RecordReader {
 
   private readSetup(line: Line<"agent">, place: Place): void {
     const { agent, format: dialect, model, fields = {}, policy } = line;
-    const tools = readTools(line, dialect, place);
+    const tools = withSourceTools(
+      readTools(line, dialect, place),
+      readTools({ tools: line.sourceTools }, undefined, place),
+    );
     this.setups.set(agent, { setup: { request: { dialect, fields }, tools, policy, model }, line });
     this.builder.factsOf(agent).tools = tools;
   }

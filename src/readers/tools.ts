@@ -4,7 +4,11 @@ import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../
 import type { Dialect, ToolDefinition } from "../transcript/transcript";
 import { expectObject } from "./fields";
 
-export function readTools(body: JsonObject, dialect: Dialect, place: Place): ToolDefinition[] {
+export function readTools(
+  body: JsonObject,
+  dialect: Dialect | undefined,
+  place: Place,
+): ToolDefinition[] {
   const key = body.tools === undefined ? "functions" : "tools";
   const tools = body[key];
   // The AI SDK keeps tools by name, and Gemini in groups.
@@ -18,7 +22,7 @@ export function readTools(body: JsonObject, dialect: Dialect, place: Place): Too
   });
 }
 
-const SCHEMA_KEYS = [
+export const SCHEMA_KEYS = [
   "parameters",
   "input_schema",
   "inputSchema",
@@ -26,7 +30,7 @@ const SCHEMA_KEYS = [
   "parameters_json_schema",
 ];
 
-function readTool(tool: unknown, dialect: Dialect, place: Place): ToolDefinition {
+function readTool(tool: unknown, dialect: Dialect | undefined, place: Place): ToolDefinition {
   const raw = expectObject(tool, place, "a tool definition");
   const definition = asObject(raw.function ?? raw.custom) ?? raw;
   const schema = SCHEMA_KEYS.map((key) => asObject(definition[key])).find(Boolean);

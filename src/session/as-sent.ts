@@ -4,6 +4,7 @@ import { calibratedSizes } from "../calibration/sizes";
 import type { Settings } from "../policy/presets";
 import { settingsFor } from "../policy/resolve";
 import type { Sizes } from "../tokens/sizes";
+import { withoutSecrets } from "../tools/rules";
 import type { Part } from "../transcript/parts";
 import type { Agent, Message, Sent, Setup, Utterance } from "../transcript/transcript";
 import { estimatedSizing, type Sizing } from "./sizing";
@@ -25,7 +26,9 @@ export function sentSettings(agent: Pick<Agent, "name" | "cycles">): Settings[] 
 /** How many steps, from the first, these settings give the views that were really sent. */
 export function stepsAsSent(settings: Settings, sent: readonly Settings[]): number {
   // The cache settings move breakpoints, but change no view.
-  const keyOf = rememberWeakly((each: Settings) => JSON.stringify({ ...each, cache: undefined }));
+  const keyOf = rememberWeakly((each: Settings) =>
+    JSON.stringify(withoutSecrets({ ...each, cache: undefined })),
+  );
   const first = sent.findIndex((each) => keyOf(each) !== keyOf(settings));
   return first < 0 ? sent.length : first;
 }
@@ -49,7 +52,8 @@ export function sentSizing(
   const sizes = calibratedSizes(estimates, { scale: 1, partTokens, messageTokens });
   const hiddenTokens = agent.cycles.map((_, step) => sentAt(agent, step)?.sizes.hidden ?? 0);
   return {
-    ...estimatedSizing(sizes, hiddenTokens),
+    ...estimatedSizing(estimates, hiddenTokens),
+    sizes,
     isCalibrated: agent.cycles.some(({ usage }) => usage),
   };
 }

@@ -8,7 +8,14 @@ import type { Window } from "../models/window";
 import { presetSettings, type Settings } from "../policy/presets";
 import { extractiveSummary } from "../summary/extractive";
 import type { Preamble, Sizes } from "../tokens/sizes";
-import type { Agent, Dialect, Message, Summary, Transcript } from "../transcript/transcript";
+import type {
+  Agent,
+  Dialect,
+  Message,
+  Summary,
+  ToolDefinition,
+  Transcript,
+} from "../transcript/transcript";
 import { sentAt, sentSettings, sentSizing, stepsAsSent } from "./as-sent";
 import {
   defaultWindow,
@@ -19,6 +26,7 @@ import {
   usualModel,
 } from "./calls";
 import { calibratedSizing, estimatedSizing, overheadUnder, type Sizing } from "./sizing";
+import { definitionsUnder, NO_TOOLS, shaping } from "./tooling";
 
 /** The settings that decide which models are called. */
 type Choice = Pick<Settings, "model" | "models">;
@@ -31,6 +39,7 @@ export interface Services {
 
 export interface Simulation {
   readonly replay: Replay;
+  readonly sourced: readonly ToolDefinition[];
   readonly bill: Bill;
   readonly sizing: Sizing;
   readonly cacheSetting: CacheSetting;
@@ -46,6 +55,7 @@ export class RecordedAgent {
   readonly wasManaged: boolean;
   private recordedSizing: Sizing | undefined;
   private readonly preamble: Preamble;
+  private readonly shapeUnder: ReturnType<typeof shaping>;
   private readonly startTimes: readonly number[];
   private readonly sentSettings: readonly Settings[];
 
@@ -64,6 +74,8 @@ export class RecordedAgent {
       this.sentSettings.length > 0 || this.messages.some(({ compaction }) => compaction);
     const hasSystem = this.messages.some(({ role }) => role === "system");
     this.preamble = { tools: agent.tools, fields: transcript.request?.fields ?? {}, hasSystem };
+    // Our own recordings hold no secrets to look for.
+    this.shapeUnder = shaping(this.sentSettings.length > 0 ? [] : transcript.messages);
     this.startTimes = startTimes(agent, this.messages);
   }
 
@@ -78,10 +90,11 @@ export class RecordedAgent {
     return defaultWindow(this.agent, find(settings.model ?? this.model), find(this.model));
   }
 
-  simulate(settings: Settings): Simulation {
+  /** `sourced` are the tools in the policy's source files. */
+  simulate(settings: Settings, sourced = NO_TOOLS): Simulation {
     const { agent, startTimes } = this;
     const sizing = this.sizing(settings);
-    const replay = this.replay(settings, sizing);
+    const replay = this.replay(settings, sizing, sourced);
     const isOurs = this.sentSettings.length > 0;
     const cacheSetting: CacheSetting = {
       models: replay.outcomes.map(({ call }, step) => this.modelAt(step, call.settings)),
@@ -91,12 +104,12 @@ export class RecordedAgent {
       defaultTtl: isOurs ? "5m" : recordedTtl(agent),
       sharedTokens: sizing.isCalibrated ? (agent.cycles[0]?.usage?.cacheReadTokens ?? 0) : 0,
     };
-    return { replay, sizing, cacheSetting, bill: billOf(replay, cacheSetting) };
+    return { replay, sourced, sizing, cacheSetting, bill: billOf(replay, cacheSetting) };
   }
 
   /** The same agent with nothing trimmed or removed. Few settings bear on that. */
-  full({ model, models, others, cache }: Settings): Simulation {
-    return this.fullBy(JSON.stringify({ model, models, others, cache }));
+  full({ model, models, others, cache }: Settings, sourced = NO_TOOLS): Simulation {
+    return this.fullBy(sourced)(JSON.stringify({ model, models, others, cache }));
   }
 
   recordedCosts({ models }: Choice): readonly Cost[] {
@@ -109,9 +122,19 @@ export class RecordedAgent {
     return recordedCosts(this.agent, this.sizing(choice).sizes, models, this.startTimes);
   });
 
-  private readonly fullBy = remember((json: string) =>
-    this.simulate({ ...presetSettings("full"), ...(JSON.parse(json) as Partial<Settings>) }),
+  private readonly fullBy = rememberWeakly((sourced: readonly ToolDefinition[]) =>
+    remember((json: string) =>
+      this.simulate(
+        { ...presetSettings("full"), ...(JSON.parse(json) as Partial<Settings>) },
+        sourced,
+      ),
+    ),
   );
+
+  private readonly preambleWith = rememberWeakly((tools: readonly ToolDefinition[]) => ({
+    ...this.preamble,
+    tools,
+  }));
 
   private sizing({ model, models }: Choice): Sizing {
     return this.sizingBy(JSON.stringify({ model, models }));
@@ -149,11 +172,18 @@ export class RecordedAgent {
     return catalogueOf(choice)(choice.model ?? this.agent.cycles[step]?.model ?? this.model);
   }
 
-  private replay(asked: Settings, sizing: Sizing): Replay {
+  private replay(asked: Settings, sizing: Sizing, sourced = NO_TOOLS): Replay {
     const { agent, messages, services } = this;
     const { sizes } = sizing;
     const { hiddenTokens } = overheadUnder(asked, sizing);
-    const requestTokens = sizes.request(this.preamble);
+    const sizeOf = (tools: readonly ToolDefinition[]) =>
+      sizing.estimates.request(this.preambleWith(tools));
+    // Definitions that the log leaves out are already part of its hidden overhead.
+    const revealed =
+      this.sentSettings.length > 0
+        ? 0
+        : sizeOf(definitionsUnder(presetSettings("full"), agent.tools, sourced)) -
+          sizeOf(agent.tools);
     // For our own recordings, the run as it happened is the run under its own policies.
     const own = asked.strategy === "recorded" ? this.sentSettings : [];
     const asSent = own.length || stepsAsSent(asked, this.sentSettings);
@@ -170,12 +200,23 @@ export class RecordedAgent {
           find(agent.cycles[step]?.model ?? this.model),
         ];
         const sent = isSwapped(model, recorded) ? undefined : sentAt(agent, step)?.sizes;
+        const { tools: offered = agent.tools } = sentAt(agent, step)?.setup ?? {};
+        const sentSettings = this.sentSettings[step];
+        const tools = definitionsUnder(settings, offered, sourced);
+        const toolsAsRecorded =
+          sent && sentSettings ? definitionsUnder(sentSettings, offered) : agent.tools;
+        const hidden = hiddenTokens[step] ?? 0;
         return {
           settings,
+          tools,
+          shape: this.shapeUnder(settings),
           windowTokens:
             settings.window ?? sent?.window ?? defaultWindow(agent, model, recorded).tokens,
-          requestTokens: sent?.request ?? requestTokens,
-          hiddenTokens: hiddenTokens[step] ?? 0,
+          requestTokens:
+            (sent?.request ?? sizes.request(this.preamble)) +
+            sizeOf(tools) -
+            sizeOf(toolsAsRecorded),
+          hiddenTokens: hidden > 0 ? Math.max(hidden - revealed, 0) : hidden,
           reasoning: reasoningKept(model, find(agent.cycles[step - 1]?.model)),
           isSent: step < asSent,
         };

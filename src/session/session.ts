@@ -1,3 +1,4 @@
+import { toolReport, type ToolReport } from "../analysis/tool-report";
 import { didYouMean } from "../base/nearest";
 import type { Encoding } from "../models/schema";
 import type { Fault } from "../policy/issues";
@@ -6,12 +7,13 @@ import { presetSettings, type Settings } from "../policy/presets";
 import { lineageOf, settingsFor } from "../policy/resolve";
 import type { CountTokens } from "../tokens/counter";
 import type { Accuracy, Sizes } from "../tokens/sizes";
-import type { Message, Transcript } from "../transcript/transcript";
+import type { Message, ToolDefinition, Transcript } from "../transcript/transcript";
 import { viewAt, type View } from "../writers/view";
 import type { AgentRun } from "./agent-run";
 import { sentAt } from "./as-sent";
 import { estimator } from "./estimates";
 import { RecordedAgent, type Services } from "./recorded-agent";
+import { NO_TOOLS } from "./tooling";
 
 export interface PolicyRun {
   /** The transcript's agents in the order of their first calls, then the what-ifs. */
@@ -20,16 +22,24 @@ export interface PolicyRun {
   readonly strays: readonly Fault[];
 }
 
+export interface SessionOptions {
+  findSummary?: Services["findSummary"];
+  /** The tools in a policy's `tools.sources`. */
+  readSources?: (policyFile: string, sources: readonly string[]) => readonly ToolDefinition[];
+}
+
 /** One open transcript. It remembers counts and replays, so only what a policy changes is redone. */
 export class Session {
   private readonly agents: ReadonlyMap<string, RecordedAgent>;
+  private readonly readSources: Required<SessionOptions>["readSources"];
   private readonly latest = new Map<string, { key: string; run: AgentRun }>();
 
   constructor(
     readonly transcript: Transcript,
     counterFor: (encoding: Encoding) => CountTokens,
-    findSummary: Services["findSummary"] = () => undefined,
+    { findSummary = () => undefined, readSources = () => NO_TOOLS }: SessionOptions = {},
   ) {
+    this.readSources = readSources;
     const services = { estimatesFor: estimator(counterFor), findSummary };
     this.agents = new Map(
       transcript.agents.map((agent) => [
@@ -59,11 +69,15 @@ export class Session {
         });
         continue;
       }
+      const settings = settingsFor(policy, name);
+      const { sources = [] } = settings.tools;
+      const sourced = sources.length > 0 ? this.readSources(file.file, sources) : NO_TOOLS;
       const run = this.runAgent(
         name,
         whatIfs.length > 0 ? "what-if" : "agent",
         recorded,
-        settingsFor(policy, name),
+        settings,
+        sourced,
       );
       const smallest = run.replay.outcomes.reduce(
         (least, { call }) => Math.min(least, call.windowTokens),
@@ -101,15 +115,22 @@ export class Session {
     const { agent, outcomes } = replay;
     const [cycle, outcome] = [agent.cycles[step], outcomes[step]];
     if (!cycle || !outcome) throw new RangeError(`${agent.name} has no call number ${step + 1}.`);
-    const { tools = agent.tools, request = this.transcript.request } =
-      sentAt(agent, step)?.setup ?? {};
+    const { request = this.transcript.request } = sentAt(agent, step)?.setup ?? {};
     const kind = models[step]?.cache.kind ?? "none";
     return {
       ...viewAt(replay, step, outcome, { kind, defaultTtl, retrieved: cycle.sent?.retrieved }),
       model: outcome.call.settings.model ?? cycle.model,
-      tools,
+      tools: outcome.call.tools,
       request,
     };
+  }
+
+  /** Compares a run with the same run under no rules for tools. */
+  toolReport({ replay, settings, sourced, sizing }: AgentRun): ToolReport {
+    const unshaped = this.agents
+      .get(replay.agent.name)
+      ?.simulate({ ...settings, tools: {} }, sourced).replay;
+    return toolReport(unshaped ?? replay, replay, sizing.estimates);
   }
 
   /** Makes the next `run` replay everything, as it must once a model has written summaries. */
@@ -122,18 +143,19 @@ export class Session {
     kind: AgentRun["kind"],
     recorded: RecordedAgent,
     settings: Settings,
+    sourced = NO_TOOLS,
   ): AgentRun {
     const key = JSON.stringify([kind, recorded.agent.name, settings]);
     const latest = this.latest.get(name);
-    if (latest?.key === key) return latest.run;
+    if (latest?.key === key && latest.run.sourced === sourced) return latest.run;
     const run = {
       name,
       kind,
       settings,
       model: settings.model ?? recorded.model,
       window: recorded.window(settings),
-      ...recorded.simulate(settings),
-      full: recorded.full(settings),
+      ...recorded.simulate(settings, sourced),
+      full: recorded.full(settings, sourced),
       recordedCosts: recorded.recordedCosts(settings),
     };
     this.latest.set(name, { key, run });

@@ -7,6 +7,8 @@ import type { Sizes } from "../tokens/sizes";
 
 export interface Sizing {
   readonly sizes: Sizes;
+  /** The offline counts that `sizes` corrects. */
+  readonly estimates: Sizes;
   readonly isCalibrated: boolean;
   /** For the run as it happened, and for any policy. */
   readonly recorded: Overhead;
@@ -15,7 +17,13 @@ export interface Sizing {
 
 export function estimatedSizing(sizes: Sizes, hiddenTokens: readonly number[] = []): Sizing {
   const overhead = { hiddenTokens, unrecordedTokens: [] };
-  return { sizes, isCalibrated: false, recorded: overhead, uncompacted: overhead };
+  return {
+    sizes,
+    estimates: sizes,
+    isCalibrated: false,
+    recorded: overhead,
+    uncompacted: overhead,
+  };
 }
 
 /** Takes the agent's replay under `recorded`, with estimated sizes. */
@@ -24,6 +32,7 @@ export function calibratedSizing(recorded: Replay): Sizing {
   if (!calibration) return estimatedSizing(recorded.sizes);
   return {
     ...calibration,
+    estimates: recorded.sizes,
     sizes: calibratedSizes(recorded.sizes, calibration),
     isCalibrated: true,
   };

@@ -115,7 +115,8 @@ export interface ToolDefinition {
   readonly description?: string;
   /** A JSON Schema. Absent for tools that the provider itself defines. */
   readonly parameters?: JsonObject;
-  readonly dialect: Dialect;
+  /** Absent for one made from an OpenAPI or MCP file. */
+  readonly dialect?: Dialect;
   readonly raw: JsonObject;
 }
 

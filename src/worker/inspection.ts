@@ -3,6 +3,7 @@ import type { Channel } from "../base/channel";
 import { formatPlace, InputError } from "../base/error";
 import { stringifyJson } from "../base/json";
 import { stepAt } from "../engine/replay";
+import { readSources } from "../node/read-tools";
 import { pinpoint, readTranscript } from "../node/read-transcript";
 import { counterFor } from "../node/tokenizer";
 import { parsePolicy, policyError } from "../policy/parse";
@@ -50,7 +51,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
       if (cycles.length === 0)
         throw new InputError({ file }, "it holds no messages that a model is sent");
       summaries = new Summaries(stored);
-      opened = new Session(transcript, counterFor, summaries.find);
+      opened = new Session(transcript, counterFor, { findSummary: summaries.find, readSources });
       return {
         format,
         messageCount: messages.length,
@@ -84,6 +85,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     frame: (query) => frameOf(stage(query), query),
     detail: (row, position) => detailOf(row, stage(position)),
 
+    tools: (column) => session().toolReport(runOf(column)),
     squeeze: (column) => squeezeWindow(runOf(column).replay),
 
     request(column, cycle, dialect) {

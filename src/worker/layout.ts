@@ -34,7 +34,11 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"]): Layout {
   const { messages, cycles, agents } = stage.session.transcript;
   const now = stage.cycle.messagesBefore;
   const repairs = repairSlots(stage.lanes);
-  const slots: Slot[] = agents.some(({ tools }) => tools.length > 0) ? [{ kind: "tools" }] : [];
+  const slots: Slot[] =
+    agents.some(({ tools }) => tools.length > 0) ||
+    stage.lanes.some(({ run }) => run.sourced.length > 0)
+      ? [{ kind: "tools" }]
+      : [];
 
   if (stage.lanes.some(({ replay, step }) => replay.outcomes[step]?.call.hiddenTokens))
     slots.unshift({ kind: "hidden" });

@@ -3,7 +3,7 @@ import { changedAt, fateOf } from "../analysis/fate";
 import { formatCount, listOf, plural } from "../base/wording";
 import { seenBy } from "../engine/admit";
 import { categoryOf, type Departure, type Entry } from "../engine/lifetimes";
-import { changesAt, isInView, tokensAt } from "../engine/view";
+import { changesAt, isInView, messageAt, tokensAt } from "../engine/view";
 import type { Cell, Row } from "../protocol";
 import type { Message } from "../transcript/transcript";
 import { gistOf, speakerOf, subjectOf } from "./gist";
@@ -66,7 +66,9 @@ function messageCell(message: Message, original: Cell, lane: Lane, { cycle }: St
     changed,
     category: fate === "trimmed" ? "trimmed" : categoryOf(entry.message),
     subject: entry.message.name && entry.message !== message ? "reply" : original.subject,
-    ...(placeholder ? { text: placeholder } : gistOf(entry.message)),
+    ...(placeholder
+      ? { text: placeholder }
+      : gistOf(fate === "shaped" ? messageAt(entry, step, replay.sizes) : entry.message)),
     tokens,
     wasTokens: tokens === entry.wholeTokens ? undefined : entry.wholeTokens,
   };
@@ -165,7 +167,10 @@ function toolsRow({ session, lanes }: Stage): Row {
     cells: lanes.map(({ replay, step }) =>
       step < 0
         ? NOTHING
-        : cell(replay.agent.tools.length, replay.outcomes[step]?.call.requestTokens),
+        : cell(
+            replay.outcomes[step]?.call.tools.length ?? 0,
+            replay.outcomes[step]?.call.requestTokens,
+          ),
     ),
   };
 }

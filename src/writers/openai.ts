@@ -2,6 +2,7 @@
 import { asObject, dig, omit, type JsonObject } from "../base/json";
 import {
   isCall,
+  joinText,
   textPart,
   type CallPart,
   type Content,
@@ -60,7 +61,12 @@ function writeMessage(message: Utterance, nameOf: (tool: string) => string): Jso
   }
 
   let written: JsonObject = { role: message.role, ...raw };
-  if (!raw || resultOf(message)?.edited || !isWritable(raw, content)) {
+  if (
+    !raw ||
+    resultOf(message)?.edited ||
+    (message.edited && !saysAsRecorded(raw, content)) ||
+    !isWritable(raw, content)
+  ) {
     written.content = content.length > 0 ? writeContent(content, raw !== undefined) : null;
   }
   if (message.name) written.name = safeName(message.name);
@@ -71,6 +77,9 @@ function writeMessage(message: Utterance, nameOf: (tool: string) => string): Jso
   const tool_calls = calls.map((call) => writeCall(call, message, nameOf));
   return [{ ...(written.function_call ? omit(written, ["function_call"]) : written), tool_calls }];
 }
+
+const saysAsRecorded = ({ content }: JsonObject, parts: readonly Content[]) =>
+  typeof content !== "string" || joinText(parts) === content || parts.length === 0;
 
 /** Whether the recorded content can be sent as it is. Some logs hold forms that the API refuses. */
 function isWritable({ content }: JsonObject, parts: readonly Content[]): boolean {

@@ -68,11 +68,12 @@ function writeContent(content: readonly Content[], own: boolean): string | JsonO
   });
 }
 
-function writeReply({ dialect, raw, parts }: Utterance, nameOf: NameOf): JsonObject[] {
+function writeReply({ dialect, raw, parts, edited }: Utterance, nameOf: NameOf): JsonObject[] {
   const calls = parts.filter(isCall);
   const recorded =
     dialect === "responses" ? asArray(raw?.items)?.map((item) => asObject(item) ?? {}) : undefined;
-  if (!recorded) {
+  // Text that was redacted is no longer what its recorded item says.
+  if (!recorded || (edited && parts.some((part) => part.kind === "text" && !part.raw))) {
     const text = joinText(contentOf(parts));
     return [
       ...(text ? [{ role: "assistant", content: text }] : []),

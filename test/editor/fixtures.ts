@@ -22,6 +22,7 @@ const SAMPLE_COPIES = [
   "hide",
   "cost",
   "copy",
+  "tools",
 ];
 
 function fillWorkspace(workspace) {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
+import { parse } from "jsonc-parser";
 import { SAMPLE, SAMPLE_POLICY } from "../support/cli";
 import { test } from "./fixtures";
 
@@ -116,4 +117,35 @@ test("the cycle and a draft survive a hidden tab", async ({ vscode }) => {
   await vscode.page.getByRole("tab", { name: "hide.transcript.json" }).click();
   await vscode.atCycle(42);
   await expect(vscode.head("tester")).toContainText("9k");
+});
+
+test("the Tools tab ranks tools, and its ticks write rules that show their saving", async ({
+  vscode,
+}) => {
+  const { inspector } = vscode;
+  await vscode.inspect("tools.transcript.json");
+  await inspector.getByRole("tab", { name: "Tools" }).click();
+  await expect(inspector.locator("tbody th").first()).toHaveText(/click|fill/);
+  await vscode.button("click").click();
+  await inspector.getByRole("checkbox", { name: "runId" }).click();
+  await expect(inspector.locator("tr.chosen s")).toHaveCount(3);
+  await inspector.getByRole("checkbox", { name: "$.products[*].description" }).click();
+  await expect(inspector.getByRole("note")).toContainText(/\d\d% saved/);
+  await inspector
+    .locator("p", { hasText: "list_bugs is never called" })
+    .getByRole("button")
+    .click();
+  await expect(inspector.getByText("list_bugs is never called")).toHaveCount(0);
+
+  await vscode.button("Save").click();
+  await expect(inspector.getByText("No changes")).toBeVisible();
+  const { each } = parse(contentOf(vscode, "tools/tools.context-policy.json")).tools;
+  expect(each).toMatchObject({
+    click: { bind: { runId: { value: "run-0042" } } },
+    list_bugs: { hide: true },
+  });
+  expect(each.click.select).toContain("$.products[*].sku");
+  expect(each.click.select).not.toContain("$.products[*].description");
+  await inspector.getByRole("tab", { name: "Views" }).click();
+  await expect(inspector.locator(".cell.shaped").first()).toBeVisible();
 });

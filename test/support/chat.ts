@@ -60,6 +60,7 @@ export function replayWords(
   const settings = settingsFor(policyOf(policy).policy, agent.name);
   const callAt = () => ({
     settings,
+    tools: [],
     windowTokens: settings.window ?? 1e6,
     requestTokens: 0,
     hiddenTokens: 0,

@@ -16,6 +16,7 @@ const ROWS_BELOW_NOW = 3;
 
 export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
   const scroller = useRef<HTMLDivElement>(null);
+  const isPlaced = useRef(false);
   const body = useRef<HTMLDivElement>(null);
   const visibleRows = () =>
     ((scroller.current?.clientHeight ?? 0) - (body.current?.offsetTop ?? 0)) / ROW_PIXELS;
@@ -35,7 +36,8 @@ export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
   }, []);
 
   useLayoutEffect(() => {
-    if (!frame.followsCycle) return;
+    if (!frame.followsCycle && isPlaced.current) return;
+    isPlaced.current = true;
     scroller.current?.scrollTo({
       top: (frame.nowRow + ROWS_BELOW_NOW - visibleRows()) * ROW_PIXELS,
     });

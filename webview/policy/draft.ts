@@ -77,6 +77,17 @@ export function editColumn({ name }: Column, changes: AgentPolicy): void {
   submit(Object.entries(changes).map(([key, value]) => ({ path: [...section, key], value })));
 }
 
+/** Edits what all agents share, unless the column's own section has the key and would hide the edit. */
+export function editFor({ name }: Column, edits: readonly PolicyEdit[]): void {
+  const section = dig(ready.value?.preview.policy, "agents", name);
+  submit(
+    edits.map(({ path, value }) => ({
+      path: dig(section, ...path.slice(0, 1)) === undefined ? path : ["agents", name, ...path],
+      value,
+    })),
+  );
+}
+
 /** The agents that a change to a shared setting would not reach. */
 export function overriders(path: JsonPath): string[] {
   if (scopeColumn.value) return [];

@@ -6,6 +6,7 @@ import { host, reportFailure } from "../host";
 import { ready, shownColumns } from "./inspector";
 import { kept } from "./kept";
 import { cycle } from "./stepping";
+import { tab } from "./tab";
 
 export const folding = kept("folding", true);
 const unfolded = kept<string[]>("unfolded", []);
@@ -60,6 +61,7 @@ export function select({ key, id }: Row): void {
 }
 
 export function selectMessage(index: number): void {
+  tab.value = "Views";
   selection.value = { key: `message:${index}`, id: { kind: "message", index } };
 }
 

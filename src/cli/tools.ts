@@ -1,0 +1,114 @@
+import { definitionTokens, type ToolReport, type ToolTokens } from "../analysis/tool-report";
+import { InputError } from "../base/error";
+import { formatCount, formatShare, plural } from "../base/wording";
+import { catalogueWith } from "../models/catalogue";
+import { readPolicy } from "../node/read-policy";
+import { readSources, readToolFile } from "../node/read-tools";
+import { counterFor } from "../node/tokenizer";
+import { settingsFor } from "../policy/resolve";
+import { estimator } from "../session/estimates";
+import { definitionsUnder } from "../session/tooling";
+import type { Sizes } from "../tokens/sizes";
+import type { ToolDefinition } from "../transcript/transcript";
+import { EMPTY_SCHEMA } from "../writers/view";
+import { open, type CommonOptions } from "./open";
+import { printJson, printLines } from "./terminal";
+
+interface Listing {
+  before: readonly ToolDefinition[];
+  after: readonly ToolDefinition[];
+  sizes: Sizes;
+  report?: ToolReport;
+}
+
+export function toolsCommand(file: string, options: CommonOptions & { json?: boolean }): void {
+  const { before, after, sizes, report } = list(file, options);
+  const [tokensBefore, tokensAfter] = [
+    definitionTokens(before, sizes),
+    definitionTokens(after, sizes),
+  ];
+  if (options.json) {
+    const tools = after.map(({ name, description = "", parameters = EMPTY_SCHEMA }) => ({
+      name,
+      description,
+      parameters,
+    }));
+    const { tools: usage, ...findings } = report ?? {};
+    return printJson({ tools, tokensBefore, tokensAfter, usage, ...findings });
+  }
+  printLines([
+    `${plural(after.length, "definition")}: ${change(tokensBefore, tokensAfter)} tokens in each request, estimated.`,
+    ...(report
+      ? describeReport(report)
+      : after.map(
+          ({ name, parameters }) =>
+            `  ${name}(${Object.keys(parameters?.properties ?? {}).join(", ")})`,
+        )),
+  ]);
+}
+
+/** The file is a transcript or, failing that, a source of tools. */
+function list(file: string, options: CommonOptions): Listing {
+  try {
+    const { session, agents } = open(file, options);
+    const run = agents.reduce((most, each) =>
+      each.replay.outcomes.length > most.replay.outcomes.length ? each : most,
+    );
+    const [before = [], after = []] = [run.full, run].map(
+      ({ replay }) => replay.outcomes.at(-1)?.call.tools,
+    );
+    return { before, after, sizes: run.sizing.estimates, report: session.toolReport(run) };
+  } catch (error) {
+    const isUnread =
+      error instanceof InputError &&
+      error.place.file === file &&
+      /^(?:unknown format|invalid JSON)/.test(error.reason);
+    const own = isUnread ? readToolFile(file) : undefined;
+    if (!own) throw error;
+    const { policy, file: policyFile } = readPolicy(options.policy ?? "bursty");
+    const settings = settingsFor(policy, options.agent);
+    const before = definitionsUnder(
+      { ...settings, tools: {} },
+      own,
+      readSources(policyFile, settings.tools.sources ?? []),
+    );
+    const sizes = estimator(counterFor)(catalogueWith(settings.models)(settings.model), undefined);
+    return { before, after: definitionsUnder(settings, before), sizes };
+  }
+}
+
+const change = (before: number, after: number) =>
+  formatCount(before) + (after === before ? "" : ` → ${formatCount(after)}`);
+
+function describeReport({ tools, traffic, suggestions, unmatched }: ToolReport): string[] {
+  const keys: (keyof ToolTokens)[] = ["definition", "arguments", "results", "sent"];
+  const rows = [
+    ["tool", "calls", "definition", "arguments", "results", "sent over the run"],
+    ...tools.map(({ name, calls, before, after }) => [
+      name,
+      formatCount(calls),
+      ...keys.map((key) => change(before[key], after[key])),
+    ]),
+  ];
+  const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const saved =
+    traffic.before > 0 ? `, ${formatShare(1 - traffic.after / traffic.before)} saved` : "";
+  const section = (title: string, lines: string[]) =>
+    lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];
+  return [
+    `Arguments and results, each counted once: ${change(traffic.before, traffic.after)} tokens${saved}.`,
+    "",
+    ...rows.map((row) =>
+      row
+        .map((cell, column) =>
+          column === 0 ? cell.padEnd(width(0)) : cell.padStart(width(column)),
+        )
+        .join("  "),
+    ),
+    ...section("Rules with no effect:", unmatched),
+    ...section(
+      "Suggestions, from this run alone:",
+      suggestions.map(({ message }) => message),
+    ),
+  ];
+}

@@ -1,0 +1,55 @@
+import type { JsonObject } from "../base/json";
+import type { ToolDefinition } from "../transcript/transcript";
+
+export interface HttpParameter {
+  /** Its key in the arguments, and its name in the request. */
+  readonly key: string;
+  readonly name: string;
+  readonly in: string;
+  readonly style?: string;
+  readonly explode?: boolean;
+  /** For a credential: the scheme to write before it. The model is never shown one. */
+  readonly credential?: { readonly prefix: string };
+}
+
+export interface HttpOperation {
+  readonly method: string;
+  readonly server: string;
+  readonly path: string;
+  readonly parameters: readonly HttpParameter[];
+  /** Without a `key`, the body is made of all the arguments that are not parameters. */
+  readonly body?: { readonly mediaType: string; readonly key?: string };
+}
+
+/** A tool from a file, with how to run it. */
+export interface SourceTool extends ToolDefinition {
+  readonly http?: HttpOperation;
+  /** The name that its MCP server knows it by. */
+  readonly mcpName?: string;
+}
+
+/** Gives a definition a name that every provider accepts and no other in `taken` has. */
+export function defineTool(
+  wanted: string,
+  description: string | undefined,
+  parameters: JsonObject,
+  taken: Set<string>,
+): ToolDefinition {
+  const base = wanted
+    .replace(/[^\w-]+/g, "_")
+    .replace(/^(?![a-z_])/i, "_")
+    .slice(0, 64);
+  let name = base;
+  for (let copy = 2; taken.has(name); copy++) name = `${base.slice(0, 60)}_${copy}`;
+  taken.add(name);
+  return { name, description, parameters, raw: { name, description, parameters } };
+}
+
+/** The transcript's own definitions, then those from files that it does not already have. */
+export function withSourceTools(
+  own: readonly ToolDefinition[],
+  sourced: readonly ToolDefinition[],
+): readonly ToolDefinition[] {
+  const names = new Set(own.map(({ name }) => name));
+  return sourced.length > 0 ? [...own, ...sourced.filter(({ name }) => !names.has(name))] : own;
+}

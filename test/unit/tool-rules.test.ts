@@ -1,0 +1,211 @@
+import { describe, expect, test } from "vitest";
+import { parsePolicy } from "../../src/policy/parse";
+import { settingsFor } from "../../src/policy/resolve";
+import { unbindArguments, unbindSchema } from "../../src/tools/bind";
+import { outline } from "../../src/tools/outline";
+import { Redactor } from "../../src/tools/redact";
+import { select } from "../../src/tools/select";
+import { WRITERS } from "../../src/writers/writers";
+import { call, policyOf, result, say, user, words } from "../support/chat";
+import { cli, SAMPLE } from "../support/cli";
+import { runInWords } from "../support/word-model";
+
+describe("bind", () => {
+  const line = { type: "object", properties: { tenant: {}, sku: {} }, required: ["tenant", "sku"] };
+  const schema = {
+    type: "object",
+    properties: { tenant: {}, lines: { type: "array", items: { $ref: "#/$defs/line" } } },
+    required: ["tenant"],
+    $defs: { line },
+  };
+
+  test("a name leaves the schema and its required lists at every depth", () => {
+    expect(unbindSchema(schema, ["tenant"]).schema).toEqual({
+      type: "object",
+      properties: {
+        lines: {
+          type: "array",
+          items: { type: "object", properties: { sku: {} }, required: ["sku"] },
+        },
+      },
+      required: [],
+    });
+  });
+
+  test.each([
+    ["tenant", '{"lines":[{"sku":12345678901234567891}]}'],
+    ["$.tenant", '{"lines":[{"tenant":"t","sku":12345678901234567891}]}'],
+    ["lines[*].tenant", '{"tenant":"t","lines":[{"sku":12345678901234567891}]}'],
+  ])("%s is cut from the arguments' own text", (name, expected) => {
+    expect(
+      unbindArguments('{"tenant": "t", "lines": [{"tenant": "t", "sku": 12345678901234567891}]}', [
+        name,
+      ]).json,
+    ).toBe(expected);
+  });
+
+  test("an agent's binding replaces the shared one whole", () => {
+    const { policy } = policyOf({
+      tools: { bind: { a: { env: "A" } } },
+      agents: { x: { tools: { bind: { a: { value: 1 } } } } },
+    });
+    expect(settingsFor(policy, "x").tools.bind).toEqual({ a: { value: 1 } });
+  });
+});
+
+describe("select", () => {
+  const order =
+    '{ "id": 12345678901234567891, "total": 1.50, "lines": [{ "sku": "a", "n": 1 }, { "sku": "b", "n": 9 }], "log": { "x": [1] } }';
+
+  test.each([
+    [["$.lines[*].sku", "$.id"], '{"id":12345678901234567891,"lines":[{"sku":"a"},{"sku":"b"}]}'],
+    [["$.lines[?@.n > 5]", "$.total"], '{"total":1.50,"lines":[{"sku":"b","n":9}]}'],
+    [["$..x"], '{"log":{"x":[1]}}'],
+    [["$.missing"], "{}"],
+  ])("%j keeps the original shape, order and numbers", (paths, json) => {
+    expect(select(order, paths).json).toBe(json);
+  });
+
+  test.each([
+    "Error: no such order",
+    '{"error": {"code": 7}}',
+    '{"status": 404, "message": "gone"}',
+    "{broken",
+  ])("%s passes through", (text) => {
+    expect(select(text, ["$.id"])).toBeUndefined();
+  });
+
+  test("a bad path names its place in the policy", () => {
+    expect(() =>
+      parsePolicy('{"tools": {"each": {"a": {"select": [\n"$.ok", "$.["]}}}}', "p.json"),
+    ).toThrow(/^p\.json:2:9: tools\.each\.a\.select\[1\]: invalid JSONPath/);
+  });
+});
+
+test("a page is outlined by its headings, text, links, forms and controls", () => {
+  const page = `<!DOCTYPE html><title>Shop</title><style>p{}</style><script>var a</script><h2>Your <b>cart</b></h2><p>Two items &amp; a gift.</p>
+    <a href="/pay">Pay</a><form action="/coupon"><label for="c">Coupon</label><input id="c" name="code" required>
+    <input type="hidden" value="csrf"><input type="password" name="pin" value="1234"><select name="size"><option>S</option></select></form><button disabled>Help</button>`;
+  expect(JSON.parse(outline(page))).toEqual({
+    title: "Shop",
+    headings: ["## Your cart"],
+    links: [{ text: "Pay", href: "/pay" }],
+    forms: [
+      {
+        action: "/coupon",
+        controls: [
+          { type: "input", id: "c", name: "code", label: "Coupon", required: true },
+          { type: "password", name: "pin" },
+          { type: "select", name: "size", options: ["S"] },
+        ],
+      },
+    ],
+    controls: [{ type: "button", label: "Help", disabled: true }],
+    text: "Two items & a gift. Pay",
+  });
+  expect(outline("a < b")).toBeUndefined();
+});
+
+test("a secret is removed in each way that it may be echoed, and JSON stays JSON", () => {
+  const redactor = new Redactor();
+  const secret = 'pa/ss "wörd"&1';
+  redactor.add([secret, "Bearer tok_12345", 987654, "user"]);
+  const echoes = [
+    secret,
+    JSON.stringify(secret),
+    encodeURIComponent(secret),
+    Buffer.from(secret).toString("base64"),
+    "tok_12345",
+  ];
+  for (const echo of echoes) expect(redactor.text(echo)).toMatch(/^"?\[bound\][="]*$/);
+  expect(redactor.text('{"tenant": 987654, "n": 9876543}')).toBe(
+    '{"tenant": "[bound]", "n": 9876543}',
+  );
+  expect(redactor.json({ role: "user", content: "user, users" })).toEqual({
+    role: "user",
+    content: "[bound], users",
+  });
+});
+
+describe("a preview", () => {
+  const tools = ["get", "debug"].map((name) => ({
+    type: "function",
+    function: {
+      name,
+      parameters: { type: "object", properties: { key: {}, id: {} }, required: ["key"] },
+    },
+  }));
+  const messages = [
+    user("go"),
+    call("a", "get", '{"key": "sk-recorded", "id": 1}'),
+    result("a", JSON.stringify({ status: `ok for sk-recorded ${words(40)}`, noise: words(200) })),
+    say("I used sk-recorded."),
+    user("thanks"),
+  ];
+  const rules = {
+    bind: { key: { env: "PATH" } },
+    each: { get: { select: ["$.status", "$.nothing"] }, debug: { hide: true }, gone: {} },
+  };
+
+  test.each(Object.keys(WRITERS))(
+    "as %s holds neither a bound secret nor its echoes, and never reads the environment",
+    (format) => {
+      const { session, run } = runInWords({ tools, messages }, { tools: rules });
+      const request = JSON.stringify(WRITERS[format](session.view(run, 2)));
+      expect(request).not.toMatch(/sk-recorded|noise|debug|key/);
+      expect(request).toContain("ok for [bound]");
+      expect(request).not.toContain(process.env.PATH);
+      expect(JSON.stringify(session.transcript.messages[2].raw)).toContain("noise");
+    },
+  );
+
+  test("caps what is left after selecting, and full is not shaped", () => {
+    const { session, run } = runInWords({ tools, messages }, { tools: rules, maxResultTokens: 20 });
+    expect(WRITERS.openai(session.view(run, 2)).messages[2].content).toMatch(
+      /^\{"status":"ok for \[bound\][^]*cut from 43 tokens/,
+    );
+    expect(run.full.replay.outcomes[2].call.tools).toHaveLength(2);
+  });
+
+  test("reports rules that match nothing", () => {
+    const { session, run } = runInWords({ tools, messages }, { tools: rules });
+    expect(session.toolReport(run).unmatched).toEqual([
+      "tools.each.get.select: $.nothing never matches",
+      'tools.each: there is no tool "gone"',
+    ]);
+  });
+});
+
+test("suggestions name constant parameters, unused fields, idle tools and calls that come together", () => {
+  const round = (n) => [
+    call("a", "find", `{"apiKey": "k-1", "q": "item ${n}"}`),
+    result("a", `{"sku": "SKU${n}", "etag": "e${n}e"}`),
+    call("b", "buy", `{"sku": "SKU${n}"}`),
+    result("b", "ok"),
+    call("c", `other${n}`),
+    result("c", "ok"),
+  ];
+  const { session, run } = runInWords({
+    tools: [{ type: "function", function: { name: "idle" } }],
+    messages: [user("go"), ...[1, 2, 3].flatMap(round)],
+  });
+  const byKind = Object.fromEntries(
+    session.toolReport(run).suggestions.map(({ kind, tool, edit }) => [kind, [tool, edit?.value]]),
+  );
+  expect(byKind).toEqual({
+    "constant-parameter": ["find", { env: "API_KEY" }],
+    "unused-fields": ["find", ["$.sku"]],
+    "never-called": ["idle", true],
+    "always-together": ["find", undefined],
+  });
+});
+
+test("the command shows the sample's saving", { timeout: 30_000 }, () => {
+  const args = ["tools", SAMPLE, "--policy", "docs/examples/shop-tools.context-policy.json"];
+  const { tools, tokensBefore, tokensAfter, traffic, unmatched } = cli(...args, "--json").json();
+  expect(JSON.stringify(tools)).not.toContain("runId");
+  expect(tokensAfter).toBeLessThan(tokensBefore);
+  expect(traffic.after / traffic.before).toBeLessThan(0.4);
+  expect(unmatched).toEqual([]);
+  expect(cli(...args).stdout).toMatch(/\d\d% saved[^]*list_bugs is never called/);
+});
