@@ -2,10 +2,14 @@
  * What the page, the extension host and the worker say to each other. The worker holds the
  * transcript; the page asks for the rows on screen; the host owns the policy and relays the rest.
  */
-import type { Costs } from "./analysis/costs";
+import type { Comparison, Costs } from "./analysis/costs";
 import type { Digest } from "./analysis/digest";
 import type { Fate } from "./analysis/fate";
 import type { ToolReport } from "./analysis/tool-report";
+import type { Finding } from "./analysis/finding";
+import type { Loss } from "./analysis/lost";
+import type { Tuning } from "./analysis/tuning";
+import type { Sighting } from "./analysis/visibility";
 import type { Place } from "./base/error";
 import type { Cost } from "./cache/bill";
 import type { Category, Departure, Repair, TokensByCategory } from "./engine/lifetimes";
@@ -20,6 +24,7 @@ import type { Dialect, Summary } from "./transcript/transcript";
 export interface Queries {
   frame(query: FrameQuery): Frame;
   detail(row: RowId, position: Position): Detail;
+  search(text: string, columns: string[]): { column: string; sightings: Sighting[] }[];
   tools(column: string): ToolReport;
   /** A window small enough for the column to burst, if there is one. */
   squeeze(column: string): number | undefined;
@@ -36,6 +41,9 @@ export interface WorkerApi extends Queries {
   request(column: string, cycle: number, dialect: Dialect): string;
   /** An invalid policy fails, and leaves the last good one in force. */
   preview(policyText: string, policyFile: string): Preview;
+  review(): Review;
+  /** Starts or continues a search for better policies, for a moment. */
+  tune(starts: boolean): { result?: Tuning; share: number };
   locate(messageIndex: number): Place;
   /** A row as text: as recorded, or as one column is sent it. */
   textOf(row: RowId, sentTo?: { column: string; cycle: number }): string;
@@ -61,6 +69,8 @@ export interface HostApi extends Queries {
   pickPolicy(): void;
   showPolicyFile(): void;
   askForCycle(): void;
+  tune(): Tuning | undefined;
+  copy(text: string): void;
   copyRequest(column: string, cycle: number): void;
   writeSummaries(column: string): void;
   pickColumns(names: string[], shown: string[]): string[] | undefined;
@@ -85,6 +95,7 @@ export type ColumnCommand = (typeof COLUMN_COMMANDS)[number];
 
 export interface PageApi {
   show(state: InspectorState): void;
+  showReview(review: Review): void;
   step(command: StepCommand): void;
   goTo(cycle: number): void;
   /** A palette command for the column that the page has in focus. */
@@ -95,6 +106,12 @@ export type InspectorState =
   | { status: "loading"; activity: string }
   | { status: "failed"; message: string }
   | { status: "ready"; transcript: TranscriptInfo; policy: PolicyStatus; preview: Preview };
+
+export interface Review {
+  findings: Finding[];
+  comparisons: Comparison[];
+  losses: { column: string; losses: Loss[] }[];
+}
 
 export interface TranscriptInfo {
   format: string;
@@ -110,6 +127,8 @@ export interface PolicyStatus {
   name: string;
   isFile: boolean;
   isDraft: boolean;
+  /** Its file has unsaved changes in an editor. */
+  isTypedIn: boolean;
   /** Why the policy is invalid. The preview is then the last good one. */
   error?: string;
 }
@@ -261,6 +280,8 @@ export interface Detail {
   facts: string[];
   reasons: { column: string; fate: Cell["fate"]; text: string; differs: boolean }[];
   blocks: Block[];
+  /** For a summary: what it replaced and does not mention, as text for a prompt. */
+  forgotten?: string;
 }
 
 export interface Block {

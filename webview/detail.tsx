@@ -11,7 +11,7 @@ import { cycle } from "./state/stepping";
 export function DetailPane() {
   const row = selection.value?.id;
   if (!row || !detail.value) return null;
-  const { title, facts, reasons, blocks } = detail.value;
+  const { title, facts, reasons, blocks, forgotten } = detail.value;
   return (
     <section class="detail" aria-label="Selected row">
       <div class="detail-title">
@@ -44,6 +44,16 @@ export function DetailPane() {
             </span>
           </p>
         ))}
+        {forgotten && (
+          <>
+            <h3>
+              What it replaced and does not mention{" "}
+              <Link onClick={() => act("copy", forgotten)}>Copy for a prompt</Link>
+            </h3>
+            <pre class="forgotten">{forgotten}</pre>
+            <h3>The summary</h3>
+          </>
+        )}
         {blocks.map((block, index) => (
           <BlockView key={index} block={block} row={row} />
         ))}

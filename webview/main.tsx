@@ -8,8 +8,9 @@ import { handleKey } from "./keys";
 import { Notice, Notices } from "./notices";
 import { panelOpen, PolicyPanel } from "./policy/panel";
 import { focusedColumn, inspector } from "./state/inspector";
+import { review } from "./state/review";
 import { cycle, goTo, step } from "./state/stepping";
-import { TabContent } from "./tabs";
+import { TabBar, TabContent } from "./tabs";
 import { Timeline } from "./timeline/timeline";
 import { Toolbar } from "./toolbar";
 
@@ -38,6 +39,7 @@ function Page() {
         <Toolbar />
         <Notices />
         {focusedColumn.value && <Timeline column={focusedColumn.value} />}
+        <TabBar />
         <TabContent />
       </main>
       {panelOpen.value && <PolicyPanel policy={state.policy} />}
@@ -52,6 +54,7 @@ render(
 document.addEventListener("keydown", handleKey);
 connect({
   show: (state) => (inspector.value = state),
+  showReview: (latest) => (review.value = latest),
   step,
   goTo,
   forFocusedColumn: (command) =>

@@ -1,11 +1,15 @@
+import { CompareTab } from "./decide/compare";
+import { FindingsTab } from "./decide/findings";
 import { DetailPane } from "./detail";
 import { Grid } from "./grid/grid";
 import { frame } from "./state/frame";
 import { focusedColumn } from "./state/inspector";
+import { review } from "./state/review";
 import { TABS, tab } from "./state/tab";
 import { ToolsTab } from "./tools/tab";
 
 export function TabBar() {
+  const faults = review.value?.findings.filter(({ severity }) => severity !== "info").length ?? 0;
   return (
     <div class="tabs" role="tablist">
       {TABS.map((name) => (
@@ -16,7 +20,7 @@ export function TabBar() {
           aria-selected={tab.value === name}
           onClick={() => (tab.value = name)}
         >
-          {name}
+          {name} {name === "Findings" && faults > 0 && <span class="badge">{faults}</span>}
         </button>
       ))}
     </div>
@@ -26,6 +30,8 @@ export function TabBar() {
 /** On its own, so that a step does not render the whole page again. */
 export function TabContent() {
   const column = focusedColumn.value;
+  if (tab.value === "Findings") return <FindingsTab />;
+  if (tab.value === "Compare") return <CompareTab />;
   if (tab.value === "Tools") return column ? <ToolsTab column={column} /> : null;
   return (
     <>

@@ -7,8 +7,8 @@ import { DEPARTURE_NAMES } from "./labels";
 import { panelOpen } from "./policy/panel";
 import { folding, frame } from "./state/frame";
 import { chooseColumns, columns, shownColumns } from "./state/inspector";
+import { query } from "./state/search";
 import { cycle, cycleCount, destinationOf, goTo, playing, step } from "./state/stepping";
-import { TabBar } from "./tabs";
 
 const BUTTONS: [StepCommand, icon: string, label: string][] = [
   ["first", "debug-reverse-continue", "First cycle"],
@@ -45,7 +45,14 @@ export function Toolbar() {
         <span>of {formatCount(cycleCount.value)}</span>
       </div>
       {frame.value && <Happening frame={frame.value} />}
-      <TabBar />
+      <input
+        type="search"
+        class="search"
+        aria-label="Search"
+        placeholder="Could the agent still see…"
+        value={query.value}
+        onInput={({ currentTarget }) => (query.value = currentTarget.value)}
+      />
       <div class="buttons">
         {columns.value.length > 1 && (
           <Link onClick={() => void chooseColumns().catch(reportFailure)}>

@@ -1,5 +1,5 @@
 /** A synthetic run: a planner directs a browser test agent around a shop. No model wrote any of it. */
-import { seeded } from "./random";
+import { seeded } from "../../src/base/random";
 import { AREAS, FAULTS, ODD_INPUTS, page, TOOLS, type Area } from "./shop";
 
 const SEED = 20270102;

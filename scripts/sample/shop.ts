@@ -1,5 +1,5 @@
 /** An invented web shop, as a browser tool would describe its pages. */
-import type { Random } from "./random";
+import type { Random } from "../../src/base/random";
 
 export const AREAS = [
   {

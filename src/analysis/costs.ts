@@ -1,4 +1,4 @@
-import { formatCost, formatShare } from "../base/wording";
+import { formatCost, formatCount, formatShare } from "../base/wording";
 import type { Cost } from "../cache/bill";
 
 /** A whole run's bill, beside its two yardsticks. */
@@ -19,4 +19,21 @@ export function describeCosts({ cost, fullCost, recordedCost, cacheShare }: Cost
   if (cost === null) return `Cost unknown: the model has no known price. ${cached}`;
   const recorded = recordedCost === null ? "" : ` and ${formatCost(recordedCost)} as recorded`;
   return `Simulated cost ${formatCost(cost)}, against ${formatCost(fullCost)} with no policy${recorded}. ${cached}`;
+}
+
+/** The figures by which columns are set side by side. */
+export interface Comparison extends Pick<Costs, "cost" | "cacheShare"> {
+  name: string;
+  peakTokens: number;
+  tokensSent: number;
+  bursts: number;
+  lostThenNeeded: number;
+}
+
+export function describeCandidate({
+  cost,
+  tokensSent,
+  lostThenNeeded,
+}: Pick<Comparison, "cost" | "tokensSent" | "lostThenNeeded">): string {
+  return `${cost === null ? `${formatCount(tokensSent)} tokens sent` : formatCost(cost)}, ${lostThenNeeded} lost then needed`;
 }

@@ -1,5 +1,7 @@
 /** What each tool costs an agent, before and after the policy's rules for tools. */
+import { formatPath, type JsonPath } from "../base/error";
 import { asObject, stringifyJson, tryParseJson } from "../base/json";
+import { remember } from "../base/remember";
 import type { Replay } from "../engine/replay";
 import type { ToolsPolicy } from "../policy/tools-schema";
 import type { Sizes } from "../tokens/sizes";
@@ -30,12 +32,20 @@ export interface ToolLine {
   fields: (Field & { keptBy?: string })[];
 }
 
+/** Whether one rule has any effect on this run, and what to say if not. */
+interface Verdict {
+  path: JsonPath;
+  isMatched: boolean;
+  message: string;
+}
+
 export interface ToolReport {
   /** Dearest first. */
   tools: ToolLine[];
   /** Arguments and results together, each counted once. */
   traffic: { before: number; after: number };
   suggestions: Suggestion[];
+  verdicts: Verdict[];
   /** Rules that have no effect on this run. */
   unmatched: string[];
 }
@@ -53,6 +63,14 @@ export function toolReport(before: Replay, after: Replay, estimates: Sizes): Too
     (name): ToolLine => {
       const use = uses.get(name) ?? { calls: [], results: [] };
       const { bind, select: paths } = ruleFor(settings.tools, name);
+      const keptBy = remember(
+        (path: string) =>
+          new Set(
+            fieldsOf(use, messages, (text) => select(text, [path])?.json ?? "").map(
+              (field) => field.path,
+            ),
+          ),
+      );
       const constants = new Map(constantArguments(use));
       const declared = asObject(
         definitions.find((tool) => tool.name === name)?.parameters?.properties,
@@ -74,11 +92,12 @@ export function toolReport(before: Replay, after: Replay, estimates: Sizes): Too
         })),
         fields: fieldsOf(use, messages).map((field) => ({
           ...field,
-          keptBy: paths?.find((path) => covers(path, field.path)),
+          keptBy: paths?.find((path) => keptBy(path).has(field.path)),
         })),
       };
     },
   );
+  const verdicts = judgeRules(settings.tools, tools, uses, definitions);
   tools.sort((a, b) => b.before.sent - a.before.sent);
   const traffic = (side: "before" | "after") =>
     tools.reduce((sum, tool) => sum + tool[side].arguments + tool[side].results, 0);
@@ -86,12 +105,10 @@ export function toolReport(before: Replay, after: Replay, estimates: Sizes): Too
     tools,
     traffic: { before: traffic("before"), after: traffic("after") },
     suggestions: suggestRules(tools, uses, settings.tools),
-    unmatched: unmatchedRules(settings.tools, tools, uses, definitions),
+    verdicts,
+    unmatched: verdicts.filter(({ isMatched }) => !isMatched).map(({ message }) => message),
   };
 }
-
-const covers = (path: string, field: string) =>
-  field.startsWith(path) && /^(?:$|[.[])/.test(field.slice(path.length));
 
 /** What the definitions add to a request. */
 export function definitionTokens(tools: readonly ToolDefinition[], sizes: Sizes): number {
@@ -139,14 +156,18 @@ function tokensByTool(
   };
 }
 
-function unmatchedRules(
+function judgeRules(
   { bind = {}, each = {} }: ToolsPolicy,
   tools: readonly ToolLine[],
   uses: ReadonlyMap<string, ToolUse>,
   definitions: readonly ToolDefinition[],
-): string[] {
-  const has = ({ name, parameters }: ToolLine, bound: string) =>
-    parameters.some((parameter) => boundBy([bound], [parameter.name])) ||
+): Verdict[] {
+  const verdict = (path: JsonPath, isMatched: boolean, fault: string): Verdict => ({
+    path: ["tools", ...path],
+    isMatched,
+    message: `${formatPath(["tools", ...path.slice(0, -1)])}: ${fault}`,
+  });
+  const has = (name: string, bound: string) =>
     definitions.some(
       (tool) => tool.name === name && unbindSchema(tool.parameters ?? {}, [bound]).slots.length > 0,
     ) ||
@@ -154,25 +175,40 @@ function unmatchedRules(
       .get(name)
       ?.calls.some(({ part }) => unbindArguments(part.args, [bound]).removed.length > 0) ??
       false);
-  const shared = Object.keys(bind).filter((name) => !tools.some((tool) => has(tool, name)));
   return [
-    ...shared.map((name) => `tools.bind: no tool has a parameter ${stringifyJson(name)}`),
+    ...Object.keys(bind).map((bound) =>
+      verdict(
+        ["bind", bound],
+        tools.some(({ name }) => has(name, bound)),
+        `no tool has a parameter ${stringifyJson(bound)}`,
+      ),
+    ),
     ...Object.entries(each).flatMap(([name, rule]) => {
-      const tool = tools.find((line) => line.name === name);
-      if (!tool) return [`tools.each: there is no tool ${stringifyJson(name)}`];
-      const paths = rule.select ?? [];
+      const exists = verdict(
+        ["each", name],
+        tools.some((line) => line.name === name),
+        `there is no tool ${stringifyJson(name)}`,
+      );
+      if (!exists.isMatched) return [exists];
       const texts = (uses.get(name)?.results ?? []).flatMap(({ part }) =>
         part.isError ? [] : part.content.map(textOf),
       );
-      const idle =
-        texts.length > 0
-          ? paths.filter((path) => !texts.some((text) => select(text, [path])?.matched.length))
-          : [];
       return [
-        ...Object.keys(rule.bind ?? {})
-          .filter((bound) => !has(tool, bound))
-          .map((bound) => `tools.each.${name}.bind: it has no parameter ${stringifyJson(bound)}`),
-        ...idle.map((path) => `tools.each.${name}.select: ${path} never matches`),
+        exists,
+        ...Object.keys(rule.bind ?? {}).map((bound) =>
+          verdict(
+            ["each", name, "bind", bound],
+            has(name, bound),
+            `it has no parameter ${stringifyJson(bound)}`,
+          ),
+        ),
+        ...(texts.length > 0 ? (rule.select ?? []) : []).map((path, at) =>
+          verdict(
+            ["each", name, "select", at],
+            texts.some((text) => select(text, [path])?.matched.length),
+            `${path} never matches`,
+          ),
+        ),
       ];
     }),
   ];

@@ -52,7 +52,11 @@ const isMap = (value: object) => Object.keys(value).every((key) => /\d{3}/.test(
 
 const step = (key: string) => (/^[A-Za-z_]\w*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`);
 
-export function fieldsOf({ results }: ToolUse, messages: readonly Message[]): Field[] {
+export function fieldsOf(
+  { results }: ToolUse,
+  messages: readonly Message[],
+  shape = (text: string) => text,
+): Field[] {
   const mentions = lastMentions(messages);
   const fields = new Map<string, Field>();
   function visit(value: unknown, path: string, at: number, key?: string): void {
@@ -74,7 +78,7 @@ export function fieldsOf({ results }: ToolUse, messages: readonly Message[]): Fi
     fields.set(path, field);
   }
   for (const { part, message } of results) {
-    const value = part.isError ? undefined : selectableIn(textOf(part));
+    const value = part.isError ? undefined : selectableIn(shape(textOf(part)));
     if (value !== undefined) visit(value, "$", message.index);
   }
   return [...fields.values()];

@@ -2,11 +2,15 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import { version } from "../../package.json";
 import { InputError } from "../base/error";
 import { PRESET_NAMES } from "../policy/schema";
+import { DEFAULT_TRIALS } from "../session/tune";
 import { WRITERS } from "../writers/writers";
+import { checkCommand } from "./check";
+import { findCommand } from "./find";
 import { replayCommand } from "./replay";
 import { serveCommand } from "./serve";
 import { warn } from "./terminal";
 import { toolsCommand } from "./tools";
+import { tuneCommand } from "./tune";
 import { viewCommand } from "./view";
 
 const BAD_INPUT = 2;
@@ -18,17 +22,22 @@ const program = new Command("context-inspector")
 
 const POLICY = `a policy file, or one of ${PRESET_NAMES.join(", ")}`;
 
-function command(name: string, description: string): Command {
+function command(name: string, description: string, argument = "<transcript>"): Command {
   return program
     .command(name)
     .description(description)
-    .argument("<transcript>", "a transcript file; its format is recognised by content")
+    .argument(argument, "a transcript file; its format is recognised by content")
     .option("--policy <file or preset>", `${POLICY} (default: bursty, or a recording's own)`)
     .option("--agent <name>", "only this agent");
 }
 
 const formatOption = (description: string) =>
   new Option("--as <format>", description).choices(Object.keys(WRITERS));
+
+function someText(text: string): string {
+  if (!text) throw new InvalidArgumentError("Expected some text.");
+  return text;
+}
 
 function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Expected a whole number from 1.");
@@ -50,6 +59,24 @@ command(
 )
   .option("--json", "print JSON")
   .action(toolsCommand);
+
+command("find", "list the cycles in which each agent could see some text")
+  .requiredOption("--text <text>", "the exact text", someText)
+  .option("--json", "print JSON")
+  .action(findCommand);
+
+command(
+  "check",
+  "list findings; fail on a broken expectation or a view over budget",
+  "<transcripts...>",
+)
+  .option("--json", "print JSON")
+  .action(checkCommand);
+
+command("tune", "search for policies that cost less or lose less", "<transcripts...>")
+  .option("--trials <n>", "how many policies to try", positiveInteger, DEFAULT_TRIALS)
+  .option("--json", "print JSON")
+  .action(tuneCommand);
 
 program
   .command("serve")

@@ -4,7 +4,7 @@ import { readPolicy } from "../node/read-policy";
 import { readSources } from "../node/read-tools";
 import { readTranscript } from "../node/read-transcript";
 import { counterFor } from "../node/tokenizer";
-import { policyError } from "../policy/parse";
+import { policyError, type PolicyFile } from "../policy/parse";
 import { RECORDING_FORMAT } from "../readers/recording-schema";
 import type { AgentRun } from "../session/agent-run";
 import { Session } from "../session/session";
@@ -19,7 +19,7 @@ export interface CommonOptions {
 export function open(
   file: string,
   options: CommonOptions,
-): { session: Session; agents: readonly AgentRun[] } {
+): { session: Session; agents: readonly AgentRun[]; policy: PolicyFile } {
   const given = options.policy === undefined ? undefined : readPolicy(options.policy);
   const session = new Session(readTranscript(file), counterFor, { readSources });
   const policy =
@@ -43,5 +43,5 @@ export function open(
   for (const stray of strays) warn(`note: ${policyError(policy, stray).message}`);
   for (const { place, message } of session.transcript.problems)
     warn(`skipped ${formatPlace(place)}: ${message}`);
-  return { session, agents: chosen };
+  return { session, agents: chosen, policy };
 }

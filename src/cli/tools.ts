@@ -33,8 +33,8 @@ export function toolsCommand(file: string, options: CommonOptions & { json?: boo
       description,
       parameters,
     }));
-    const { tools: usage, ...findings } = report ?? {};
-    return printJson({ tools, tokensBefore, tokensAfter, usage, ...findings });
+    const { tools: usage, traffic, suggestions, unmatched } = report ?? {};
+    return printJson({ tools, tokensBefore, tokensAfter, usage, traffic, suggestions, unmatched });
   }
   printLines([
     `${plural(after.length, "definition")}: ${change(tokensBefore, tokensAfter)} tokens in each request, estimated.`,

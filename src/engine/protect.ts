@@ -59,7 +59,7 @@ export class Protection {
 }
 
 /** A rule matches when all that it names holds. */
-function matches(
+export function matches(
   { role, matching, tool, message: position }: ProtectRule,
   entry: Entry,
   message: Message,

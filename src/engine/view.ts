@@ -1,6 +1,6 @@
 /** Reads the view of any step back out of a history. */
 import type { Sizes } from "../tokens/sizes";
-import { textPart, type Content, type Part } from "../transcript/parts";
+import { textPart, type Part } from "../transcript/parts";
 import type { Utterance } from "../transcript/transcript";
 import type { History } from "./history";
 import { totalSaved, type Change, type Entry, type Unit } from "./lifetimes";
@@ -54,15 +54,9 @@ function changed(change: Change, sizes: Sizes): Part[] {
   if (rule === "shape") return [part];
   if (part.kind === "call") return [{ ...part, args: EMPTY_ARGUMENTS, edited: true }];
   if (part.kind !== "result") return [];
-  const content = limitTokens
-    ? (cuts.get(change) ?? sizes.cap(part, limitTokens))
-    : [textPart(placeholder)];
-  if (limitTokens) cuts.set(change, content);
+  const content = limitTokens ? sizes.cap(part, limitTokens) : [textPart(placeholder)];
   return [{ ...part, content, edited: true }];
 }
-
-/** A capped result is in many views, and finding where to cut it takes some counting. */
-const cuts = new WeakMap<Change, readonly Content[]>();
 
 /** The largest messages that had to stay at this step: those to blame for a view that is too big. */
 export function largestPinned(history: History, step: number, count: number): Entry[] {

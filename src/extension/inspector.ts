@@ -1,4 +1,5 @@
 import {
+  env,
   window,
   type Disposable,
   type ExtensionContext,
@@ -14,9 +15,11 @@ import { copyRequest } from "./copy-request";
 import { askForCycle, pickColumns, showDiff, showPlace, showText } from "./navigation";
 import { loadPage } from "./page";
 import { PolicyDraft } from "./policy-draft";
-import { pickPolicy } from "./policy-files";
+import { nameOf, pickPolicy } from "./policy-files";
+import { Reviewer } from "./reviewer";
 import type { Snapshots } from "./snapshots";
 import { ModelSummaries } from "./summaries";
+import { tune } from "./tuning";
 import { WorkerClient } from "./worker-client";
 
 /** One open transcript: joins its page, its worker and its policy. */
@@ -25,6 +28,7 @@ export class Inspector implements Disposable {
   readonly page: Channel<PageApi>;
   readonly policy: PolicyDraft;
   private readonly summaries: ModelSummaries;
+  private readonly reviewer: Reviewer;
   private worker: WorkerClient;
   private transcript: TranscriptInfo | undefined;
   private policyFault: InputError | undefined;
@@ -40,6 +44,9 @@ export class Inspector implements Disposable {
     this.worker = this.startWorker();
     this.policy = new PolicyDraft(uri, workspaceState, () => void this.refresh());
     this.page = new Channel((packet) => void panel.webview.postMessage(packet), this.handlers());
+    this.reviewer = new Reviewer(nameOf(uri), this.policy, (review) =>
+      this.page.notify("showReview", review),
+    );
     panel.webview.onDidReceiveMessage((packet: Packet) => this.page.receive(packet));
     loadPage(panel.webview, extensionUri);
     void this.load(this.policy.restore());
@@ -65,6 +72,7 @@ export class Inspector implements Disposable {
     this.page.close(new Error("The inspector was closed."));
     this.worker.dispose();
     this.policy.dispose();
+    this.reviewer.dispose();
   }
 
   private handlers(): Handlers<HostApi> {
@@ -72,6 +80,9 @@ export class Inspector implements Disposable {
       frame: (query) => this.worker.call("frame", query),
       detail: (row, position) => this.worker.call("detail", row, position),
       tools: (column) => this.worker.call("tools", column),
+      search: (text, columns) => this.worker.call("search", text, columns),
+      tune: () => tune(this.worker),
+      copy: (text) => env.clipboard.writeText(text),
       squeeze: (column) => this.worker.call("squeeze", column),
       ready: () => this.show(this.state),
       reopen: () => {
@@ -144,6 +155,7 @@ export class Inspector implements Disposable {
         name: policy.name,
         isFile: policy.uri !== undefined,
         isDraft: policy.isDirty,
+        isTypedIn: policy.typed !== undefined,
         error,
       };
       this.show({ status: "ready", transcript, preview, policy: status });
@@ -168,5 +180,6 @@ export class Inspector implements Disposable {
   private show(state: InspectorState): void {
     this.state = state;
     this.page.notify("show", state);
+    if (state.status === "ready") this.reviewer.schedule(this.worker);
   }
 }

@@ -29,7 +29,8 @@ export class PolicyDraft implements Disposable {
   private source: PolicySource = { preset: "bursty" };
   private chosen = false;
   private edits: readonly PolicyEdit[] = [];
-  private lastWellFormed: string | undefined;
+  /** The file's own text, as it last was when it parsed. */
+  lastWellFormed: string | undefined;
   private watching: Disposable | undefined;
   private readonly key: string;
 
@@ -47,6 +48,13 @@ export class PolicyDraft implements Disposable {
 
   get name(): string {
     return this.source.file === undefined ? this.source.preset : nameOf(Uri.file(this.source.file));
+  }
+
+  /** The file's text in an editor, if that has changes that are not saved. */
+  get typed(): string | undefined {
+    return workspace.textDocuments
+      .find(({ uri, isDirty }) => isDirty && uri.fsPath === this.source.file)
+      ?.getText();
   }
 
   get isDirty(): boolean {
@@ -124,10 +132,7 @@ export class PolicyDraft implements Disposable {
   private baseText(): string {
     const { source } = this;
     if (source.file === undefined) return presetText(source.preset);
-    const typed = workspace.textDocuments.find(
-      ({ uri, isDirty }) => isDirty && uri.fsPath === source.file,
-    );
-    return typed?.getText() ?? readText(source.file);
+    return this.typed ?? readText(source.file);
   }
 
   private setEdits(edits: readonly PolicyEdit[]): void {
@@ -154,6 +159,7 @@ export class PolicyDraft implements Disposable {
       watcher.onDidCreate(notice),
       watcher.onDidDelete(notice),
       workspace.onDidChangeTextDocument(({ document }) => notice(document.uri)),
+      workspace.onDidSaveTextDocument(({ uri }) => notice(uri)),
       workspace.onDidCloseTextDocument(({ uri }) => notice(uri)),
     );
   }

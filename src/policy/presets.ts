@@ -25,6 +25,7 @@ export interface Settings {
   others: NonNullable<AgentPolicy["others"]>;
   cache: Required<Pick<CachePolicy, "breakpoints">> & CachePolicy;
   tools: ToolsPolicy;
+  expect: NonNullable<AgentPolicy["expect"]>;
   models?: AgentPolicy["models"];
 }
 
@@ -79,6 +80,7 @@ export function presetSettings(name: PresetName): Settings {
     protect: [],
     others: "text",
     tools: {},
+    expect: {},
     cache: { breakpoints: "stable" },
   };
 }

@@ -61,6 +61,15 @@ const summary = section({
   maxTokens: z.int().min(SMALLEST_SUMMARY_TOKENS).describe("The most that the summary may take."),
 });
 
+const expectations = section({
+  maxTokens: count.describe("No view may be larger."),
+  maxCost: z.number().min(0).describe("The most that the run may cost, in dollars."),
+  alwaysVisible: z
+    .array(z.string().min(1))
+    .describe("Text that must stay in the view once it has arrived."),
+  neverVisible: z.array(z.string().min(1)).describe("Text that no view may hold."),
+});
+
 const cache = section({
   breakpoints: z
     .enum(["stable", "last", "none"])
@@ -95,6 +104,7 @@ const settings = {
     "Bound parameters, selected response paths, and where more tools come from.",
   ),
   cache: cache.describe("How requests use the provider's prompt cache."),
+  expect: expectations.describe("What `check` enforces, and `tune` keeps to."),
   models: z
     .record(z.string(), modelOverrideSchema)
     .describe("Your own facts about models, by name. A * matches any text."),

@@ -25,9 +25,9 @@ export function sentSettings(agent: Pick<Agent, "name" | "cycles">): Settings[] 
 
 /** How many steps, from the first, these settings give the views that were really sent. */
 export function stepsAsSent(settings: Settings, sent: readonly Settings[]): number {
-  // The cache settings move breakpoints, but change no view.
+  // Neither of these changes a view.
   const keyOf = rememberWeakly((each: Settings) =>
-    JSON.stringify(withoutSecrets({ ...each, cache: undefined })),
+    JSON.stringify(withoutSecrets({ ...each, cache: undefined, expect: undefined })),
   );
   const first = sent.findIndex((each) => keyOf(each) !== keyOf(settings));
   return first < 0 ? sent.length : first;

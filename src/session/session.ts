@@ -12,7 +12,7 @@ import { viewAt, type View } from "../writers/view";
 import type { AgentRun } from "./agent-run";
 import { sentAt } from "./as-sent";
 import { estimator } from "./estimates";
-import { RecordedAgent, type Services } from "./recorded-agent";
+import { RecordedAgent, type Services, type Simulation } from "./recorded-agent";
 import { NO_TOOLS } from "./tooling";
 
 export interface PolicyRun {
@@ -125,12 +125,18 @@ export class Session {
     };
   }
 
+  /** The same agent under other settings, without disturbing what is remembered of its run. */
+  simulate(run: AgentRun, settings: Settings): Simulation {
+    return this.agents.get(run.replay.agent.name)?.simulate(settings, run.sourced) ?? run;
+  }
+
   /** Compares a run with the same run under no rules for tools. */
-  toolReport({ replay, settings, sourced, sizing }: AgentRun): ToolReport {
-    const unshaped = this.agents
-      .get(replay.agent.name)
-      ?.simulate({ ...settings, tools: {} }, sourced).replay;
-    return toolReport(unshaped ?? replay, replay, sizing.estimates);
+  toolReport(run: AgentRun): ToolReport {
+    return toolReport(
+      this.simulate(run, { ...run.settings, tools: {} }).replay,
+      run.replay,
+      run.sizing.estimates,
+    );
   }
 
   /** Makes the next `run` replay everything, as it must once a model has written summaries. */

@@ -1,5 +1,4 @@
 /** Picks out of one message what a summary should keep. */
-import { rememberWeakly } from "../base/remember";
 import { excerpt } from "../base/wording";
 import { isCall, joinText, textOf } from "../transcript/parts";
 import { resultOf, type Utterance } from "../transcript/transcript";
@@ -28,7 +27,7 @@ const ERROR =
 const IDENTIFIER =
   /^(?:https?:\/\/.+|.*\w\/.*\w\.\w+|\/\w.*\/.+|[\w-]{2,}\.[a-z]{1,4}|(?=.*\d)(?=.*[a-z])[\w#-]{5,})$/i;
 
-export function identifiersIn(text: string): string[] {
+function identifiersIn(text: string): string[] {
   const words = text.match(/[\w/#][\w./#:@=?&%+-]{3,118}[\w/]/g) ?? [];
   return words.filter((word) => IDENTIFIER.test(word));
 }
@@ -40,7 +39,17 @@ const searched = (text: string) =>
     ? `${text.slice(0, SEARCHED_CHARACTERS)}\n${text.slice(-SEARCHED_CHARACTERS)}`
     : text;
 
-export const notesOn = rememberWeakly((message: Utterance): Notes => {
+/** A changed result is a new message in each replay, but its content is the same object. */
+const notesBy = new WeakMap<object, Notes>();
+
+export function notesOn(message: Utterance): Notes {
+  const key = (message.role === "tool" && message.edited && resultOf(message)?.content) || message;
+  const notes = notesBy.get(key) ?? takeNotes(message);
+  notesBy.set(key, notes);
+  return notes;
+}
+
+function takeNotes(message: Utterance): Notes {
   const result = resultOf(message);
   const said = searched(joinText(message.parts.filter(({ kind }) => kind === "text")));
   const calls = message.parts.filter(isCall);
@@ -73,4 +82,4 @@ export const notesOn = rememberWeakly((message: Utterance): Notes => {
           ? [excerpt(said, 100)]
           : [],
   };
-});
+}

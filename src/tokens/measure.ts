@@ -1,5 +1,5 @@
 import { remember, rememberWeakly } from "../base/remember";
-import { textOf, type Part } from "../transcript/parts";
+import { textOf, type Part, type ResultPart } from "../transcript/parts";
 import type { Utterance } from "../transcript/transcript";
 import { capContent, cappedTokens } from "./cap";
 import type { Meter, Sizes } from "./sizes";
@@ -14,12 +14,16 @@ export function measureWith(meter: Meter): Sizes {
     return part.kind === "image" ? meter.image(part) : meter.text(textOf(part));
   });
   const scale = { part, text: meter.text };
+  // A capped result is in many views, and finding where to cut it takes some counting.
+  const cuts = rememberWeakly((result: ResultPart) =>
+    remember((limit: number) => capContent(result, limit, scale)),
+  );
   return {
     part,
     request: rememberWeakly(meter.request),
     message: rememberWeakly((message: Utterance) => meter.framing(message) + sum(message.parts)),
     text: remember(meter.text),
     capped: (result, limit) => cappedTokens(result, limit, scale),
-    cap: (result, limit) => capContent(result, limit, scale),
+    cap: (result, limit) => cuts(result)(limit),
   };
 }

@@ -1,6 +1,7 @@
 /** What the selected row holds, and why each column has it as it does. */
 import { explain, REPAIR_REASONS } from "../analysis/explain";
 import { fateOf } from "../analysis/fate";
+import { forgottenByCompaction, forgottenText } from "../analysis/forgotten";
 import { formatCount, plural } from "../base/wording";
 import { REPAIR_TEXTS } from "../engine/repair";
 import { isInView, messageAt } from "../engine/view";
@@ -68,6 +69,9 @@ export function detailOf(row: RowId, { session, lanes }: Stage): Detail {
       differs: differs(message, lane),
     })),
     blocks,
+    forgotten: message.compaction
+      ? forgottenText(forgottenByCompaction(message, session.transcript.messages))
+      : undefined,
   };
 }
 

@@ -1,4 +1,5 @@
 import { squeezeWindow } from "../analysis/squeeze";
+import { sightingsOf } from "../analysis/visibility";
 import type { Channel } from "../base/channel";
 import { formatPlace, InputError } from "../base/error";
 import { stringifyJson } from "../base/json";
@@ -6,10 +7,12 @@ import { stepAt } from "../engine/replay";
 import { readSources } from "../node/read-tools";
 import { pinpoint, readTranscript } from "../node/read-transcript";
 import { counterFor } from "../node/tokenizer";
-import { parsePolicy, policyError } from "../policy/parse";
+import { parsePolicy, policyError, presetPolicy, type PolicyFile } from "../policy/parse";
 import { settingsFor } from "../policy/resolve";
 import type { Position, WorkerApi, WorkerHostApi } from "../protocol";
 import type { AgentRun } from "../session/agent-run";
+import { comparisonOf } from "../session/comparison";
+import { lossesOf, review } from "../session/review";
 import { Session } from "../session/session";
 import { Cancelled } from "../summary/by-model";
 import { resultOf } from "../transcript/transcript";
@@ -19,6 +22,7 @@ import { detailOf, rowText } from "./detail";
 import { frameOf } from "./frame";
 import { stageAt } from "./stage";
 import { Summaries } from "./summaries";
+import { startTuning } from "./tuner";
 
 const PROBLEMS_SHOWN = 20;
 
@@ -26,6 +30,8 @@ const PROBLEMS_SHOWN = 20;
 export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "notify">): WorkerApi {
   let summaries = new Summaries({});
   let opened: Session | undefined;
+  let current: PolicyFile = presetPolicy("bursty");
+  let tuner: ReturnType<typeof startTuning> | undefined;
   let runs: readonly AgentRun[] = [];
 
   const session = () => {
@@ -69,6 +75,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     preview(text, file) {
       const policyFile = parsePolicy(text, file);
       const { agents, strays } = session().run(policyFile);
+      current = policyFile;
       runs = agents.flatMap((run) => {
         const wantsRecord = run.kind === "agent" && run.settings.strategy !== "recorded";
         const recorded = wantsRecord && session().asRecorded(run);
@@ -85,6 +92,20 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     frame: (query) => frameOf(stage(query), query),
     detail: (row, position) => detailOf(row, stage(position)),
 
+    search: (text, columns) =>
+      columns.map((column) => ({ column, sightings: sightingsOf(text, runOf(column).replay) })),
+
+    review: () => ({
+      findings: review(
+        session(),
+        runs.filter(({ kind }) => kind !== "recorded"),
+        current.policy,
+      ),
+      comparisons: runs.map(comparisonOf),
+      losses: runs.map((run) => ({ column: run.name, losses: lossesOf(run) })),
+    }),
+
+    tune: (starts) => (tuner = starts || !tuner ? startTuning(session(), current) : tuner)(),
     tools: (column) => session().toolReport(runOf(column)),
     squeeze: (column) => squeezeWindow(runOf(column).replay),
 

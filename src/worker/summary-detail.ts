@@ -1,3 +1,4 @@
+import { forgottenAt, forgottenText } from "../analysis/forgotten";
 import { formatCount, plural } from "../base/wording";
 import type { Detail } from "../protocol";
 import type { Lane } from "./stage";
@@ -25,6 +26,7 @@ export function summaryDetail(lane: Lane | undefined): Detail {
     ],
     reasons: [{ column: lane.name, fate: "summary", text, differs: false }],
     blocks: [{ text: summary.text }],
+    forgotten: forgottenText(forgottenAt(lane.replay, madeAt)),
   };
 }
 

@@ -12,7 +12,7 @@ export async function benchCommand() {
     const file = writeRun(`${cycles}.jsonl`, run(cycles));
     const size = `${(statSync(file).size / 1e6).toPrecision(2)} MB`;
     const baseline = await node("test/bench/plain-count.mjs", file);
-    for (const command of ["replay", "view"])
+    for (const command of ["replay", "view", "tools", "check"])
       print(
         `${command}, ${size}`,
         await node(CLI, command, file),

@@ -9,6 +9,7 @@ import { replay } from "../../src/engine/replay";
 import { createContext } from "../../src";
 import { counterFor } from "../../src/node/tokenizer";
 import { Session } from "../../src/session/session";
+import { tuning } from "../../src/session/tune";
 import { policyOf, read } from "../support/chat";
 import { run } from "./inputs";
 import { print, time } from "./timing";
@@ -63,6 +64,16 @@ export async function benchEngine() {
       session.run(policyOf({ extends: "summary", summary: { maxTokens: 1000 + at } }));
     print(`Preview ${cycles} cycles with a summary at each`, await time(change, { warmUps: 1 }));
   }
+}
+
+export async function benchTuning() {
+  const session = new Session(read(run(200)), counterFor);
+  const policy = policyOf({});
+  const search = (trials) => [...tuning([session], policy, { trials })];
+  search(50);
+  console.log(
+    `Tune 200 cycles from known counts: ${Math.round(1e6 / (await time(() => search(1000), { runs: 1 })))} policies a second`,
+  );
 }
 
 export async function benchLibrary() {

@@ -1,10 +1,11 @@
 /** `npm run bench` runs every group; `npm run bench -- editor` runs one. */
 import { benchCommand } from "./command";
 import { benchEditor } from "./editor";
-import { benchEngine, benchLibrary } from "./engine";
+import { benchEngine, benchLibrary, benchTuning } from "./engine";
 
 const GROUPS = {
   engine: benchEngine,
+  tuning: benchTuning,
   library: benchLibrary,
   command: benchCommand,
   editor: benchEditor,

@@ -23,6 +23,8 @@ const SAMPLE_COPIES = [
   "cost",
   "copy",
   "tools",
+  "findings",
+  "compare",
 ];
 
 function fillWorkspace(workspace) {
@@ -56,18 +58,17 @@ function fillWorkspace(workspace) {
   write("logs/preset.transcript.json", JSON.stringify(turns));
   write("logs/hostile.transcript.jsonl", jsonl([user(HOSTILE), say("ok")]));
   write("logs/broken.transcript.json", '[\n  {"role": "user" "content": "hi"}\n]');
-  write(
-    "session.jsonl",
-    jsonl([
-      typed("look at the chart"),
-      reply("m1", [use("a")]),
-      typed([answer("a", [text('{"chart":"sales"}'), picture])]),
-      reply("m2", [text("It rises.")]),
-      ...compaction("They looked at a chart."),
-      typed("thanks"),
-      reply("m3", [text("Welcome.")]),
-    ]),
-  );
+  const session = jsonl([
+    typed("look at the chart"),
+    reply("m1", [use("a")]),
+    typed([answer("a", [text('{"chart":"sales"}'), picture])]),
+    reply("m2", [text("It rises.")]),
+    ...compaction("They looked at a chart."),
+    typed("thanks"),
+    reply("m3", [text("Welcome.")]),
+  ]);
+  write("session.jsonl", session);
+  write("logs/compacted.transcript.jsonl", session);
 }
 
 export const test = base.extend({

@@ -5,7 +5,6 @@ import { dig } from "../../src/base/json";
 import { latestOnly } from "../../src/base/latest-only";
 import type { PolicyEdit } from "../../src/policy/edits";
 import { sectionFor } from "../../src/policy/resolve";
-import type { AgentPolicy } from "../../src/policy/schema";
 import type { Column } from "../../src/protocol";
 import { host, reportFailure } from "../host";
 import { columns, focusedColumn, ready } from "../state/inspector";
@@ -46,7 +45,7 @@ const send = latestOnly(async () => {
   }
 });
 
-function submit(edits: readonly PolicyEdit[]): void {
+export function editPolicy(edits: readonly PolicyEdit[]): void {
   unconfirmed.value = new Map([
     ...unconfirmed.value,
     ...edits.map((edit) => [JSON.stringify(edit.path), edit] as const),
@@ -56,7 +55,7 @@ function submit(edits: readonly PolicyEdit[]): void {
 
 /** Sets each path, within the panel's scope, to its value. Undefined removes the key. */
 export function edit(...changes: (readonly [path: JsonPath, value: unknown])[]): void {
-  submit(changes.map(([path, value]) => ({ path: scoped(path), value })));
+  editPolicy(changes.map(([path, value]) => ({ path: scoped(path), value })));
 }
 
 /** What a control shows: the value on its way to the preview, if any, or else the preview's. */
@@ -72,15 +71,15 @@ export function written(path: JsonPath): unknown {
 }
 
 /** Changes one column, leaving the others as they are. */
-export function editColumn({ name }: Column, changes: AgentPolicy): void {
+export function editColumn({ name }: Column, edits: readonly PolicyEdit[]): void {
   const section = editableColumns.value.length > 1 || hasSection(name) ? ["agents", name] : [];
-  submit(Object.entries(changes).map(([key, value]) => ({ path: [...section, key], value })));
+  editPolicy(edits.map(({ path, value }) => ({ path: [...section, ...path], value })));
 }
 
 /** Edits what all agents share, unless the column's own section has the key and would hide the edit. */
 export function editFor({ name }: Column, edits: readonly PolicyEdit[]): void {
   const section = dig(ready.value?.preview.policy, "agents", name);
-  submit(
+  editPolicy(
     edits.map(({ path, value }) => ({
       path: dig(section, ...path.slice(0, 1)) === undefined ? path : ["agents", name, ...path],
       value,

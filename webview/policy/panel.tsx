@@ -55,7 +55,11 @@ export function PolicyPanel({ policy }: { policy: PolicyStatus }) {
   );
 }
 
-function PolicyFile({ policy: { name, isFile, isDraft, error } }: { policy: PolicyStatus }) {
+function PolicyFile({
+  policy: { name, isFile, isDraft, isTypedIn, error },
+}: {
+  policy: PolicyStatus;
+}) {
   return (
     <div class="policy-file">
       <div class="field">
@@ -77,13 +81,15 @@ function PolicyFile({ policy: { name, isFile, isDraft, error } }: { policy: Poli
         )}
       </div>
       <div class="field">
-        <span class="muted draft-state">{isDraft ? "● Unsaved draft" : "No changes"}</span>
+        <span class="muted draft-state">
+          {isDraft ? "● Unsaved draft" : isTypedIn ? "● File not saved" : "No changes"}
+        </span>
         <Button disabled={!isDraft} onClick={() => act("revertPolicy")}>
           Revert
         </Button>
         <Button
           primary
-          disabled={error !== undefined || (isFile && !isDraft)}
+          disabled={error !== undefined || (isFile && !isDraft && !isTypedIn)}
           onClick={() => act("savePolicy")}
         >
           {isFile ? "Save" : "Save…"}

@@ -4,6 +4,7 @@ import { formatCount, formatShare, formatShort } from "../../src/base/wording";
 import { isManaged } from "../../src/policy/presets";
 import { budgetOf } from "../../src/policy/resolve";
 import type { Column, Series } from "../../src/protocol";
+import { drawOverlays, type Overlays } from "./overlays";
 import type { Palette } from "./palette";
 
 /** Each strip under the plot, of trim ticks and of the cache, in CSS pixels. */
@@ -11,7 +12,7 @@ export const STRIP_PIXELS = 14;
 const LINE_PIXELS = 12;
 
 /** A canvas in CSS pixels, with the plot's edges and scales. */
-interface Sheet {
+export interface Sheet {
   ctx: CanvasRenderingContext2D;
   left: number;
   right: number;
@@ -21,7 +22,7 @@ interface Sheet {
   y: (tokens: number) => number;
 }
 
-export function drawMarks(plot: uPlot, column: Column, colours: Palette): void {
+export function drawMarks(plot: uPlot, column: Column, overlays: Overlays, colours: Palette): void {
   const { ctx, bbox } = plot;
   const ratio = uPlot.pxRatio;
   const sheet: Sheet = {
@@ -45,6 +46,7 @@ export function drawMarks(plot: uPlot, column: Column, colours: Palette): void {
   drawEvents(sheet, column, colours);
   drawCache(sheet, column, colours);
   drawOverflow(sheet, column, colours);
+  drawOverlays(sheet, overlays, colours);
   ctx.restore();
 }
 

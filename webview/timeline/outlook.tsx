@@ -1,11 +1,13 @@
 import { useState } from "preact/hooks";
 import { describeCosts } from "../../src/analysis/costs";
 import { describeSummaries } from "../../src/analysis/digest";
+import { describeSightings } from "../../src/analysis/visibility";
 import { isManaged } from "../../src/policy/presets";
 import type { Column } from "../../src/protocol";
 import { Link } from "../controls";
 import { act, host, reportFailure } from "../host";
 import { editColumn } from "../policy/draft";
+import { sightings } from "../state/search";
 
 /** Whether the run needs a policy at all, and a way to see this one at work if it does not. */
 export function Outlook({ column }: { column: Column }) {
@@ -18,12 +20,17 @@ export function Outlook({ column }: { column: Column }) {
 
   const squeeze = async () => {
     const window = await host.call("squeeze", name);
-    if (window) editColumn(column, { window });
+    if (window) editColumn(column, [{ path: ["window"], value: window }]);
     else setTooShort(column);
   };
 
   return (
     <div class="outlook">
+      {sightings.value.map(({ column, sightings }) => (
+        <div key={column} class="sighting">
+          <b>{column}:</b> {describeSightings(sightings)}.
+        </div>
+      ))}
       <div>
         {describeCosts(column.costs)} {column.cacheIsBestCase && "That is a best case."}
       </div>

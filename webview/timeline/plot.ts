@@ -4,6 +4,7 @@ import { formatShort } from "../../src/base/wording";
 import { CATEGORIES } from "../../src/engine/lifetimes";
 import type { Column } from "../../src/protocol";
 import { drawMarks, STRIP_PIXELS } from "./marks";
+import type { Overlays } from "./overlays";
 import type { Palette } from "./palette";
 
 const HEIGHT_PIXELS = 200;
@@ -27,6 +28,7 @@ export class Plot {
     className: "playhead",
   });
   private zoom: Zoom | undefined;
+  private overlays: Overlays = { others: [], sightings: [] };
   private cycle = 1;
 
   constructor(
@@ -83,7 +85,7 @@ export class Plot {
       bands: CATEGORIES.slice(1).map((_, below) => ({ series: [below + 2, below + 1] })),
       hooks: {
         draw: [
-          (chart) => drawMarks(chart, this.column, colours),
+          (chart) => drawMarks(chart, this.column, this.overlays, colours),
           () => this.movePlayhead(this.cycle),
         ],
         setCursor: [
@@ -117,8 +119,9 @@ export class Plot {
     over.addEventListener("dblclick", () => events.onZoom(undefined));
   }
 
-  show(column: Column, zoom: Zoom | undefined): void {
+  show(column: Column, zoom: Zoom | undefined, overlays: Overlays): void {
     this.column = column;
+    this.overlays = overlays;
     this.zoom = zoom;
     this.chart.setData(stack(column));
   }
@@ -154,6 +157,7 @@ export class Plot {
       }, 1);
     const peak = Math.max(
       peakOf(series.tokens),
+      ...this.overlays.others.map(({ digest }) => digest.peakTokens),
       peakOf(series.recordedTokens),
       digest.fullOverflowCycle === undefined ? peakOf(series.fullTokens) : 0,
     );

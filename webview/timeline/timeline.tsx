@@ -2,7 +2,10 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useSignalEffect } from "@preact/signals";
 import type { Column } from "../../src/protocol";
 import { Link } from "../controls";
+import { shownColumns } from "../state/inspector";
+import { sightings } from "../state/search";
 import { cycle, goTo } from "../state/stepping";
+import { tab } from "../state/tab";
 import { describeTotals, Legend } from "./legend";
 import { Outlook } from "./outlook";
 import { palette } from "./palette";
@@ -32,7 +35,14 @@ export function Timeline({ column }: { column: Column }) {
       created.destroy();
     };
   }, [colours]);
-  useLayoutEffect(() => plot.current?.show(column, zoom), [column, zoom, colours]);
+  const compared = tab.value === "Compare" ? shownColumns.value : undefined;
+  const found = sightings.value;
+  useLayoutEffect(() => {
+    plot.current?.show(column, zoom, {
+      others: compared?.filter((other) => other !== column) ?? [],
+      sightings: found,
+    });
+  }, [column, zoom, colours, compared, found]);
   useEffect(() => onZoom(undefined), [column.agent]);
   useSignalEffect(() => {
     const now = cycle.value;

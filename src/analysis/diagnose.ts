@@ -1,0 +1,190 @@
+/** What is wrong with one agent's run. Each kind of fault is one finding, however often it repeats. */
+import { formatCost, formatCount, formatShare, plural } from "../base/wording";
+import type { Bill } from "../cache/bill";
+import type { Outcome } from "../engine/context";
+import { NEVER } from "../engine/lifetimes";
+import type { Replay } from "../engine/replay";
+import { tokensAt } from "../engine/view";
+import { isManaged, type Settings } from "../policy/presets";
+import { resultOf } from "../transcript/transcript";
+import { describeFit, digest, isBurst } from "./digest";
+import { fixBy, type Observation } from "./finding";
+import { describeShortfall } from "./shortfall";
+
+export interface Subject {
+  readonly settings: Settings;
+  readonly replay: Replay;
+  readonly bill: Bill;
+  readonly full: { readonly replay: Replay; readonly bill: Bill };
+}
+
+/** Replays the same agent under other settings, so that a fix is offered only if it works. */
+export type Retry = (settings: Settings) => { replay: Replay; bill: Bill };
+
+/** A result of more than this share of the budget crowds out the rest. */
+const DOMINANT_SHARE = 0.2;
+/** A difference in cost below this share is not worth a finding. */
+const NOTABLE_COST = 0.02;
+const TRIED_BATCHES = [5, 10, 20];
+
+export function diagnose(subject: Subject, retry: Retry): Observation[] {
+  return [
+    ...sizeFaults(subject, retry),
+    ...lostTask(subject),
+    ...burstRuns(subject),
+    ...costlyTrimming(subject, retry),
+    ...dominantResult(subject),
+    ...noNeed(subject),
+  ];
+}
+
+const stepsWhere = ({ outcomes }: Replay, holds: (outcome: Outcome, step: number) => boolean) =>
+  outcomes.flatMap((outcome, step) => (holds(outcome, step) ? [step] : []));
+const times = (steps: readonly number[]) =>
+  steps.length > 1 ? ` This holds at ${plural(steps.length, "cycle")}.` : "";
+
+function* sizeFaults({ replay, settings }: Subject, retry: Retry): Generator<Observation> {
+  const kinds = [
+    ["overflow", "error", ({ overflow }: Outcome) => overflow],
+    ["over-budget", "error", ({ overBudget, overflow }: Outcome) => overBudget && !overflow],
+    [
+      "low-out-of-reach",
+      "warning",
+      ({ lowOutOfReach, overBudget }: Outcome) => lowOutOfReach && !overBudget,
+    ],
+  ] as const;
+  for (const [rule, severity, holds] of kinds) {
+    const steps = stepsWhere(replay, holds);
+    const [step] = steps;
+    if (step === undefined) continue;
+    const cap = Math.max(Math.floor((replay.outcomes[step]?.budgetTokens ?? 0) / 10), 16);
+    const remedies: [string, keyof Settings, unknown][] = [
+      ["Use First & Recent", "strategy", "first-and-recent"],
+      [`Cap results at ${formatCount(cap)}`, "maxResultTokens", cap],
+      ["Drop the protection rules", "protect", []],
+    ];
+    const remedy = remedies.find(
+      ([, key, value]) =>
+        !retry({ ...settings, [key]: value }).replay.outcomes.some(
+          (outcome) => holds(outcome) || outcome.overBudget,
+        ),
+    );
+    yield {
+      rule,
+      severity,
+      step,
+      message: `${describeShortfall(replay, step)}${times(steps)}`,
+      fix: remedy && fixBy(remedy[0], [remedy[1]], remedy[2]),
+    };
+  }
+}
+
+function* lostTask({ replay: { history }, settings }: Subject): Generator<Observation> {
+  const { unit, source } = history.sent.find((entry) => entry.source?.typed && !entry.repair) ?? {};
+  if (!unit || !source || unit.until === NEVER || unit.departure !== "rolled-off") return;
+  const fix =
+    settings.strategy === "recent"
+      ? fixBy("Use First & Recent", ["strategy"], "first-and-recent")
+      : undefined;
+  yield {
+    rule: "task-left",
+    severity: "warning",
+    step: unit.until,
+    message: `The first typed message (message ${source.index + 1}) left the view.`,
+    fix,
+  };
+}
+
+function* burstRuns({ replay, settings }: Subject): Generator<Observation> {
+  const { strategy, summary, rolling } = replay.settings;
+  const steps = stepsWhere(
+    replay,
+    (outcome, step) => isBurst(outcome) && (replay.outcomes[step - 1]?.removedNow ?? 0) > 0,
+  );
+  const [step] = steps;
+  if (step === undefined || (strategy === "summary" && summary.when === "every-cycle")) return;
+  const low = Math.max(Math.round(rolling.low * 100 - 25) / 100, 0.1);
+  const message = `One burst follows another at once, and each breaks the prompt cache.${times(steps)}`;
+  const fix =
+    isManaged(settings.strategy) && low < rolling.low
+      ? fixBy(`Roll back to ${formatShare(low)}`, ["rolling", "low"], low)
+      : undefined;
+  yield { rule: "back-to-back-bursts", severity: "warning", step, message, fix, path: ["rolling"] };
+}
+
+function* costlyTrimming(
+  { replay, bill, settings }: Subject,
+  retry: Retry,
+): Generator<Observation> {
+  const { trim } = settings;
+  const misses = bill.cache.flatMap(({ miss }, step) =>
+    miss === "trim" || miss === "arguments" ? [step] : [],
+  );
+  const [step] = misses;
+  if (!trim || step === undefined || bill.total === null) return;
+  const faults = ({ outcomes }: Replay) => outcomes.filter(({ overBudget }) => overBudget).length;
+  const costOf = (trim: Settings["trim"]) => {
+    const other = retry({ ...settings, trim });
+    return faults(other.replay) > faults(replay) ? Infinity : (other.bill.total ?? Infinity);
+  };
+  const untrimmed = costOf(false);
+  if (untrimmed >= bill.total * (1 - NOTABLE_COST)) return;
+  const batched = TRIED_BATCHES.map((batch) => ({
+    batch,
+    cost: costOf({ ...trim, batch }),
+  })).reduce((a, b) => (b.cost < a.cost ? b : a));
+  const fix =
+    batched.cost < untrimmed
+      ? fixBy(
+          `Batch by ${batched.batch}: ${formatCost(batched.cost)}`,
+          ["trim", "batch"],
+          batched.batch,
+        )
+      : fixBy(`Stop trimming: ${formatCost(untrimmed)}`, ["trim"], false);
+  const message = `Trimming breaks the cache ${plural(misses.length, "time")}, and costs more than it saves: ${formatCost(bill.total)} against ${formatCost(untrimmed)} without it.`;
+  yield { rule: "trim-costs-more", severity: "warning", step, message, fix, path: ["trim"] };
+}
+
+function* dominantResult({
+  replay: { history, outcomes },
+  settings,
+}: Subject): Generator<Observation> {
+  const large = history.sent
+    .filter(({ message }) => resultOf(message))
+    .map((entry) => ({
+      entry,
+      tokens: tokensAt(entry, entry.unit.from),
+      budget: outcomes[entry.unit.from]?.budgetTokens ?? Infinity,
+    }))
+    .filter(({ tokens, budget }) => tokens > DOMINANT_SHARE * budget)
+    .sort((a, b) => b.tokens - a.tokens);
+  if (!large[0]) return;
+  const { entry, tokens, budget } = large[0];
+  const others =
+    large.length > 1
+      ? ` ${plural(large.length - 1, "other result")} also take over ${formatShare(DOMINANT_SHARE)}.`
+      : "";
+  const message = `One ${resultOf(entry.message)?.tool ?? "tool"} result (message ${(entry.source?.index ?? 0) + 1}) takes ${formatShare(tokens / budget)} of the budget.${others}`;
+  const cap = Math.max(Math.floor(budget / 10), 16);
+  const canCap = isManaged(settings.strategy) && entry.protectedUntil <= entry.unit.from;
+  yield {
+    rule: "dominant-result",
+    severity: "warning",
+    step: entry.unit.from,
+    message,
+    fix: canCap ? fixBy(`Cap results at ${formatCount(cap)}`, ["maxResultTokens"], cap) : undefined,
+  };
+}
+
+function* noNeed({ replay, full }: Subject): Generator<Observation> {
+  const figures = digest(replay, full.replay);
+  const { budgetTokens = 0, call } = replay.outcomes.at(-1) ?? {};
+  if (!call || figures.fullPeakTokens > budgetTokens || figures.fullOverflowCycle !== undefined)
+    return;
+  yield {
+    rule: "no-policy-needed",
+    severity: "info",
+    step: replay.outcomes.length - 1,
+    message: `This run needs no policy to fit. ${describeFit(figures, call.windowTokens).replace(/^This run fits as it is, peaking/, "It peaks")}`,
+  };
+}

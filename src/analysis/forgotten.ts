@@ -1,0 +1,106 @@
+/** What a summary replaced and does not mention. */
+import { excerpt } from "../base/wording";
+import type { Replay } from "../engine/replay";
+import { joinText } from "../transcript/parts";
+import { resultOf, type Message } from "../transcript/transcript";
+import { valuesOf } from "./values";
+
+export interface Forgotten {
+  typed: string[];
+  files: string[];
+  identifiers: string[];
+}
+
+/** A typed message counts as mentioned if the summary quotes this much of its start. */
+const QUOTED_CHARACTERS = 40;
+
+const plain = (text: string) =>
+  text
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .trim();
+
+/** Values count if a person or the agent wrote them. Results list far too many that never mattered. */
+export function forgottenBy(summary: string, replaced: readonly Message[]): Forgotten {
+  const quoted = ` ${plain(summary)}`;
+  const typed = replaced.filter(({ typed }) => typed).map(({ parts }) => joinText(parts).trim());
+  const written = replaced.filter(
+    (message) => message.typed || (message.role === "assistant" && !resultOf(message)),
+  );
+  const missing = [
+    ...new Map(written.flatMap(({ parts }) => parts.flatMap((part) => [...valuesOf(part)]))),
+  ].filter(([value]) => !summary.includes(value));
+  const ofKind = (...kinds: string[]) =>
+    missing.filter(([, kind]) => kinds.includes(kind)).map(([value]) => value);
+  return {
+    typed: typed.filter(
+      (text) => text && !quoted.includes(` ${plain(text).slice(0, QUOTED_CHARACTERS)}`),
+    ),
+    files: ofKind("file"),
+    identifiers: ofKind("id", "url"),
+  };
+}
+
+/** What one of the log's own compactions replaced: all since the one before it. */
+export function forgottenByCompaction(
+  compaction: Message,
+  messages: readonly Message[],
+): Forgotten {
+  const earlier = messages.filter(
+    ({ index, audience }) => index < compaction.index && audience?.[0] === compaction.audience?.[0],
+  );
+  return forgottenBy(
+    joinText(compaction.parts),
+    earlier.slice(earlier.findLastIndex((message) => message.compaction) + 1),
+  );
+}
+
+/** What the summary written at `step` forgot, of all that was folded from step `since` on. */
+export function forgottenAt({ history, outcomes }: Replay, step: number, since = 0): Forgotten {
+  const folded = history.sent.filter(
+    ({ unit, repair }) =>
+      unit.departure === "summarised" && unit.until >= since && unit.until <= step && !repair,
+  );
+  return forgottenBy(
+    outcomes[step]?.summary?.text ?? "",
+    folded.flatMap(({ source }) => source ?? []),
+  );
+}
+
+/** Every summary in an agent's run, the log's and ours. */
+export function compactionsOf(replay: Replay): (Forgotten & { cycle: number; origin: string })[] {
+  const { agent, messages, outcomes } = replay;
+  const cycleAfter = ({ index }: Message) =>
+    agent.cycles.find(({ messagesBefore }) => messagesBefore > index)?.number ?? 0;
+  return [
+    ...messages
+      .filter(({ compaction }) => compaction)
+      .map((message) => ({
+        cycle: cycleAfter(message),
+        origin: "recorded",
+        ...forgottenByCompaction(message, messages),
+      })),
+    ...outcomes.flatMap(({ summary }, step) =>
+      summary
+        ? [
+            {
+              cycle: agent.cycles[step]?.number ?? 0,
+              origin: summary.origin,
+              ...forgottenAt(replay, step, step),
+            },
+          ]
+        : [],
+    ),
+  ];
+}
+
+/** Ready to paste into a prompt or an instructions file. Empty if nothing was forgotten. */
+export function forgottenText({ typed, files, identifiers }: Forgotten): string {
+  const sections = [
+    typed.length > 0 &&
+      `I said earlier:\n${typed.map((text) => `- ${excerpt(text, 2000)}`).join("\n")}`,
+    files.length > 0 && `Files that came up: ${files.join(", ")}`,
+    identifiers.length > 0 && `Identifiers that came up: ${identifiers.join(", ")}`,
+  ];
+  return sections.filter(Boolean).join("\n\n");
+}

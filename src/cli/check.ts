@@ -1,0 +1,58 @@
+import { compactionsOf, forgottenText } from "../analysis/forgotten";
+import { formatCost, formatCount, formatShare, plural } from "../base/wording";
+import { comparisonOf } from "../session/comparison";
+import { lossesOf, review } from "../session/review";
+import { open, type CommonOptions } from "./open";
+import { printJson, printLines } from "./terminal";
+
+const FAILED = 1;
+
+export function checkCommand(files: string[], options: CommonOptions & { json?: boolean }): void {
+  const results = files.map((file) => {
+    const { session, agents, policy } = open(file, options);
+    // A what-if is an experiment, so it is compared but cannot fail the check unless it is asked for.
+    const judged = agents.filter(({ kind }) => kind === "agent" || options.agent !== undefined);
+    return {
+      file,
+      findings: review(session, judged, policy.policy).map((finding) => ({ file, ...finding })),
+      agents: agents.map((run) => ({
+        file,
+        ...comparisonOf(run),
+        losses: lossesOf(run),
+        compactions: compactionsOf(run.replay),
+      })),
+    };
+  });
+  const findings = results.flatMap((result) => result.findings);
+  const errors = findings.filter(({ severity }) => severity === "error").length;
+  if (errors > 0) process.exitCode = FAILED;
+  if (options.json) return printJson({ findings, agents: results.flatMap(({ agents }) => agents) });
+
+  const lines = results.flatMap(({ file, findings, agents }) => [
+    file,
+    ...agents.map(
+      ({ name, peakTokens, tokensSent, cacheShare, cost, bursts, lostThenNeeded }) =>
+        `  ${name}: peak ${formatCount(peakTokens)}, sent ${formatCount(tokensSent)}, ${cacheShare === null ? "" : `${formatShare(cacheShare)} cached, `}` +
+        `cost ${formatCost(cost)}, ${plural(bursts, "burst")}, ${lostThenNeeded} lost then needed`,
+    ),
+    ...findings.map(
+      ({ severity, rule, agent, cycle, message, fix }) =>
+        `  ${severity} ${rule} (${agent}, cycle ${cycle}): ${message}${fix ? ` Try: ${fix.label}.` : ""}`,
+    ),
+    // Of our own summaries, which may be one a cycle, only the last is spelled out.
+    ...agents.flatMap(({ name, compactions }) =>
+      compactions
+        .filter(
+          (each) =>
+            (each.origin === "recorded" || each === compactions.at(-1)) && forgottenText(each),
+        )
+        .flatMap((each) => [
+          "",
+          `The summary for ${name} at cycle ${each.cycle} does not mention:`,
+          ...forgottenText(each).split("\n"),
+        ]),
+    ),
+    "",
+  ]);
+  printLines([...lines, errors > 0 ? `Failed, with ${plural(errors, "error")}.` : "Passed."]);
+}

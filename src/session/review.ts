@@ -1,0 +1,157 @@
+/** Everything that there is to say about a policy on one transcript. */
+import { diagnose } from "../analysis/diagnose";
+import { brokenExpectations } from "../analysis/expectations";
+import type { Finding, Observation } from "../analysis/finding";
+import { describeLoss, lostThenNeeded, type Loss } from "../analysis/lost";
+import { sightingsOf } from "../analysis/visibility";
+import type { JsonPath } from "../base/error";
+import { dig } from "../base/json";
+import { rememberWeakly } from "../base/remember";
+import { formatCost, plural } from "../base/wording";
+import { totalOf } from "../cache/bill";
+import { matches } from "../engine/protect";
+import { isManaged } from "../policy/presets";
+import type { Policy } from "../policy/schema";
+import { resultOf } from "../transcript/transcript";
+import type { AgentRun } from "./agent-run";
+import type { Session } from "./session";
+
+const SEVERITIES = ["error", "warning", "info"];
+
+export const lossesOf = rememberWeakly(({ replay }: AgentRun): Loss[] => lostThenNeeded(replay));
+
+/** Where a setting is written: in the agent's own section if that has it, or else among the shared ones. */
+function placeOf(policy: Policy, agent: string, path: JsonPath): JsonPath {
+  const depth = path[0] === "protect" ? 1 : 2;
+  return dig(policy.agents, agent, ...path.slice(0, depth)) === undefined
+    ? path
+    : ["agents", agent, ...path];
+}
+
+function attribute(
+  run: AgentRun,
+  policy: Policy,
+  { step, path, ...observation }: Observation,
+): Finding {
+  return {
+    ...observation,
+    agent: run.name,
+    cycle: run.replay.agent.cycles[step]?.number ?? 1,
+    path: path && placeOf(policy, run.name, path),
+  };
+}
+
+/** The findings that fail `check` through `expect`. */
+export function brokenIn(runs: readonly AgentRun[], policy: Policy): Finding[] {
+  const findings = runs.flatMap((run) =>
+    [...brokenExpectations(run.settings, run.replay, run.full.replay, run.bill.total)].map(
+      (observation) => attribute(run, policy, observation),
+    ),
+  );
+  const agents = runs.filter(({ kind }) => kind === "agent");
+  const [first] = agents;
+  if (!first) return findings;
+  const broken = (path: JsonPath, message: string) =>
+    attribute(
+      first,
+      {},
+      { rule: `expect.${path[0]}`, severity: "error", step: 0, message, path: ["expect", ...path] },
+    );
+
+  // What the shared section expects, it also expects of the run as a whole.
+  const { maxCost = Infinity, alwaysVisible = [] } = policy.expect ?? {};
+  const cost = totalOf(agents.map(({ bill }) => bill.total)) ?? 0;
+  if (cost > maxCost && !findings.some(({ rule }) => rule === "expect.maxCost")) {
+    findings.push(
+      broken(
+        ["maxCost"],
+        `Together the agents cost ${formatCost(cost)}, where at most ${formatCost(maxCost)} is expected.`,
+      ),
+    );
+  }
+  alwaysVisible.forEach((text, at) => {
+    const arrives = agents.some(({ full }) => sightingsOf(text, full.replay).length > 0);
+    if (!arrives)
+      findings.push(
+        broken(
+          ["alwaysVisible", at],
+          `${JSON.stringify(text)} should always be visible, but no agent is ever sent it.`,
+        ),
+      );
+  });
+  return findings;
+}
+
+/** The worst first. */
+export function review(session: Session, runs: readonly AgentRun[], policy: Policy): Finding[] {
+  const own = runs.flatMap((run) => {
+    const observations = diagnose(run, (settings) => session.simulate(run, settings));
+    return [
+      ...observations.map((observation) => attribute(run, policy, observation)),
+      ...lossFindings(run),
+    ];
+  });
+  const findings = [...brokenIn(runs, policy), ...own, ...unmatchedRules(session, runs, policy)];
+  return groupAgents(findings).sort(
+    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
+  );
+}
+
+/** A run with many small sub-agents would otherwise say the same of each. */
+function groupAgents(findings: readonly Finding[]): Finding[] {
+  const fits = findings.filter(({ rule }) => rule === "no-policy-needed");
+  const [first] = fits;
+  if (!first || fits.length === 1) return [...findings];
+  const message = `${first.message} ${plural(fits.length - 1, "other agent")} also ${fits.length > 2 ? "fit" : "fits"} with no policy.`;
+  return [...findings.filter((finding) => !fits.includes(finding)), { ...first, message }];
+}
+
+function lossFindings(run: AgentRun): Finding[] {
+  const losses = lossesOf(run);
+  const [first] = losses;
+  if (!first) return [];
+  const count = losses.length === 1 ? "1 reply" : `${losses.length} replies`;
+  const message = `By a heuristic, ${count} needed what the policy had removed. The first (message ${first.neededIn}) ${describeLoss(first)} (message ${first.lostFrom}).`;
+  return [
+    { rule: "lost-then-needed", severity: "warning", agent: run.name, cycle: first.cycle, message },
+  ];
+}
+
+/** A rule is idle if it matches nothing for any agent that it applies to. */
+function unmatchedRules(session: Session, runs: readonly AgentRun[], policy: Policy): Finding[] {
+  const verdicts = new Map<string, Finding | undefined>();
+  for (const run of runs.filter(({ settings }) => isManaged(settings.strategy))) {
+    const { protect, trim, tools } = run.settings;
+    const entries = run.replay.history.sent.filter(({ repair }) => !repair);
+    const judge = (path: JsonPath, isMatched: boolean, message: string) => {
+      const finding = attribute(run, policy, {
+        rule: "rule-matches-nothing",
+        severity: "warning",
+        step: 0,
+        message,
+        path,
+      });
+      const key = JSON.stringify(finding.path);
+      if (isMatched || !verdicts.has(key)) verdicts.set(key, isMatched ? undefined : finding);
+    };
+    protect.forEach((rule, at) =>
+      judge(
+        ["protect", at],
+        entries.some((entry) => entry.source && matches(rule, entry, entry.source)),
+        `The protection rule ${JSON.stringify(rule)} matches nothing.`,
+      ),
+    );
+    for (const tool of Object.keys(trim ? trim.tools : {})) {
+      judge(
+        ["trim", "tools", tool],
+        entries.some(({ message }) => resultOf(message)?.tool === tool),
+        `trim.tools: no result is from ${JSON.stringify(tool)}.`,
+      );
+    }
+    for (const { path, isMatched, message } of (tools.bind ?? tools.each)
+      ? session.toolReport(run).verdicts
+      : [])
+      judge(path, isMatched, message);
+  }
+  return [...verdicts.values()].filter((finding) => finding !== undefined);
+}

@@ -1,0 +1,74 @@
+import { expect } from "@playwright/test";
+import { test } from "./fixtures";
+
+test("search says who could see some text, and a compaction's omissions can be copied", async ({
+  vscode,
+}) => {
+  const { page, inspector } = vscode;
+  await vscode.inspect("compacted.transcript.jsonl");
+  await inspector.getByRole("searchbox").fill("look at the chart");
+  await expect(inspector.locator(".sighting")).toHaveText([
+    /main: visible in cycles 1–3; it stays/,
+    /as recorded: visible in cycles 1–2; at cycle 3 the run's own compaction/,
+  ]);
+  await inspector.getByRole("row").filter({ hasText: "They looked" }).click();
+  await vscode.button("Copy for a prompt").click();
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+    .toBe("I said earlier:\n- look at the chart");
+});
+
+test("a finding leads to its cycle, shows in Problems, and its fix previews", async ({
+  vscode,
+}) => {
+  const { page, inspector } = vscode;
+  await vscode.inspect("findings.transcript.json");
+  await vscode.type("Tokens", "4000");
+  await vscode.type("Containing", "no such text");
+  await inspector.getByRole("tab", { name: "Findings" }).click();
+  const dominant = inspector.locator(".finding", { hasText: "of the budget" });
+  await dominant.getByRole("button", { name: /Preview: Cap results/ }).click();
+  await expect(dominant).toHaveCount(0);
+
+  const idle = inspector.locator(".finding", { hasText: "matches nothing" });
+  await idle.getByRole("button", { name: "Cycle 3" }).click();
+  await vscode.atCycle(3);
+  await vscode.command("View: Focus Problems");
+  await expect(page.locator(".markers-panel")).toContainText("matches nothing");
+  await vscode.command("View: Toggle Panel Visibility");
+});
+
+test("a what-if is compared side by side, and a tuned policy previews in one click", async ({
+  vscode,
+}) => {
+  const { inspector } = vscode;
+  await vscode.inspect("compare.transcript.json");
+  await inspector.getByRole("tab", { name: "Compare" }).click();
+  const costOf = (name) =>
+    inspector
+      .locator("tbody tr")
+      .filter({ has: inspector.getByRole("button", { name, exact: true }) })
+      .locator("td")
+      .nth(3);
+  await vscode.button("Duplicate tester as a what-if").click();
+  await expect(costOf("tester, what if")).toHaveText(/\$/);
+  const before = await costOf("tester").innerText();
+  await vscode.type("Tokens", "9000");
+  await expect(costOf("tester, what if")).not.toHaveText(before);
+  await expect(costOf("tester")).toHaveText(before);
+
+  await vscode.button("Find a better policy").click();
+  await expect(inspector.getByRole("note")).toContainText("Best of 1500", { timeout: 90_000 });
+  await inspector
+    .locator(".front g", { has: inspector.getByText("best", { exact: true }) })
+    .locator("circle")
+    .click();
+  await expect
+    .poll(async () => Number((await costOf("tester").innerText()).slice(1)))
+    .toBeLessThan(Number(before.slice(1)));
+  await inspector
+    .locator(".front g", { has: inspector.getByText("before", { exact: true }) })
+    .locator("circle")
+    .click();
+  await expect(costOf("tester")).toHaveText(before);
+});

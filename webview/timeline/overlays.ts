@@ -1,0 +1,52 @@
+/** What the timeline draws of other columns: their totals, and where each could see the text searched for. */
+import type { Sighting } from "../../src/analysis/visibility";
+import type { Column } from "../../src/protocol";
+import type { Sheet } from "./marks";
+import type { Palette } from "./palette";
+
+export interface Overlays {
+  others: readonly Column[];
+  sightings: readonly { column: string; sightings: readonly Sighting[] }[];
+}
+
+const BAR_PIXELS = 13;
+
+export function drawOverlays(
+  { ctx, left, right, top, bottom, x, y }: Sheet,
+  { others, sightings }: Overlays,
+  colours: Palette,
+): void {
+  ctx.save();
+  ctx.clip(new Path2D(`M${left} ${top}H${right}V${bottom}H${left}z`));
+  ctx.strokeStyle = ctx.fillStyle = colours.text;
+  ctx.lineWidth = 1.5;
+  ctx.textAlign = "right";
+  for (const {
+    name,
+    series: { cycle, tokens },
+  } of others) {
+    ctx.beginPath();
+    cycle.forEach((number, step) => ctx.lineTo(x(number), y(tokens[step] ?? 0)));
+    ctx.stroke();
+    ctx.fillText(
+      name,
+      Math.min(x(cycle.at(-1) ?? 0), right) - 4,
+      Math.max(y(tokens.at(-1) ?? 0) - 9, top + 6),
+    );
+  }
+  ctx.textAlign = "left";
+  sightings.forEach(({ column, sightings }, row) => {
+    const level = top + row * (BAR_PIXELS + 1);
+    ctx.fillStyle = colours.background;
+    ctx.globalAlpha = 0.8;
+    ctx.fillRect(left, level, right - left, BAR_PIXELS);
+    ctx.fillStyle = colours.recorded;
+    ctx.globalAlpha = 0.6;
+    for (const { from, to } of sightings)
+      ctx.fillRect(x(from) - 1, level, x(to) - x(from) + 2, BAR_PIXELS);
+    ctx.globalAlpha = 1;
+    ctx.fillStyle = colours.text;
+    ctx.fillText(column, left + 4, level + BAR_PIXELS / 2 + 1);
+  });
+  ctx.restore();
+}
