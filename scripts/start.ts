@@ -8,6 +8,7 @@ import { installInDesktop, runDesktopCli } from "./editor/desktop";
 import { createProfile } from "./editor/profile";
 import { CACHE, onPath, ROOT } from "./editor/programs";
 import { provideEditor } from "./editor/provide";
+import { writeStarter } from "./editor/starter";
 
 async function start(): Promise<void> {
   const editor = await provideEditor();
@@ -15,20 +16,24 @@ async function start(): Promise<void> {
   const workspace = join(folder, "sample");
   const transcript = join(workspace, "synthetic-shop.transcript.json");
   cpSync(join(ROOT, "media", "samples"), workspace, { recursive: true, force: false });
-  // With this, a file opened before the extension has registered still waits for it.
-  const profile = createProfile(folder, {
-    "workbench.editorAssociations": { "*.transcript.json": "contextInspector.transcript" },
-  });
+  const profile = createProfile(folder);
+  const starter = writeStarter(folder, transcript);
 
   if (editor.kind === "desktop") {
     installInDesktop(editor.executable, profile);
-    return runDesktopCli(editor.executable, [...profile, "--new-window", workspace, transcript]);
+    return runDesktopCli(editor.executable, [
+      ...profile,
+      `--extensionDevelopmentPath=${starter}`,
+      workspace,
+    ]);
   }
 
   const password = randomBytes(12).toString("base64url");
   const options = { prefix: editor.prefix, folder, profile, password };
   installInCodeServer(options);
-  const url = workbenchUrl(await startCodeServer(options), workspace, { openFile: transcript });
+  const url = workbenchUrl(await startCodeServer(options), workspace, {
+    extensionDevelopmentPath: starter,
+  });
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit());
   console.log(`\nOpen ${url}\nPassword: ${password}\nPress Ctrl+C to stop.`);
   const opener =

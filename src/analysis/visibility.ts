@@ -84,8 +84,7 @@ export function sightingsOf(text: string, { history, outcomes, agent, sizes }: R
 const MOST_RANGES_NAMED = 4;
 
 export function describeSightings(sightings: readonly Sighting[]): string {
-  const last = sightings.at(-1);
-  if (!last) return "never visible";
+  if (sightings.length === 0) return "never visible";
   const ranges = sightings.map(({ from, to }) =>
     from === to ? formatCount(from) : `${formatCount(from)}–${formatCount(to)}`,
   );
@@ -96,9 +95,10 @@ export function describeSightings(sightings: readonly Sighting[]): string {
           `${ranges.length - MOST_RANGES_NAMED + 1} more stretches`,
         ]
       : ranges;
-  const where = last.end?.message ? ` (message ${formatCount(last.end.message)})` : "";
-  const ending = last.end
-    ? `at cycle ${formatCount(last.end.cycle)} ${LOSSES[last.end.rule]}${where}`
+  const { end } = sightings.findLast((sighting) => sighting.end) ?? {};
+  const where = end?.message ? ` (message ${formatCount(end.message)})` : "";
+  const ending = end
+    ? `at cycle ${formatCount(end.cycle)} ${LOSSES[end.rule]}${where}`
     : "it stays to the end";
   return `visible in cycles ${listOf(named)}; ${ending}`;
 }

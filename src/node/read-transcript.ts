@@ -41,7 +41,8 @@ function takeOpening(lines: Iterator<Buffer, void>): Buffer[] {
 /** In a JSON document, a line that opens an object can follow only a bracket, comma or colon. */
 function isJsonLines(opening: readonly Buffer[]): boolean {
   const [first = "", second = ""] = opening.filter(hasText).map((line) => line.toString().trim());
-  return second.startsWith("{") && !/[[,:]/.test(first.slice(-1));
+  const hasWholeLine = first.endsWith("}") || second.endsWith("}");
+  return hasWholeLine && second.startsWith("{") && !/[[,:]/.test(first.slice(-1));
 }
 
 function* chain<T>(...sequences: Iterable<T>[]): Generator<T> {

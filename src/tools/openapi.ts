@@ -146,7 +146,7 @@ function inputsOf(item: Located, operation: Located, load: LoadNeighbour) {
 function serverOf(owners: readonly Located[]): string {
   const server = owners.map(({ value }) => dig(value, "servers", 0)).find(Boolean);
   const fill = (_: string, name: string) =>
-    String(dig(server, "variables", name, "default") as string);
+    asString(dig(server, "variables", name, "default")) ?? "";
   return (asString(dig(server, "url")) ?? "").replace(/\{(.*?)\}/g, fill);
 }
 

@@ -168,6 +168,7 @@ describe("a file", () => {
       '[{"role": "user", "content": "a"},\n7]',
       /log\.json:2:1: \[1\]: expected a message to be an object/,
     ],
+    ["// Mine.\n{\n}", /log\.json:1:1: invalid JSON: comments are not allowed/],
     [" \n", /log\.json:1: the file is empty/],
     [Buffer.from("\uFEFF[]", "utf16le"), /log\.json: this is not UTF-8/],
   ])("%j is refused with its place and cause", (content, message) => {
