@@ -14,7 +14,7 @@ File one bug for each distinct fault, with steps that reproduce it. When the are
 const PLANNER_PROMPT = `You plan a test session. Give the tester one area at a time, starting each message with PLAN:.
 Check the bug list before you choose, and favour areas where money changes hands.`;
 
-export function sampleRun(): object {
+function sampleRun(): object {
   const random = seeded(SEED);
   const { between, pick } = random;
   const bugs: { id: string; title: string }[] = [];

@@ -21,7 +21,7 @@ const plain = (text: string) =>
     .trim();
 
 /** Values count if a person or the agent wrote them. Results list far too many that never mattered. */
-export function forgottenBy(summary: string, replaced: readonly Message[]): Forgotten {
+function forgottenBy(summary: string, replaced: readonly Message[]): Forgotten {
   const quoted = ` ${plain(summary)}`;
   const typed = replaced.filter(({ typed }) => typed).map(({ parts }) => joinText(parts).trim());
   const written = replaced.filter(

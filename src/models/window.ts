@@ -8,7 +8,7 @@ export interface Window {
   source: WindowSource;
 }
 
-export const ASSUMED_WINDOW = 128_000;
+const ASSUMED_WINDOW = 128_000;
 
 /** The windows that agents which compact by themselves are run with. */
 const USUAL_WINDOWS = [200_000, 1_000_000];

@@ -7,7 +7,7 @@ import type { Format, LogRecord, RecordReader } from "./format";
 import { describeShape, FORMATS, unknownFormat } from "./formats";
 
 /** Logs may open with bookkeeping, so this many records are seen before a format is chosen. */
-export const RECORDS_TO_RECOGNISE = 200;
+const RECORDS_TO_RECOGNISE = 200;
 
 /** Parses one line of a JSONL file. Blank lines hold no record. */
 export function parseRecord(text: string, place: Place): LogRecord | undefined {

@@ -23,6 +23,8 @@ export const isSecret = ({ secret, value }: Binding) => secret ?? value === unde
 /** `value` with each secret that a policy spells out left to the caller, so that it can be recorded. */
 export function withoutSecrets<T>(value: T): T {
   const scrub = (key: string, each: unknown) => {
+    // What must never be visible is often a secret, and changes no view.
+    if (key === "neverVisible" && Array.isArray(each)) return undefined;
     if (key !== "bind") return each;
     const bindings = Object.entries(each as Bindings).map(([name, binding]) => [
       name,

@@ -30,6 +30,16 @@ test("a finding leads to its cycle, shows in Problems, and its fix previews", as
   await dominant.getByRole("button", { name: /Preview: Cap results/ }).click();
   await expect(dominant).toHaveCount(0);
 
+  const losses = inspector.getByRole("region", { name: "Lost then needed" });
+  await losses
+    .getByRole("button", { name: /^Cycle/ })
+    .first()
+    .click();
+  await expect(inspector.locator(".row.now")).toContainText(
+    /can no longer see|having lost the result/,
+  );
+  await inspector.getByRole("tab", { name: "Findings" }).click();
+
   const idle = inspector.locator(".finding", { hasText: "matches nothing" });
   await idle.getByRole("button", { name: "Cycle 3" }).click();
   await vscode.atCycle(3);

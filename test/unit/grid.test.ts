@@ -1,7 +1,16 @@
 import { expect, test } from "vitest";
 import { createInspection } from "../../src/worker/inspection";
-import { call, result, say, toolLoop, user } from "../support/chat";
-import { answer, compaction, jsonl, reply, text, typed, use } from "../support/claude-code";
+import { call, result, say, toolLoop, user, words } from "../support/chat";
+import {
+  answer,
+  compaction,
+  jsonl,
+  reply,
+  text,
+  thinking,
+  typed,
+  use,
+} from "../support/claude-code";
 import { scratch } from "../support/scratch";
 
 function inspect(content, policy = {}) {
@@ -90,4 +99,25 @@ test("an invalid policy leaves the last good one in force", () => {
   const { worker, frame } = inspect([user("go"), call("a"), result("a", "x")], { window: 500 });
   expect(() => worker.preview('{"window": 0}', "p.json")).toThrow("p.json:1:2: window");
   expect(frame(2).gauges[0].windowTokens).toBe(500);
+});
+
+test("reasoning that an edit invalidated has a fate of its own", () => {
+  const rounds = ["a", "b"].flatMap((id) => [
+    say([thinking("hm"), use(id)]),
+    user([answer(id, words(30))]),
+  ]);
+  const { worker, frame, position } = inspect(
+    { model: "claude-opus-5-5", messages: [user("go"), ...rounds] },
+    { trim: { afterCycles: 1 } },
+  );
+  expect(frame(3).rows.map(({ cells }) => cells[0].fate)).toEqual([
+    "protected",
+    "kept",
+    "trimmed",
+    "invalidated",
+    "kept",
+  ]);
+  expect(worker.detail({ kind: "message", index: 3 }, position(3)).reasons[0].text).toContain(
+    "an edit before it invalidated it",
+  );
 });

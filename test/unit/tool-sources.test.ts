@@ -128,7 +128,11 @@ test("bound values reach an HTTP server, and the model's side never holds them",
     runId: { caller: true },
   };
   const tools = { sources: ["api.yaml"], bind, each: { orders_update: { select: ["$.status"] } } };
-  const policy = scratch({ "p.json": { tools }, "api.yaml": SPEC, "shared/models.json": MODELS });
+  const policy = scratch({
+    "p.json": { tools, expect: { neverVisible: ["tok-55555555"] } },
+    "api.yaml": SPEC,
+    "shared/models.json": MODELS,
+  });
 
   const args = '{"id": "a/b", "tag": ["x", "y z"], "note": "hi", "X-Tenant": "made-up"}';
   const { context, last, sent, recorded } = await roundTrip(

@@ -3,9 +3,9 @@ import type { Cell } from "../../src/protocol";
 import { Icon } from "../controls";
 import { FATES, SUBJECT_ICONS } from "../labels";
 
-export function CellView({ cell, foldIcon }: { cell: Cell; foldIcon?: string }) {
+export function CellView({ cell, icon: given }: { cell: Cell; icon?: string }) {
   const { fate, category, subject, speaker, label, text, tokens, wasTokens, changed } = cell;
-  const icon = foldIcon ?? FATES[fate].icon ?? (subject && SUBJECT_ICONS[subject]);
+  const icon = given ?? FATES[fate].icon ?? (subject && SUBJECT_ICONS[subject]);
   const isCode = fate !== "trimmed" && (subject === "call" || subject === "result");
   return (
     <div

@@ -1,14 +1,10 @@
 /** The transcript beside each view. Rows have one height, so only those on screen need exist. */
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { formatCount } from "../../src/base/wording";
-import type { Frame, Row } from "../../src/protocol";
-import { ACCURACIES } from "../labels";
+import type { Frame } from "../../src/protocol";
 import { detail, select, selection, toggleFold, wanted } from "../state/frame";
-import { columns, ready } from "../state/inspector";
-import { CellView } from "./cell";
-import { ColumnHead } from "./gauge";
+import { Heads } from "./heads";
+import { ROW_PIXELS, RowView } from "./row";
 
-const ROW_PIXELS = 26;
 /** Rows are fetched in steps of this many, with as many again on each side of the screen. */
 const MARGIN_ROWS = 20;
 /** How many rows stay on screen below the call after a step. */
@@ -104,83 +100,11 @@ export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
             key={row.key}
             row={row}
             at={frame.firstRow + offset}
-            nowRow={frame.nowRow}
+            frame={frame}
             selected={offset === selectedAt}
           />
         ))}
       </div>
-    </div>
-  );
-}
-
-function Heads({ frame }: { frame: Frame }) {
-  return (
-    <div role="row" aria-rowindex={1} class="row heads">
-      <div role="columnheader" class="gutter">
-        <span>#</span>
-        <span>cycle</span>
-      </div>
-      <div role="columnheader" class="head">
-        <div class="head-line">
-          <b>Full transcript</b>
-          <span class="muted clip">never changed</span>
-          <span class="total" title={`Tokens so far, ${ACCURACIES[frame.accuracy].meaning}`}>
-            {ACCURACIES[frame.accuracy].sign}
-            {formatCount(frame.tokensSoFar)}
-          </span>
-        </div>
-        <div class="muted clip">
-          {formatCount(frame.messagesSoFar)} of{" "}
-          {formatCount(ready.value?.transcript.messageCount ?? 0)} messages so far
-        </div>
-      </div>
-      {frame.columns.map((name, index) => {
-        const column = columns.value.find((column) => column.name === name);
-        return (
-          column && (
-            <ColumnHead
-              key={name}
-              column={column}
-              gauge={frame.gauges[index] ?? null}
-              cycle={frame.cycle}
-            />
-          )
-        );
-      })}
-    </div>
-  );
-}
-
-function RowView({
-  row,
-  at,
-  nowRow,
-  selected,
-}: {
-  row: Row;
-  at: number;
-  nowRow: number;
-  selected: boolean;
-}) {
-  const foldIcon = row.id ? undefined : row.open ? "chevron-down" : "chevron-right";
-  return (
-    <div
-      role="row"
-      id={selected ? "selected-row" : undefined}
-      aria-rowindex={at + 2}
-      aria-selected={selected}
-      class={`row ${row.id ? "" : "fold"} ${at === nowRow ? "now" : ""} ${at > nowRow ? "future" : ""}`}
-      style={{ top: `${at * ROW_PIXELS}px` }}
-      onClick={() => (row.id ? select(row) : toggleFold(row))}
-    >
-      <div role="rowheader" class="gutter">
-        <span>{row.number}</span>
-        {row.id && <span class="cycle-number">{row.cycle}</span>}
-      </div>
-      <CellView cell={row.transcript} foldIcon={foldIcon} />
-      {row.cells.map((cell, column) => (
-        <CellView key={column} cell={cell} />
-      ))}
     </div>
   );
 }

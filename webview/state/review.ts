@@ -1,5 +1,19 @@
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { Review } from "../../src/protocol";
 
 /** It follows each preview once the policy has come to rest. */
 export const review = signal<Review>();
+
+/** For each column, its flagged replies by message number. */
+const losses = computed(
+  () =>
+    new Map(
+      review.value?.losses.map(({ column, losses }) => [
+        column,
+        new Map(losses.map((loss) => [loss.neededIn, loss])),
+      ]),
+    ),
+);
+
+export const lossAt = (column: string | undefined, messageNumber: number) =>
+  losses.value.get(column ?? "")?.get(messageNumber);

@@ -1,0 +1,45 @@
+import { describeLoss } from "../../src/analysis/lost";
+import type { Cell, Frame, Row } from "../../src/protocol";
+import { select, toggleFold } from "../state/frame";
+import { lossAt } from "../state/review";
+import { CellView } from "./cell";
+
+export const ROW_PIXELS = 26;
+
+interface RowProps {
+  row: Row;
+  /** Its place among all rows. */
+  at: number;
+  frame: Frame;
+  selected: boolean;
+}
+
+export function RowView({ row, at, frame: { nowRow, columns }, selected }: RowProps) {
+  const foldIcon = row.id ? undefined : row.open ? "chevron-down" : "chevron-right";
+  return (
+    <div
+      role="row"
+      id={selected ? "selected-row" : undefined}
+      aria-rowindex={at + 2}
+      aria-selected={selected}
+      class={`row ${row.id ? "" : "fold"} ${at === nowRow ? "now" : ""} ${at > nowRow ? "future" : ""}`}
+      style={{ top: `${at * ROW_PIXELS}px` }}
+      onClick={() => (row.id ? select(row) : toggleFold(row))}
+    >
+      <div role="rowheader" class="gutter">
+        <span>{row.number}</span>
+        {row.id && <span class="cycle-number">{row.cycle}</span>}
+      </div>
+      <CellView cell={row.transcript} icon={foldIcon} />
+      {row.cells.map((cell, column) => (
+        <CellView key={column} {...flagged(cell, row, columns[column])} />
+      ))}
+    </div>
+  );
+}
+
+/** The reply to a view says so if it needed something that the view had lost. */
+function flagged(cell: Cell, { id }: Row, column: string | undefined) {
+  const loss = cell.fate === "reply" && id?.kind === "message" && lossAt(column, id.index + 1);
+  return loss ? { cell: { ...cell, text: describeLoss(loss) }, icon: "warning" } : { cell };
+}
