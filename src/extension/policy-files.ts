@@ -54,6 +54,12 @@ async function choices(transcript: Uri): Promise<(QuickPickItem & { source?: Pol
   const files = new Map(found.flat().map((uri) => [uri.fsPath, uri]));
   const separator = (label: string) => ({ label, kind: QuickPickItemKind.Separator });
   return [
+    separator("presets"),
+    ...Object.entries(PRESET_SUMMARIES).map(([preset, description]) => ({
+      label: preset,
+      description,
+      source: { preset: preset as PresetName },
+    })),
     separator("files"),
     ...[...files].map(([file, uri]) => ({
       label: nameOf(uri),
@@ -61,11 +67,5 @@ async function choices(transcript: Uri): Promise<(QuickPickItem & { source?: Pol
       source: { file },
     })),
     { label: "Browse…" },
-    separator("presets"),
-    ...Object.entries(PRESET_SUMMARIES).map(([preset, description]) => ({
-      label: preset,
-      description,
-      source: { preset: preset as PresetName },
-    })),
   ];
 }
