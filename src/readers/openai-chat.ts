@@ -3,6 +3,7 @@ import { asString, dig, isObject } from "../base/json";
 import { findEnvelope, readEnvelope } from "./envelope";
 import type { Format } from "./format";
 import { OPENAI_ROLES, readOpenAiMessage } from "./openai-message";
+import { isResponsesItem } from "./openai-responses";
 
 function isChatMessage(entry: unknown): boolean {
   return (
@@ -43,7 +44,7 @@ export const openAiChat: Format = {
   },
 
   lines: {
-    recognises: isChatMessage,
+    recognises: (record) => isChatMessage(record) && !isResponsesItem(record),
     start: (builder) => ({ read: ({ value, place }) => readOpenAiMessage(value, builder, place) }),
   },
 };

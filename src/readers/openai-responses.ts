@@ -20,7 +20,8 @@ const LIST_PATHS: JsonPath[] = [
 
 const OWN_TYPES = /^(?:(?:function|custom_tool)_call(?:_output)?|(?:input|output)_(?:text|image))$/;
 
-function hasOwnTypes(item: unknown): boolean {
+/** Whether an item or one of its parts has a type that only the Responses API uses. */
+export function isResponsesItem(item: unknown): boolean {
   const isOwn = (value: unknown) => OWN_TYPES.test(asString(dig(value, "type")) ?? "");
   return isOwn(item) || (asArray(dig(item, "content"))?.some(isOwn) ?? false);
 }
@@ -31,7 +32,7 @@ function findItems(document: unknown): JsonPath | undefined {
     const isInput = path.at(-1) === "input";
     if (typeof items === "string")
       return isInput && dig(document, ...path.slice(0, -1), "model") !== undefined;
-    return asArray(items)?.some((item) => hasOwnTypes(item) || (isInput && dig(item, "role")));
+    return asArray(items)?.some((item) => isResponsesItem(item) || (isInput && dig(item, "role")));
   });
 }
 

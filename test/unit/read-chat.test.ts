@@ -161,6 +161,10 @@ describe("a file", () => {
     ['{"name": "x"}', /log\.json:1:1: unknown format: .*keys "name"/],
     ['{"a": 1}\n{"a": 2}\n', /log\.json:1: unknown format/],
     [
+      '{"id": "run"}\n{"type": "message", "role": "user", "content": [{"type": "input_text", "text": "a"}]}\n',
+      /log\.json:1: unknown format/,
+    ],
+    [
       '[{"role": "user", "content": "a"},\n{"role": "robot"}]',
       /log\.json:2:1: \[1\]: this message has the role "robot"/,
     ],
