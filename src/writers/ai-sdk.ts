@@ -9,9 +9,10 @@ import {
   type ResultPart,
 } from "../transcript/parts";
 import type { Utterance } from "../transcript/transcript";
-import { toolNamer } from "./names";
+import { toolNamer, type NameOf } from "./names";
 import {
   argumentsOf,
+  breaksAfterSystem,
   cacheControl,
   contentOf,
   EMPTY_SCHEMA,
@@ -20,12 +21,9 @@ import {
   type View,
 } from "./view";
 
-type NameOf = (tool: string) => string;
-
 export function writeAiSdk(view: View): JsonObject {
   const nameOf = toolNamer(view.tools);
-  const { kind, afterSystem, after = [] } = view.cache ?? {};
-  const lastSystem = view.messages.findIndex(({ role }) => role !== "system") - 1;
+  const { kind, after = [] } = view.cache ?? {};
   const messages: JsonObject[] = [];
 
   view.messages.forEach((message, at) => {
@@ -36,8 +34,7 @@ export function writeAiSdk(view: View): JsonObject {
     const content = isPlain ? joinText(contentOf(message.parts)) : writeParts(message, nameOf);
     if (content.length === 0) return;
     const previous = messages.at(-1);
-    const isMarked =
-      kind === "blocks" && (after.includes(at) || (afterSystem && at === lastSystem));
+    const isMarked = kind === "blocks" && (after.includes(at) || breaksAfterSystem(view, at));
     const raw = own ? message.raw : undefined;
     const written = { ...raw, role: message.role, content };
     // The results of one reply were one message, and become one again.

@@ -11,15 +11,13 @@ import {
   type ResultPart,
 } from "../transcript/parts";
 import { resultOf, type ToolDefinition, type Utterance } from "../transcript/transcript";
-import { toolNamer } from "./names";
+import { toolNamer, type NameOf } from "./names";
 import { argumentsOf, contentOf, ownFields, spokenContent, type View } from "./view";
 
 const VALID_NAME = /^[A-Za-z_][\w.:-]{0,127}$/;
 
 /** Gemini 3 wants a signature on the first call of each step, and accepts this for one that it did not make. */
 const FOREIGN_SIGNATURE = "skip_thought_signature_validator";
-
-type NameOf = (tool: string) => string;
 
 export function writeGemini(view: View): JsonObject {
   const nameOf = toolNamer(view.tools, VALID_NAME);

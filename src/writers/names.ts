@@ -1,5 +1,8 @@
 const VALID_NAME = /^[\w-]{1,64}$/;
 
+/** The name under which a tool is sent. */
+export type NameOf = (tool: string) => string;
+
 /** A participant's or tool's name, changed only if the provider would refuse it. */
 export function safeName(name: string, valid = VALID_NAME): string {
   return valid.test(name)
@@ -11,10 +14,7 @@ export function safeName(name: string, valid = VALID_NAME): string {
 }
 
 /** Gives tools safe names, keeping apart those that `safeName` would make the same. */
-export function toolNamer(
-  tools: readonly { name: string }[],
-  valid = VALID_NAME,
-): (name: string) => string {
+export function toolNamer(tools: readonly { name: string }[], valid = VALID_NAME): NameOf {
   const names = new Map<string, string>();
   const taken = new Set(tools.map(({ name }) => name));
   for (const { name } of tools.filter(({ name }) => !valid.test(name))) {

@@ -1,16 +1,15 @@
 /** Cache breakpoints for GPT-5.6 and later, which both OpenAI APIs write alike. */
 import { asArray, asObject, omit, type JsonObject } from "../base/json";
-import type { View } from "./view";
+import { breaksAfterSystem, type View } from "./view";
 
 const MARK = "prompt_cache_breakpoint";
 
 /** Whether the message at this index carries a mark. The one at the end is implicit. */
-export function wantsMark({ messages, cache }: View, at: number): boolean {
-  const endsSystem =
-    cache?.afterSystem && at === messages.findIndex(({ role }) => role !== "system") - 1;
+export function wantsMark(view: View, at: number): boolean {
+  const { messages, cache } = view;
   return (
     cache?.kind === "messages" &&
-    (endsSystem === true || (cache.after.includes(at) && at !== messages.length - 1))
+    (breaksAfterSystem(view, at) || (cache.after.includes(at) && at !== messages.length - 1))
   );
 }
 

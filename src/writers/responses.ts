@@ -8,11 +8,9 @@ import {
   type ResultPart,
 } from "../transcript/parts";
 import { resultOf, type ToolDefinition, type Utterance } from "../transcript/transcript";
-import { toolNamer } from "./names";
+import { toolNamer, type NameOf } from "./names";
 import { cacheFields, wantsMark, withMark } from "./openai-cache";
 import { contentOf, EMPTY_SCHEMA, NO_OUTPUT, ownFields, type View } from "./view";
-
-type NameOf = (tool: string) => string;
 
 export function writeResponses(view: View): JsonObject {
   const nameOf = toolNamer(view.tools);

@@ -79,6 +79,12 @@ export function argumentsOf({ args }: CallPart): JsonObject {
   return asObject(tryParseJson(args)) ?? (/\S/.test(args) ? { input: args } : {});
 }
 
+/** Whether the message at this index ends the leading system messages, with a breakpoint. */
+export function breaksAfterSystem({ messages, cache }: View, at: number): boolean {
+  if (!cache?.afterSystem) return false;
+  return at === messages.findIndex(({ role }) => role !== "system") - 1;
+}
+
 /** An Anthropic breakpoint. */
 export function cacheControl({ cache }: View): JsonObject {
   return { type: "ephemeral", ...(cache?.ttl === "1h" && { ttl: cache.ttl }) };
