@@ -258,7 +258,16 @@ export interface Row {
 }
 
 export type Subject =
-  "hidden" | "tools" | "system" | "typed" | "injected" | "reply" | "call" | "result" | "compaction";
+  | "hidden"
+  | "tools"
+  | "system"
+  | "typed"
+  | "injected"
+  | "reply"
+  | "call"
+  | "result"
+  | "compaction"
+  | "rewind";
 
 export interface Cell {
   fate: Fate | "added" | "summary" | "reply";

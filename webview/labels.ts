@@ -33,6 +33,7 @@ export const SUBJECT_ICONS: Record<Subject, string> = {
   call: "tools",
   result: "output",
   compaction: "fold",
+  rewind: "debug-restart",
 };
 
 /** A fate with an icon shows that in place of the subject's, so none rests on colour alone. */
@@ -48,6 +49,7 @@ export const FATES: Record<Cell["fate"], { name: string; icon?: string }> = {
   summarised: { name: "summarised", icon: "fold-up" },
   summary: { name: "summary", icon: "note" },
   compacted: { name: "compacted", icon: "fold" },
+  rewound: { name: "rewound", icon: "discard" },
   later: { name: "not sent yet" },
   unseen: { name: "not sent" },
   added: { name: "added", icon: "diff-added" },
@@ -66,6 +68,7 @@ export const DEPARTURE_NAMES: Record<Departure, string> = {
   "rolled-off": "rolled off",
   summarised: "folded into the summary",
   compacted: "replaced by the run's own summary",
+  rewound: "rewound",
 };
 
 export function describeSettings({ strategy, trim }: Settings): string {

@@ -46,11 +46,15 @@ export function forgottenByCompaction(
   compaction: Message,
   messages: readonly Message[],
 ): Forgotten {
-  const earlier = messages.filter(
-    ({ index, audience }) => index < compaction.index && audience?.[0] === compaction.audience?.[0],
-  );
+  const thread = messages.filter(({ audience }) => audience?.[0] === compaction.audience?.[0]);
+  // A compaction may put in several messages.
+  let start = thread.indexOf(compaction);
+  let end = start;
+  while (thread[start - 1]?.compaction) start--;
+  while (thread[end]?.compaction) end++;
+  const earlier = thread.slice(0, start);
   return forgottenBy(
-    joinText(compaction.parts),
+    joinText(thread.slice(start, end).flatMap(({ parts }) => parts)),
     earlier.slice(earlier.findLastIndex((message) => message.compaction) + 1),
   );
 }
@@ -74,7 +78,7 @@ export function compactionsOf(replay: Replay): (Forgotten & { cycle: number; ori
     agent.cycles.find(({ messagesBefore }) => messagesBefore > index)?.number ?? 0;
   return [
     ...messages
-      .filter(({ compaction }) => compaction)
+      .filter(({ compaction }, at) => compaction && !messages[at - 1]?.compaction)
       .map((message) => ({
         cycle: cycleAfter(message),
         origin: "recorded",

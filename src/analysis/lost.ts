@@ -98,6 +98,8 @@ export function lostThenNeeded(replay: Replay): Loss[] {
       for (; at >= 0; at--) {
         const entry = entries[need.holders[at] ?? -1];
         if (!entry || entry.unit.from > step || !had(entry, need)) continue;
+        // What the run itself abandoned is no loss of the policy's.
+        if (entry.unit.departure === "rewound" && entry.unit.until <= step) continue;
         if (has(entry, need)) break;
         lostFrom ??= entry.source?.index;
       }

@@ -29,6 +29,7 @@ const LOSSES: Record<Loss, string> = {
   "rolled-off": "it rolled off",
   summarised: "it was summarised away",
   compacted: "the run's own compaction dropped it",
+  rewound: "the run was rewound",
   replaced: "what held it was replaced",
 };
 

@@ -2,12 +2,18 @@ import * as lossless from "lossless-json";
 
 export type JsonObject = Record<string, unknown>;
 
-/** Sixteen digits is where doubles start to round integers. */
-const LARGE_INTEGER = /\d{16}\s*[,}\]]/;
+/** Well within what recursive code, ours and the libraries', can walk. */
+const MOST_LEVELS = 500;
 
-/** `JSON.parse`, except that an integer too large for a double becomes a bigint. */
+export const TOO_DEEP = `its JSON is nested more than ${MOST_LEVELS} levels deep`;
+
+/**
+ * `JSON.parse`, except that an integer too large for a double becomes a bigint.
+ * A RangeError means that it is `TOO_DEEP`.
+ */
 export function parseJson(text: string): unknown {
-  if (!LARGE_INTEGER.test(text)) return JSON.parse(text);
+  const value: unknown = JSON.parse(text);
+  if (!isRounded(value, 0)) return value;
   return lossless.parse(text, null, {
     parseNumber: (digits) =>
       lossless.isInteger(digits) && !Number.isSafeInteger(Number(digits))
@@ -15,6 +21,17 @@ export function parseJson(text: string): unknown {
         : Number(digits),
     onDuplicateKey: ({ newValue }) => newValue,
   });
+}
+
+/** Whether any integer in it may have been rounded. The same walk checks its depth. */
+function isRounded(value: unknown, level: number): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  if (typeof value !== "object" || value === null) return false;
+  if (level === MOST_LEVELS) throw new RangeError(TOO_DEEP);
+  let found = false;
+  for (const member of asArray(value) ?? Object.values(value))
+    found = isRounded(member, level + 1) || found;
+  return found;
 }
 
 /** The value that `text` holds, or undefined when it is not JSON. */

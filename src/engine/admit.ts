@@ -5,7 +5,7 @@ import { isBlank, textPart, type Part } from "../transcript/parts";
 import { resultOf, type Message, type Utterance } from "../transcript/transcript";
 
 /** Why a message never enters an agent's history. */
-export type Exclusion = "elsewhere" | "compaction" | "others" | "empty";
+export type Exclusion = "elsewhere" | "compaction" | "rewind" | "others" | "empty";
 
 /** What `agent` is sent for this message, or why it is sent nothing. */
 export function seenBy(
@@ -14,9 +14,11 @@ export function seenBy(
   { strategy, others }: Pick<Settings, "strategy" | "others">,
 ): Utterance | Exclusion {
   if (message.audience && !message.audience.includes(agent)) return "elsewhere";
+  if (message.rewindsTo !== undefined) return "rewind";
   if (message.compaction && strategy !== "recorded") return "compaction";
   if (message.parts.every(isBlank)) return "empty";
   if (message.author === undefined || message.author === agent) return message;
+  if (message.handedOn && strategy === "recorded") return message;
   if (others === "none") return "others";
   const quoted = others === "all" ? quoteAll(message) : quoteText(message);
   return quoted.parts.length > 0 ? quoted : "others";

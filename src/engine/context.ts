@@ -10,6 +10,7 @@ import { planStep, type Call, type Plan } from "./plan";
 import { Protection } from "./protect";
 import { Reasoning } from "./reasoning";
 import { needsOpening, opening } from "./repair";
+import { summaryWithoutBranch, unitsFrom, type Rewrite } from "./rewind";
 import { Trimmer } from "./trim";
 
 /** The view of one step, in figures. */
@@ -43,6 +44,8 @@ export class AgentContext {
   private readonly protection = new Protection(this.history);
   private readonly reasoning: Reasoning;
   private trimmer: Trimmer | undefined;
+  /** Set while the summary still tells of a branch that was abandoned. */
+  private rewrite: Rewrite | undefined;
   private removedBefore = 0;
   private removedTokens = 0;
 
@@ -64,8 +67,11 @@ export class AgentContext {
     const { history } = this;
     const seen = seenBy(this.agent, source, this.settings);
     if (seen === "compaction") this.reasoning.noteEdit(history.units.length - 1);
+    if (seen === "rewind") this.rewind(source.rewindsTo ?? source.index);
     if (typeof seen === "string") return;
-    if (source.compaction) this.remove([...history.live]);
+    // A compaction may put in several messages, of which only the first replaces anything.
+    if (source.compaction && !history.unsent.at(-1)?.source?.compaction)
+      this.remove([...history.live]);
 
     const unit = this.unitAwaiting(source);
     const message = seen.role === "tool" && !unit ? resultAsText(source) : seen;
@@ -76,8 +82,8 @@ export class AgentContext {
   }
 
   plan(call: Call): Plan {
-    const { history, sizes, reasoning, trimmer } = this;
-    return planStep({ history, sizes, reasoning, trimmer }, call);
+    const { history, sizes, reasoning, trimmer, rewrite } = this;
+    return planStep({ history, sizes, reasoning, trimmer, rewrite }, call);
   }
 
   /** Applies a plan. If that asks for a summary, the caller supplies it. */
@@ -97,6 +103,7 @@ export class AgentContext {
     }
     this.remove(plan.removed);
     if (summary) {
+      this.rewrite = undefined;
       const message = summaryMessage(summary.text);
       const tokens = sizes.message(message);
       this.removedTokens += (history.summary?.tokens ?? 0) - tokens;
@@ -108,7 +115,7 @@ export class AgentContext {
     history.open(needsOpening(history) ? opening(sizes) : undefined);
     this.reasoning.noteEdit(plan.editedAt);
     if (plan.call.isSent) this.reasoning.forgetEdits();
-    if (trimmer) for (const entry of history.unsent) trimmer.track(entry);
+    for (const entry of history.unsent) if (entry.unit.until === NEVER) trimmer?.track(entry);
     history.advance();
     return this.outcome(plan, trimmedNow, summary);
   }
@@ -155,22 +162,39 @@ export class AgentContext {
   }
 
   private adopt(settings: Settings): void {
-    const managed = isManaged(settings.strategy);
-    const entries = [...this.history.system, ...this.history.live]
-      .sort((a, b) => a.order - b.order)
-      .flatMap((unit) => unit.entries);
-    this.settings = settings;
-    this.protection.adopt(managed ? settings : { ...settings, protect: [] }, entries);
-    this.trimmer = managed && settings.trim ? new Trimmer(settings.trim, this.sizes) : undefined;
-    for (const entry of entries) this.trimmer?.track(entry);
+    const { strategy, trim } = (this.settings = settings);
+    this.protection.adopt(settings);
+    this.trimmer = isManaged(strategy) && trim ? new Trimmer(trim, this.sizes) : undefined;
+    for (const entry of this.history.entriesInView()) this.trimmer?.track(entry);
+  }
+
+  /** Abandons the branch that starts at this index. What it pushed out of the view stays out. */
+  private rewind(to: number): void {
+    const { history } = this;
+    const branch = unitsFrom(history, to).filter(({ isAbandoned }) => !isAbandoned);
+    for (const unit of branch) {
+      unit.isAbandoned = true;
+      if (unit.until !== NEVER) continue;
+      history.remove(unit, "rewound");
+      this.forget(unit);
+      for (const entry of unit.entries) this.protection.lift(entry);
+    }
+    history.resume();
+    this.protection.adopt(this.settings);
+    if (branch.some(({ departure }) => departure === "summarised"))
+      this.rewrite = summaryWithoutBranch(history);
+    if (this.rewrite?.previous === undefined && this.rewrite?.folded.length === 0) {
+      history.summarise(undefined, NEVER);
+      this.rewrite = undefined;
+    }
   }
 
   /** The unit of the message that a result answers, unless that has been sent without it. */
-  private unitAwaiting({ answers, role, author }: Message): Unit | undefined {
+  private unitAwaiting({ answers, role }: Message): Unit | undefined {
     const unit = answers && this.history.unsent.findLast(({ source }) => source === answers)?.unit;
     if (unit?.until !== NEVER) return undefined;
     // Only a provider's own results must sit beside their call. Text keeps its place.
-    return (role === "tool" && author === this.agent) || unit === this.history.newest
+    return (role === "tool" && unit.role === "assistant") || unit === this.history.newest
       ? unit
       : undefined;
   }
@@ -179,10 +203,14 @@ export class AgentContext {
     for (const unit of units) {
       this.removedTokens += unit.tokens;
       this.history.remove(unit, departureUnder(this.settings));
-      for (const entry of unit.entries) {
-        this.trimmer?.forget(entry);
-        this.reasoning.forget(entry);
-      }
+      this.forget(unit);
+    }
+  }
+
+  private forget({ entries }: Unit): void {
+    for (const entry of entries) {
+      this.trimmer?.forget(entry);
+      this.reasoning.forget(entry);
     }
   }
 }

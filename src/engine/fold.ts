@@ -99,7 +99,7 @@ export function planFold(
 function firstOfLast({ units }: History, count: number): number {
   let first = NEVER;
   for (let at = units.length - 1, unit; count > 0 && (unit = units[at]); at--) {
-    if (unit.role === "system") continue;
+    if (unit.role === "system" || unit.isAbandoned) continue;
     // Past the first unit that has gone, whatever is still in the view is there by right.
     if (unit.until !== NEVER) break;
     count -= unit.entries.filter(({ repair }) => !repair).length;

@@ -110,8 +110,23 @@ export class History {
       this.grow(entry, -entry.tokens);
       if (entry.category === "trimmed") this.trimmedResults--;
       if (entry === this.newestPlaceholder) this.newestPlaceholder = undefined;
-      if (!entry.repair) this.removedMessages++;
+      if (!entry.repair && departure !== "rewound") this.removedMessages++;
     }
+  }
+
+  /** After a rewind, the last unit left is the newest again, and its turn the current one. */
+  resume(): void {
+    const last = [...this.live].at(-1);
+    const question = last?.question ?? (last?.entries[0]?.source?.typed ? last : undefined);
+    this.newest = this.handOver(this.newest, last);
+    this.question = this.handOver(this.question, question);
+  }
+
+  entriesInView(): Entry[] {
+    return [...this.system, ...this.live]
+      .filter(({ until }) => until === NEVER)
+      .sort((a, b) => a.order - b.order)
+      .flatMap(({ entries }) => entries);
   }
 
   /** Sets the message that leads the view from this step on, or that none does. */
@@ -121,7 +136,7 @@ export class History {
   }
 
   /** Sets the summary, which stands at `order`: the place of the first unit folded. */
-  summarise(summary: Arrival, order: number): void {
+  summarise(summary: Arrival | undefined, order: number): void {
     this.summary = this.replace(this.summary, summary, order);
   }
 
@@ -151,8 +166,8 @@ export class History {
     return unit;
   }
 
-  private handOver(from: Unit | undefined, to: Unit): Unit {
-    this.pin(to);
+  private handOver(from: Unit | undefined, to: Unit | undefined): Unit | undefined {
+    if (to) this.pin(to);
     if (from) this.unpin(from);
     return to;
   }

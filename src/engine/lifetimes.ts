@@ -27,8 +27,8 @@ export type TokensByCategory = Record<Category, number>;
 /** Why the engine added a message that the transcript does not have. */
 export type Repair = "opening" | "continuation" | "missing-result" | "summary";
 
-/** How a unit left the view. "compacted" is by the run's own compaction. */
-export type Departure = "rolled-off" | "summarised" | "compacted";
+/** How a unit left the view. The last two are the run's own doing. */
+export type Departure = "rolled-off" | "summarised" | "compacted" | "rewound";
 
 export type ChangeRule =
   /** Bound, selected, outlined or redacted by the rules for tools. */
@@ -90,6 +90,8 @@ export interface Unit {
   readonly from: number;
   until: number;
   departure: Departure;
+  /** A rewind has abandoned it, perhaps after it had left the view. */
+  isAbandoned: boolean;
   /** The first step at which it may roll off. */
   pinnedUntil: number;
   tokens: number;
@@ -110,6 +112,7 @@ export function createUnit(role: Unit["role"], order: number, from: number, ques
     from,
     until: NEVER,
     departure: "rolled-off",
+    isAbandoned: false,
     pinnedUntil: NEVER,
     tokens: 0,
     pins: 0,

@@ -9,6 +9,7 @@ import type { History } from "./history";
 import { NEVER, totalSaved, type Change } from "./lifetimes";
 import type { Reasoning, ReasoningKept } from "./reasoning";
 import { needsOpening, opening, planAdditions, type Addition } from "./repair";
+import type { Rewrite } from "./rewind";
 import { planRoll, REMOVE_NOTHING } from "./roll";
 import { capOf, planShapes } from "./shape";
 import type { Trimmer } from "./trim";
@@ -45,11 +46,12 @@ export interface State {
   readonly sizes: Sizes;
   readonly reasoning: Reasoning;
   readonly trimmer: Trimmer | undefined;
+  readonly rewrite: Rewrite | undefined;
 }
 
 const EMPTY_SUMMARY = summaryMessage("");
 
-export function planStep({ history, sizes, reasoning, trimmer }: State, call: Call): Plan {
+export function planStep({ history, sizes, reasoning, trimmer, rewrite }: State, call: Call): Plan {
   const { settings, windowTokens } = call;
   const budgetTokens = budgetOf(windowTokens, settings);
   const additions = planAdditions(history, sizes);
@@ -91,7 +93,15 @@ export function planStep({ history, sizes, reasoning, trimmer }: State, call: Ca
     }
   }
 
-  const { removed, lowOutOfReach, summary } = fold;
+  const { removed, lowOutOfReach } = fold;
+  const summary = rewrite
+    ? {
+        previous: rewrite.previous,
+        folded: [...rewrite.folded, ...(fold.summary?.folded ?? [])],
+        maxTokens:
+          fold.summary?.maxTokens ?? (history.summary?.tokens ?? 0) - sizes.message(EMPTY_SUMMARY),
+      }
+    : fold.summary;
   const firstRemoved = removed.reduce((order, unit) => Math.min(order, unit.order), NEVER);
   const summaryOrder = Math.min(history.summary?.order ?? NEVER, summary ? firstRemoved : NEVER);
   let editedAt = summary ? summaryOrder : firstRemoved;

@@ -1,4 +1,4 @@
-import type { Settings } from "../policy/presets";
+import { isManaged, type Settings } from "../policy/presets";
 import type { ProtectRule } from "../policy/schema";
 import { textOf } from "../transcript/parts";
 import { resultOf, type Message } from "../transcript/transcript";
@@ -9,33 +9,35 @@ import { NEVER, type Entry } from "./lifetimes";
 export class Protection {
   private rules: { rule: ProtectRule; label: string; newest: Entry[] }[] = [];
   private keepsFirstTyped = false;
-  private firstTyped: Message | undefined;
+  private firstTyped: Entry | undefined;
 
   constructor(private readonly history: History) {}
 
   /** Takes up these rules, and judges the entries in the view afresh. */
-  adopt(
-    { protect, strategy }: Pick<Settings, "protect" | "strategy">,
-    entries: readonly Entry[],
-  ): void {
-    this.rules = protect.map((rule) => ({
+  adopt({ protect, strategy }: Pick<Settings, "protect" | "strategy">): void {
+    this.rules = (isManaged(strategy) ? protect : []).map((rule) => ({
       rule,
       label: `protect ${JSON.stringify(rule)}`,
       newest: [],
     }));
     this.keepsFirstTyped = strategy === "first-and-recent";
-    for (const entry of entries) {
-      while (entry.protections > 0) this.release(entry);
+    if (this.firstTyped?.unit.isAbandoned) this.firstTyped = undefined;
+    for (const entry of this.history.entriesInView()) {
+      this.lift(entry);
       this.consider(entry);
     }
+  }
+
+  lift(entry: Entry): void {
+    while (entry.protections > 0) this.release(entry);
   }
 
   consider(entry: Entry): void {
     const message = entry.source;
     if (!message || entry.repair) return;
     if (message.role === "system") this.protect(entry, "being a system message");
-    if (message.typed) this.firstTyped ??= message;
-    if (message === this.firstTyped && this.keepsFirstTyped)
+    if (message.typed) this.firstTyped ??= entry;
+    if (entry === this.firstTyped && this.keepsFirstTyped)
       this.protect(entry, "being the first typed message");
     for (const { rule, label, newest } of this.rules) {
       if (!matches(rule, entry, message)) continue;

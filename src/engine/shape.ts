@@ -22,7 +22,7 @@ export function planShapes(
 ): Change[] {
   const changes: Change[] = [];
   for (const entry of unsent) {
-    if (!shape && entry.tokens <= limitTokens) continue;
+    if (entry.unit.isAbandoned || (!shape && entry.tokens <= limitTokens)) continue;
     for (const part of entry.message.parts) {
       const shaped = shape?.(part) ?? part;
       if (shaped !== part)

@@ -10,15 +10,18 @@ import type { Transcript } from "../transcript/transcript";
 import { decode, readLines, readText } from "./files";
 
 /** Reads a transcript in any known format. Its content decides, never its name. */
-export function readTranscript(file: string): Transcript {
+export function readTranscript(file: string, run?: number): Transcript {
   const lines = readLines(file);
   const opening = takeOpening(lines);
   const all = chain(opening, lines);
-  if (!isJsonLines(opening)) return readDocument(decode(Buffer.concat([...all]), { file }), file);
+  if (!isJsonLines(opening))
+    return readDocument(decode(Buffer.concat([...all]), { file }), file, run);
 
-  const log = new LogReader(file, (format, builder) => readCompanions(file, format, builder));
+  const log: LogReader = new LogReader(file, run, (format) =>
+    readCompanions(file, format, log.builder).forEach((records) => log.addCompanion(records)),
+  );
   for (const record of readRecords(file, all, log.builder)) log.readRecord(record);
-  return log.finish();
+  return log.transcript();
 }
 
 /** The line and column of a message, which for a JSON document are worked out only when asked. */

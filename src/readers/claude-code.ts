@@ -68,7 +68,7 @@ class SessionReader implements RecordReader {
     this.readRecord(value, place);
   }
 
-  end(): void {
+  catchUp(): void {
     this.mergeCompanionsBefore(Infinity);
   }
 

@@ -1,36 +1,42 @@
-import { InputError, messageOf } from "../base/error";
-import { isObject, parseJson } from "../base/json";
+import { InputError, messageOf, within } from "../base/error";
+import { asArray, isObject, parseJson, TOO_DEEP } from "../base/json";
 import { checkSyntax, locate } from "../base/locate";
-import { TranscriptBuilder } from "../transcript/builder";
 import type { Transcript } from "../transcript/transcript";
-import { describeShape, FORMATS, unknownFormat } from "./formats";
-import { LogReader } from "./log";
+import { expectObject } from "./fields";
+import { describeShape, unknownFormat } from "./formats";
+import { lineFormatOf, LogReader, RECORDS_TO_RECOGNISE } from "./log";
+import { chooseRun, runsIn, runsListedIn } from "./runs";
 
-/** Reads a transcript that is one JSON document. */
-export function readDocument(text: string, file: string): Transcript {
+/** Reads a transcript that is one JSON document. `run` counts from 1. */
+export function readDocument(text: string, file: string, run?: number): Transcript {
   const document = parseJsonDocument(text, file);
   try {
-    return readValue(document, file);
+    return readValue(document, file, run);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(locate(text, error.place), error.reason);
   }
 }
 
-export function readValue(document: unknown, file: string): Transcript {
+export function readValue(document: unknown, file: string, run?: number): Transcript {
   const place = { file };
-  const format = FORMATS.find((format) => format.document?.recognises(document));
-  if (format?.document) {
-    const builder = new TranscriptBuilder();
-    format.document.read(document, builder, place);
-    return builder.finish(format.id);
+  const runs = runsIn(document, place);
+  if (runs) return chooseRun(runs, file, run);
+
+  // A log of one line is a document too, and so is a log gathered into a list.
+  const records = asArray(document) ?? [document];
+  if (lineFormatOf(records.slice(0, RECORDS_TO_RECOGNISE).filter(isObject))) {
+    const log = new LogReader(file, run);
+    records.forEach((record, index) => {
+      const at = record === document ? place : within(place, index);
+      const value = log.builder.tolerate(() => expectObject(record, at, "a record"));
+      if (value) log.readRecord({ value, place: at });
+    });
+    return log.transcript();
   }
-  // A log of one line is a document too.
-  if (isObject(document) && FORMATS.some(({ lines }) => lines?.recognises(document))) {
-    const log = new LogReader(file);
-    log.readRecord({ value: document, place: { file, line: 1 } });
-    return log.finish();
-  }
+
+  const listed = runsListedIn(document, place);
+  if (listed) return chooseRun(listed, file, run);
   throw unknownFormat(place, `no messages were recognised in ${describeShape(document)}`);
 }
 
@@ -39,8 +45,7 @@ export function parseJsonDocument(text: string, file: string): unknown {
   try {
     return parseJson(text);
   } catch (error) {
-    if (error instanceof RangeError)
-      throw new InputError({ file }, "its JSON is nested too deeply");
+    if (error instanceof RangeError) throw new InputError({ file }, TOO_DEEP);
     // The fast parser does not say where it stopped.
     checkSyntax(text, file, { disallowComments: true });
     throw new InputError({ file }, `invalid JSON: ${messageOf(error)}`);

@@ -2,21 +2,30 @@ import type { Place } from "../base/error";
 import type { JsonObject } from "../base/json";
 import type { TranscriptBuilder } from "../transcript/builder";
 
-/** A kind of transcript, recognised by content. It may come as one document, as lines, or both. */
+/** A kind of transcript, recognised by content. It may come in any of these forms. */
 export interface Format {
   readonly id: string;
   readonly title: string;
-  readonly document?: {
-    recognises(value: unknown): boolean;
-    read(value: unknown, builder: TranscriptBuilder, place: Place): void;
-  };
+  /** One JSON value, which holds one run or may hold several. */
+  readonly document?: { recognises(value: unknown): boolean } & (
+    | { read(value: unknown, builder: TranscriptBuilder, place: Place): void }
+    | { runs(value: unknown, place: Place): ReadRun[] }
+  );
+  /** JSON Lines that append to a run, or amend what they appended. */
   readonly lines?: {
     recognises(record: JsonObject): boolean;
     start(builder: TranscriptBuilder, opening: readonly LogRecord[]): RecordReader;
     /** The folder, relative to the log's own, whose JSONL files belong to the same run. */
     companionFolder?(logStem: string): string;
   };
+  /** JSON Lines that rewrite or precede earlier ones, so that runs are built only when asked for. */
+  readonly changes?: {
+    recognises(record: JsonObject): boolean;
+    start(): ChangeLog;
+  };
 }
+
+export type ReadRun = (builder: TranscriptBuilder) => void;
 
 export interface LogRecord {
   readonly value: JsonObject;
@@ -24,8 +33,17 @@ export interface LogRecord {
 }
 
 export interface RecordReader {
-  /** Receives each companion file, before any record of the log itself. */
-  addCompanion?(records: readonly LogRecord[]): void;
   read(record: LogRecord): void;
-  end?(): void;
+  /** Receives what each companion file has gained, before what the log itself has. */
+  addCompanion?(records: readonly LogRecord[]): void;
+  /** Called on catching up with the file, after which more may come. */
+  catchUp?(): void;
+  /** What came later belonged earlier, so the log must be read again from its start. */
+  readonly isOutOfOrder?: boolean;
+}
+
+export interface ChangeLog {
+  read(record: LogRecord): void;
+  /** The runs as they now stand. More records may follow, so reading a run changes nothing here. */
+  runs(): ReadRun[];
 }

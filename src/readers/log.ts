@@ -1,13 +1,14 @@
 import { InputError, type Place } from "../base/error";
-import { isObject, parseJson } from "../base/json";
+import { isObject, parseJson, TOO_DEEP, type JsonObject } from "../base/json";
 import { checkSyntax } from "../base/locate";
 import { TranscriptBuilder } from "../transcript/builder";
 import type { Transcript } from "../transcript/transcript";
 import type { Format, LogRecord, RecordReader } from "./format";
 import { describeShape, FORMATS, unknownFormat } from "./formats";
+import { chooseRun, documentFormatOf, noRun, noSuchRun, RunChoice, runsIn } from "./runs";
 
 /** Logs may open with bookkeeping, so this many records are seen before a format is chosen. */
-const RECORDS_TO_RECOGNISE = 200;
+export const RECORDS_TO_RECOGNISE = 200;
 
 /** Parses one line of a JSONL file. Blank lines hold no record. */
 export function parseRecord(text: string, place: Place): LogRecord | undefined {
@@ -15,7 +16,8 @@ export function parseRecord(text: string, place: Place): LogRecord | undefined {
   let value;
   try {
     value = parseJson(text);
-  } catch {
+  } catch (error) {
+    if (error instanceof RangeError) throw new InputError(place, TOO_DEEP);
     try {
       checkSyntax(text, place.file, { disallowComments: true });
     } catch (error) {
@@ -27,53 +29,116 @@ export function parseRecord(text: string, place: Place): LogRecord | undefined {
   return { value, place };
 }
 
-/** Reads a JSONL transcript one record at a time. */
-export class LogReader {
-  readonly builder = new TranscriptBuilder();
-  private chosen?: { format: Format; reader: RecordReader };
-  private opening: LogRecord[] = [];
+/** How a log is read, once its first records have shown what it is. */
+interface Reading extends RecordReader {
+  transcript(): Transcript;
+}
 
+/** Reads a JSONL transcript one record at a time. Opening and following are the same thing. */
+export class LogReader {
+  /** It also gathers the lines that could not be read. */
+  readonly builder = new TranscriptBuilder();
+  private reading: Reading | undefined;
+  private opening: LogRecord[] = [];
+  private format: Format | undefined;
+  private wasMisjudged = false;
+
+  /** `onFormat` is called before any record is read, so that companions can be added first. */
   constructor(
     private readonly file: string,
-    private readonly companionsOf: (
-      format: Format,
-      builder: TranscriptBuilder,
-    ) => LogRecord[][] = () => [],
+    private readonly run?: number,
+    private readonly onFormat: (format: Format) => void = () => {},
   ) {}
 
+  /** Records that came later have shown that the log must be read again from its start. */
+  get isOutdated(): boolean {
+    return this.wasMisjudged || this.reading?.isOutOfOrder === true;
+  }
+
   readRecord(record: LogRecord): void {
-    if (this.chosen) {
-      const { reader } = this.chosen;
-      this.builder.tolerate(() => reader.read(record));
-    } else if (this.opening.push(record) === RECORDS_TO_RECOGNISE) {
-      this.chooseFormat();
+    const isOpening = this.opening.length < RECORDS_TO_RECOGNISE;
+    if (isOpening) this.opening.push(record);
+    if (this.reading) {
+      // A short log is judged by what there is of it, and plain text fits several formats.
+      if (isOpening) this.wasMisjudged ||= formatOf(this.opening) !== this.format;
+      this.read(record, this.reading);
+    } else if (this.opening.length === RECORDS_TO_RECOGNISE) {
+      this.start();
     }
   }
 
-  finish(): Transcript {
-    const { format, reader } = this.chosen ?? this.chooseFormat();
-    reader.end?.();
-    return this.builder.finish(format.id);
+  addCompanion(records: readonly LogRecord[]): void {
+    this.reading?.addCompanion?.(records);
   }
 
-  private chooseFormat(): { format: Format; reader: RecordReader } {
-    const records = this.opening;
-    const format = FORMATS.find(({ lines }) =>
-      records.some(({ value }) => lines?.recognises(value)),
-    );
-    if (!format?.lines) {
-      const [first] = records;
+  /** The transcript as far as it has been read. */
+  transcript(): Transcript {
+    const reading = this.reading ?? this.start();
+    reading.catchUp?.();
+    return reading.transcript();
+  }
+
+  private read(record: LogRecord, reading: Reading): void {
+    this.builder.tolerate(() => reading.read(record));
+  }
+
+  private start(): Reading {
+    const format = (this.format = formatOf(this.opening));
+    if (!format) {
+      const [first] = this.opening;
       const found = first
         ? `the first line is ${describeShape(first.value)}`
         : "no line is a JSON object";
       throw unknownFormat(first?.place ?? { file: this.file, line: 1 }, found);
     }
-    const reader = format.lines.start(this.builder, records);
-    for (const companion of this.companionsOf(format, this.builder))
-      reader.addCompanion?.(companion);
-    this.chosen = { format, reader };
-    this.opening = [];
-    for (const record of records) this.readRecord(record);
-    return this.chosen;
+    const reading = (this.reading =
+      this.appending(format) ?? this.rewriting(format) ?? this.runByRun(format));
+    this.onFormat(format);
+    for (const record of this.opening) this.read(record, reading);
+    return reading;
   }
+
+  private appending({ id, lines }: Format): Reading | undefined {
+    const { builder, opening, run = 1 } = this;
+    if (!lines || !opening.some(({ value }) => lines.recognises(value))) return undefined;
+    if (run !== 1) throw noSuchRun(this.file, run, 1);
+    return Object.assign(lines.start(builder, opening), { transcript: () => builder.finish(id) });
+  }
+
+  private rewriting(format: Format): Reading | undefined {
+    const { changes } = format;
+    if (!changes || !this.opening.some(({ value }) => changes.recognises(value))) return undefined;
+    const log = changes.start();
+    const runs = () => log.runs().map((read) => ({ format, read }));
+    return {
+      read: (record) => log.read(record),
+      transcript: () => this.withProblems(chooseRun(runs(), this.file, this.run)),
+    };
+  }
+
+  /** Each line is a whole run, as in a file for fine-tuning. */
+  private runByRun(format: Format): Reading {
+    const choice = new RunChoice(this.file, this.run);
+    return {
+      read({ value, place }) {
+        for (const run of runsIn(value, place) ?? [noRun(format, place)]) choice.offer(run);
+      },
+      transcript: () => this.withProblems(choice.finish()),
+    };
+  }
+
+  private withProblems(transcript: Transcript): Transcript {
+    return { ...transcript, problems: [...this.builder.problems, ...transcript.problems] };
+  }
+}
+
+/** The format that has such a record among its lines. */
+export const lineFormatOf = (records: readonly JsonObject[]) =>
+  FORMATS.find(({ lines, changes }) =>
+    records.some((record) => lines?.recognises(record) || changes?.recognises(record)),
+  );
+
+function formatOf(records: readonly LogRecord[]): Format | undefined {
+  const values = records.map(({ value }) => value);
+  return lineFormatOf(values) ?? values.map(documentFormatOf).find(Boolean);
 }

@@ -1,7 +1,6 @@
 /** Our own recordings. A live run passes each line through this same reader, so the two cannot differ. */
 import { InputError, within, type JsonPath, type Place } from "../base/error";
 import {
-  noteReasoningSize,
   type MessageDraft,
   type MessageSink,
   type TranscriptBuilder,
@@ -9,6 +8,7 @@ import {
 } from "../transcript/builder";
 import { withSourceTools } from "../tools/source";
 import { contentIn } from "../transcript/parts";
+import { noteReasoningSize } from "../transcript/settle";
 import type { Cycle, Setup } from "../transcript/transcript";
 import { DIALECTS, type ReadMessage } from "./dialects";
 import { readTime } from "./fields";

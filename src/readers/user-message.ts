@@ -8,7 +8,7 @@ export function addUserMessage(builder: MessageSink, draft: Omit<MessageDraft, "
   const results = draft.parts.filter((part) => part.kind === "result");
   const rest = draft.parts.filter((part) => part.kind !== "result");
   for (const result of results) {
-    builder.add({ ...draft, role: "tool", parts: [result], typed: false, compaction: false });
+    builder.add({ ...draft, role: "tool", parts: [result], typed: false });
   }
   if (rest.length > 0 || results.length === 0) builder.add({ ...draft, role: "user", parts: rest });
 }

@@ -71,7 +71,10 @@ export class RecordedAgent {
       ({ audience }) => audience?.includes(agent.name) ?? true,
     );
     this.wasManaged =
-      this.sentSettings.length > 0 || this.messages.some(({ compaction }) => compaction);
+      this.sentSettings.length > 0 ||
+      this.messages.some(
+        ({ compaction, handedOn, author }) => compaction || (handedOn && author !== agent.name),
+      );
     const hasSystem = this.messages.some(({ role }) => role === "system");
     this.preamble = { tools: agent.tools, fields: transcript.request?.fields ?? {}, hasSystem };
     // Our own recordings hold no secrets to look for.

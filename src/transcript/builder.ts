@@ -1,6 +1,7 @@
 import { InputError } from "../base/error";
+import { cyclesByAgent, settle, withPendingCycle } from "./settle";
 import { Pairing } from "./pairing";
-import { isCall, type Part } from "./parts";
+import { isCall, textPart, type Part } from "./parts";
 import {
   MAIN_AGENT,
   resultOf,
@@ -13,13 +14,13 @@ import {
 } from "./transcript";
 
 export type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
-type OpenMessage = Writable<Message> & { parts: Part[] };
+type OpenMessage = Writable<Message>;
 type AgentFacts = Writable<Pick<Agent, "window" | "autoCompactedAtTokens">> & {
   tools?: Agent["tools"];
 };
 
 export type MessageDraft = Pick<Message, "role" | "parts" | "place"> &
-  Partial<Omit<Message, "index" | "answers">>;
+  Partial<Omit<Message, "index" | "answers" | "rewound">>;
 
 export type CallDraft = Pick<Cycle, "model" | "usage">;
 
@@ -46,6 +47,7 @@ export class TranscriptBuilder {
   readonly messages: OpenMessage[] = [];
   readonly cycles: Writable<Cycle>[] = [];
   readonly problems: Problem[] = [];
+  private readonly skipped = new Map<string, number>();
   private readonly facts = new Map<string, AgentFacts>();
   private readonly pairing = new Pairing();
 
@@ -72,6 +74,9 @@ export class TranscriptBuilder {
       audience: draft.audience,
       typed: draft.typed ?? false,
       compaction: draft.compaction ?? false,
+      handedOn: draft.handedOn ?? false,
+      rewound: false,
+      rewindsTo: draft.rewindsTo,
       answers: undefined,
       time: draft.time,
     };
@@ -106,10 +111,27 @@ export class TranscriptBuilder {
   }
 
   extend(message: OpenMessage, parts: readonly Part[]): void {
-    for (const part of parts) {
-      message.parts.push(part);
-      if (isCall(part)) this.pairing.open(part, message);
-    }
+    const before = message.parts.length;
+    message.parts = before > 0 ? message.parts.concat(parts) : parts;
+    parts.forEach((part, at) => isCall(part) && this.pairing.open(part, message, before + at));
+  }
+
+  /** Abandons the messages from index `to` on: those of one thread, or without an audience all. */
+  rewind(to: number, where: Pick<MessageDraft, "place" | "time" | "audience">): void {
+    const thread = where.audience?.[0];
+    const abandoned = this.messages
+      .slice(to)
+      .filter(({ audience }) => thread === undefined || (audience?.includes(thread) ?? true));
+    const [first] = abandoned;
+    if (!first) return;
+    for (const message of abandoned) message.rewound = true;
+    const parts = [textPart(`Rewound to before message ${first.index + 1}`)];
+    this.add({ ...where, role: "user", parts, rewindsTo: first.index });
+  }
+
+  /** Notes a record that holds no message, so that it does not vanish without a word. */
+  skip(kind: string): void {
+    this.skipped.set(kind, (this.skipped.get(kind) ?? 0) + 1);
   }
 
   factsOf(agent: string): AgentFacts {
@@ -129,25 +151,23 @@ export class TranscriptBuilder {
     }
   }
 
+  /** The transcript so far. It is a copy, so a log that is still growing can be read on. */
   finish(format: string): Transcript {
-    this.addPendingCycle();
-    if (!this.keepsNames) this.settleNames();
-    const cyclesByAgent = new Map<string, Cycle[]>();
-    for (const cycle of this.cycles) {
-      noteReasoningSize(cycle);
-      const cycles = cyclesByAgent.get(cycle.agent) ?? [];
-      cycles.push(cycle);
-      cyclesByAgent.set(cycle.agent, cycles);
-    }
-    const { messages, cycles, problems, request, tools, window } = this;
-    const agents = [...cyclesByAgent].map(([name, cycles]) => ({
+    const { request, tools, window, keepsNames } = this;
+    const { messages, cycles, formerName } = settle(
+      this.messages,
+      withPendingCycle(this.messages, this.cycles, this.model),
+      keepsNames,
+    );
+    const agents = [...cyclesByAgent(cycles)].map(([name, cycles]) => ({
       name,
       cycles,
       tools,
       window,
-      ...this.facts.get(name),
+      ...this.facts.get(formerName(name)),
     }));
-    return { format, messages, cycles, agents, request, problems };
+    const [problems, skipped] = [[...this.problems], new Map(this.skipped)];
+    return { format, messages, cycles, agents, request, problems, skipped };
   }
 
   private pair(message: OpenMessage): void {
@@ -167,44 +187,4 @@ export class TranscriptBuilder {
     }
     message.author = message.answers?.author ?? message.author;
   }
-
-  private addPendingCycle(): void {
-    const last = this.messages.findLast(({ audience }) => audience?.length !== 0);
-    if (!last || (last.role === "assistant" && this.hasCalls)) return;
-    const addressee = last.role === "system" ? undefined : last.audience?.[0];
-    const agent = addressee ?? this.cycles.at(-1)?.agent ?? MAIN_AGENT;
-    const previous = this.cycles.findLast((cycle) => cycle.agent === agent);
-    // A recording may end with that very call, not yet answered.
-    if (previous?.messagesBefore === this.messages.length) return;
-    this.addCycle({ agent, messagesBefore: this.messages.length, model: previous?.model });
-  }
-
-  /** Only the whole run tells which names are agents, and whether there is just one. */
-  private settleNames(): void {
-    const agents = new Set(this.cycles.map(({ agent }) => agent));
-    for (const message of this.messages) {
-      if (message.role === "system" && message.name && agents.has(message.name)) {
-        message.audience = [message.name];
-      }
-    }
-    const [only = MAIN_AGENT] = agents;
-    if (agents.size > 1 || only === MAIN_AGENT) return;
-
-    // Swapped, so that a `main` which never made a call keeps its messages to itself.
-    const rename = (name: string) =>
-      name === only ? MAIN_AGENT : name === MAIN_AGENT ? only : name;
-    this.facts.set(MAIN_AGENT, this.factsOf(only));
-    for (const cycle of this.cycles) cycle.agent = MAIN_AGENT;
-    for (const message of this.messages) {
-      message.author &&= rename(message.author);
-      message.audience &&= message.audience.map(rename);
-    }
-  }
-}
-
-/** Tells the reasoning in a reply its true size, where the usage has it. */
-export function noteReasoningSize({ reply, usage }: Cycle): void {
-  if (!usage?.reasoningTokens) return;
-  const parts = reply?.parts.filter((part) => part.kind === "reasoning") ?? [];
-  for (const part of parts) part.reportedTokens = Math.round(usage.reasoningTokens / parts.length);
 }

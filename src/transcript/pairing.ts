@@ -14,10 +14,11 @@ export class Pairing {
   private readonly unanswered = new Map<string, OpenCall[]>();
   private readonly usedIds = new Set<string>();
 
-  open(call: CallPart, message: Message): void {
+  /** `position` is that of the call among the parts of its message. */
+  open(call: CallPart, message: Message, position: number): void {
     let id = call.id;
     if (!PORTABLE_ID.test(id) || this.usedIds.has(id)) {
-      id = `call_${message.index + 1}_${message.parts.indexOf(call) + 1}`;
+      id = `call_${message.index + 1}_${position + 1}`;
       while (this.usedIds.has(id)) id += "_";
     }
     this.usedIds.add(id);

@@ -34,8 +34,14 @@ export interface Message extends Utterance {
   readonly audience?: readonly string[];
   /** A person typed it, or it is a sub-agent's task. It starts a turn. */
   readonly typed: boolean;
-  /** The run's own summary, which replaced everything before it. */
+  /** The run's own summary, which replaced everything before it, or what the run put in with that. */
   readonly compaction: boolean;
+  /** The run sent it unchanged to the agents that took over from its author. */
+  readonly handedOn: boolean;
+  /** It is on a branch that the run later abandoned. */
+  readonly rewound: boolean;
+  /** Set on the note that marks a rewind: the index of the first message abandoned. */
+  readonly rewindsTo?: number;
   /** For a result, the assistant message that asked for it. */
   readonly answers?: Message;
   /** Milliseconds since the epoch. */
@@ -146,6 +152,10 @@ export interface Transcript {
   /** Present when the file is a request body. */
   readonly request?: RequestFields;
   readonly problems: readonly Problem[];
+  /** How many records of each kind were passed over, because they hold no message. */
+  readonly skipped: ReadonlyMap<string, number>;
+  /** Present when its file holds several runs: a line on each, and which this is, from 1. */
+  readonly runs?: { readonly titles: readonly string[]; readonly chosen: number };
 }
 
 export function resultOf({ parts }: Utterance): ResultPart | undefined {

@@ -29,6 +29,7 @@ const TITLES: Record<Subject, string> = {
   call: "Reply with calls",
   result: "Result",
   compaction: "The run's own compaction",
+  rewind: "Rewind",
 };
 
 export function detailOf(row: RowId, { session, lanes }: Stage): Detail {
@@ -57,6 +58,7 @@ export function detailOf(row: RowId, { session, lanes }: Stage): Detail {
     cycle && `cycle ${formatCount(cycle)}`,
     session.transcript.agents.length > 1 && message.author,
     result?.isError && "an error",
+    message.rewound && "on a branch that was rewound",
     plural(tokensBetween(session, message.index, message.index + 1), "token"),
   ];
   return {

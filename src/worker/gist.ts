@@ -8,6 +8,7 @@ import { MAIN_AGENT, resultOf, type Message, type Utterance } from "../transcrip
 const GIST_CHARACTERS = 200;
 
 export function subjectOf(message: Message): Subject {
+  if (message.rewindsTo !== undefined) return "rewind";
   if (message.compaction) return "compaction";
   if (resultOf(message)) return "result";
   if (message.role === "assistant") return message.parts.some(isCall) ? "call" : "reply";

@@ -109,7 +109,9 @@ function endOfRun(
   const { messages } = session.transcript;
   const run = lanes.map(() => Likeness.Any);
   for (let index = from; index < limit; index++) {
-    if (messages[index]?.compaction) return Math.max(index, from + 1);
+    const { compaction, rewindsTo, rewound } = messages[index] ?? {};
+    if (compaction || rewindsTo !== undefined || rewound !== messages[from]?.rewound)
+      return Math.max(index, from + 1);
     if (index > from && summaryPlaces.includes(index)) return index;
     for (let column = 0, lane; (lane = lanes[column]); column++) {
       const kind = likeness(lane, index);

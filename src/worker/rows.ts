@@ -26,7 +26,7 @@ function messageRow(index: number, stage: Stage): Row {
   const message = messages[index];
   if (!message) throw new RangeError(`There is no message ${index + 1}.`);
   const transcript: Cell = {
-    fate: "kept",
+    fate: message.rewound ? "rewound" : "kept",
     category: categoryOf(message),
     subject: subjectOf(message),
     speaker: agents.length > 1 ? speakerOf(message) : undefined,
@@ -78,6 +78,7 @@ const DEPARTURES: Record<Departure, string> = {
   "rolled-off": "rolled off",
   summarised: "summarised",
   compacted: "compacted",
+  rewound: "rewound",
 };
 
 function describeRemoval(departure: Departure, steps: readonly number[], { replay }: Lane): string {
@@ -93,13 +94,17 @@ function describeRemoval(departure: Departure, steps: readonly number[], { repla
 function foldRow(fold: Fold, { session, lanes, cycle }: Stage): Row {
   const { key, from, to, open } = fold;
   const isLater = from >= cycle.messagesBefore;
+  const isRewound = session.transcript.messages[from]?.rewound;
   return {
     key,
     open,
     number: `${formatCount(from + 1)}–${formatCount(to)}`,
     transcript: {
       fate: "kept",
-      text: plural(to - from, isLater ? "later message" : "message"),
+      text: plural(
+        to - from,
+        isLater ? "later message" : isRewound ? "rewound message" : "message",
+      ),
       tokens: tokensBetween(session, from, to),
     },
     cells: lanes.map((lane) => (isLater ? NOTHING : foldCell(fold, lane))),

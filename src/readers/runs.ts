@@ -1,0 +1,106 @@
+/** Files that hold several runs. One is kept, and the others are only described. */
+import { InputError, within, type JsonPath, type Place } from "../base/error";
+import { asArray, dig } from "../base/json";
+import { excerpt, plural } from "../base/wording";
+import { TranscriptBuilder } from "../transcript/builder";
+import { joinText } from "../transcript/parts";
+import type { Transcript } from "../transcript/transcript";
+import type { Format, ReadRun } from "./format";
+import { FORMATS } from "./formats";
+
+const TITLE_CHARACTERS = 100;
+
+/** Where a list of whole runs may be. */
+const LIST_PATHS: JsonPath[] = [[], ["runs"], ["data"], ["results"]];
+
+export interface Run {
+  readonly format: Format;
+  readonly read: ReadRun;
+}
+
+export const documentFormatOf = (value: unknown) =>
+  FORMATS.find(({ document }) => document?.recognises(value));
+
+/** The runs in a value that is itself of some format. */
+export function runsIn(value: unknown, place: Place): Run[] | undefined {
+  const format = documentFormatOf(value);
+  if (!format?.document) return undefined;
+  const { document } = format;
+  return "runs" in document
+    ? document.runs(value, place).map((read) => ({ format, read }))
+    : [{ format, read: (builder) => document.read(value, builder, place) }];
+}
+
+/** The runs in a list of such values. An entry that is none keeps its number. */
+export function runsListedIn(value: unknown, place: Place): Run[] | undefined {
+  for (const path of LIST_PATHS) {
+    const found = asArray(dig(value, ...path))?.map((entry, at) =>
+      runsIn(entry, within(place, ...path, at)),
+    );
+    const format = found?.flat().find(Boolean)?.format;
+    if (format)
+      return found?.flatMap((runs, at) => runs ?? noRun(format, within(place, ...path, at)));
+  }
+  return undefined;
+}
+
+export function noRun(format: Format, place: Place): Run {
+  const read = () => {
+    throw new InputError(place, "no messages were recognised in this run");
+  };
+  return { format, read };
+}
+
+export class RunChoice {
+  private readonly titles: string[] = [];
+  private chosen: Transcript | InputError | undefined;
+
+  /** `number` counts from 1. */
+  constructor(
+    private readonly file: string,
+    private readonly number = 1,
+  ) {}
+
+  offer({ format, read }: Run): void {
+    let outcome;
+    try {
+      const builder = new TranscriptBuilder();
+      read(builder);
+      outcome = builder.finish(format.id);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      outcome = error;
+    }
+    if (this.titles.push(titleOf(outcome)) === this.number) this.chosen = outcome;
+  }
+
+  finish(): Transcript {
+    const { chosen, titles, number } = this;
+    if (!chosen) throw noSuchRun(this.file, number, titles.length);
+    if (chosen instanceof InputError) throw chosen;
+    return titles.length > 1
+      ? { ...chosen, runs: { titles: [...titles], chosen: number } }
+      : chosen;
+  }
+}
+
+export function chooseRun(runs: readonly Run[], file: string, number?: number): Transcript {
+  const choice = new RunChoice(file, number);
+  for (const run of runs) choice.offer(run);
+  return choice.finish();
+}
+
+export function noSuchRun(file: string, number: number, count: number): InputError {
+  return new InputError(
+    { file },
+    count === 0
+      ? "it holds no model calls"
+      : `there is no run ${number}: the file holds ${plural(count, "run")}`,
+  );
+}
+
+function titleOf(run: Transcript | InputError): string {
+  if (run instanceof InputError) return `cannot be read: ${run.reason}`;
+  const opening = run.messages.find(({ typed }) => typed) ?? run.messages[0];
+  return `${plural(run.cycles.length, "cycle")}: ${excerpt(joinText(opening?.parts ?? []), TITLE_CHARACTERS)}`;
+}

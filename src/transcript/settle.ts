@@ -1,0 +1,71 @@
+/** What only the whole run tells: whether a call is pending, and which names are agents. */
+import { MAIN_AGENT, type Cycle, type Message } from "./transcript";
+
+/** If input follows the last reply, a last cycle stands for the call that would be made next. */
+export function withPendingCycle(
+  messages: readonly Message[],
+  cycles: readonly Cycle[],
+  usualModel: string | undefined,
+): readonly Cycle[] {
+  const last = messages.findLast(
+    ({ audience, rewound, rewindsTo }) =>
+      audience?.length !== 0 && !rewound && rewindsTo === undefined,
+  );
+  if (!last || (last.role === "assistant" && cycles.length > 0)) return cycles;
+  const addressee = last.role === "system" ? undefined : last.audience?.[0];
+  const agent = addressee ?? cycles.at(-1)?.agent ?? MAIN_AGENT;
+  const previous = cycles.findLast((cycle) => cycle.agent === agent);
+  // A recording may end with that very call, not yet answered.
+  if (previous?.messagesBefore === messages.length) return cycles;
+  const model = previous?.model ?? usualModel;
+  return [...cycles, { number: cycles.length + 1, agent, messagesBefore: messages.length, model }];
+}
+
+/** Copies of the messages and cycles, in which a lone agent is `main` unless it `keepsNames`. */
+export function settle(open: readonly Message[], calls: readonly Cycle[], keepsNames: boolean) {
+  const agents = new Set(keepsNames ? [] : calls.map(({ agent }) => agent));
+  const [only = MAIN_AGENT] = agents.size === 1 ? agents : [];
+  // Swapped, so that a `main` which never made a call keeps its messages to itself.
+  const rename = (name: string) => (name === only ? MAIN_AGENT : name === MAIN_AGENT ? only : name);
+
+  const messages: Message[] = [];
+  for (const message of open) {
+    const { role, name, author, answers } = message;
+    const audience = role === "system" && name && agents.has(name) ? [name] : message.audience;
+    messages.push({
+      ...message,
+      author: author && rename(author),
+      audience: only === MAIN_AGENT ? audience : audience?.map(rename),
+      answers: answers && messages[answers.index],
+    });
+  }
+  const cycles = calls.map(({ number, agent, messagesBefore, reply, model, usage, sent }) => ({
+    number,
+    agent: rename(agent),
+    messagesBefore,
+    reply: reply && messages[reply.index],
+    model,
+    usage,
+    sent,
+  }));
+  cycles.forEach(noteReasoningSize);
+  return { messages, cycles, formerName: rename };
+}
+
+/** In the order of their first calls. */
+export function cyclesByAgent(cycles: readonly Cycle[]): Map<string, Cycle[]> {
+  const byAgent = new Map<string, Cycle[]>();
+  for (const cycle of cycles) {
+    const own = byAgent.get(cycle.agent);
+    if (own) own.push(cycle);
+    else byAgent.set(cycle.agent, [cycle]);
+  }
+  return byAgent;
+}
+
+/** Tells the reasoning in a reply its true size, where the usage has it. */
+export function noteReasoningSize({ reply, usage }: Cycle): void {
+  if (!usage?.reasoningTokens) return;
+  const parts = reply?.parts.filter((part) => part.kind === "reasoning") ?? [];
+  for (const part of parts) part.reportedTokens = Math.round(usage.reasoningTokens / parts.length);
+}
