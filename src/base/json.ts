@@ -57,6 +57,8 @@ export function stringifyJson(
   return lossless.stringify(value, replacer, indent) ?? "null";
 }
 
+export const isSameJson = (a: unknown, b: unknown) => stringifyJson(a) === stringifyJson(b);
+
 /** `text` indented if it is a JSON object or list, with every number as it was written. */
 export function prettyJson(text: string): string | undefined {
   try {

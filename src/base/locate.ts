@@ -21,13 +21,27 @@ const SYNTAX_FAULTS: Record<ReturnType<typeof printParseErrorCode>, string> = {
   "<unknown ParseErrorCode>": "unexpected text",
 };
 
+/** Slips that the parser's own words would not reveal, by the text before and at the error. */
+const SLIPS: [before: RegExp, at: RegExp, cause: string][] = [
+  [/,\s*$/, /^[\]}]/, "the comma before this bracket must go"],
+  [/^/, /^```/, "the Markdown fence around it must go"],
+  [/^/, /^-?(?:NaN|Infinity)\b/, "NaN and Infinity are not JSON; write null"],
+  [/^/, /^(?:None|True|False)\b|^'/, "this is how Python prints a value; save it with json.dump"],
+  [/\}\r$/, /^\{/, "its lines end in a bare carriage return; save it with LF or CRLF"],
+];
+
 /** Throws the first syntax error in `text`, if there is one. */
 export function checkSyntax(text: string, file: string, options: ParseOptions): void {
   visit(
     text,
     {
-      onError(code, _offset, _length, line, column) {
-        const fault = SYNTAX_FAULTS[printParseErrorCode(code)];
+      onError(code, offset, _length, line, column) {
+        const [before, at] = [
+          text.slice(Math.max(offset - 200, 0), offset),
+          text.slice(offset, offset + 20),
+        ];
+        const slip = SLIPS.find((each) => each[0].test(before) && each[1].test(at));
+        const fault = slip?.[2] ?? SYNTAX_FAULTS[printParseErrorCode(code)];
         throw new InputError(
           { file, line: line + 1, column: column + 1 },
           `invalid JSON: ${fault}`,

@@ -2,34 +2,40 @@ import { compactionsOf, forgottenText } from "../analysis/forgotten";
 import { formatCost, formatCount, formatShare, plural } from "../base/wording";
 import { comparisonOf } from "../session/comparison";
 import { lossesOf, review } from "../session/review";
-import { open, type CommonOptions } from "./open";
+import { openEach, type CommonOptions } from "./open";
 import { printJson, printLines } from "./terminal";
 
 const FAILED = 1;
 
 export function checkCommand(files: string[], options: CommonOptions & { json?: boolean }): void {
-  const results = files.map((file) => {
-    const { session, agents, policy } = open(file, options);
-    // A what-if is an experiment, so it is compared but cannot fail the check unless it is asked for.
-    const judged = agents.filter(({ kind }) => kind === "agent" || options.agent !== undefined);
-    return {
-      file,
-      findings: review(session, judged, policy.policy).map((finding) => ({ file, ...finding })),
-      agents: agents.map((run) => ({
-        file,
-        ...comparisonOf(run),
-        losses: lossesOf(run),
-        compactions: compactionsOf(run.replay),
-      })),
-    };
-  });
+  const results = files.flatMap((file) =>
+    Array.from(openEach(file, options), ({ session, agents, policy, run }) => {
+      // A what-if is an experiment, so it is compared but cannot fail the check unless it is asked for.
+      const judged = agents.filter(({ kind }) => kind === "agent" || options.agent !== undefined);
+      return {
+        title: run ? `${file}, run ${run}` : file,
+        findings: review(session, judged, policy.policy).map((finding) => ({
+          file,
+          run,
+          ...finding,
+        })),
+        agents: agents.map((agent) => ({
+          file,
+          run,
+          ...comparisonOf(agent),
+          losses: lossesOf(agent),
+          compactions: compactionsOf(agent.replay),
+        })),
+      };
+    }),
+  );
   const findings = results.flatMap((result) => result.findings);
   const errors = findings.filter(({ severity }) => severity === "error").length;
   if (errors > 0) process.exitCode = FAILED;
   if (options.json) return printJson({ findings, agents: results.flatMap(({ agents }) => agents) });
 
-  const lines = results.flatMap(({ file, findings, agents }) => [
-    file,
+  const lines = results.flatMap(({ title, findings, agents }) => [
+    title,
     ...agents.map(
       ({ name, peakTokens, tokensSent, cacheShare, cost, bursts, lostThenNeeded }) =>
         `  ${name}: peak ${formatCount(peakTokens)}, sent ${formatCount(tokensSent)}, ${cacheShare === null ? "" : `${formatShare(cacheShare)} cached, `}` +

@@ -28,7 +28,8 @@ function command(name: string, description: string, argument = "<transcript>"): 
     .description(description)
     .argument(argument, "a transcript file; its format is recognised by content")
     .option("--policy <file or preset>", `${POLICY} (default: bursty, or a recording's own)`)
-    .option("--agent <name>", "only this agent");
+    .option("--agent <name>", "only this agent")
+    .option("--run <n>", "which run, in a file of several, from 1", positiveInteger);
 }
 
 const formatOption = (description: string) =>

@@ -3,7 +3,7 @@ import { describeFit, describeSummaries, digest } from "../analysis/digest";
 import { describeShortfall } from "../analysis/shortfall";
 import { formatCount, formatShare, plural } from "../base/wording";
 import { accuracyOf, costsOf, windowNotice, type AgentRun } from "../session/agent-run";
-import { report } from "../session/report";
+import { describeSkipped, report } from "../session/report";
 import { chart } from "./chart";
 import { open, type CommonOptions } from "./open";
 import { printJson, printLines } from "./terminal";
@@ -13,10 +13,12 @@ export function replayCommand(file: string, options: CommonOptions & { json?: bo
   const { transcript } = session;
   if (options.json) return printJson(report(transcript, agents));
   const { format, messages, cycles } = transcript;
+  const skipped = describeSkipped(transcript);
   printLines([
     `${file}: ${format}, ${plural(messages.length, "message")}, ${plural(cycles.length, "cycle")}`,
     ...agents.flatMap(describeAgent),
     "",
+    ...(skipped ? [skipped] : []),
     "A replay shows what would have been sent, not what the agent would then have done.",
   ]);
 }

@@ -3,14 +3,14 @@ import type { Candidate, Tuning } from "../analysis/tuning";
 import { stringifyJson } from "../base/json";
 import { plural } from "../base/wording";
 import { tuning } from "../session/tune";
-import { open, type CommonOptions } from "./open";
+import { openEach, type CommonOptions } from "./open";
 import { printJson, printLines } from "./terminal";
 
 export function tuneCommand(
   files: string[],
   { json, trials, ...options }: CommonOptions & { json?: boolean; trials: number },
 ): void {
-  const opened = files.map((file) => open(file, options));
+  const opened = files.flatMap((file) => [...openEach(file, options)]);
   const [first] = opened;
   let result: Tuning | undefined;
   const showProgress = (text: string) =>
@@ -43,7 +43,7 @@ export function tuneCommand(
       tried,
     });
   printLines([
-    `Tried ${tried} policies on ${plural(files.length, "transcript")}. Lost-then-needed is a heuristic.`,
+    `Tried ${tried} policies on ${plural(opened.length, "transcript")}. Lost-then-needed is a heuristic.`,
     `Now:  ${describeCandidate(baseline)}`,
     `Best: ${best ? describeCandidate(best) : "none passes without losing more"}`,
     "",

@@ -1,6 +1,10 @@
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { InputError, type Place } from "../base/error";
 
+/** Just under the longest string that V8 can hold. */
+export const MOST_TEXT_BYTES = 512e6;
+export const TOO_LONG = "one JSON document or line may be at most 512 MB";
+
 const FAULTS: Record<string, string> = {
   ENOENT: "no such file",
   ENOTDIR: "no such file",
@@ -8,12 +12,12 @@ const FAULTS: Record<string, string> = {
   EACCES: "permission denied",
   EPERM: "permission denied",
   ERR_ENCODING_INVALID_ENCODED_DATA: "this is not UTF-8 text; save it as UTF-8",
-  ERR_FS_FILE_TOO_LARGE: "too large for one JSON document (the limit is 512 MB); use JSON Lines",
-  ERR_STRING_TOO_LONG: "too large for one JSON document (the limit is 512 MB); use JSON Lines",
+  ERR_FS_FILE_TOO_LARGE: TOO_LONG,
+  ERR_STRING_TOO_LONG: TOO_LONG,
 };
 
 const CHUNK_BYTES = 1 << 20;
-const NEWLINE = 0x0a;
+export const NEWLINE = 0x0a;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** Runs a file operation, and words its failure for the person who named the file. */
@@ -37,23 +41,41 @@ export function readText(file: string): string {
   );
 }
 
-/** The file's lines, each with its line break, read a chunk at a time. */
-export function* readLines(file: string): Generator<Buffer, void> {
+export function readBytes(file: string, position: number, length: number): Buffer {
+  const descriptor = attempt({ file }, () => openSync(file, "r"));
+  try {
+    const bytes = Buffer.alloc(length);
+    return bytes.subarray(
+      0,
+      attempt({ file }, () => readSync(descriptor, bytes, { position })),
+    );
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** The file's lines from a byte offset, each with its line break, read a chunk at a time. */
+export function* readLines(file: string, from = 0): Generator<Buffer, void> {
   const descriptor = attempt({ file }, () => openSync(file, "r"));
   try {
     let unfinished: Buffer[] = [];
-    for (;;) {
+    for (let offset = from, lineStart = from; ;) {
+      if (offset - lineStart > MOST_TEXT_BYTES) throw new InputError({ file }, TOO_LONG);
       const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
       const chunk = buffer.subarray(
         0,
-        attempt({ file }, () => readSync(descriptor, buffer)),
+        attempt({ file }, () =>
+          readSync(descriptor, buffer, { position: from > 0 ? offset : null }),
+        ),
       );
       if (chunk.length === 0) break;
+      offset += chunk.length;
       let start = 0;
       for (let end; (end = chunk.indexOf(NEWLINE, start) + 1) > 0; start = end) {
         const tail = chunk.subarray(start, end);
         yield unfinished.length > 0 ? Buffer.concat([...unfinished, tail]) : tail;
         unfinished = [];
+        lineStart = offset - chunk.length + end;
       }
       if (start < chunk.length) unfinished.push(chunk.subarray(start));
     }

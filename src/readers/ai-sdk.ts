@@ -1,19 +1,11 @@
 /** The AI SDK's model messages. */
 import { within, type Place } from "../base/error";
-import {
-  asArray,
-  asNumber,
-  asObject,
-  asString,
-  dig,
-  stringifyJson,
-  type JsonObject,
-} from "../base/json";
+import { asArray, asObject, asString, dig, stringifyJson, type JsonObject } from "../base/json";
 import type { MessageSink } from "../transcript/builder";
 import { textPart, type Content, type Part } from "../transcript/parts";
 import type { Usage } from "../transcript/transcript";
 import { findEnvelope, readEnvelope } from "./envelope";
-import { expectObject, readOpaque, readRole, readText } from "./fields";
+import { countsIn, expectObject, readOpaque, readRole, readText } from "./fields";
 import type { Format } from "./format";
 import { OPENAI_ROLES } from "./openai-message";
 
@@ -104,7 +96,7 @@ function readContent(raw: JsonObject): Content {
 }
 
 export function readAiSdkUsage(usage: unknown): Usage | undefined {
-  const number = (...keys: string[]) => asNumber(dig(usage, ...keys));
+  const number = countsIn(usage);
   const inputTokens = number("inputTokens");
   if (!inputTokens) return undefined;
   return {

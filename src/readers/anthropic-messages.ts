@@ -1,11 +1,11 @@
 import { within, type Place } from "../base/error";
-import { asArray, asNumber, asString, dig, type JsonObject } from "../base/json";
+import { asArray, asString, dig, type JsonObject } from "../base/json";
 import type { MessageSink } from "../transcript/builder";
 import type { Role, Usage } from "../transcript/transcript";
 import { readBlocks } from "./anthropic-content";
 import { addUserMessage } from "./user-message";
 import { findEnvelope, readEnvelope } from "./envelope";
-import { expectObject, readAnthropicUsage, readRole, readTime } from "./fields";
+import { countsIn, expectObject, readAnthropicUsage, readRole, readTime } from "./fields";
 import type { Format } from "./format";
 
 const ROLES = new Map<string, Role>([
@@ -87,7 +87,7 @@ export function readAnthropicMessage(value: unknown, builder: MessageSink, place
 
 /** Unlike Anthropic's, Cline's input count includes cached tokens. */
 function readClineUsage(metrics: unknown): Usage | undefined {
-  const number = (key: string) => asNumber(dig(metrics, key));
+  const number = countsIn(metrics);
   const inputTokens = number("inputTokens");
   if (!inputTokens) return undefined;
   return {

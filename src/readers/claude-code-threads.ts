@@ -1,6 +1,7 @@
 import { asString, dig, type JsonObject } from "../base/json";
 import { isCall, joinText, type Part } from "../transcript/parts";
 import { MAIN_AGENT } from "../transcript/transcript";
+import { AgentNames } from "./agent-names";
 import { readBlocks } from "./anthropic-content";
 
 const SPAWNING_TOOLS = new Set(["Task", "Agent"]);
@@ -12,7 +13,7 @@ export class Threads {
   private readonly byUuid = new Map<unknown, string>();
   /** Descriptions of the tasks not yet started, by prompt. */
   private readonly tasks = new Map<string, string[]>();
-  private readonly names = new Set([MAIN_AGENT]);
+  private readonly names = new AgentNames();
 
   noteTasks(parts: readonly Part[]): void {
     for (const { tool, raw } of parts.filter(isCall)) {
@@ -39,10 +40,6 @@ export class Threads {
   /** A sub-agent's first message is the prompt of the call that started it. */
   private nameNewAgent(first: JsonObject, id: string | undefined): string {
     const prompt = joinText(readBlocks(dig(first, "message", "content")));
-    const wanted = this.tasks.get(prompt)?.shift() ?? (id ? `agent-${id}` : "sub-agent");
-    let name = wanted;
-    for (let copy = 2; this.names.has(name); copy++) name = `${wanted} ${copy}`;
-    this.names.add(name);
-    return name;
+    return this.names.take(this.tasks.get(prompt)?.shift() ?? (id ? `agent-${id}` : "sub-agent"));
   }
 }

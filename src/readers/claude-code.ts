@@ -6,10 +6,13 @@ import type { Place } from "../base/error";
 import { asNumber, asObject, asString, dig, type JsonObject } from "../base/json";
 import type { Added, MessageDraft, TranscriptBuilder } from "../transcript/builder";
 import { textOf, type Part } from "../transcript/parts";
+import { MAIN_AGENT } from "../transcript/transcript";
 import { readBlocks } from "./anthropic-content";
 import { addUserMessage } from "./user-message";
+import { Branches } from "./claude-code-branches";
+import { Companions } from "./claude-code-companions";
 import { Threads } from "./claude-code-threads";
-import { expectObject, readAnthropicUsage, readTime } from "./fields";
+import { expectObject, readAnthropicUsage, readKeyword, readText, readTime } from "./fields";
 import type { Format, LogRecord, RecordReader } from "./format";
 
 /** Text that Claude Code itself writes in the user's role. */
@@ -31,7 +34,7 @@ export const claudeCode: Format = {
   title: "Claude Code",
   lines: {
     recognises: (record) =>
-      (record.type === "user" || record.type === "assistant") &&
+      ["user", "assistant"].includes(readKeyword(record.type)) &&
       dig(record, "message", "content") !== undefined,
     start: (builder) => new SessionReader(builder),
     companionFolder: (stem) => `${stem}/subagents`,
@@ -46,40 +49,37 @@ class SessionReader implements RecordReader {
   /** One call spans several lines that share a message id. */
   private readonly replies = new Map<string, Added>();
   private readonly caveatUuids = new Set<unknown>();
+  private readonly branches = new Branches();
+  private readonly companions = new Companions();
   private readonly agentsWithFiles = new Set<unknown>();
-  /** Records from sub-agents' own files that are still to be merged in, latest first. */
-  private companions: { record: LogRecord; time: number }[] = [];
-  private companionsSorted = false;
+  private readonly agentsFromProgress = new Set<unknown>();
 
   constructor(private readonly builder: TranscriptBuilder) {}
 
-  addCompanion(records: readonly LogRecord[]): void {
-    let time = 0;
-    for (const record of records) {
-      // Never decreasing, so that sorting keeps each file in its own order.
-      time = Math.max(time, readTime(record.value.timestamp) ?? 0);
-      this.companions.push({ record, time });
-      this.agentsWithFiles.add(record.value.agentId);
-    }
+  get isOutOfOrder(): boolean {
+    return (
+      this.companions.isOutOfOrder ||
+      [...this.agentsFromProgress].some((id) => this.agentsWithFiles.has(id))
+    );
   }
 
-  read({ value, place }: LogRecord): void {
-    if (this.companions.length > 0) this.mergeCompanionsBefore(readTime(value.timestamp) ?? 0);
-    this.readRecord(value, place);
+  addCompanion(records: readonly LogRecord[]): void {
+    this.companions.add(records);
+    for (const { value } of records) this.agentsWithFiles.add(value.agentId);
+  }
+
+  read(record: LogRecord): void {
+    this.readCompanions(this.companions.takeBefore(record));
+    this.readRecord(record.value, record.place);
   }
 
   catchUp(): void {
-    this.mergeCompanionsBefore(Infinity);
+    this.readCompanions(this.companions.take());
   }
 
-  private mergeCompanionsBefore(time: number): void {
-    if (!this.companionsSorted) this.companions.sort((a, b) => a.time - b.time).reverse();
-    this.companionsSorted = true;
-    for (let next; (next = this.companions.at(-1)) && next.time < time;) {
-      this.companions.pop();
-      const { value, place } = next.record;
+  private readCompanions(records: readonly LogRecord[]): void {
+    for (const { value, place } of records)
       this.builder.tolerate(() => this.readRecord({ ...value, isSidechain: true }, place));
-    }
   }
 
   private readRecord(record: JsonObject, place: Place): void {
@@ -95,18 +95,14 @@ class SessionReader implements RecordReader {
       audience: [agent],
       time: readTime(record.timestamp),
     };
-    switch (record.type) {
-      case "user":
-        return this.readUser(record, common);
-      case "assistant":
-        return this.readAssistant(record, { ...common, author: agent });
-      case "attachment":
-        return this.readAttachment(asObject(record.attachment) ?? {}, common);
-      case "progress":
-        return this.readProgress(asObject(record.data) ?? {}, place);
-      case "system":
-        return this.readCompactionPoint(record.compactMetadata, agent);
-    }
+    const type = readKeyword(record.type);
+    if (type === "user") this.readUser(record, common);
+    else if (type === "assistant") this.readAssistant(record, { ...common, author: agent });
+    else if (type === "attachment") this.readAttachment(asObject(record.attachment) ?? {}, common);
+    else if (type === "progress") this.readProgress(asObject(record.data) ?? {}, place);
+    else if (record.compactMetadata) this.readCompactionPoint(record.compactMetadata, agent);
+    else this.builder.skip(readText(record.subtype ?? record.type) || "untyped");
+    if (agent === MAIN_AGENT) this.branches.note(record, this.builder.messages.length);
   }
 
   private readUser(record: JsonObject, common: Common): void {
@@ -118,6 +114,10 @@ class SessionReader implements RecordReader {
     const isLocalCommand =
       this.caveatUuids.has(record.parentUuid) && parts.some((part) => textOf(part).startsWith("<"));
     const typed = !record.isMeta && !compaction && !isLocalCommand && parts.some(isFromPerson);
+    const isPrompt = common.audience?.[0] === MAIN_AGENT && !compaction && !parts.some(isResult);
+    const rewindsTo = isPrompt ? this.branches.rewindBy(record) : undefined;
+    if (rewindsTo !== undefined) this.builder.rewind(rewindsTo, common);
+    if (isPrompt && typed) this.branches.notePrompt(this.builder.messages.length);
     addUserMessage(this.builder, { ...common, parts, typed, compaction });
   }
 
@@ -145,14 +145,16 @@ class SessionReader implements RecordReader {
   private readAttachment(attachment: JsonObject, common: Common): void {
     const path = ATTACHED_TEXT.get(attachment.type);
     const parts = path ? readBlocks(dig(attachment, ...path)) : [];
-    if (parts.length === 0) return;
+    if (parts.length === 0) return this.builder.skip(`${readText(attachment.type)} attachment`);
     const typed = attachment.type === "queued_command" && parts.some(isFromPerson);
     addUserMessage(this.builder, { ...common, parts, typed });
   }
 
   /** Progress lines repeat some of a sub-agent's messages. Its own file, if there, has them all. */
   private readProgress({ type, agentId, message }: JsonObject, place: Place): void {
-    if (type !== "agent_progress" || this.agentsWithFiles.has(agentId)) return;
+    if (type !== "agent_progress" || this.agentsWithFiles.has(agentId))
+      return this.builder.skip("progress");
+    this.agentsFromProgress.add(agentId);
     this.readRecord({ ...asObject(message), isSidechain: true, agentId }, place);
   }
 
@@ -164,6 +166,8 @@ class SessionReader implements RecordReader {
   }
 }
 
+const isResult = ({ kind }: Part) => kind === "result";
+
 function isFromPerson(part: Part): boolean {
-  return part.kind !== "result" && !INJECTED.test(textOf(part));
+  return !isResult(part) && !INJECTED.test(textOf(part));
 }

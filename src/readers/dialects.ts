@@ -7,7 +7,7 @@ import { readAnthropicMessage } from "./anthropic-messages";
 import { readAnthropicUsage, readOpenAiUsage } from "./fields";
 import { readGeminiContent, readGeminiUsage } from "./gemini-contents";
 import { readOpenAiMessage } from "./openai-message";
-import { ItemReader, readResponsesUsage } from "./openai-responses";
+import { ItemReader, readResponsesUsage } from "./responses-items";
 
 export type ReadMessage = (value: unknown, place: Place) => void;
 

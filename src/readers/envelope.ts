@@ -1,21 +1,20 @@
 /** The object around a list of messages: a request body, or a framework's log of one. */
 import { InputError, within, type JsonPath, type Place } from "../base/error";
-import {
-  asArray,
-  asNumber,
-  asObject,
-  asString,
-  dig,
-  isObject,
-  omit,
-  type JsonObject,
-} from "../base/json";
+import { asObject, asString, dig, omit, type JsonObject } from "../base/json";
 import type { TranscriptBuilder } from "../transcript/builder";
 import type { Dialect } from "../transcript/transcript";
+import { countsIn, findList } from "./fields";
 import { readTools } from "./tools";
 
-/** Plain requests, tau-bench and SWE-agent, and a request logged beside its response. */
-const LIST_PATHS: JsonPath[] = [[], ["messages"], ["traj"], ["history"], ["request", "messages"]];
+/** Plain requests, tau-bench and SWE-agent, and a request or response logged whole. */
+const LIST_PATHS: JsonPath[] = [
+  [],
+  ["messages"],
+  ["traj"],
+  ["history"],
+  ["request", "messages"],
+  ["response", "messages"],
+];
 
 /** Any of these shows that the object is a log, whose other fields are no part of a request. */
 const LOG_KEYS = ["choices", "response", "info", "trajectory_format", "sessionId", "usage"];
@@ -28,12 +27,8 @@ export interface Envelope {
 }
 
 export function findEnvelope(document: unknown): Envelope | undefined {
-  for (const path of LIST_PATHS) {
-    const list = asArray(dig(document, ...path));
-    if (!list?.some((entry) => isObject(entry) && "role" in entry)) continue;
-    return { body: asObject(dig(document, ...path.slice(0, -1))) ?? {}, list, path };
-  }
-  return undefined;
+  const found = findList(document, LIST_PATHS, (entry) => dig(entry, "role") !== undefined);
+  return found && { ...found, body: asObject(dig(document, ...found.path.slice(0, -1))) ?? {} };
 }
 
 /** Records what the envelope says of the whole run, and returns it. */
@@ -47,9 +42,13 @@ export function readEnvelope(
   if (!envelope) throw new InputError(place, "expected a list of messages");
   const { body, path } = envelope;
   builder.model = asString(body.model ?? dig(document, "response", "model"));
-  builder.window = asNumber(body.context_window) || undefined;
+  builder.window = countsIn(body)("context_window") || undefined;
   builder.tools = readTools(body, dialect, within(place, ...path.slice(0, -1)));
-  if (path.at(-1) === "messages" && !LOG_KEYS.some((key) => key in body)) {
+  if (
+    path[0] !== "response" &&
+    path.at(-1) === "messages" &&
+    !LOG_KEYS.some((key) => key in body)
+  ) {
     const content = ["messages", "system", "tools", "functions", "model", "context_window"];
     builder.request = { dialect, fields: omit(body, content) };
   }

@@ -1,6 +1,7 @@
 /** Fields that several formats write alike. */
-import { InputError, type Place } from "../base/error";
+import { InputError, type JsonPath, type Place } from "../base/error";
 import {
+  asArray,
   asNumber,
   asObject,
   asString,
@@ -19,7 +20,7 @@ export function expectObject(value: unknown, place: Place, what: string): JsonOb
 
 /** The message's role, looked up without regard to case. */
 export function readRole<T>(message: JsonObject, roles: ReadonlyMap<string, T>, place: Place): T {
-  const role = roles.get(asString(message.role)?.trim().toLowerCase() ?? "");
+  const role = roles.get(readKeyword(message.role));
   if (role !== undefined) return role;
   const found = message.role === undefined ? "no role" : `the role ${stringifyJson(message.role)}`;
   throw new InputError(
@@ -44,12 +45,45 @@ export function readOpaque(block: unknown): OpaquePart {
 /** An ISO date, or seconds or milliseconds since the epoch. */
 export function readTime(value: unknown): number | undefined {
   // 1e11 is 1973 in milliseconds and the year 5138 in seconds.
-  if (typeof value === "number") return value < 1e11 ? value * 1000 : value;
-  return Date.parse(asString(value) ?? "") || undefined;
+  const time =
+    typeof value === "number"
+      ? value * (value < 1e11 ? 1000 : 1)
+      : Date.parse(asString(value) ?? "");
+  return time > 0 && time < 1e14 ? time : undefined;
+}
+
+/** More than any window. A larger count is damage, and would overflow the series that hold it. */
+const MOST_TOKENS = 1e8;
+
+/** Reads counts of tokens out of `object` by their keys. Some exports write them as text. */
+export function countsIn(object: unknown): (...keys: string[]) => number | undefined {
+  return (...keys) => {
+    const value = dig(object, ...keys);
+    const count = typeof value === "string" && /\d/.test(value) ? Number(value) : asNumber(value);
+    return count !== undefined && count >= 0 && count <= MOST_TOKENS
+      ? Math.round(count)
+      : undefined;
+  };
+}
+
+/** A key such as a role or a type, as it compares whatever its case. */
+export const readKeyword = (value: unknown) => asString(value)?.trim().toLowerCase() ?? "";
+
+/** The first of these paths that leads to a list with an entry that passes the test. */
+export function findList(
+  document: unknown,
+  paths: readonly JsonPath[],
+  test: (entry: unknown) => boolean,
+): { list: readonly unknown[]; path: JsonPath } | undefined {
+  for (const path of paths) {
+    const list = asArray(dig(document, ...path));
+    if (list?.some(test)) return { list, path };
+  }
+  return undefined;
 }
 
 export function readOpenAiUsage(usage: unknown): Usage | undefined {
-  const number = (...keys: string[]) => asNumber(dig(usage, ...keys));
+  const number = countsIn(usage);
   const inputTokens = number("prompt_tokens");
   if (!inputTokens) return undefined;
   return {
@@ -65,7 +99,7 @@ export function readOpenAiUsage(usage: unknown): Usage | undefined {
 
 /** Anthropic's `input_tokens` leaves out what was read from or written to the cache. */
 export function readAnthropicUsage(usage: unknown): Usage | undefined {
-  const number = (...keys: string[]) => asNumber(dig(usage, ...keys));
+  const number = countsIn(usage);
   const cacheReadTokens = number("cache_read_input_tokens") ?? 0;
   const cacheWriteTokens = number("cache_creation_input_tokens") ?? 0;
   const inputTokens = (number("input_tokens") ?? 0) + cacheReadTokens + cacheWriteTokens;

@@ -8,7 +8,7 @@ export interface Format {
   readonly title: string;
   /** One JSON value, which holds one run or may hold several. */
   readonly document?: { recognises(value: unknown): boolean } & (
-    | { read(value: unknown, builder: TranscriptBuilder, place: Place): void }
+    | { read(value: unknown, builder: TranscriptBuilder, place: Place, beside?: Beside): void }
     | { runs(value: unknown, place: Place): ReadRun[] }
   );
   /** JSON Lines that append to a run, or amend what they appended. */
@@ -24,6 +24,9 @@ export interface Format {
     start(): ChangeLog;
   };
 }
+
+/** The document of this name in the same folder, if there is one. A log can name no other file. */
+export type Beside = (name: string) => { value: unknown; place: Place } | undefined;
 
 export type ReadRun = (builder: TranscriptBuilder) => void;
 
@@ -46,4 +49,10 @@ export interface ChangeLog {
   read(record: LogRecord): void;
   /** The runs as they now stand. More records may follow, so reading a run changes nothing here. */
   runs(): ReadRun[];
+}
+
+/** A change log that only keeps its records, for a format in which any of them bears on the rest. */
+export function gathered(runsOf: (records: readonly LogRecord[]) => ReadRun[]): ChangeLog {
+  const records: LogRecord[] = [];
+  return { read: (record) => void records.push(record), runs: () => runsOf(records) };
 }

@@ -1,26 +1,44 @@
 import { InputError, type Place } from "../base/error";
+import { agentChat } from "./agent-chat";
 import { aiSdk } from "./ai-sdk";
-import { geminiContents } from "./gemini-contents";
-import { recording } from "./recording";
+import { aiSdkUi } from "./ai-sdk-ui";
 import { anthropicMessages } from "./anthropic-messages";
+import { atif } from "./atif";
 import { claudeCode } from "./claude-code";
+import { codexRollout } from "./codex";
+import { copilotChat } from "./copilot-chat";
 import type { Format } from "./format";
+import { geminiCli } from "./gemini-cli";
+import { geminiContents } from "./gemini-contents";
+import { groupChat } from "./group-chat";
+import { langChain } from "./langchain";
 import { openAiChat } from "./openai-chat";
 import { openAiResponses } from "./openai-responses";
+import { otelGenAi } from "./otel";
+import { recording } from "./recording";
 
 /** The first format that recognises a file reads it, so the more particular come first. */
 export const FORMATS: readonly Format[] = [
   recording,
   claudeCode,
+  codexRollout,
+  geminiCli,
+  copilotChat,
+  atif,
+  otelGenAi,
+  langChain,
+  groupChat,
+  agentChat,
   openAiResponses,
   geminiContents,
   aiSdk,
+  aiSdkUi,
   anthropicMessages,
   openAiChat,
 ];
 
 export function unknownFormat(place: Place, found: string): InputError {
-  const titles = FORMATS.map(({ title }) => title).join(", ");
+  const titles = [...new Set(FORMATS.map(({ title }) => title))].join(", ");
   return new InputError(place, `unknown format: ${found}. The formats read are ${titles}.`);
 }
 

@@ -2,7 +2,6 @@
 import { within, type Place } from "../base/error";
 import {
   asArray,
-  asNumber,
   asObject,
   asString,
   dig,
@@ -13,7 +12,7 @@ import {
 import type { MessageSink } from "../transcript/builder";
 import { textPart, type Part } from "../transcript/parts";
 import type { Role, Usage } from "../transcript/transcript";
-import { expectObject, readOpaque, readRole, readText } from "./fields";
+import { countsIn, expectObject, findList, readOpaque, readRole, readText } from "./fields";
 import type { Format } from "./format";
 import { readTools } from "./tools";
 import { addUserMessage } from "./user-message";
@@ -32,39 +31,47 @@ const field = (value: unknown, key: string) => dig(value, key) ?? dig(value, sna
 const isContent = (value: unknown) =>
   asArray(dig(value, "parts"))?.every((part) => dig(part, "type") === undefined) ?? false;
 
+/** A bare list, a request, a saved chat, and a request logged beside its response. */
+const LIST_PATHS = [[], ["contents"], ["history"], ["request", "contents"]];
+
 export const geminiContents: Format = {
   id: "gemini-contents",
   title: "Gemini",
   document: {
-    recognises: (document) =>
-      asArray(dig(document, "contents") ?? document)?.some(isContent) ?? false,
+    recognises: (document) => findList(document, LIST_PATHS, isContent) !== undefined,
 
     read(document, builder, place) {
-      const body = asObject(document) ?? {};
-      const system = field(body, "systemInstruction");
-      builder.model = asString(body.model);
-      builder.tools = readTools(body, "gemini", place);
-      builder.request = {
-        dialect: "gemini",
-        fields: omit(body, [
-          "contents",
-          "systemInstruction",
-          "system_instruction",
-          "tools",
-          "model",
-        ]),
-      };
-      if (system)
-        readGeminiContent(
-          { ...(asObject(system) ?? { parts: [{ text: system }] }), role: "system" },
-          builder,
-          place,
-        );
-      const list = body.contents ? within(place, "contents") : place;
-      asArray(body.contents ?? document)?.forEach((content, index) =>
-        readGeminiContent(content, builder, within(list, index)),
+      const { list = [], path = [] } = findList(document, LIST_PATHS, isContent) ?? {};
+      const body = asObject(dig(document, ...path.slice(0, -1))) ?? {};
+      // The SDKs take the system prompt and tools inside `config`.
+      const config = asObject(body.config) ?? body;
+      const response = dig(document, "response");
+      builder.model = asString(body.model ?? field(response, "modelVersion"));
+      builder.tools = readTools(config, "gemini", place);
+      if (config === body && path.at(-1) === "contents") {
+        const content = ["contents", "systemInstruction", "system_instruction", "tools", "model"];
+        builder.request = { dialect: "gemini", fields: omit(body, [...content, "response"]) };
+      }
+      const system = field(config, "systemInstruction");
+      if (system) {
+        const content = asObject(system) ?? { parts: [{ text: system }] };
+        readGeminiContent({ ...content, role: "system" }, builder, place);
+      }
+      list.forEach((content, at) =>
+        readGeminiContent(content, builder, within(place, ...path, at)),
+      );
+
+      const reply = asObject(dig(response, "candidates", 0, "content"));
+      if (!reply) return;
+      builder.add(
+        { role: "assistant", parts: readGeminiParts(reply.parts), dialect: "gemini", place },
+        { usage: readGeminiUsage(field(response, "usageMetadata")) },
       );
     },
+  },
+  lines: {
+    recognises: (record) => "role" in record && isContent(record),
+    start: (builder) => ({ read: ({ value, place }) => readGeminiContent(value, builder, place) }),
   },
 };
 
@@ -72,7 +79,7 @@ export function readGeminiContent(value: unknown, builder: MessageSink, place: P
   const content = expectObject(value, place, "a content");
   const role = readRole({ role: "user", ...content }, ROLES, place);
   const draft = {
-    parts: (asArray(content.parts) ?? []).map(readPart),
+    parts: readGeminiParts(content.parts),
     dialect: "gemini",
     place,
   } as const;
@@ -80,7 +87,13 @@ export function readGeminiContent(value: unknown, builder: MessageSink, place: P
   else builder.add({ ...draft, role }, role === "assistant" ? {} : undefined);
 }
 
+/** The SDKs also take one part alone, and text as it is. */
+export function readGeminiParts(parts: unknown): Part[] {
+  return (asArray(parts) ?? (parts ? [parts] : [])).map(readPart);
+}
+
 function readPart(part: unknown): Part {
+  if (typeof part === "string") return textPart(part);
   const raw = asObject(part) ?? {};
   const call = asObject(field(raw, "functionCall"));
   const response = asObject(field(raw, "functionResponse"));
@@ -118,7 +131,7 @@ function outputOf(response: unknown): string {
 }
 
 export function readGeminiUsage(usage: unknown): Usage | undefined {
-  const number = (key: string) => asNumber(field(usage, key));
+  const number = (key: string) => countsIn(usage)(key) ?? countsIn(usage)(snake(key));
   const inputTokens = number("promptTokenCount");
   if (!inputTokens) return undefined;
   const reasoningTokens = number("thoughtsTokenCount");

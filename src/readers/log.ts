@@ -5,10 +5,26 @@ import { TranscriptBuilder } from "../transcript/builder";
 import type { Transcript } from "../transcript/transcript";
 import type { Format, LogRecord, RecordReader } from "./format";
 import { describeShape, FORMATS, unknownFormat } from "./formats";
-import { chooseRun, documentFormatOf, noRun, noSuchRun, RunChoice, runsIn } from "./runs";
+import {
+  chooseRun,
+  documentFormatOf,
+  noRun,
+  noSuchRun,
+  RunChoice,
+  runsIn,
+  type RunOptions,
+} from "./runs";
 
 /** Logs may open with bookkeeping, so this many records are seen before a format is chosen. */
 export const RECORDS_TO_RECOGNISE = 200;
+
+/** Whether a file whose first two lines with text are these has one record to a line. */
+export function isJsonLines(lines: readonly string[]): boolean {
+  const [first = "", second = ""] = lines.map((line) => line.trim());
+  if (first.startsWith("{") && first.endsWith("}")) return /^[^,\]}]/.test(second);
+  // In one document, a line that opens an object can follow only a bracket, comma or colon.
+  return second.startsWith("{") && second.endsWith("}") && !/[[,:]$/.test(first);
+}
 
 /** Parses one line of a JSONL file. Blank lines hold no record. */
 export function parseRecord(text: string, place: Place): LogRecord | undefined {
@@ -19,10 +35,13 @@ export function parseRecord(text: string, place: Place): LogRecord | undefined {
   } catch (error) {
     if (error instanceof RangeError) throw new InputError(place, TOO_DEEP);
     try {
-      checkSyntax(text, place.file, { disallowComments: true });
+      checkSyntax(text.trimEnd(), place.file, { disallowComments: true });
     } catch (error) {
       if (error instanceof InputError)
-        throw new InputError({ ...error.place, ...place }, error.reason);
+        throw new InputError(
+          { ...error.place, line: (place.line ?? 1) + (error.place.line ?? 1) - 1 },
+          error.reason,
+        );
     }
   }
   if (!isObject(value)) throw new InputError(place, "expected a JSON object on this line");
@@ -46,13 +65,19 @@ export class LogReader {
   /** `onFormat` is called before any record is read, so that companions can be added first. */
   constructor(
     private readonly file: string,
-    private readonly run?: number,
+    private readonly options: RunOptions,
     private readonly onFormat: (format: Format) => void = () => {},
   ) {}
 
   /** Records that came later have shown that the log must be read again from its start. */
   get isOutdated(): boolean {
     return this.wasMisjudged || this.reading?.isOutOfOrder === true;
+  }
+
+  /** A line that cannot be read is reported, and the rest of the log goes on. */
+  readLine(text: () => string, place: Place): void {
+    const record = this.builder.tolerate(() => parseRecord(text(), place));
+    if (record) this.readRecord(record);
   }
 
   readRecord(record: LogRecord): void {
@@ -99,7 +124,8 @@ export class LogReader {
   }
 
   private appending({ id, lines }: Format): Reading | undefined {
-    const { builder, opening, run = 1 } = this;
+    const { builder, opening } = this;
+    const { run = 1 } = this.options;
     if (!lines || !opening.some(({ value }) => lines.recognises(value))) return undefined;
     if (run !== 1) throw noSuchRun(this.file, run, 1);
     return Object.assign(lines.start(builder, opening), { transcript: () => builder.finish(id) });
@@ -112,13 +138,13 @@ export class LogReader {
     const runs = () => log.runs().map((read) => ({ format, read }));
     return {
       read: (record) => log.read(record),
-      transcript: () => this.withProblems(chooseRun(runs(), this.file, this.run)),
+      transcript: () => this.withProblems(chooseRun(runs(), this.file, this.options)),
     };
   }
 
   /** Each line is a whole run, as in a file for fine-tuning. */
   private runByRun(format: Format): Reading {
-    const choice = new RunChoice(this.file, this.run);
+    const choice = new RunChoice(this.file, this.options);
     return {
       read({ value, place }) {
         for (const run of runsIn(value, place) ?? [noRun(format, place)]) choice.offer(run);

@@ -1,13 +1,13 @@
 import { within } from "../base/error";
 import { asString, dig, isObject } from "../base/json";
 import { findEnvelope, readEnvelope } from "./envelope";
+import { readKeyword } from "./fields";
 import type { Format } from "./format";
 import { OPENAI_ROLES, readOpenAiMessage } from "./openai-message";
-import { isResponsesItem } from "./openai-responses";
 
 function isChatMessage(entry: unknown): boolean {
   return (
-    OPENAI_ROLES.has(asString(dig(entry, "role"))?.trim().toLowerCase() ?? "") &&
+    OPENAI_ROLES.has(readKeyword(dig(entry, "role"))) &&
     (dig(entry, "content") !== undefined || dig(entry, "tool_calls") !== undefined)
   );
 }
@@ -17,11 +17,7 @@ export const openAiChat: Format = {
   title: "OpenAI Chat",
 
   document: {
-    recognises(document) {
-      const { list = [], body = {} } = findEnvelope(document) ?? {};
-      // The Who&When logs of AutoGen and Magentic-One use `role` for something else.
-      return list.some(isChatMessage) && !("mistake_agent" in body);
-    },
+    recognises: (document) => findEnvelope(document)?.list.some(isChatMessage) ?? false,
 
     read(document, builder, place) {
       const { body, list, path } = readEnvelope(document, "openai", builder, place);
@@ -44,7 +40,7 @@ export const openAiChat: Format = {
   },
 
   lines: {
-    recognises: (record) => isChatMessage(record) && !isResponsesItem(record),
+    recognises: isChatMessage,
     start: (builder) => ({ read: ({ value, place }) => readOpenAiMessage(value, builder, place) }),
   },
 };

@@ -4,7 +4,15 @@ import { asArray, asObject, asString, dig, omit, type JsonObject } from "../base
 import type { CallDraft, MessageDraft, MessageSink } from "../transcript/builder";
 import { joinText, textPart, type CallPart, type Content, type Part } from "../transcript/parts";
 import type { Role } from "../transcript/transcript";
-import { expectObject, readOpaque, readOpenAiUsage, readRole, readText, readTime } from "./fields";
+import {
+  expectObject,
+  readKeyword,
+  readOpaque,
+  readOpenAiUsage,
+  readRole,
+  readText,
+  readTime,
+} from "./fields";
 
 export const OPENAI_ROLES = new Map<string, Role>([
   ["system", "system"],
@@ -101,7 +109,7 @@ function isObservation(
 function withoutLogKeys(message: JsonObject): JsonObject {
   const unset = ["name", "tool_calls"].filter((key) => message[key] === null);
   const raw = omit(message, [...LOG_KEYS, ...unset]);
-  const role = readText(raw.role).trim().toLowerCase();
+  const role = readKeyword(raw.role);
   return role === raw.role ? raw : { ...raw, role };
 }
 

@@ -1,27 +1,31 @@
-/** OpenAI's Responses API: a flat list of items, in which an unbroken run of the model's is one call. */
+/** OpenAI's Responses API, and the Agents SDK that is built on it. */
 import { within, type JsonPath, type Place } from "../base/error";
-import { asArray, asNumber, asObject, asString, dig, omit, type JsonObject } from "../base/json";
-import type { Added, MessageSink } from "../transcript/builder";
-import { textPart, type Content, type Part } from "../transcript/parts";
-import type { Usage } from "../transcript/transcript";
-import { readTools } from "./tools";
-import { expectObject, readOpaque, readRole, readText } from "./fields";
+import { asArray, asObject, asString, dig, isObject, omit } from "../base/json";
+import type { TranscriptBuilder } from "../transcript/builder";
+import { textOf } from "../transcript/parts";
+import { MAIN_AGENT, resultOf } from "../transcript/transcript";
+import { readTime } from "./fields";
 import type { Format } from "./format";
-import { OPENAI_ROLES } from "./openai-message";
+import { isOutput, ItemReader, readContent, readResponsesUsage } from "./responses-items";
+import { readTools } from "./tools";
 
-/** A bare list, a request, the list endpoint, and a request logged beside its response. */
+/** A bare list, a request, the list endpoint, the SDK's history, and a request beside its response. */
 const LIST_PATHS: JsonPath[] = [
   [],
   ["input"],
   ["data"],
+  ["history"],
   ["responses_create_params", "input"],
   ["request", "input"],
 ];
 
 const OWN_TYPES = /^(?:(?:function|custom_tool)_call(?:_output)?|(?:input|output)_(?:text|image))$/;
 
+/** What the Agents SDK answers to a hand-off. Older releases quote it as Python does. */
+const HAND_OFF = /^\{["']assistant["']: ?["'](.+)["']\}$/;
+
 /** Whether an item or one of its parts has a type that only the Responses API uses. */
-export function isResponsesItem(item: unknown): boolean {
+function isResponsesItem(item: unknown): boolean {
   const isOwn = (value: unknown) => OWN_TYPES.test(asString(dig(value, "type")) ?? "");
   return isOwn(item) || (asArray(dig(item, "content"))?.some(isOwn) ?? false);
 }
@@ -47,127 +51,71 @@ export const openAiResponses: Format = {
       const bodyPlace = within(place, ...path.slice(0, -1));
       const body = asObject(dig(document, ...path.slice(0, -1))) ?? {};
       builder.model = asString(body.model ?? dig(document, "response", "model"));
-      builder.tools = readTools(body, "responses", bodyPlace);
       if (path.at(-1) === "input") {
-        builder.request = {
-          dialect: "responses",
-          fields: omit(body, ["input", "instructions", "tools", "model"]),
-        };
+        const fields = omit(body, ["input", "instructions", "tools", "model"]);
+        builder.request = { dialect: "responses", fields };
       }
-      if (body.instructions) {
-        builder.add({
-          role: "system",
-          parts: readContent(body.instructions),
-          dialect: "responses",
-          place: within(bodyPlace, "instructions"),
-        });
-      }
+      const instructions = body.instructions
+        ? builder.add({
+            role: "system",
+            parts: readContent(body.instructions),
+            dialect: "responses",
+            place: within(bodyPlace, "instructions"),
+          })
+        : undefined;
 
-      const reader = new ItemReader(builder);
-      for (const list of [path, ["response", "output"]]) {
+      const run = new AgentsRun(builder);
+      const readList = (list: JsonPath) => {
         const value = dig(document, ...list);
         const items =
           typeof value === "string" ? [{ role: "user", content: value }] : asArray(value);
-        items?.forEach((item, index) => reader.read(item, within(place, ...list, index)));
-      }
+        items?.forEach((item, index) => run.read(item, within(place, ...list, index)));
+      };
+      readList(path);
+      // A request holds the instructions and tools of the agent that makes it, and of no other.
+      builder.factsOf(run.agent).tools = readTools(body, "responses", bodyPlace);
+      if (instructions) instructions.message.audience = builder.nextAgent ? [run.agent] : undefined;
+
+      const callsBefore = builder.cycles.length;
+      readList(["response", "output"]);
       // Usage is for the whole response, so it is one call's only if the response holds no results.
       const isOneCall = !asArray(dig(document, "response", "output"))?.some(isOutput);
-      if (isOneCall) reader.noteUsage(readResponsesUsage(dig(document, "response", "usage")));
+      const call = builder.cycles[callsBefore];
+      if (call && isOneCall) call.usage = readResponsesUsage(dig(document, "response", "usage"));
+    },
+  },
+  lines: {
+    recognises: isResponsesItem,
+    start(builder) {
+      const run = new AgentsRun(builder);
+      return { read: ({ value, place }) => run.read(value, place) };
     },
   },
 };
 
-const isOutput = (item: unknown) => asString(dig(item, "type"))?.endsWith("_call_output") ?? false;
+/** Items name no agent, so each belongs to the one that the last hand-off named. */
+class AgentsRun {
+  agent = MAIN_AGENT;
+  private readonly items: ItemReader;
 
-export class ItemReader {
-  /** The reply that the model's items are being added to. Its `raw` lists them as recorded. */
-  private reply: (Added & { items: JsonObject[] }) | undefined;
-
-  constructor(private readonly builder: MessageSink) {}
-
-  read(value: unknown, place: Place): void {
-    const item = omit(expectObject(value, place, "an item"), ["created_by"]);
-    const common = { dialect: "responses", place } as const;
-    const role = item.role === undefined ? undefined : readRole(item, OPENAI_ROLES, place);
-    if (isOutput(item)) {
-      const result: Part = {
-        kind: "result",
-        callId: readText(item.call_id),
-        content: readContent(item.output),
-        raw: item,
-      };
-      this.builder.add({ ...common, role: "tool", parts: [result] });
-    } else if (role === "system" || role === "user") {
-      this.builder.add({
-        ...common,
-        role,
-        parts: readContent(item.content),
-        raw: item,
-        typed: role === "user",
-      });
-    } else {
-      if (this.reply?.message !== this.builder.last || !this.reply) {
-        const items: JsonObject[] = [];
-        this.reply = {
-          ...this.builder.add({ ...common, role: "assistant", parts: [], raw: { items } }, {}),
-          items,
-        };
-      }
-      this.reply.items.push(item);
-      this.builder.extend(
-        this.reply.message,
-        role ? readContent(item.content) : [readModelItem(item)],
-      );
-    }
+  constructor(private readonly builder: TranscriptBuilder) {
+    this.items = new ItemReader(builder);
   }
 
-  noteUsage(usage: Usage | undefined): void {
-    if (this.reply?.cycle) this.reply.cycle.usage = usage;
+  read(item: unknown, place: Place): void {
+    const time = readTime(dig(item, "created_at"));
+    this.items.read(asApiItem(item), place, { author: this.agent, handedOn: true, time });
+    const result = this.builder.last && resultOf(this.builder.last);
+    const next = result?.tool?.startsWith("transfer_to_") && HAND_OFF.exec(textOf(result))?.[1];
+    if (next) this.agent = this.builder.nextAgent = next;
   }
 }
 
-function readModelItem(raw: JsonObject): Part {
-  if (raw.type === "reasoning") {
-    const summary = [...(asArray(raw.summary) ?? []), ...(asArray(raw.content) ?? [])];
-    return {
-      kind: "reasoning",
-      text: summary.map((part) => readText(dig(part, "text"))).join("\n"),
-      raw,
-    };
-  }
-  // Tools that the provider runs have no call id, and no result of their own.
-  if (raw.call_id === undefined) return readOpaque(raw);
-  const args = readText(raw.arguments ?? raw.input ?? raw.action);
-  return {
-    kind: "call",
-    id: readText(raw.call_id),
-    tool: readText(raw.name ?? raw.type),
-    args,
-    raw,
-  };
-}
-
-function readContent(content: unknown): Content[] {
-  return (
-    asArray(content)?.map((part): Content => {
-      const raw = asObject(part);
-      const text = asString(raw?.text ?? raw?.refusal);
-      if (text !== undefined) return { kind: "text", text, raw };
-      const url = asString(raw?.image_url);
-      return url ? { kind: "image", url, detail: asString(raw?.detail), raw } : readOpaque(part);
-    }) ?? [textPart(readText(content))]
-  );
-}
-
-export function readResponsesUsage(usage: unknown): Usage | undefined {
-  const number = (...keys: string[]) => asNumber(dig(usage, ...keys));
-  const inputTokens = number("input_tokens");
-  if (!inputTokens) return undefined;
-  return {
-    inputTokens,
-    cacheReadTokens: number("input_tokens_details", "cached_tokens"),
-    cacheWriteTokens: number("input_tokens_details", "cache_write_tokens"),
-    outputTokens: number("output_tokens"),
-    reasoningTokens: number("output_tokens_details", "reasoning_tokens"),
-  };
+/** The JavaScript SDK has its own spelling of calls and results. */
+function asApiItem(item: unknown): unknown {
+  if (!isObject(item) || item.callId === undefined) return item;
+  const { callId: call_id, type, output } = item;
+  return type === "function_call_result"
+    ? { type: "function_call_output", call_id, output: dig(output, "text") ?? output }
+    : { ...omit(item, ["callId", "providerData"]), call_id };
 }

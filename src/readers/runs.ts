@@ -5,13 +5,20 @@ import { excerpt, plural } from "../base/wording";
 import { TranscriptBuilder } from "../transcript/builder";
 import { joinText } from "../transcript/parts";
 import type { Transcript } from "../transcript/transcript";
-import type { Format, ReadRun } from "./format";
+import type { Beside, Format, ReadRun } from "./format";
 import { FORMATS } from "./formats";
 
 const TITLE_CHARACTERS = 100;
 
 /** Where a list of whole runs may be. */
 const LIST_PATHS: JsonPath[] = [[], ["runs"], ["data"], ["results"]];
+
+export interface RunOptions {
+  /** Which run to keep, from 1. */
+  readonly run?: number;
+  /** Is shown each run in turn, or why it cannot be read. */
+  readonly onRun?: (run: Transcript | InputError) => void;
+}
 
 export interface Run {
   readonly format: Format;
@@ -22,13 +29,13 @@ export const documentFormatOf = (value: unknown) =>
   FORMATS.find(({ document }) => document?.recognises(value));
 
 /** The runs in a value that is itself of some format. */
-export function runsIn(value: unknown, place: Place): Run[] | undefined {
+export function runsIn(value: unknown, place: Place, beside?: Beside): Run[] | undefined {
   const format = documentFormatOf(value);
   if (!format?.document) return undefined;
   const { document } = format;
   return "runs" in document
     ? document.runs(value, place).map((read) => ({ format, read }))
-    : [{ format, read: (builder) => document.read(value, builder, place) }];
+    : [{ format, read: (builder) => document.read(value, builder, place, beside) }];
 }
 
 /** The runs in a list of such values. An entry that is none keeps its number. */
@@ -55,10 +62,9 @@ export class RunChoice {
   private readonly titles: string[] = [];
   private chosen: Transcript | InputError | undefined;
 
-  /** `number` counts from 1. */
   constructor(
     private readonly file: string,
-    private readonly number = 1,
+    private readonly options: RunOptions,
   ) {}
 
   offer({ format, read }: Run): void {
@@ -71,11 +77,14 @@ export class RunChoice {
       if (!(error instanceof InputError)) throw error;
       outcome = error;
     }
-    if (this.titles.push(titleOf(outcome)) === this.number) this.chosen = outcome;
+    const { run = 1, onRun } = this.options;
+    onRun?.(outcome);
+    if (this.titles.push(titleOf(outcome)) === run) this.chosen = outcome;
   }
 
   finish(): Transcript {
-    const { chosen, titles, number } = this;
+    const { chosen, titles } = this;
+    const { run: number = 1 } = this.options;
     if (!chosen) throw noSuchRun(this.file, number, titles.length);
     if (chosen instanceof InputError) throw chosen;
     return titles.length > 1
@@ -84,8 +93,8 @@ export class RunChoice {
   }
 }
 
-export function chooseRun(runs: readonly Run[], file: string, number?: number): Transcript {
-  const choice = new RunChoice(file, number);
+export function chooseRun(runs: readonly Run[], file: string, options: RunOptions): Transcript {
+  const choice = new RunChoice(file, options);
   for (const run of runs) choice.offer(run);
   return choice.finish();
 }
@@ -101,6 +110,11 @@ export function noSuchRun(file: string, number: number, count: number): InputErr
 
 function titleOf(run: Transcript | InputError): string {
   if (run instanceof InputError) return `cannot be read: ${run.reason}`;
-  const opening = run.messages.find(({ typed }) => typed) ?? run.messages[0];
-  return `${plural(run.cycles.length, "cycle")}: ${excerpt(joinText(opening?.parts ?? []), TITLE_CHARACTERS)}`;
+  return `${plural(run.cycles.length, "cycle")}: ${openingOf(run)}`;
+}
+
+/** The start of the first message that a person typed. */
+export function openingOf({ messages }: Transcript): string {
+  const opening = messages.find(({ typed }) => typed) ?? messages[0];
+  return excerpt(joinText(opening?.parts ?? []), TITLE_CHARACTERS);
 }

@@ -45,6 +45,8 @@ export interface Simulation {
   readonly cacheSetting: CacheSetting;
 }
 
+const NO_CHOICE: Choice = {};
+
 const catalogueOf = rememberWeakly(({ models }: Choice) => catalogueWith(models));
 
 /** One agent of a transcript, with all that stays the same from one policy to the next. */
@@ -70,10 +72,12 @@ export class RecordedAgent {
     this.messages = transcript.messages.filter(
       ({ audience }) => audience?.includes(agent.name) ?? true,
     );
+    const lastCall = agent.cycles.at(-1)?.messagesBefore ?? 0;
     this.wasManaged =
       this.sentSettings.length > 0 ||
       this.messages.some(
-        ({ compaction, handedOn, author }) => compaction || (handedOn && author !== agent.name),
+        ({ compaction, handedOn, index, author = agent.name }) =>
+          compaction || (handedOn && author !== agent.name && index < lastCall),
       );
     const hasSystem = this.messages.some(({ role }) => role === "system");
     this.preamble = { tools: agent.tools, fields: transcript.request?.fields ?? {}, hasSystem };
@@ -84,7 +88,12 @@ export class RecordedAgent {
 
   /** Sizes as the recorded model counts. */
   get ownSizing(): Sizing {
-    return (this.recordedSizing ??= this.sizing({}));
+    return (this.recordedSizing ??= this.sizing(NO_CHOICE));
+  }
+
+  /** The same before any usage corrects them. */
+  get ownEstimates(): Sizes {
+    return this.estimatesFor(catalogueOf(NO_CHOICE)(this.model));
   }
 
   window(settings: Settings): Window {
@@ -148,8 +157,6 @@ export class RecordedAgent {
     const choice = JSON.parse(json) as Choice;
     const find = catalogueOf(choice);
     const [chosen, recorded] = [find(choice.model ?? this.model), find(this.model)];
-    const dialect = sentAt(agent, 0)?.setup.request.dialect ?? transcript.messages[0]?.dialect;
-    const estimate = (model: Model) => this.services.estimatesFor(model, dialect);
 
     if (isSwapped(chosen, recorded)) {
       // Usage says nothing of another model's count, but the prompt that the log leaves out is still sent.
@@ -159,17 +166,27 @@ export class RecordedAgent {
         : [];
       const converted = Math.round((hidden * chosen.counting.scale) / recorded.counting.scale);
       return estimatedSizing(
-        estimate(chosen),
+        this.estimatesFor(chosen),
         agent.cycles.map(() => converted),
       );
     }
     const [firstSent] = this.sentSettings;
     if (firstSent)
-      return sentSizing(agent, transcript.messages, estimate(catalogueOf(firstSent)(this.model)));
-    const estimated = estimatedSizing(estimate(chosen));
+      return sentSizing(
+        agent,
+        transcript.messages,
+        this.estimatesFor(catalogueOf(firstSent)(this.model)),
+      );
+    const estimated = estimatedSizing(this.estimatesFor(chosen));
     if (!agent.cycles.some(({ usage }) => usage)) return estimated;
     return calibratedSizing(this.replay({ ...presetSettings("recorded"), ...choice }, estimated));
   });
+
+  private estimatesFor(model: Model): Sizes {
+    const dialect =
+      sentAt(this.agent, 0)?.setup.request.dialect ?? this.transcript.messages[0]?.dialect;
+    return this.services.estimatesFor(model, dialect);
+  }
 
   private modelAt(step: number, choice: Choice): Model {
     return catalogueOf(choice)(choice.model ?? this.agent.cycles[step]?.model ?? this.model);

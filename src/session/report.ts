@@ -2,12 +2,16 @@
 import { isBurst } from "../analysis/digest";
 import { describeMiss, firstChanged } from "../analysis/miss";
 import { describeShortfall } from "../analysis/shortfall";
+import { excerpt, formatCount } from "../base/wording";
 import { UNCACHED } from "../cache/simulate";
 import { budgetOf } from "../policy/resolve";
 import type { Transcript } from "../transcript/transcript";
 import { accuracyAt, accuracyOf, costsOf, windowNotice, type AgentRun } from "./agent-run";
 
-export function report({ format, problems }: Transcript, agents: readonly AgentRun[]) {
+const MOST_KINDS_NAMED = 12;
+
+export function report(transcript: Transcript, agents: readonly AgentRun[]) {
+  const { format, problems, skipped, unfinishedLine, runs } = transcript;
   return {
     format,
     problems: problems.map(({ place, message }) => ({
@@ -15,6 +19,10 @@ export function report({ format, problems }: Transcript, agents: readonly AgentR
       line: place.line,
       message,
     })),
+    skipped: Object.fromEntries(skipped),
+    unfinishedLine,
+    run: runs?.chosen,
+    runs: runs?.titles,
     agents: agents.map(reportAgent),
   };
 }
@@ -72,4 +80,16 @@ function reportAgent(run: AgentRun) {
       };
     }),
   };
+}
+
+/** The records that hold no message, by kind, or undefined if there were none. */
+export function describeSkipped({ skipped }: Transcript): string | undefined {
+  const kinds = [...skipped]
+    .sort(([, a], [, b]) => b - a)
+    .map(([kind, count]) => `${excerpt(kind, 60)} (${formatCount(count)})`);
+  const more =
+    kinds.length > MOST_KINDS_NAMED ? ` and ${kinds.length - MOST_KINDS_NAMED} more kinds` : "";
+  return kinds.length > 0
+    ? `Records that hold no message: ${kinds.slice(0, MOST_KINDS_NAMED).join(", ")}${more}.`
+    : undefined;
 }

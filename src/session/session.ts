@@ -24,6 +24,8 @@ export interface PolicyRun {
 
 export interface SessionOptions {
   findSummary?: Services["findSummary"];
+  /** The same transcript before it grew, whose counts still hold. */
+  earlier?: Session;
   /** The tools in a policy's `tools.sources`. */
   readSources?: (policyFile: string, sources: readonly string[]) => readonly ToolDefinition[];
 }
@@ -32,15 +34,17 @@ export interface SessionOptions {
 export class Session {
   private readonly agents: ReadonlyMap<string, RecordedAgent>;
   private readonly readSources: Required<SessionOptions>["readSources"];
+  private readonly estimatesFor: Services["estimatesFor"];
   private readonly latest = new Map<string, { key: string; run: AgentRun }>();
 
   constructor(
     readonly transcript: Transcript,
     counterFor: (encoding: Encoding) => CountTokens,
-    { findSummary = () => undefined, readSources = () => NO_TOOLS }: SessionOptions = {},
+    { findSummary = () => undefined, readSources = () => NO_TOOLS, earlier }: SessionOptions = {},
   ) {
     this.readSources = readSources;
-    const services = { estimatesFor: estimator(counterFor), findSummary };
+    this.estimatesFor = earlier?.estimatesFor ?? estimator(counterFor);
+    const services = { estimatesFor: this.estimatesFor, findSummary };
     this.agents = new Map(
       transcript.agents.map((agent) => [
         agent.name,
@@ -98,6 +102,15 @@ export class Session {
     return this.runAgent(`${replay.agent.name} as recorded`, "recorded", recorded, settings);
   }
 
+  /** Counts every message ahead of any replay, and yields the share done after each. */
+  *counting(): Generator<number, void> {
+    const { messages } = this.transcript;
+    for (const message of messages) {
+      this.agentOf(message)?.ownEstimates.message(message);
+      yield message.index / messages.length;
+    }
+  }
+
   /** How good the full transcript's own counts are. */
   get accuracy(): Accuracy {
     return [...this.agents.values()].every(({ ownSizing }) => ownSizing.isCalibrated)
@@ -106,9 +119,8 @@ export class Session {
   }
 
   /** How the full transcript counts a message: as for the agent that wrote it or was sent it. */
-  sizesOf({ author, audience }: Pick<Message, "author" | "audience">): Sizes | undefined {
-    const [first] = this.agents.values();
-    return (this.agents.get(author ?? audience?.[0] ?? "") ?? first)?.ownSizing.sizes;
+  sizesOf(message: Message): Sizes | undefined {
+    return this.agentOf(message)?.ownSizing.sizes;
   }
 
   view({ replay, cacheSetting: { models, defaultTtl } }: AgentRun, step: number): View {
@@ -142,6 +154,13 @@ export class Session {
   /** Makes the next `run` replay everything, as it must once a model has written summaries. */
   forgetRuns(): void {
     this.latest.clear();
+  }
+
+  private agentOf({ author, audience }: Message): RecordedAgent | undefined {
+    const { agents, transcript } = this;
+    return (
+      agents.get(author ?? audience?.[0] ?? "") ?? agents.get(transcript.agents[0]?.name ?? "")
+    );
   }
 
   private runAgent(

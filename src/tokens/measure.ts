@@ -7,10 +7,11 @@ import type { Meter, Sizes } from "./sizes";
 /** Sizes that remember every answer, so that a change of policy counts nothing again. */
 export function measureWith(meter: Meter): Sizes {
   const sum = (parts: readonly Part[]) => parts.reduce((tokens, each) => tokens + part(each), 0);
-  const part: Sizes["part"] = rememberWeakly((part: Part) => {
+  // Usage may come after its reasoning has been counted, so that size is never remembered.
+  const part = (part: Part) => (part.kind === "reasoning" && part.reportedTokens) || counted(part);
+  const counted: Sizes["part"] = rememberWeakly((part: Part) => {
     if (part.kind === "result") return sum(part.content);
     if (part.kind === "call") return meter.arguments(part.args);
-    if (part.kind === "reasoning" && part.reportedTokens) return part.reportedTokens;
     return part.kind === "image" ? meter.image(part) : meter.text(textOf(part));
   });
   const scale = { part, text: meter.text };

@@ -41,6 +41,9 @@ export class TranscriptBuilder {
   tools: readonly ToolDefinition[] = [];
   request?: Transcript["request"];
 
+  /** Who would make the next call, where a hand-off has said so. */
+  nextAgent?: string;
+
   /** A log that declares its agents keeps their names, even if there is only one. */
   keepsNames = false;
 
@@ -117,8 +120,8 @@ export class TranscriptBuilder {
   }
 
   /** Abandons the messages from index `to` on: those of one thread, or without an audience all. */
-  rewind(to: number, where: Pick<MessageDraft, "place" | "time" | "audience">): void {
-    const thread = where.audience?.[0];
+  rewind(to: number, { place, time, audience }: Omit<MessageDraft, "role" | "parts">): void {
+    const thread = audience?.[0];
     const abandoned = this.messages
       .slice(to)
       .filter(({ audience }) => thread === undefined || (audience?.includes(thread) ?? true));
@@ -126,7 +129,7 @@ export class TranscriptBuilder {
     if (!first) return;
     for (const message of abandoned) message.rewound = true;
     const parts = [textPart(`Rewound to before message ${first.index + 1}`)];
-    this.add({ ...where, role: "user", parts, rewindsTo: first.index });
+    this.add({ place, time, audience, role: "user", parts, rewindsTo: first.index });
   }
 
   /** Notes a record that holds no message, so that it does not vanish without a word. */
@@ -156,7 +159,7 @@ export class TranscriptBuilder {
     const { request, tools, window, keepsNames } = this;
     const { messages, cycles, formerName } = settle(
       this.messages,
-      withPendingCycle(this.messages, this.cycles, this.model),
+      withPendingCycle(this.messages, this.cycles, { agent: this.nextAgent, model: this.model }),
       keepsNames,
     );
     const agents = [...cyclesByAgent(cycles)].map(([name, cycles]) => ({

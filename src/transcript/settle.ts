@@ -5,7 +5,7 @@ import { MAIN_AGENT, type Cycle, type Message } from "./transcript";
 export function withPendingCycle(
   messages: readonly Message[],
   cycles: readonly Cycle[],
-  usualModel: string | undefined,
+  next: { agent?: string; model?: string },
 ): readonly Cycle[] {
   const last = messages.findLast(
     ({ audience, rewound, rewindsTo }) =>
@@ -13,11 +13,11 @@ export function withPendingCycle(
   );
   if (!last || (last.role === "assistant" && cycles.length > 0)) return cycles;
   const addressee = last.role === "system" ? undefined : last.audience?.[0];
-  const agent = addressee ?? cycles.at(-1)?.agent ?? MAIN_AGENT;
+  const agent = addressee ?? next.agent ?? cycles.at(-1)?.agent ?? MAIN_AGENT;
   const previous = cycles.findLast((cycle) => cycle.agent === agent);
   // A recording may end with that very call, not yet answered.
   if (previous?.messagesBefore === messages.length) return cycles;
-  const model = previous?.model ?? usualModel;
+  const model = previous?.model ?? next.model;
   return [...cycles, { number: cycles.length + 1, agent, messagesBefore: messages.length, model }];
 }
 
@@ -29,11 +29,15 @@ export function settle(open: readonly Message[], calls: readonly Cycle[], keepsN
   const rename = (name: string) => (name === only ? MAIN_AGENT : name === MAIN_AGENT ? only : name);
 
   const messages: Message[] = [];
+  const begun = new Set<string | undefined>();
   for (const message of open) {
     const { role, name, author, answers } = message;
     const audience = role === "system" && name && agents.has(name) ? [name] : message.audience;
+    if (role !== "system" && !message.compaction) begun.add(audience?.[0]);
     messages.push({
       ...message,
+      // Where the file lacks what a compaction replaced, that is simply how the thread starts.
+      compaction: message.compaction && begun.has(audience?.[0]),
       author: author && rename(author),
       audience: only === MAIN_AGENT ? audience : audience?.map(rename),
       answers: answers && messages[answers.index],

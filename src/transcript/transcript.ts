@@ -1,4 +1,4 @@
-import type { Place } from "../base/error";
+import { InputError, type Place } from "../base/error";
 import type { JsonObject } from "../base/json";
 import type { Policy } from "../policy/schema";
 import type { Part, ResultPart } from "./parts";
@@ -154,6 +154,8 @@ export interface Transcript {
   readonly problems: readonly Problem[];
   /** How many records of each kind were passed over, because they hold no message. */
   readonly skipped: ReadonlyMap<string, number>;
+  /** The number of a last line that is still being written, or was cut short. */
+  readonly unfinishedLine?: number;
   /** Present when its file holds several runs: a line on each, and which this is, from 1. */
   readonly runs?: { readonly titles: readonly string[]; readonly chosen: number };
 }
@@ -161,4 +163,9 @@ export interface Transcript {
 export function resultOf({ parts }: Utterance): ResultPart | undefined {
   const last = parts[parts.length - 1];
   return last?.kind === "result" ? last : undefined;
+}
+
+export function checkHasCycles({ cycles }: Transcript, file: string): void {
+  if (cycles.length === 0)
+    throw new InputError({ file }, "it holds no messages that a model is sent");
 }

@@ -12,16 +12,9 @@ const [header, ...rows] = readFileSync(corpusFile("MANIFEST.tsv"), "utf8")
   .split("\n")
   .map((line) => line.split("\t"));
 
-const READ = [
-  "openai-chat",
-  "openai-responses",
-  "anthropic-messages",
-  "gemini-contents",
-  "ai-sdk",
-  "claude-code",
-];
+const NOT_TRANSCRIPTS = ["openapi", "mcp-tools", "token-pairs"];
 
 export const manifest = rows.map((row) =>
   Object.fromEntries(header.map((key, at) => [key, row[at]])),
 );
-export const transcripts = manifest.filter(({ format }) => READ.includes(format));
+export const transcripts = manifest.filter(({ format }) => !NOT_TRANSCRIPTS.includes(format));

@@ -1,15 +1,21 @@
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { readTranscript } from "../../src/node/read-transcript";
 import { counterFor } from "../../src/node/tokenizer";
+import { TranscriptFile } from "../../src/node/transcript-file";
 import { PRESET_NAMES } from "../../src/policy/schema";
 import { Session } from "../../src/session/session";
 import { WRITERS } from "../../src/writers/writers";
 import { policyOf } from "../support/chat";
+import { replayed } from "../support/read";
+import { scratch } from "../support/scratch";
 import { faultsIn } from "../support/valid-request";
 import { corpusFile, manifest, transcripts } from "./corpus";
 
 vi.setConfig({ testTimeout: 300_000 });
+
+/** Its fork repeats two calls of its parent's, which the manifest counts again. */
+const REPEATED_CALLS = { "codex-rollout/three-headers.jsonl": 2 };
 
 describe.each(transcripts)("$file", ({ file, format, model_calls, tool_calls }) => {
   const path = corpusFile(file);
@@ -22,7 +28,8 @@ describe.each(transcripts)("$file", ({ file, format, model_calls, tool_calls }) 
       place.file === path && !lines[place.line - 1]?.includes('"type":"agent_progress"');
     const replies = transcript.cycles.flatMap(({ reply }) => reply ?? []).filter(isCounted);
     expect(transcript).toMatchObject({ format, problems: [] });
-    expect(replies).toHaveLength(Number(model_calls));
+    if (model_calls !== "unknown")
+      expect(replies).toHaveLength(Number(model_calls) - (REPEATED_CALLS[file] ?? 0));
     expect(
       replies.flatMap(({ parts }) => parts.filter(({ kind }) => kind === "call")),
     ).toHaveLength(Number(tool_calls));
@@ -54,5 +61,18 @@ test.each(manifest.filter((row) => !transcripts.includes(row) && row.format !== 
   "$file is refused rather than misread",
   ({ file }) => {
     expect(() => readTranscript(corpusFile(file))).toThrow(/unknown format|invalid JSON/);
+  },
+);
+
+test.each(transcripts.filter(({ file }) => file.endsWith(".jsonl")))(
+  "$file, followed line by line, ends as if opened whole",
+  ({ file }) => {
+    const copy = scratch({ "s.jsonl": "" });
+    const followed = new TranscriptFile(copy);
+    for (const line of readFileSync(corpusFile(file), "utf8").split(/(?<=\n)/)) {
+      appendFileSync(copy, line);
+      followed.update();
+    }
+    expect(replayed(followed.transcript).reports).toEqual(replayed(readTranscript(copy)).reports);
   },
 );

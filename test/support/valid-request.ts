@@ -75,7 +75,7 @@ function* anthropic({ system, messages, tools = [], max_tokens }) {
 function* responses({ input, tools = [] }) {
   const talk = input.filter(({ role }) => role !== "system" && role !== "developer");
   if (talk[0]?.role !== "user") yield "does not start with the user";
-  if (talk.at(-1)?.role !== "user" && !talk.at(-1)?.type?.endsWith("_output"))
+  if (talk.at(-1)?.role !== "user" && !/_output$|^compaction$/.test(talk.at(-1)?.type))
     yield "ends on the model";
   for (const tool of tools)
     if (tool.type === "function" && !NAME.test(tool.name)) yield "bad tool name";

@@ -15,7 +15,7 @@ import { scratch } from "../support/scratch";
 
 function inspect(content, policy = {}) {
   const worker = createInspection();
-  worker.open(scratch({ "t.json": content }), {});
+  worker.open({ file: scratch({ "t.json": content }), run: 1 }, {});
   const { columns } = worker.preview(JSON.stringify(policy), "p.json");
   const position = (cycle) => ({ cycle, columns: columns.map(({ name }) => name) });
   const frame = (cycle, query = {}) =>

@@ -161,10 +161,6 @@ describe("a file", () => {
     ['{"name": "x"}', /log\.json:1:1: unknown format: .*keys "name"/],
     ['{"a": 1}\n{"a": 2}\n', /log\.json:1: unknown format/],
     [
-      '{"id": "run"}\n{"type": "message", "role": "user", "content": [{"type": "input_text", "text": "a"}]}\n',
-      /log\.json:1: unknown format/,
-    ],
-    [
       '[{"role": "user", "content": "a"},\n{"role": "robot"}]',
       /log\.json:2:1: \[1\]: this message has the role "robot"/,
     ],
@@ -173,6 +169,11 @@ describe("a file", () => {
       /log\.json:2:1: \[1\]: expected a message to be an object/,
     ],
     ["// Mine.\n{\n}", /log\.json:1:1: invalid JSON: comments are not allowed/],
+    ['[{"role": "user"},\n]', /log\.json:2:1: invalid JSON: the comma before this bracket/],
+    ["```json\n[]\n```", /log\.json:1:1: invalid JSON: the Markdown fence/],
+    ['{"cost": NaN}', /log\.json:1:10: invalid JSON: NaN and Infinity/],
+    ["[{'role': 'user'}]", /log\.json:1:3: invalid JSON: this is how Python prints/],
+    ['{"role": "user"}\r{"role": "user"}', /bare carriage return/],
     [" \n", /log\.json:1: the file is empty/],
     [Buffer.from("\uFEFF[]", "utf16le"), /log\.json: this is not UTF-8/],
   ])("%j is refused with its place and cause", (content, message) => {

@@ -12,16 +12,14 @@ import {
   typed,
   use,
 } from "../support/claude-code";
+import { callers, lastView, readLines } from "../support/read";
 import { scratch } from "../support/scratch";
 
-const readLog = (records, companions = {}) =>
-  readTranscript(scratch({ "s.jsonl": jsonl(records), ...companions }));
-const callers = ({ cycles }) => cycles.map(({ agent }) => agent);
 const task = (id, prompt, description) => use(id, "Task", { prompt, description });
 
 test("lines that share a message id are one call, even with results between them", () => {
   const usage = { input_tokens: 3, cache_read_input_tokens: 100, cache_creation_input_tokens: 20 };
-  const transcript = readLog([
+  const transcript = readLines([
     { type: "file-history-snapshot" },
     typed("go"),
     reply("m1", [use("a")], { usage }),
@@ -37,7 +35,7 @@ test("lines that share a message id are one call, even with results between them
 
 test("only what a person typed starts a turn", () => {
   const caveat = typed("<local-command-caveat>Caveat</local-command-caveat>", { isMeta: true });
-  const { messages } = readLog([
+  const { messages } = readLines([
     caveat,
     typed("<command-name>/model</command-name>", { parentUuid: caveat.uuid }),
     typed("<local-command-stdout>Set</local-command-stdout>"),
@@ -50,7 +48,7 @@ test("only what a person typed starts a turn", () => {
 test("the reason a person gave for refusing a call is never trimmed", () => {
   const refusal =
     "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nnot on main";
-  const transcript = readLog([
+  const transcript = readLines([
     typed("go"),
     reply("m1", [use("a")]),
     typed([answer("a", refusal)]),
@@ -61,7 +59,7 @@ test("the reason a person gave for refusing a call is never trimmed", () => {
 });
 
 test("a compaction applies only as recorded, and tells the window", () => {
-  const transcript = readLog([
+  const transcript = readLines([
     typed("go"),
     reply("m1", [text("old")]),
     ...compaction("summary"),
@@ -87,7 +85,7 @@ test("inline sub-agents are traced by their parents, and have private threads", 
     parentUuid: parent?.uuid ?? null,
   });
   const [first, second] = [side(typed("do A")), side(typed("do B"))];
-  const transcript = readLog([
+  const transcript = readLines([
     typed("go"),
     reply("m1", [task("a", "do A", "Ay"), task("b", "do B", "Bee")]),
     first,
@@ -121,8 +119,8 @@ test("a sub-agent is read from its own file, or else from progress lines, never 
       own.map((record) => ({ ...record, isSidechain: true, agentId: "id1" })),
     ),
   };
-  expect(callers(readLog(main))).toEqual(["main", "Ay", "main"]);
-  expect(callers(readLog(main, file))).toEqual(["main", "Ay", "Ay", "main"]);
+  expect(callers(readLines(main))).toEqual(["main", "Ay", "main"]);
+  expect(callers(readLines(main, file))).toEqual(["main", "Ay", "Ay", "main"]);
 });
 
 test("a damaged line is reported by number, and the rest loads", () => {
@@ -130,4 +128,40 @@ test("a damaged line is reported by number, and the rest loads", () => {
   const { problems, cycles } = readTranscript(scratch({ "s.jsonl": log }));
   expect(problems).toMatchObject([{ place: { line: 2, column: 18 } }, { place: { line: 4 } }]);
   expect(cycles).toHaveLength(1);
+});
+
+test("a prompt that goes on from an earlier point rewinds, and parallel calls do not", () => {
+  const after = (parent, record) => ({ ...record, parentUuid: parent?.uuid ?? null });
+  const go = after(null, typed("go"));
+  const asked = after(go, reply("m1", [use("a"), use("b")]));
+  const [one, two] = ["a", "b"].map((id) => after(asked, typed([answer(id, id)])));
+  const done = after(two, reply("m2", [text("done")]));
+  const timing = after(done, { type: "system", subtype: "turn_duration", uuid: "timing" });
+  const wrong = after(timing, typed("wrong"));
+  const oops = after(wrong, reply("m3", [text("oops")]));
+  const transcript = readLines([
+    go,
+    asked,
+    one,
+    two,
+    done,
+    timing,
+    wrong,
+    oops,
+    after(timing, typed("right")),
+  ]);
+
+  expect(transcript.messages.filter(({ rewound }) => rewound)).toMatchObject([
+    { index: 5 },
+    { index: 6 },
+  ]);
+  expect(lastView(transcript)).toEqual(["go", "{}", "a", "b", "done", "right"]);
+  expect([...transcript.skipped]).toEqual([["turn_duration", 1]]);
+});
+
+test("a session that starts with a summary is sent it under any policy", () => {
+  expect(lastView(readLines([...compaction("summary"), typed("more")]))).toEqual([
+    "summary",
+    "more",
+  ]);
 });

@@ -214,7 +214,7 @@ describe("in the inspector", () => {
 
   function inspect(complete, stored = {}) {
     const worker = createInspection({ call: async (_, prompt) => complete(prompt), notify() {} });
-    worker.open(scratch({ "t.json": turns(6) }), stored);
+    worker.open({ file: scratch({ "t.json": turns(6) }), run: 1 }, stored);
     const preview = () => worker.preview(policy, "p.json").columns[0];
     return {
       worker,

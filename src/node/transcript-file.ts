@@ -1,0 +1,157 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, parse } from "node:path";
+import { InputError } from "../base/error";
+import { parseJsonDocument, readDocument } from "../readers/document";
+import type { Beside, Format, LogRecord } from "../readers/format";
+import { isJsonLines, LogReader, parseRecord } from "../readers/log";
+import type { RunOptions } from "../readers/runs";
+import type { Transcript } from "../transcript/transcript";
+import { attempt, decode, MOST_TEXT_BYTES, readLines, readText, TOO_LONG } from "./files";
+import { hasText, Tail } from "./tail";
+
+/** What is kept of a log is about its own size, and V8's heap holds about 4 GB. */
+const MOST_LOG_BYTES = 2e9;
+
+export interface OpenOptions extends RunOptions {
+  readonly onProgress?: (share: number) => void;
+}
+
+/** A transcript's file, which may still be being written. */
+export class TranscriptFile {
+  /** As it last was when it could be read. */
+  transcript: Transcript | undefined;
+  /** Why it cannot be read as it is now. */
+  fault: InputError | undefined;
+  private tail: Tail | undefined;
+  /** Absent for a document, which has to be read again whole. */
+  private log: LogReader | undefined;
+  private companionFolder: string | undefined;
+  private readonly companions = new Map<string, Tail>();
+
+  constructor(
+    private readonly file: string,
+    private readonly options: OpenOptions = {},
+  ) {}
+
+  /** Reads what is new, and says whether the transcript or its fault has changed. */
+  update(): boolean {
+    const { tail, log, fault } = this;
+    try {
+      this.tail = undefined;
+      const changes = tail ? [tail.check(), ...this.checkCompanions()] : ["replaced"];
+      this.tail = tail;
+      if (changes.every((change) => change === "same")) return false;
+      const continued = tail && log && !changes.includes("replaced") && this.readOn(log, tail);
+      this.transcript = continued && !log.isOutdated ? continued : this.open();
+      this.fault = undefined;
+      return true;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.fault = error;
+      this.log = undefined;
+      return error.message !== fault?.message;
+    }
+  }
+
+  private open(): Transcript {
+    const { file, options } = this;
+    const tail = (this.tail = new Tail(file));
+    this.log = this.companionFolder = undefined;
+    this.companions.clear();
+
+    const lines = readLines(file);
+    try {
+      checkSize(tail);
+      const opening = takeOpening(lines);
+      const all = chain(opening, lines);
+      if (isJsonLines(opening.filter(hasText).map(glimpse))) {
+        const log = new LogReader(file, options, (format) => this.findCompanions(format, log));
+        return this.readOn((this.log = log), tail, all);
+      }
+      if (tail.size > MOST_TEXT_BYTES) throw new InputError({ file }, TOO_LONG);
+      const text = decode(Buffer.concat([...all]), { file });
+      return readDocument(text, file, { ...options, beside: besideOf(file) });
+    } finally {
+      lines.return();
+    }
+  }
+
+  private readOn(log: LogReader, tail: Tail, lines?: Iterable<Buffer>): Transcript {
+    checkSize(tail);
+    this.readCompanions(log);
+    for (const [bytes, place] of tail.take(lines)) {
+      log.readLine(() => decode(bytes, place), place);
+      this.options.onProgress?.(tail.offset / tail.size);
+    }
+    return { ...log.transcript(), unfinishedLine: tail.unfinishedLine };
+  }
+
+  private findCompanions({ lines }: Format, log: LogReader): void {
+    const { dir, name } = parse(this.file);
+    const relative = lines?.companionFolder?.(name);
+    this.companionFolder = relative && join(dir, relative);
+    this.readCompanions(log);
+  }
+
+  private companionFiles(): string[] {
+    const folder = this.companionFolder;
+    if (!folder || !existsSync(folder)) return [];
+    return attempt({ file: folder }, () => readdirSync(folder, { withFileTypes: true }))
+      .filter((entry) => entry.isFile() && entry.name.endsWith(".jsonl"))
+      .map(({ name }) => join(folder, name))
+      .sort();
+  }
+
+  private checkCompanions(): ReturnType<Tail["check"]>[] {
+    const files = this.companionFiles();
+    if ([...this.companions.keys()].some((file) => !files.includes(file))) return ["replaced"];
+    return files.map((file) => this.companions.get(file)?.check() ?? "appended");
+  }
+
+  private readCompanions(log: LogReader): void {
+    const { builder } = log;
+    for (const file of this.companionFiles()) {
+      const tail = this.companions.get(file) ?? new Tail(file);
+      this.companions.set(file, tail);
+      const records: LogRecord[] = [];
+      builder.tolerate(() => {
+        for (const [bytes, place] of tail.take()) {
+          const record = builder.tolerate(() => parseRecord(decode(bytes, place), place));
+          if (record) records.push(record);
+        }
+      });
+      if (records.length > 0) log.addCompanion(records);
+    }
+  }
+}
+
+function checkSize({ file, size }: Tail): void {
+  if (size > MOST_LOG_BYTES) throw new InputError({ file }, "a log may be at most 2 GB");
+}
+
+/** Takes lines until two have text. */
+function takeOpening(lines: Iterator<Buffer, void>): Buffer[] {
+  const opening = [];
+  for (let found = 0, next; found < 2 && !(next = lines.next()).done;) {
+    opening.push(next.value);
+    if (hasText(next.value)) found++;
+  }
+  return opening;
+}
+
+/** Both ends of a line, which may be very long. */
+const glimpse = (line: Buffer) =>
+  `${line.subarray(0, 200).toString()}${line.subarray(-200).toString()}`;
+
+function* chain<T>(...sequences: Iterable<T>[]): Generator<T> {
+  for (const sequence of sequences) yield* sequence;
+}
+
+function besideOf(file: string): Beside {
+  return (name) => {
+    const neighbour = join(dirname(file), basename(name));
+    if (!name.endsWith(".json") || !existsSync(neighbour) || !statSync(neighbour).isFile())
+      return undefined;
+    return { value: parseJsonDocument(readText(neighbour), neighbour), place: { file: neighbour } };
+  };
+}

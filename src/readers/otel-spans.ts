@@ -1,0 +1,79 @@
+/** Spans, out of the containers that OTLP, Tempo, Jaeger and the SDKs' own exporters put them in. */
+import { within, type Place } from "../base/error";
+import { asArray, asObject, dig, isObject, type JsonObject } from "../base/json";
+import { readText, readTime } from "./fields";
+
+export interface Span {
+  readonly id: string;
+  readonly parent: string;
+  readonly trace: string;
+  /** Milliseconds since the epoch. */
+  readonly start: number;
+  readonly attributes: JsonObject;
+  readonly events: readonly { name: string; attributes: JsonObject }[];
+  readonly place: Place;
+}
+
+const CONTAINER_KEYS = [
+  ...["trace", "data", "batches", "resourceSpans", "resource_spans"],
+  ...["scopeSpans", "scope_spans", "instrumentationLibrarySpans", "spans"],
+];
+
+export function* spansIn(value: unknown, place: Place): Generator<Span, void, void> {
+  for (const [index, entry] of asArray(value)?.entries() ?? [])
+    yield* spansIn(entry, within(place, index));
+  if (!isObject(value)) return;
+  const id = value.spanId ?? value.spanID ?? value.span_id ?? dig(value, "context", "span_id");
+  if (id !== undefined) return yield readSpan(value, readText(id), place);
+  for (const key of CONTAINER_KEYS)
+    if (key in value) yield* spansIn(value[key], within(place, key));
+}
+
+function readSpan(span: JsonObject, id: string, place: Place): Span {
+  const trace = readText(
+    span.traceId ?? span.traceID ?? span.trace_id ?? dig(span, "context", "trace_id"),
+  );
+  const parent =
+    span.parentSpanId ??
+    span.parent_span_id ??
+    span.parent_id ??
+    dig(span, "parent", "span_id") ??
+    dig(span, "references", 0, "spanID");
+  const events = (asArray(span.events ?? span.logs) ?? []).filter(isObject).map((event) => {
+    const attributes = readAttributes(event.attributes ?? event.fields);
+    return { name: readText(event.name ?? attributes.event), attributes };
+  });
+  return {
+    id: `${trace}/${id}`,
+    parent: `${trace}/${readText(parent)}`,
+    trace,
+    start: readStart(
+      span.startTimeUnixNano ?? span.start_time_unix_nano ?? span.startTime ?? span.start_time,
+    ),
+    attributes: readAttributes(span.attributes ?? span.tags),
+    events,
+    place,
+  };
+}
+
+/** A date, or a count of any unit from seconds to nanoseconds, which its size tells. */
+function readStart(value: unknown): number {
+  let count = Number(readText(value));
+  if (!Number.isFinite(count)) return readTime(value) ?? 0;
+  while (count >= 1e14) count /= 1000;
+  return readTime(count) ?? 0;
+}
+
+function readAttributes(attributes: unknown): JsonObject {
+  const pairs = asArray(attributes)?.map(
+    (pair) => [readText(dig(pair, "key")), readValue(dig(pair, "value"))] as const,
+  );
+  return pairs ? Object.fromEntries(pairs) : (asObject(attributes) ?? {});
+}
+
+/** OTLP wraps each value in an object that names its type. */
+function readValue(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  if (value.kvlistValue) return readAttributes(dig(value, "kvlistValue", "values"));
+  return asArray(dig(value, "arrayValue", "values"))?.map(readValue) ?? Object.values(value)[0];
+}
