@@ -31,7 +31,14 @@ export interface Queries {
 }
 
 export interface WorkerApi extends Queries {
-  open(file: string, summaries: StoredSummaries): TranscriptInfo;
+  open(source: Source, summaries: StoredSummaries): Reading;
+  /** Reads what has changed in the file, or takes its editor's new text. Undefined if nothing has. */
+  update(text?: string): Reading | undefined;
+  /** Counts tokens for a moment, and returns the share done. Rows can be shown in between. */
+  count(): number;
+  runTitles(): readonly string[];
+  /** For each file, undefined if it is no transcript. */
+  describe(files: string[]): (Description | undefined)[];
   /** Has a model write the column's summaries, and returns all that are worth keeping. */
   writeSummaries(
     column: string,
@@ -39,8 +46,8 @@ export interface WorkerApi extends Queries {
   ): Promise<StoredSummaries>;
   /** The column's view as a request body: the text that the command `view` prints. */
   request(column: string, cycle: number, dialect: Dialect): string;
-  /** An invalid policy fails, and leaves the last good one in force. */
   preview(policyText: string, policyFile: string): Preview;
+  previewLastValid(): Preview;
   review(): Review;
   /** Starts or continues a search for better policies, for a moment. */
   tune(starts: boolean): { result?: Tuning; share: number };
@@ -49,8 +56,31 @@ export interface WorkerApi extends Queries {
   textOf(row: RowId, sentTo?: { column: string; cycle: number }): string;
 }
 
+export interface Description {
+  format?: string;
+  /** The start of what was first typed. */
+  opening?: string;
+}
+
+export interface Source {
+  file: string;
+  /** What an unsaved editor holds. `file` is then only its name. */
+  text?: string;
+  run: number;
+}
+
+/** The transcript as it last was when it could be read, and why it cannot be now. */
+export interface Reading {
+  transcript?: TranscriptInfo;
+  fault?: string;
+}
+
+export interface WorkerHostApi extends SummaryHostApi {
+  reading(share: number): void;
+}
+
 /** What the worker asks of the host while summaries are being written. */
-export interface WorkerHostApi {
+export interface SummaryHostApi {
   /** The model's answer, or null once the user has cancelled. */
   complete(prompt: string): string | null;
   progress(cycle: number, share: number): void;
@@ -63,6 +93,8 @@ export interface HostApi extends Queries {
   /** The page has loaded and wants to be shown the state. */
   ready(): void;
   reopen(): void;
+  cancel(): void;
+  pickRun(): void;
   editPolicy(edits: readonly PolicyEdit[]): void;
   savePolicy(): void;
   revertPolicy(): void;
@@ -103,9 +135,18 @@ export interface PageApi {
 }
 
 export type InspectorState =
-  | { status: "loading"; activity: string }
+  | { status: "reading"; share?: number }
+  | { status: "counting"; transcript: TranscriptInfo; share: number }
+  | { status: "cancelled" }
   | { status: "failed"; message: string }
-  | { status: "ready"; transcript: TranscriptInfo; policy: PolicyStatus; preview: Preview };
+  | {
+      status: "ready";
+      transcript: TranscriptInfo;
+      /** Why the file can no longer be read. */
+      fault?: string;
+      policy: PolicyStatus;
+      preview: Preview;
+    };
 
 export interface Review {
   findings: Finding[];
@@ -121,6 +162,9 @@ export interface TranscriptInfo {
   problemCount: number;
   /** The first few, each with its place. */
   problems: string[];
+  skipped?: string;
+  /** Where its file holds several. */
+  run?: { number: number; count: number };
 }
 
 export interface PolicyStatus {
@@ -201,8 +245,8 @@ export interface Frame extends Position {
   agent: string;
   pending: boolean;
   messagesSoFar: number;
-  tokensSoFar: number;
-  accuracy: Accuracy;
+  /** Absent until the tokens have been counted. */
+  soFar?: { tokens: number; accuracy: Accuracy };
   /** For each column. Null before its agent's first call. */
   gauges: (Gauge | null)[];
   rowCount: number;

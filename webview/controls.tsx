@@ -5,7 +5,6 @@ import {
   vsCodeCheckbox,
   vsCodeDropdown,
   vsCodeOption,
-  vsCodeProgressRing,
   vsCodeTextField,
 } from "@vscode/webview-ui-toolkit";
 import { h, type ComponentChildren } from "preact";
@@ -16,7 +15,6 @@ provideVSCodeDesignSystem().register(
   vsCodeCheckbox(),
   vsCodeDropdown(),
   vsCodeOption(),
-  vsCodeProgressRing(),
   vsCodeTextField(),
 );
 
@@ -28,8 +26,6 @@ const toolkit = (tag: string, props: Record<string, unknown>, children?: Compone
 export function Icon({ name }: { name: string }) {
   return <span class={`codicon codicon-${name}`} aria-hidden="true" />;
 }
-
-export const Spinner = () => toolkit("progress-ring", { "aria-label": "Working" });
 
 interface ButtonProps {
   onClick: () => void;

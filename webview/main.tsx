@@ -2,10 +2,9 @@ import "@vscode/codicons/dist/codicon.css";
 import "uplot/dist/uPlot.min.css";
 import "./styles/index.css";
 import { render } from "preact";
-import { Button, Spinner } from "./controls";
 import { act, connect } from "./host";
 import { handleKey } from "./keys";
-import { Notice, Notices } from "./notices";
+import { Notices } from "./notices";
 import { panelOpen, PolicyPanel } from "./policy/panel";
 import { focusedColumn, inspector } from "./state/inspector";
 import { review } from "./state/review";
@@ -13,36 +12,22 @@ import { cycle, goTo, step } from "./state/stepping";
 import { TabBar, TabContent } from "./tabs";
 import { Timeline } from "./timeline/timeline";
 import { Toolbar } from "./toolbar";
+import { Progress, Unopened } from "./unopened";
 
 function Page() {
   const state = inspector.value;
-  if (state.status === "loading") {
-    return (
-      <main class="centred" aria-busy="true">
-        <Spinner />
-        <p>{state.activity}…</p>
-      </main>
-    );
-  }
-  if (state.status === "failed") {
-    return (
-      <main class="centred">
-        <h1>This transcript cannot be shown</h1>
-        <Notice level="error">{state.message}</Notice>
-        <Button onClick={() => act("reopen")}>Try again</Button>
-      </main>
-    );
-  }
+  if (state.status !== "ready" && state.status !== "counting") return <Unopened state={state} />;
   return (
     <>
       <main class="inspector">
         <Toolbar />
         <Notices />
+        {state.status === "counting" && <Progress activity="Counting tokens" share={state.share} />}
         {focusedColumn.value && <Timeline column={focusedColumn.value} />}
-        <TabBar />
+        {state.status === "ready" && <TabBar />}
         <TabContent />
       </main>
-      {panelOpen.value && <PolicyPanel policy={state.policy} />}
+      {state.status === "ready" && panelOpen.value && <PolicyPanel policy={state.policy} />}
     </>
   );
 }

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { plural } from "../src/base/wording";
+import { formatCount, plural } from "../src/base/wording";
 import { Icon, Link } from "./controls";
 import { act, failure } from "./host";
 import { ready } from "./state/inspector";
@@ -22,12 +22,23 @@ export function Notice({
 /** Faults in the transcript, the policy or the last action. */
 export function Notices() {
   if (!ready.value) return null;
-  const { transcript, policy, preview } = ready.value;
+  const { transcript, fault, policy, preview } = ready.value;
   return (
     <>
       {failure.value && (
         <Notice level="error">
           {failure.value} <Link onClick={() => (failure.value = undefined)}>Dismiss</Link>
+        </Notice>
+      )}
+      {fault && (
+        <Notice level="warning">
+          {fault} <span class="muted">Showing it as it last was.</span>
+        </Notice>
+      )}
+      {transcript.run && (
+        <Notice level="info">
+          Run {formatCount(transcript.run.number)} of {formatCount(transcript.run.count)} in this
+          file. <Link onClick={() => act("pickRun")}>Choose a run…</Link>
         </Notice>
       )}
       {policy.error && (

@@ -3,7 +3,7 @@ import { FindingsTab } from "./decide/findings";
 import { DetailPane } from "./detail";
 import { Grid } from "./grid/grid";
 import { frame } from "./state/frame";
-import { focusedColumn } from "./state/inspector";
+import { focusedColumn, ready } from "./state/inspector";
 import { review } from "./state/review";
 import { TABS, tab } from "./state/tab";
 import { ToolsTab } from "./tools/tab";
@@ -30,9 +30,10 @@ export function TabBar() {
 /** On its own, so that a step does not render the whole page again. */
 export function TabContent() {
   const column = focusedColumn.value;
-  if (tab.value === "Findings") return <FindingsTab />;
-  if (tab.value === "Compare") return <CompareTab />;
-  if (tab.value === "Tools") return column ? <ToolsTab column={column} /> : null;
+  const name = ready.value ? tab.value : "Views";
+  if (name === "Findings") return <FindingsTab />;
+  if (name === "Compare") return <CompareTab />;
+  if (name === "Tools") return column ? <ToolsTab column={column} /> : null;
   return (
     <>
       {frame.value && <Grid frame={frame.value} />}

@@ -7,6 +7,7 @@ import {
   type Uri,
 } from "vscode";
 import { Inspector } from "./inspector";
+import { inspectable } from "./origin";
 import { Snapshots } from "./snapshots";
 
 /** Two editors, because only one priority can be declared for each. */
@@ -43,7 +44,7 @@ export class Editors implements Disposable {
 
   async open(uri: Uri): Promise<void> {
     const editor = /\.transcript\.jsonl?$/i.test(uri.path) ? DEFAULT_EDITOR : OPTIONAL_EDITOR;
-    await commands.executeCommand("vscode.openWith", uri, editor);
+    await commands.executeCommand("vscode.openWith", inspectable(uri), editor);
   }
 
   dispose(): void {

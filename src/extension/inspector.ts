@@ -3,16 +3,18 @@ import {
   window,
   type Disposable,
   type ExtensionContext,
+  type Memento,
   type Uri,
   type WebviewPanel,
 } from "vscode";
 import { Channel, type Handlers, type Packet } from "../base/channel";
 import { InputError, messageOf } from "../base/error";
 import { latestOnly } from "../base/latest-only";
-import { presetText } from "../policy/presets";
 import type { HostApi, InspectorState, PageApi, TranscriptInfo } from "../protocol";
 import { copyRequest } from "./copy-request";
-import { askForCycle, pickColumns, showDiff, showPlace, showText } from "./navigation";
+import { load } from "./loader";
+import { askForCycle, pickColumns, pickRun, showDiff, showPlace, showText } from "./navigation";
+import { Origin } from "./origin";
 import { loadPage } from "./page";
 import { PolicyDraft } from "./policy-draft";
 import { nameOf, pickPolicy } from "./policy-files";
@@ -24,22 +26,27 @@ import { WorkerClient } from "./worker-client";
 
 /** One open transcript: joins its page, its worker and its policy. */
 export class Inspector implements Disposable {
-  state: InspectorState = { status: "loading", activity: "Reading the transcript" };
+  state: InspectorState = { status: "reading" };
   readonly page: Channel<PageApi>;
   readonly policy: PolicyDraft;
   private readonly summaries: ModelSummaries;
   private readonly reviewer: Reviewer;
   private worker: WorkerClient;
-  private transcript: TranscriptInfo | undefined;
+  private readonly origin: Origin;
+  private readonly store: Memento;
+  private reading: { transcript: TranscriptInfo; fault?: string } | undefined;
   private policyFault: InputError | undefined;
 
   constructor(
-    readonly uri: Uri,
+    address: Uri,
     readonly panel: WebviewPanel,
     context: ExtensionContext,
     private readonly snapshots: Snapshots,
   ) {
     const { extensionUri, workspaceState } = context;
+    this.origin = new Origin(address);
+    this.store = workspaceState;
+    const { uri } = this.origin;
     this.summaries = new ModelSummaries(uri, context);
     this.worker = this.startWorker();
     this.policy = new PolicyDraft(uri, workspaceState, () => void this.refresh());
@@ -49,17 +56,24 @@ export class Inspector implements Disposable {
     );
     panel.webview.onDidReceiveMessage((packet: Packet) => this.page.receive(packet));
     loadPage(panel.webview, extensionUri);
-    void this.load(this.policy.restore());
+    this.load(this.policy.restore());
   }
 
   async goToCycle(cycle?: number): Promise<void> {
-    cycle ??= this.transcript && (await askForCycle(this.transcript.cycleCount));
+    cycle ??= this.reading && (await askForCycle(this.reading.transcript.cycleCount));
     if (cycle) this.page.notify("goTo", cycle);
   }
 
   async choosePolicy(): Promise<void> {
-    const source = await pickPolicy(this.uri);
+    const source = await pickPolicy(this.origin.uri);
     if (source && (await this.settleDraft())) this.policy.choose(source);
+  }
+
+  async chooseRun(): Promise<void> {
+    const run = await pickRun(await this.worker.call("runTitles"), this.run);
+    if (!run || run === this.run) return;
+    await this.store.update(this.runKey, run);
+    this.reopen();
   }
 
   async savePolicy(): Promise<void> {
@@ -75,6 +89,14 @@ export class Inspector implements Disposable {
     this.reviewer.dispose();
   }
 
+  private get runKey(): string {
+    return `run:${this.origin.uri.toString()}`;
+  }
+
+  private get run(): number {
+    return this.store.get(this.runKey, 1);
+  }
+
   private handlers(): Handlers<HostApi> {
     return {
       frame: (query) => this.worker.call("frame", query),
@@ -85,11 +107,16 @@ export class Inspector implements Disposable {
       copy: (text) => env.clipboard.writeText(text),
       squeeze: (column) => this.worker.call("squeeze", column),
       ready: () => this.show(this.state),
-      reopen: () => {
-        this.worker.dispose();
-        this.worker = this.startWorker();
-        return this.load();
+      reopen: async () => {
+        // The fault may be in the run that was chosen, and the picker needs one that opens.
+        if (!this.worker.isStopped) await this.store.update(this.runKey, undefined);
+        this.reopen();
       },
+      cancel: () => {
+        this.worker.dispose();
+        this.show({ status: "cancelled" });
+      },
+      pickRun: () => this.chooseRun(),
       editPolicy: (edits) => {
         this.policy.edit(edits);
         return this.refresh();
@@ -106,7 +133,11 @@ export class Inspector implements Disposable {
       pickColumns,
       copyRequest: (column, cycle) => copyRequest(this.worker, column, cycle),
       writeSummaries: (column) => this.summaries.write(this.worker, column).then(this.refresh),
-      showSource: async (index) => showPlace(await this.worker.call("locate", index)),
+      showSource: async (index) =>
+        showPlace(
+          await this.worker.call("locate", index),
+          this.origin.isText ? this.origin.uri : undefined,
+        ),
       showText: (row) => showText(this.worker, this.snapshots, row),
       showDiff: (row, column, cycle) =>
         showDiff(this.worker, this.snapshots, row, { column, cycle }),
@@ -114,38 +145,52 @@ export class Inspector implements Disposable {
   }
 
   private startWorker(): WorkerClient {
-    return new WorkerClient(this.summaries.handlers, (cause) => this.fail(cause));
+    const reading = (share: number) => {
+      if (this.state.status === "reading") this.show({ status: "reading", share });
+    };
+    return new WorkerClient({ ...this.summaries.handlers, reading }, (cause) => this.fail(cause));
   }
 
-  private async load(policyRestored?: Promise<void>): Promise<void> {
-    this.transcript = undefined;
-    this.show({ status: "loading", activity: "Reading the transcript" });
-    try {
-      [this.transcript] = await Promise.all([
-        this.worker.call("open", this.uri.fsPath, this.summaries.stored),
-        policyRestored,
-      ]);
-    } catch (error) {
-      return this.fail(error);
-    }
-    this.show({ status: "loading", activity: "Counting tokens" });
-    await this.refresh();
+  private reopen(): void {
+    this.worker.dispose();
+    this.worker = this.startWorker();
+    this.reading = undefined;
+    this.show({ status: "reading" });
+    this.load();
   }
 
-  /** Previews the policy as it now stands. An invalid one leaves the last good preview. */
+  private load(policyRestored?: Promise<void>): void {
+    const { worker, origin, run } = this;
+    load(
+      worker,
+      origin,
+      { run, summaries: this.summaries.stored },
+      {
+        show: (state) => this.show(state),
+        isWatching: () => this.panel.visible,
+        preview: async (transcript, fault) => {
+          await policyRestored;
+          this.reading = { transcript, fault };
+          await this.refresh();
+        },
+      },
+    ).catch((error: unknown) => worker.isStopped || this.fail(error));
+  }
+
+  /** Previews the policy as it now stands. An invalid one leaves the last valid one in force. */
   private readonly refresh = latestOnly(async () => {
-    const { transcript, policy, worker } = this;
-    if (!transcript) return;
+    const { reading, policy, worker } = this;
+    if (!reading) return;
     try {
-      let preview = this.state.status === "ready" ? this.state.preview : undefined;
+      let preview;
       try {
         preview = await worker.call("preview", policy.text(), policy.uri?.fsPath ?? policy.name);
         this.policyFault = undefined;
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         this.policyFault = error;
+        preview = await worker.call("previewLastValid");
       }
-      preview ??= await worker.call("preview", presetText("bursty"), "bursty");
       // The panel names the policy, so its folder is left out.
       const error = this.policyFault?.message.replace(
         policy.uri?.fsPath ?? policy.name,
@@ -158,9 +203,9 @@ export class Inspector implements Disposable {
         isTypedIn: policy.typed !== undefined,
         error,
       };
-      this.show({ status: "ready", transcript, preview, policy: status });
+      this.show({ status: "ready", ...reading, preview, policy: status });
     } catch (error) {
-      this.fail(error);
+      if (!worker.isStopped) this.fail(error);
     }
   });
 

@@ -1,8 +1,9 @@
-import { commands, Uri, window, type ExtensionContext } from "vscode";
+import { commands, env, Uri, window, workspace, type ExtensionContext } from "vscode";
 import { COLUMN_COMMANDS, STEP_COMMANDS, type InspectorState } from "../protocol";
 import { Editors } from "./editors";
 import { installSample } from "./sample";
 import { setUpEndpoint } from "./summary-models";
+import { TranscriptsView } from "./transcripts-view";
 
 /** What tests in the extension host can observe, since they cannot see into a webview. */
 export interface Exports {
@@ -11,15 +12,26 @@ export interface Exports {
 
 export function activate(context: ExtensionContext): Exports {
   const editors = new Editors(context);
+  const transcripts = new TranscriptsView();
   const register = (name: string, run: (argument?: unknown) => unknown) =>
     context.subscriptions.push(commands.registerCommand(`contextInspector.${name}`, run));
-  context.subscriptions.push(editors);
+  context.subscriptions.push(editors, transcripts);
 
   register("inspect", async (argument) => {
     const uri = argument instanceof Uri ? argument : await chooseTranscript();
     if (uri) await editors.open(uri);
   });
   register("openSample", async () => editors.open(await installSample(context)));
+  register("inspectClipboard", async () => {
+    const content = await env.clipboard.readText();
+    const document = await workspace.openTextDocument({ content, language: "json" });
+    await window.showTextDocument(document);
+    await editors.open(document.uri);
+  });
+  register("refreshTranscripts", () => transcripts.refresh());
+  register("showLocalLogs", () => transcripts.showLocalLogs(true));
+  register("hideLocalLogs", () => transcripts.showLocalLogs(false));
+  register("chooseRun", () => editors.active?.chooseRun());
   register("choosePolicy", () => editors.active?.choosePolicy());
   register("savePolicy", () => editors.active?.savePolicy());
   register("revertPolicy", () => editors.active?.policy.revert());
@@ -39,7 +51,7 @@ export function activate(context: ExtensionContext): Exports {
 async function chooseTranscript(): Promise<Uri | undefined> {
   // A tab has the address even of a file too large for a text document.
   const { uri } = (window.tabGroups.activeTabGroup.activeTab?.input ?? {}) as { uri?: Uri };
-  if (uri?.scheme === "file" && !uri.path.endsWith(".context-policy.json")) return uri;
+  if (uri && !uri.path.endsWith(".context-policy.json")) return uri;
   const picked = await window.showOpenDialog({ title: "Inspect Context", openLabel: "Inspect" });
   return picked?.[0];
 }

@@ -11,9 +11,12 @@ const titleOf = (row: RowId) =>
   row.kind === "message" ? `Message ${row.index + 1}` : "Tool definitions";
 
 /** Opens the text editor by its id, or a transcript would open in the inspector again. */
-export async function showPlace({ file, line = 1, column = 1 }: Place): Promise<void> {
+export async function showPlace(
+  { file, line = 1, column = 1 }: Place,
+  uri = Uri.file(file),
+): Promise<void> {
   const selection = new Range(line - 1, column - 1, line - 1, column - 1);
-  await commands.executeCommand("vscode.openWith", Uri.file(file), "default", {
+  await commands.executeCommand("vscode.openWith", uri, "default", {
     ...BESIDE,
     selection,
   });
@@ -59,3 +62,20 @@ export async function pickColumns(names: string[], shown: string[]): Promise<str
   const picked = await window.showQuickPick(items, { title: "Columns to show", canPickMany: true });
   return picked?.map(({ label }) => label);
 }
+
+export async function pickRun(
+  titles: readonly string[],
+  current: number,
+): Promise<number | undefined> {
+  if (titles.length === 0) return void window.showInformationMessage("This file holds one run.");
+  const items = titles.map((title, at) => ({
+    label: `Run ${at + 1}`,
+    description: `${at + 1 === current ? "shown · " : ""}${asPlainText(title)}`,
+    run: at + 1,
+  }));
+  return (await window.showQuickPick(items, { title: "Choose a run", matchOnDescription: true }))
+    ?.run;
+}
+
+/** A pick list would draw `$(name)` as an icon. */
+const asPlainText = (text: string) => text.replaceAll("$(", "\\$(");

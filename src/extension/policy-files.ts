@@ -1,4 +1,5 @@
 /** Finding policy files, and choosing among them. */
+import { homedir } from "node:os";
 import { posix } from "node:path";
 import { QuickPickItemKind, Uri, window, workspace, type QuickPickItem } from "vscode";
 import { PRESET_SUMMARIES } from "../policy/presets";
@@ -14,7 +15,11 @@ export const nameOf = (uri: Uri) => posix.basename(uri.path);
 /** Where a transcript's own policy goes: shop.transcript.json has shop.context-policy.json. */
 export function ownPolicyOf(transcript: Uri): Uri {
   const stem = nameOf(transcript).replace(/(\.transcript|\.traj|\.messages)?(\.\w+)?$/, "");
-  return Uri.joinPath(transcript, "..", stem + SUFFIX);
+  const folder =
+    transcript.scheme === "file"
+      ? Uri.joinPath(transcript, "..")
+      : (workspace.workspaceFolders?.[0]?.uri ?? Uri.file(homedir()));
+  return Uri.joinPath(folder, stem + SUFFIX);
 }
 
 async function policiesIn(folder: Uri | undefined): Promise<Uri[]> {
@@ -27,7 +32,9 @@ async function policiesIn(folder: Uri | undefined): Promise<Uri[]> {
 /** The policies beside a transcript, then those at the workspace root. One named after it leads. */
 export async function nearbyPolicies(transcript: Uri): Promise<Uri[]> {
   const root = workspace.getWorkspaceFolder(transcript) ?? workspace.workspaceFolders?.[0];
-  const folders = await Promise.all([Uri.joinPath(transcript, ".."), root?.uri].map(policiesIn));
+  const folders = await Promise.all(
+    [Uri.joinPath(ownPolicyOf(transcript), ".."), root?.uri].map(policiesIn),
+  );
   const isOwn = (uri: Uri) => Number(nameOf(uri) === nameOf(ownPolicyOf(transcript)));
   return folders.flatMap((files) => files.sort((a, b) => isOwn(b) - isOwn(a)));
 }
@@ -40,7 +47,7 @@ export async function pickPolicy(transcript: Uri): Promise<PolicySource | undefi
   if (!picked || picked.source) return picked?.source;
   const [file] =
     (await window.showOpenDialog({
-      defaultUri: transcript,
+      defaultUri: ownPolicyOf(transcript),
       filters: { Policy: ["json", "jsonc"] },
     })) ?? [];
   return file && { file: file.fsPath };

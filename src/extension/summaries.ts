@@ -1,16 +1,16 @@
 import { ProgressLocation, window, type ExtensionContext, type Uri } from "vscode";
 import type { Handlers } from "../base/channel";
-import type { StoredSummaries, WorkerHostApi } from "../protocol";
+import type { StoredSummaries, SummaryHostApi } from "../protocol";
 import { pickWriter } from "./summary-models";
 import type { WorkerClient } from "./worker-client";
 
 /** The summaries that models wrote for one transcript, and the command that has them written. */
 export class ModelSummaries {
   /** Set only while the command runs, so at any other time the worker has nothing to ask. */
-  private active: Handlers<WorkerHostApi> | undefined;
+  private active: Handlers<SummaryHostApi> | undefined;
   private readonly key: string;
 
-  readonly handlers: Handlers<WorkerHostApi> = {
+  readonly handlers: Handlers<SummaryHostApi> = {
     complete: (prompt) => this.active?.complete(prompt) ?? null,
     progress: (cycle, share) => this.active?.progress(cycle, share),
   };

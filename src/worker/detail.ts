@@ -32,7 +32,8 @@ const TITLES: Record<Subject, string> = {
   rewind: "Rewind",
 };
 
-export function detailOf(row: RowId, { session, lanes }: Stage): Detail {
+export function detailOf(row: RowId, stage: Stage): Detail {
+  const { session, lanes } = stage;
   if (row.kind === "summary") return summaryDetail(lanes.find(({ name }) => name === row.column));
   const blocks = contentOf(row, session.transcript).map(shorten);
   if (row.kind === "repair")
@@ -53,13 +54,14 @@ export function detailOf(row: RowId, { session, lanes }: Stage): Detail {
 
   const result = resultOf(message);
   const cycle = cycleOf(session, message.answers ?? message);
+  const tokens = tokensBetween(stage, message.index, message.index + 1);
   const facts = [
     `message ${formatCount(message.index + 1)}`,
     cycle && `cycle ${formatCount(cycle)}`,
     session.transcript.agents.length > 1 && message.author,
     result?.isError && "an error",
     message.rewound && "on a branch that was rewound",
-    plural(tokensBetween(session, message.index, message.index + 1), "token"),
+    tokens !== undefined && plural(tokens, "token"),
   ];
   return {
     title: result?.tool ? `${result.tool} result` : TITLES[subjectOf(message)],

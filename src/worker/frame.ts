@@ -21,14 +21,14 @@ export function frameOf(
   const { slots, nowRow } = layOut(stage, unfolded);
   const start = wanted === "now" ? nowRow - Math.ceil(rowsWanted * SHARE_BEFORE_NOW) : wanted;
   const firstRow = Math.max(Math.min(start, slots.length - rowsWanted), 0);
+  const tokens = tokensBetween(stage, 0, cycle.messagesBefore);
   return {
     cycle: cycle.number,
     columns: lanes.map(({ name }) => name),
     agent: cycle.agent,
     pending: !cycle.reply,
     messagesSoFar: cycle.messagesBefore,
-    tokensSoFar: tokensBetween(session, 0, cycle.messagesBefore),
-    accuracy: session.accuracy,
+    soFar: tokens === undefined ? undefined : { tokens, accuracy: session.accuracy },
     gauges: lanes.map(gaugeOf),
     rowCount: slots.length,
     nowRow,

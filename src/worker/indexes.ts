@@ -2,6 +2,7 @@
 import { rememberWeakly } from "../base/remember";
 import type { Session } from "../session/session";
 import type { Message } from "../transcript/transcript";
+import type { Stage } from "./stage";
 
 const tokensBefore = rememberWeakly((session: Session) => {
   let sum = 0;
@@ -12,7 +13,12 @@ const tokensBefore = rememberWeakly((session: Session) => {
 });
 
 /** The size of the messages `from` up to but not including `to`. */
-export function tokensBetween(session: Session, from: number, to: number): number {
+export function tokensBetween(
+  { session, isCounted }: Stage,
+  from: number,
+  to: number,
+): number | undefined {
+  if (!isCounted) return undefined;
   const sums = tokensBefore(session);
   return (sums[to] ?? 0) - (sums[from] ?? 0);
 }

@@ -1,11 +1,10 @@
 import { squeezeWindow } from "../analysis/squeeze";
 import { sightingsOf } from "../analysis/visibility";
 import type { Channel } from "../base/channel";
-import { formatPlace, InputError } from "../base/error";
+import { InputError } from "../base/error";
 import { stringifyJson } from "../base/json";
 import { stepAt } from "../engine/replay";
 import { readSources } from "../node/read-tools";
-import { pinpoint, readTranscript } from "../node/read-transcript";
 import { counterFor } from "../node/tokenizer";
 import { parsePolicy, policyError, presetPolicy, type PolicyFile } from "../policy/parse";
 import { settingsFor } from "../policy/resolve";
@@ -15,28 +14,60 @@ import { comparisonOf } from "../session/comparison";
 import { lossesOf, review } from "../session/review";
 import { Session } from "../session/session";
 import { Cancelled } from "../summary/by-model";
-import { resultOf } from "../transcript/transcript";
 import { WRITERS } from "../writers/writers";
 import { columnOf } from "./columns";
+import { describeFile } from "./describe";
 import { detailOf, rowText } from "./detail";
 import { frameOf } from "./frame";
+import { advance } from "./slices";
+import { OpenSource } from "./source";
 import { stageAt } from "./stage";
 import { Summaries } from "./summaries";
 import { startTuning } from "./tuner";
 
-const PROBLEMS_SHOWN = 20;
+const PROGRESS_MS = 100;
 
 /** The worker's side of one inspector: a transcript, and its replays under the last good policy. */
 export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "notify">): WorkerApi {
   let summaries = new Summaries({});
-  let opened: Session | undefined;
+  let source: OpenSource | undefined;
+  /** The session that the page is shown, and a newer one that takes its place at the next preview. */
+  let shown: Session | undefined;
+  let latest: Session | undefined;
+  let counting: Iterator<number, void> | undefined;
   let current: PolicyFile = presetPolicy("bursty");
   let tuner: ReturnType<typeof startTuning> | undefined;
   let runs: readonly AgentRun[] = [];
 
   const session = () => {
-    if (!opened) throw new Error("No transcript is open.");
-    return opened;
+    if (!shown) throw new Error("No transcript is open.");
+    return shown;
+  };
+  const update = (text: string | undefined) => {
+    if (!source?.update(text)) return false;
+    const { transcript } = source;
+    if (transcript && transcript !== latest?.transcript) {
+      const options = { findSummary: summaries.find, readSources, earlier: latest };
+      latest = new Session(transcript, counterFor, options);
+      shown ??= latest;
+    }
+    return true;
+  };
+  const runUnder = (policyFile: PolicyFile) => {
+    const next = latest ?? session();
+    const { agents, strays } = next.run(policyFile);
+    [shown, current] = [next, policyFile];
+    runs = agents.flatMap((run) => {
+      const wantsRecord = run.kind === "agent" && run.settings.strategy !== "recorded";
+      const recorded = wantsRecord && next.asRecorded(run);
+      return recorded ? [run, recorded] : [run];
+    });
+    return {
+      policy: policyFile.policy,
+      shared: settingsFor(policyFile.policy),
+      columns: runs.map(columnOf),
+      notices: strays.map((stray) => policyError(policyFile, stray).message),
+    };
   };
   const runOf = (column: string) => {
     const run = runs.find(({ name }) => name === column);
@@ -48,45 +79,42 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
       session(),
       runs.filter(({ name }) => columns.includes(name)),
       cycle,
+      runs.length > 0,
     );
 
   return {
-    open(file, stored) {
-      const transcript = readTranscript(file);
-      const { format, messages, cycles, problems } = transcript;
-      if (cycles.length === 0)
-        throw new InputError({ file }, "it holds no messages that a model is sent");
+    open(given, stored) {
+      let reported = 0;
       summaries = new Summaries(stored);
-      opened = new Session(transcript, counterFor, { findSummary: summaries.find, readSources });
-      return {
-        format,
-        messageCount: messages.length,
-        cycleCount: cycles.length,
-        toolNames: [
-          ...new Set(messages.flatMap((message) => resultOf(message)?.tool ?? [])),
-        ].sort(),
-        problemCount: problems.length,
-        problems: problems
-          .slice(0, PROBLEMS_SHOWN)
-          .map(({ place, message }) => `${formatPlace(place)}: ${message}`),
-      };
+      source = new OpenSource(given, (share) => {
+        if (performance.now() - reported < PROGRESS_MS) return;
+        reported = performance.now();
+        host.notify("reading", share);
+      });
+      update(given.text);
+      return source.reading;
     },
 
-    preview(text, file) {
-      const policyFile = parsePolicy(text, file);
-      const { agents, strays } = session().run(policyFile);
-      current = policyFile;
-      runs = agents.flatMap((run) => {
-        const wantsRecord = run.kind === "agent" && run.settings.strategy !== "recorded";
-        const recorded = wantsRecord && session().asRecorded(run);
-        return recorded ? [run, recorded] : [run];
-      });
-      return {
-        policy: policyFile.policy,
-        shared: settingsFor(policyFile.policy),
-        columns: runs.map(columnOf),
-        notices: strays.map((stray) => policyError(policyFile, stray).message),
-      };
+    update: (text) => (update(text) ? source?.reading : undefined),
+
+    count() {
+      const { value = 0, done } = advance((counting ??= session().counting()));
+      return done ? 1 : value;
+    },
+
+    runTitles: () => source?.transcript?.runs?.titles ?? [],
+    describe: (files) => files.map(describeFile),
+
+    preview: (text, file) => runUnder(parsePolicy(text, file)),
+
+    previewLastValid() {
+      try {
+        return runUnder(current);
+      } catch (error) {
+        // A transcript that has grown may no longer suit it.
+        if (error instanceof InputError) return runUnder(presetPolicy("bursty"));
+        throw error;
+      }
     },
 
     frame: (query) => frameOf(stage(query), query),
@@ -137,7 +165,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     locate(index) {
       const message = session().transcript.messages[index];
       if (!message) throw new RangeError(`There is no message ${index + 1}.`);
-      return pinpoint(message.place);
+      return source?.pinpoint(message.place) ?? message.place;
     },
 
     textOf(row, sentTo) {

@@ -31,7 +31,7 @@ function messageRow(index: number, stage: Stage): Row {
     subject: subjectOf(message),
     speaker: agents.length > 1 ? speakerOf(message) : undefined,
     ...gistOf(message),
-    tokens: tokensBetween(session, index, index + 1),
+    tokens: tokensBetween(stage, index, index + 1),
   };
   return {
     key: `message:${index}`,
@@ -91,7 +91,8 @@ function describeRemoval(departure: Departure, steps: readonly number[], { repla
   return `${verb} at cycle${cycles.length > 1 ? "s" : ""} ${listOf(cycles)}`;
 }
 
-function foldRow(fold: Fold, { session, lanes, cycle }: Stage): Row {
+function foldRow(fold: Fold, stage: Stage): Row {
+  const { session, lanes, cycle } = stage;
   const { key, from, to, open } = fold;
   const isLater = from >= cycle.messagesBefore;
   const isRewound = session.transcript.messages[from]?.rewound;
@@ -105,7 +106,7 @@ function foldRow(fold: Fold, { session, lanes, cycle }: Stage): Row {
         to - from,
         isLater ? "later message" : isRewound ? "rewound message" : "message",
       ),
-      tokens: tokensBetween(session, from, to),
+      tokens: tokensBetween(stage, from, to),
     },
     cells: lanes.map((lane) => (isLater ? NOTHING : foldCell(fold, lane))),
   };

@@ -22,9 +22,16 @@ export interface Stage {
   readonly session: Session;
   readonly cycle: Cycle;
   readonly lanes: readonly Lane[];
+  /** Rows are shown before their tokens have been counted. */
+  readonly isCounted: boolean;
 }
 
-export function stageAt(session: Session, runs: readonly AgentRun[], cycleNumber: number): Stage {
+export function stageAt(
+  session: Session,
+  runs: readonly AgentRun[],
+  cycleNumber: number,
+  isCounted: boolean,
+): Stage {
   const { cycles } = session.transcript;
   const cycle = cycles[Math.max(Math.min(cycleNumber, cycles.length), 1) - 1];
   if (!cycle) throw new Error("The transcript has no cycles.");
@@ -36,5 +43,5 @@ export function stageAt(session: Session, runs: readonly AgentRun[], cycleNumber
     isCalling: run.replay.agent.name === cycle.agent,
     entries: entriesByMessage(run.replay),
   }));
-  return { session, cycle, lanes };
+  return { session, cycle, lanes, isCounted };
 }

@@ -2,9 +2,7 @@ import type { Tuning } from "../analysis/tuning";
 import type { PolicyFile } from "../policy/parse";
 import type { Session } from "../session/session";
 import { DEFAULT_TRIALS, tuning } from "../session/tune";
-
-/** How long the worker searches before it answers the page again. */
-const SLICE_MS = 40;
+import { advance } from "./slices";
 
 /** A search that goes on a little at each call. */
 export function startTuning(
@@ -14,11 +12,8 @@ export function startTuning(
   const search = tuning([session], policy);
   let result: Tuning | undefined;
   return () => {
-    for (const end = performance.now() + SLICE_MS; performance.now() < end;) {
-      const next = search.next();
-      if (next.done) return { result, share: 1 };
-      result = next.value;
-    }
-    return { result, share: (result?.tried ?? 0) / (DEFAULT_TRIALS + 1) };
+    const { value, done } = advance(search);
+    result = value ?? result;
+    return { result, share: done ? 1 : (result?.tried ?? 0) / (DEFAULT_TRIALS + 1) };
   };
 }

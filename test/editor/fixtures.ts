@@ -99,6 +99,13 @@ export const test = base.extend({
         await editor.openFile(name);
         await expect(grid).toBeVisible();
       },
+      /** Writes a file, and opens it without waiting for the editor to index it. */
+      async inspectNew(name, content) {
+        const file = join(editor.workspace, "logs", name);
+        writeFileSync(file, content);
+        await (await editor.offer(file, name)).click();
+        return file;
+      },
       async type(label, value) {
         const field = inspector.getByRole("textbox", { name: label, exact: true });
         await field.fill(value);

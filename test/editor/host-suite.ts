@@ -59,7 +59,7 @@ const TESTS = {
     );
     await commands.executeCommand("contextInspector.inspect", recording);
     const { preview } = await until(
-      () => state()?.transcript?.format === "context-inspector" && state(),
+      () => state()?.preview && state().transcript.format === "context-inspector" && state(),
     );
     assert.equal(
       preview.columns.find(({ name }) => name === "main as recorded").digest.summaries,

@@ -71,6 +71,10 @@ async function launch(editor, { folder, workspace, profile }) {
 /** `prepare` fills the workspace folder before the editor opens it. */
 export async function openWorkbench(prepare, settings = {}) {
   const scratch = scratchFolder(settings);
+  // The editor must never be shown the logs of whoever runs the tests.
+  const home = join(scratch.folder, "home");
+  for (const name of ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"])
+    process.env[name] = home;
   prepare(scratch.workspace);
   const { page, stop } = await launch(await provideEditor(), scratch);
 
@@ -92,6 +96,7 @@ export async function openWorkbench(prepare, settings = {}) {
   const workbench = {
     page,
     workspace: scratch.workspace,
+    home,
     quickInput,
     choice,
     offer,

@@ -1,10 +1,12 @@
 import { formatCount } from "../../src/base/wording";
 import type { Frame } from "../../src/protocol";
 import { ACCURACIES } from "../labels";
-import { columns, ready } from "../state/inspector";
+import { columns, transcript } from "../state/inspector";
 import { ColumnHead } from "./gauge";
 
 export function Heads({ frame }: { frame: Frame }) {
+  const { soFar } = frame;
+  const { messageCount = 0, skipped } = transcript.value ?? {};
   return (
     <div role="row" aria-rowindex={1} class="row heads">
       <div role="columnheader" class="gutter">
@@ -15,15 +17,21 @@ export function Heads({ frame }: { frame: Frame }) {
         <div class="head-line">
           <b>Full transcript</b>
           <span class="muted clip">never changed</span>
-          <span class="total" title={`Tokens so far, ${ACCURACIES[frame.accuracy].meaning}`}>
-            {ACCURACIES[frame.accuracy].sign}
-            {formatCount(frame.tokensSoFar)}
-          </span>
+          {soFar && (
+            <span class="total" title={`Tokens so far, ${ACCURACIES[soFar.accuracy].meaning}`}>
+              {ACCURACIES[soFar.accuracy].sign}
+              {formatCount(soFar.tokens)}
+            </span>
+          )}
         </div>
         <div class="muted clip">
-          {formatCount(frame.messagesSoFar)} of{" "}
-          {formatCount(ready.value?.transcript.messageCount ?? 0)} messages so far
+          {formatCount(frame.messagesSoFar)} of {formatCount(messageCount)} messages so far
         </div>
+        {skipped && (
+          <div class="muted clip" title={skipped}>
+            {skipped}
+          </div>
+        )}
       </div>
       {frame.columns.map((name, index) => {
         const column = columns.value.find((column) => column.name === name);

@@ -3,7 +3,7 @@ import { computed, effect, signal, untracked } from "@preact/signals";
 import { latestOnly } from "../../src/base/latest-only";
 import type { Detail, Frame, Position, Row, RowId } from "../../src/protocol";
 import { host, reportFailure } from "../host";
-import { ready, shownColumns } from "./inspector";
+import { ready, shownColumns, transcript } from "./inspector";
 import { kept } from "./kept";
 import { cycle } from "./stepping";
 import { tab } from "./tab";
@@ -20,7 +20,8 @@ export const frame = signal<Frame & { followsCycle: boolean }>();
 export const detail = signal<Detail>();
 
 const position = computed<Position | undefined>(
-  () => ready.value && { cycle: cycle.value, columns: shownColumns.value.map(({ name }) => name) },
+  () =>
+    transcript.value && { cycle: cycle.value, columns: shownColumns.value.map(({ name }) => name) },
 );
 
 let foldingShown = folding.peek();
@@ -29,7 +30,9 @@ const fetchFrame = latestOnly(async () => {
   if (!position.value) return;
   // A step scrolls to the call. A change of policy leaves the scroll position alone.
   const followsCycle =
-    position.value.cycle !== frame.value?.cycle || folding.value !== foldingShown;
+    position.value.cycle !== frame.value?.cycle ||
+    !frame.value.soFar !== !ready.value ||
+    folding.value !== foldingShown;
   foldingShown = folding.value;
   const { firstRow, rowsWanted } = wanted.value;
   const rows = await host.call("frame", {
@@ -49,7 +52,8 @@ const fetchDetail = latestOnly(async () => {
 function refetchOn(fetch: () => Promise<void>, ...inputs: { value: unknown }[]): void {
   effect(() => {
     for (const input of inputs) void input.value;
-    untracked(fetch).catch(reportFailure);
+    // A worker that has stopped is reported by the whole page.
+    untracked(fetch).catch((error: unknown) => transcript.value && reportFailure(error));
   });
 }
 

@@ -7,9 +7,13 @@ import { kept } from "./kept";
 /** More would be too narrow to read without the user asking for them. */
 const COLUMNS_BY_DEFAULT = 3;
 
-export const inspector = signal<InspectorState>({ status: "loading", activity: "Starting" });
+export const inspector = signal<InspectorState>({ status: "reading" });
 export const ready = computed(() =>
   inspector.value.status === "ready" ? inspector.value : undefined,
+);
+/** Known, and so shown, before its tokens have been counted. */
+export const transcript = computed(() =>
+  "transcript" in inspector.value ? inspector.value.transcript : undefined,
 );
 export const columns = computed(() => ready.value?.preview.columns ?? []);
 

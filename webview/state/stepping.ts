@@ -1,14 +1,14 @@
 import { computed, effect, signal } from "@preact/signals";
 import type { StepCommand } from "../../src/protocol";
-import { ready, shownColumns } from "./inspector";
+import { shownColumns, transcript } from "./inspector";
 import { kept } from "./kept";
 
 const PLAY_INTERVAL_MS = 250;
 
-/** Zero until the user steps: a transcript opens at its end, where the policy has done most. */
+/** Zero for the end. A transcript opens there, where the policy has done most, and stays there as it grows. */
 const chosen = kept("cycle", 0);
 
-export const cycleCount = computed(() => ready.value?.transcript.cycleCount ?? 1);
+export const cycleCount = computed(() => transcript.value?.cycleCount ?? 1);
 export const cycle = computed(() => Math.min(chosen.value || Infinity, cycleCount.value));
 export const playing = signal(false);
 
@@ -34,7 +34,7 @@ export function destinationOf(command: Exclude<StepCommand, "play">): number | u
 
 export function goTo(target: number): void {
   playing.value = false;
-  chosen.value = Math.max(Math.min(Math.round(target), cycleCount.value), 1);
+  chosen.value = target >= cycleCount.value ? 0 : Math.max(Math.round(target), 1);
 }
 
 export function step(command: StepCommand): void {

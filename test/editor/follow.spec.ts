@@ -1,0 +1,124 @@
+import { appendFileSync, mkdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect } from "@playwright/test";
+import { say, toolLoop, user } from "../support/chat";
+import { jsonl } from "../support/claude-code";
+import { LINES } from "../support/logs";
+import { test } from "./fixtures";
+
+test("a growing log is followed from empty, until it is replaced or deleted", async ({
+  vscode,
+}) => {
+  const { inspector, grid } = vscode;
+  const file = await vscode.inspectNew("growing.transcript.jsonl", "");
+  await expect(inspector.getByRole("alert")).toContainText("the file is empty");
+  appendFileSync(file, jsonl([user("first"), say("one")]));
+  await vscode.atCycle(1);
+
+  const more = jsonl([user("second"), say("two"), user("third")]);
+  appendFileSync(file, more.slice(0, -9));
+  await vscode.atCycle(2);
+  await expect(inspector.locator(".notice")).toHaveCount(0);
+  // Someone who has stepped back is not pulled to the end.
+  await vscode.button("First cycle").click();
+  appendFileSync(file, more.slice(-9));
+  await expect(inspector.locator(".toolbar")).toContainText("of 3");
+  await vscode.atCycle(1);
+
+  writeFileSync(file, jsonl([user("afresh"), say("ok")]));
+  await expect(grid).toContainText("afresh");
+  rmSync(file);
+  await expect(inspector.locator(".notice")).toContainText("no such file");
+  await expect(grid).toContainText("afresh");
+});
+
+test("a rewound branch is marked, and a damaged line is named", async ({ vscode }) => {
+  await vscode.inspectNew("rewound.transcript.jsonl", `${jsonl(LINES["gemini-cli"])}{oops}\n`);
+  const row = vscode.inspector.getByRole("row").filter({ hasText: "wrong" });
+  await expect(row.getByRole("gridcell").first()).toHaveAttribute("title", "rewound");
+  await expect(row).toContainText("rewound at cycle 4");
+  await vscode.inspector.getByText("1 line could not be read").click();
+  await expect(vscode.inspector.locator(".notice")).toContainText("rewound.transcript.jsonl:11:2");
+});
+
+test("a file of many runs offers a picker", async ({ vscode }) => {
+  const runs = ["alpha", "beta"].map((word) => ({ messages: [user(word), say("ok")] }));
+  await vscode.inspectNew("runs.transcript.jsonl", jsonl(runs));
+  await vscode.button("Choose a run…").click();
+  await vscode.choice("beta").click();
+  await expect(vscode.grid).toContainText("beta");
+  await expect(vscode.inspector.locator(".notice")).toContainText("Run 2 of 2");
+});
+
+test("opening a large log shows its progress, and can be cancelled and tried again", async ({
+  vscode,
+}) => {
+  const file = await vscode.inspectNew(
+    "large.transcript.jsonl",
+    jsonl([user("go"), ...toolLoop(100_000)]),
+  );
+  await expect(vscode.inspector.getByRole("progressbar")).toBeVisible();
+  // The button moves when reading gives way to counting.
+  await vscode.button("Cancel").dispatchEvent("click");
+  await expect(vscode.inspector.getByRole("heading")).toHaveText("Opening was cancelled");
+  writeFileSync(file, jsonl([user("go"), ...toolLoop(3)]));
+  await vscode.button("Try again").click();
+  await vscode.atCycle(4);
+});
+
+test("a pasted request is inspected, and followed as it is edited", async ({ vscode }) => {
+  const { page, grid } = vscode;
+  const request = JSON.stringify({ model: "gpt-4o", messages: [user("pasted")] });
+  await page.locator(".editor-group-container").click();
+  await page.evaluate((text) => navigator.clipboard.writeText(text), request);
+  await vscode.command("Context Inspector: Inspect Clipboard");
+  await expect(grid).toContainText("pasted");
+
+  const [text, inspection] = await page.locator(".tabs-container .tab").all();
+  await text.click();
+  await page.locator(".view-line").getByText("pasted").dblclick();
+  await page.keyboard.type("edited");
+  await inspection.click();
+  await expect(grid).toContainText("edited");
+  await text.click();
+  await vscode.command("View: Revert and Close Editor");
+});
+
+test("the activity bar lists the workspace's transcripts, and the user's own on request", async ({
+  vscode,
+}) => {
+  const { page, home, workspace } = vscode;
+  const write = (file, records, age) => {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, jsonl(records));
+    utimesSync(file, Date.now() / 1000 - age, Date.now() / 1000 - age);
+  };
+  const asked = (content) => [{ type: "user", message: { content } }];
+  write(join(home, "projects/shop/a.jsonl"), asked("the older task"), 7200);
+  write(join(home, "projects/shop/b.jsonl"), asked("the newer task"), 3600);
+  write(join(home, "sessions/2026/01/01/rollout.jsonl"), LINES["codex-rollout"], 60);
+  write(join(home, ".gemini/tmp/shop/chats/session.jsonl"), LINES["gemini-cli"], 60);
+  write(join(workspace, "newest.jsonl"), LINES.langchain, -60);
+  write(join(workspace, "settings.json"), [{ role: "admin" }], -120);
+
+  await page.getByRole("tab", { name: "Context Inspector" }).click();
+  const rows = page.getByRole("tree", { name: "Transcripts" }).getByRole("treeitem");
+  await expect(rows.first()).toContainText(/newest\.jsonl.*LangChain/);
+  await expect(rows.filter({ hasText: "task" })).toHaveCount(0);
+
+  await vscode.command("Context Inspector: List My Claude Code");
+  await rows.filter({ hasText: "Workspace" }).click();
+  await expect(rows).toHaveText([
+    /Workspace/,
+    /Claude Code/,
+    /the newer task\s*1 h/,
+    /the older task/,
+    /Codex/,
+    /go/,
+    /Gemini CLI/,
+    /go/,
+  ]);
+  await rows.filter({ hasText: "the older task" }).click();
+  await expect(vscode.grid).toContainText("the older task");
+  await vscode.command("View: Show Explorer");
+});
