@@ -14,7 +14,7 @@ import {
 import { scratch } from "../support/scratch";
 
 function inspect(content, policy = {}) {
-  const worker = createInspection();
+  const worker = createInspection({ notify() {} });
   worker.open({ file: scratch({ "t.json": content }), run: 1 }, {});
   const { columns } = worker.preview(JSON.stringify(policy), "p.json");
   const position = (cycle) => ({ cycle, columns: columns.map(({ name }) => name) });
