@@ -48,7 +48,8 @@ export interface WorkerApi extends Queries {
   request(column: string, cycle: number, dialect: Dialect): string;
   preview(policyText: string, policyFile: string): Preview;
   previewLastValid(): Preview;
-  review(): Review;
+  /** Works on the findings for a moment. Undefined until they are done. */
+  review(): Review | undefined;
   /** Starts or continues a search for better policies, for a moment. */
   tune(starts: boolean): { result?: Tuning; share: number };
   locate(messageIndex: number): Place;

@@ -27,15 +27,16 @@ const DOMINANT_SHARE = 0.2;
 const NOTABLE_COST = 0.02;
 const TRIED_BATCHES = [5, 10, 20];
 
-export function diagnose(subject: Subject, retry: Retry): Observation[] {
-  return [
-    ...sizeFaults(subject, retry),
-    ...lostTask(subject),
-    ...burstRuns(subject),
-    ...costlyTrimming(subject, retry),
-    ...dominantResult(subject),
-    ...noNeed(subject),
-  ];
+/** Undefined stands for a retry that has been made, at which a caller may pause. */
+type Diagnosis = Generator<Observation | undefined>;
+
+export function* diagnose(subject: Subject, retry: Retry): Diagnosis {
+  yield* sizeFaults(subject, retry);
+  yield* lostTask(subject);
+  yield* burstRuns(subject);
+  yield* costlyTrimming(subject, retry);
+  yield* dominantResult(subject);
+  yield* noNeed(subject);
 }
 
 const stepsWhere = ({ outcomes }: Replay, holds: (outcome: Outcome, step: number) => boolean) =>
@@ -43,7 +44,7 @@ const stepsWhere = ({ outcomes }: Replay, holds: (outcome: Outcome, step: number
 const times = (steps: readonly number[]) =>
   steps.length > 1 ? ` This holds at ${plural(steps.length, "cycle")}.` : "";
 
-function* sizeFaults({ replay, settings }: Subject, retry: Retry): Generator<Observation> {
+function* sizeFaults({ replay, settings }: Subject, retry: Retry): Diagnosis {
   const kinds = [
     ["overflow", "error", ({ overflow }: Outcome) => overflow],
     ["over-budget", "error", ({ overBudget, overflow }: Outcome) => overBudget && !overflow],
@@ -63,18 +64,20 @@ function* sizeFaults({ replay, settings }: Subject, retry: Retry): Generator<Obs
       [`Cap results at ${formatCount(cap)}`, "maxResultTokens", cap],
       ["Drop the protection rules", "protect", []],
     ];
-    const remedy = remedies.find(
-      ([, key, value]) =>
-        !retry({ ...settings, [key]: value }).replay.outcomes.some(
-          (outcome) => holds(outcome) || outcome.overBudget,
-        ),
-    );
+    let fix;
+    for (const [label, key, value] of remedies) {
+      const { outcomes } = retry({ ...settings, [key]: value }).replay;
+      if (!outcomes.some((outcome) => holds(outcome) || outcome.overBudget))
+        fix = fixBy(label, [key], value);
+      if (fix) break;
+      yield;
+    }
     yield {
       rule,
       severity,
       step,
       message: `${describeShortfall(replay, step)}${times(steps)}`,
-      fix: remedy && fixBy(remedy[0], [remedy[1]], remedy[2]),
+      fix,
     };
   }
 }
@@ -112,10 +115,7 @@ function* burstRuns({ replay, settings }: Subject): Generator<Observation> {
   yield { rule: "back-to-back-bursts", severity: "warning", step, message, fix, path: ["rolling"] };
 }
 
-function* costlyTrimming(
-  { replay, bill, settings }: Subject,
-  retry: Retry,
-): Generator<Observation> {
+function* costlyTrimming({ replay, bill, settings }: Subject, retry: Retry): Diagnosis {
   const { trim } = settings;
   const misses = bill.cache.flatMap(({ miss }, step) =>
     miss === "trim" || miss === "arguments" ? [step] : [],
@@ -129,10 +129,12 @@ function* costlyTrimming(
   };
   const untrimmed = costOf(false);
   if (untrimmed >= bill.total * (1 - NOTABLE_COST)) return;
-  const batched = TRIED_BATCHES.map((batch) => ({
-    batch,
-    cost: costOf({ ...trim, batch }),
-  })).reduce((a, b) => (b.cost < a.cost ? b : a));
+  let batched = { batch: 1, cost: Infinity };
+  for (const batch of TRIED_BATCHES) {
+    yield;
+    const cost = costOf({ ...trim, batch });
+    if (cost < batched.cost) batched = { batch, cost };
+  }
   const fix =
     batched.cost < untrimmed
       ? fixBy(

@@ -23,10 +23,8 @@ export type Fate =
 /** The agent's entries, by the index of the message that each stands for. */
 export const entriesByMessage = rememberWeakly(({ history, messages }: Replay) => {
   const entries = new Array<Entry | undefined>((messages.at(-1)?.index ?? -1) + 1).fill(undefined);
-  for (const unit of history.units) {
-    for (const entry of unit.entries)
-      if (entry.source && !entry.repair) entries[entry.source.index] = entry;
-  }
+  for (const entry of history.sent)
+    if (entry.source && !entry.repair) entries[entry.source.index] = entry;
   return entries;
 });
 

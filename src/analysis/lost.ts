@@ -3,18 +3,17 @@
  * whose result was removed. It is a heuristic. The recorded agent did see that content, and one under
  * this policy might have managed without it, or fetched it again.
  */
-import { rememberWeakly } from "../base/remember";
 import type { Change, Entry } from "../engine/lifetimes";
 import type { Replay } from "../engine/replay";
 import { changesAt, isInView } from "../engine/view";
 import type { Sizes } from "../tokens/sizes";
-import { isCall, type Part } from "../transcript/parts";
-import { resultOf, type Message } from "../transcript/transcript";
+import type { Part } from "../transcript/parts";
 import { entriesByMessage } from "./fate";
+import { needsByReply, type Need } from "./needs";
 import { valuesOf } from "./values";
 
 export interface Loss {
-  kind: "value" | "repeat";
+  kind: Need["kind"];
   /** The value, or the tool that was called again. */
   what: string;
   cycle: number;
@@ -22,39 +21,6 @@ export interface Loss {
   neededIn: number;
   lostFrom: number;
 }
-
-/** Something that a reply uses, with the messages that hold it: the first `count` of `holders` came earlier. */
-interface Need {
-  kind: Loss["kind"];
-  what: string;
-  holders: readonly number[];
-  count: number;
-}
-
-/** The same for every policy, so a search over policies works it out once. */
-const needsByReply = rememberWeakly((messages: readonly Message[]) => {
-  const holders = new Map<string, number[]>();
-  const needs = new Map<Message | undefined, Need[]>();
-  const hold = (key: string, index: number) =>
-    holders.get(key)?.push(index) ?? holders.set(key, [index]);
-  const need = (kind: Need["kind"], what: string, key: string): Need[] => {
-    const found = holders.get(key);
-    return found ? [{ kind, what, holders: found, count: found.length }] : [];
-  };
-  for (const message of messages) {
-    const values = [...new Set(message.parts.flatMap((part) => [...valuesOf(part).keys()]))];
-    if (message.role === "assistant") {
-      const repeats = message.parts
-        .filter(isCall)
-        .flatMap(({ tool, args }) => need("repeat", tool, `${tool} ${args}`));
-      needs.set(message, [...values.flatMap((value) => need("value", value, value)), ...repeats]);
-    }
-    for (const value of values) hold(value, message.index);
-    const { call } = resultOf(message) ?? {};
-    if (call) hold(`${call.tool} ${call.args}`, message.index);
-  }
-  return needs;
-});
 
 function holdsAfter(part: Part, change: Change | undefined, value: string, sizes: Sizes): boolean {
   if (!change) return valuesOf(part).has(value);
@@ -77,11 +43,13 @@ export function lostThenNeeded(replay: Replay): Loss[] {
     const had = (entry: Entry, { kind, what }: Need) =>
       kind === "repeat"
         ? entry.message.role === "tool"
-        : entry.message.parts.some((part) => valuesOf(part).has(what));
+        : entry.message === entry.source ||
+          entry.message.parts.some((part) => valuesOf(part).has(what));
     const has = (entry: Entry, { kind, what }: Need) => {
       if (!isInView(entry.unit, step)) return false;
       const changes = changesAt(entry, step);
-      if (kind === "repeat") return !changes.some(({ rule }) => rule === "trim");
+      const isTrimmed = changes.some(({ rule }) => rule === "trim");
+      if (kind === "repeat" || isTrimmed || changes.length === 0) return !isTrimmed;
       return entry.message.parts.some((part) =>
         holdsAfter(
           part,

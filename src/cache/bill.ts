@@ -1,4 +1,5 @@
 /** What each of an agent's calls costs. */
+import { rememberWeakly } from "../base/remember";
 import type { Replay } from "../engine/replay";
 import type { Model } from "../models/catalogue";
 import { costOf } from "../models/prices";
@@ -19,6 +20,7 @@ export interface Bill {
 export function billOf(replay: Replay, setting: CacheSetting): Bill {
   const { agent, outcomes, sizes } = replay;
   const cache = simulateCache(replay, setting);
+  const outputTokens = outputsOf(agent)(sizes);
   const costs = agent.cycles.map((cycle, step) => {
     const model = setting.models[step];
     const { readTokens, writeTokens } = cache[step] ?? UNCACHED;
@@ -29,7 +31,7 @@ export function billOf(replay: Replay, setting: CacheSetting): Bill {
       cacheReadTokens: readTokens,
       cacheWriteTokens: writeTokens,
       cacheWriteHourTokens: ttl === "1h" && model?.cache.kind === "blocks" ? writeTokens : 0,
-      outputTokens: outputTokensOf(cycle, sizes),
+      outputTokens: outputTokens[step],
     };
     if (!model) return null;
     const time = setting.startTimes[step] || undefined;
@@ -46,16 +48,16 @@ export function billOf(replay: Replay, setting: CacheSetting): Bill {
 
 /** What the reported usage cost, call by call. Null for a call that has none. */
 export function recordedCosts(
-  { cycles }: Agent,
+  agent: Agent,
   sizes: Sizes,
   models: readonly Model[],
   startTimes: readonly number[],
 ): Cost[] {
-  return cycles.map((cycle, step) => {
+  return agent.cycles.map((cycle, step) => {
     const model = models[step];
     if (!cycle.usage || !model) return null;
     return costOf(
-      { ...cycle.usage, outputTokens: outputTokensOf(cycle, sizes) },
+      { ...cycle.usage, outputTokens: outputsOf(agent)(sizes)[step] },
       model,
       startTimes[step] || undefined,
     );
@@ -69,6 +71,10 @@ export function totalOf(costs: readonly Cost[]): Cost {
     0,
   );
 }
+
+const outputsOf = rememberWeakly(({ cycles }: Agent) =>
+  rememberWeakly((sizes: Sizes) => cycles.map((cycle) => outputTokensOf(cycle, sizes))),
+);
 
 const EMPTY_REPLY: Utterance = { role: "assistant", parts: [] };
 

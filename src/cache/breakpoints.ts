@@ -27,15 +27,16 @@ export function breakpointsAt(
   let beforeNextTrim = nextToTrim && previous(history, step, nextToTrim);
   // Emptying arguments changes the call as well, and OpenAI's calls have no block to carry a mark.
   const skipsCall = kind === "messages" || (settings.trim && settings.trim.arguments);
-  while (skipsCall && beforeNextTrim?.message.role === "assistant")
+  while (skipsCall && beforeNextTrim?.arrival.role === "assistant")
     beforeNextTrim = previous(history, step, beforeNextTrim);
 
-  const after = [newestPlaceholder, beforeNextTrim, last]
-    .filter(
-      (entry, at, all): entry is Entry =>
-        entry !== undefined && entry.unit.role !== "system" && all.indexOf(entry) === at,
-    )
-    .sort((a, b) => a.position - b.position);
+  // The two marks before the last may be in either order, or be one.
+  const isSwapped = (newestPlaceholder?.position ?? -1) > (beforeNextTrim?.position ?? -1);
+  const after: Entry[] = [];
+  for (const entry of isSwapped
+    ? [beforeNextTrim, newestPlaceholder, last]
+    : [newestPlaceholder, beforeNextTrim, last])
+    if (entry && entry.unit.role !== "system" && !after.includes(entry)) after.push(entry);
   return { afterSystem: true, after };
 }
 

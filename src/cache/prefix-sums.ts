@@ -1,15 +1,23 @@
-/** Running totals that can be changed in the middle: a Fenwick tree. */
+/** Running totals that can be changed in the middle: a Fenwick tree. Changes near its end cost least. */
 export class PrefixSums {
   private readonly tree: Int32Array;
+  private length = 0;
 
-  constructor(length: number) {
-    this.tree = new Int32Array(length + 1);
+  constructor(capacity: number) {
+    this.tree = new Int32Array(capacity + 1);
   }
 
-  add(position: number, amount: number): void {
+  push(amount: number): void {
     const { tree } = this;
-    for (let at = position + 1; at < tree.length; at += at & -at)
-      tree[at] = (tree[at] ?? 0) + amount;
+    const node = ++this.length;
+    for (let span = 1; span < (node & -node); span *= 2) amount += tree[node - span] ?? 0;
+    tree[node] = amount;
+  }
+
+  /** `position` must have been pushed. */
+  add(position: number, amount: number): void {
+    const { tree, length } = this;
+    for (let at = position + 1; at <= length; at += at & -at) tree[at] = (tree[at] ?? 0) + amount;
   }
 
   /** The total of positions 0 to `position`. */

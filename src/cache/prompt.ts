@@ -1,9 +1,7 @@
 /** Follows an agent's prompt from step to step: what changed first, and how long each prefix is. */
-import { NEVER, type ChangeRule, type Entry, type Unit } from "../engine/lifetimes";
+import { dropsReasoning, NEVER, type ChangeRule, type Entry, type Unit } from "../engine/lifetimes";
 import type { Replay } from "../engine/replay";
-import { tokensAt } from "../engine/view";
 import type { CacheRules } from "../models/schema";
-import { isBlank, isCall } from "../transcript/parts";
 import { PrefixSums } from "./prefix-sums";
 
 /** The position of the tools, the hidden overhead and the system prompt, ahead of all messages. */
@@ -18,29 +16,36 @@ export interface Edit {
   readonly entry?: Entry;
 }
 
+/** The events of one step form a linked list, the first noted last. */
 interface Event extends Edit {
   readonly tokens: number;
   readonly blocks: number;
+  readonly next: Event | undefined;
 }
 
 export class Prompt {
+  private readonly sent: readonly Entry[];
   private readonly tokens: PrefixSums;
   private readonly blocks: PrefixSums;
-  private readonly events: (Event[] | undefined)[];
+  private readonly events: (Event | undefined)[];
   private nextToArrive = 0;
   private hasConversation = false;
   private preambleTokens = 0;
 
   constructor(
-    private readonly replay: Replay,
+    { history, outcomes }: Replay,
     private readonly kind: CacheRules["kind"],
   ) {
-    const { history, outcomes } = replay;
+    this.sent = history.sent;
     this.tokens = new PrefixSums(history.sent.length);
     this.blocks = new PrefixSums(history.sent.length);
-    this.events = outcomes.map(() => undefined);
+    this.events = new Array<Event | undefined>(outcomes.length).fill(undefined);
     for (const entry of history.sent) this.noteEvents(entry);
-    for (const unit of history.inserted) if (unit.order >= 0) this.noteSummary(unit);
+    for (const unit of history.inserted) {
+      // A summary stands at the position of the first message that it replaced.
+      if (unit.order >= 0)
+        this.noteSummary(unit, history.units[unit.order]?.entries[0]?.position ?? 0);
+    }
   }
 
   /** The tokens up to the end of the message at this position. */
@@ -53,85 +58,81 @@ export class Prompt {
     return this.blocks.through(position);
   }
 
-  /** Moves to the next step. `unrecordedTokens` is a change that the log does not show. */
-  advance(step: number, unrecordedTokens: number): Edit | undefined {
-    const { history, outcomes } = this.replay;
-    const arrivedFrom = this.nextToArrive;
+  /** Moves to the next step, whose view is of this size. `unrecordedTokens` is a change that the log does not show. */
+  advance(step: number, viewTokens: number, unrecordedTokens: number): Edit | undefined {
+    const lastSent = this.nextToArrive - 1;
     let first: Edit | undefined;
-    const note = (edit: Edit) => {
-      if (edit.position < (first?.position ?? arrivedFrom)) first = edit;
-    };
-
     for (
       let entry;
-      (entry = history.sent[this.nextToArrive]) && entry.unit.from === step;
+      (entry = this.sent[this.nextToArrive]) && entry.unit.from === step;
       this.nextToArrive++
     ) {
       const isSystem = entry.unit.role === "system";
       this.hasConversation ||= !isSystem;
       // Anthropic takes system text only ahead of the conversation.
-      if (isSystem && (!this.hasConversation || this.kind === "blocks")) {
-        this.preambleTokens += entry.wholeTokens;
-        if (step > 0) note({ position: PREAMBLE, cause: "system", entry });
-      } else {
-        this.tokens.add(entry.position, entry.wholeTokens);
-        this.blocks.add(entry.position, this.blocksOf(entry));
-      }
+      const isPreamble = isSystem && (!this.hasConversation || this.kind === "blocks");
+      this.tokens.push(isPreamble ? 0 : entry.wholeTokens);
+      this.blocks.push(isPreamble ? 0 : this.blocksOf(entry));
+      if (isPreamble) this.preambleTokens += entry.wholeTokens;
+      if (isPreamble && step > 0) first ??= { position: PREAMBLE, cause: "system", entry };
     }
-    for (const event of this.events[step] ?? []) {
+    for (let event = this.events[step]; event; event = event.next) {
       this.tokens.add(event.position, event.tokens);
       if (event.blocks) this.blocks.add(event.position, event.blocks);
-      note(event);
+      if (event.position <= (first?.position ?? lastSent)) first = event;
     }
 
     // What is outside the history: tools, hidden overhead and an opening message.
-    const outside =
-      (outcomes[step]?.tokens ?? 0) -
-      this.preambleTokens -
-      this.tokens.through(this.nextToArrive - 1);
+    const outside = viewTokens - this.preambleTokens - this.tokens.through(this.nextToArrive - 1);
     // Something unrecorded that went was somewhere earlier, but what came is taken to be new text.
     // Where the cache needs no breakpoint the place matters less, and the best case is assumed.
     const isEarly = unrecordedTokens < 0 && this.kind !== "prefix";
     if (step === 0 || isEarly) this.preambleTokens += outside;
     else if (outside !== 0) this.tokens.add(this.nextToArrive - 1, outside);
-    if (isEarly) note({ position: PREAMBLE, cause: "unrecorded" });
-    return first;
+    return isEarly && first?.position !== PREAMBLE
+      ? { position: PREAMBLE, cause: "unrecorded" }
+      : first;
+  }
+
+  private note(
+    step: number,
+    position: number,
+    cause: EditCause,
+    tokens: number,
+    blocks: number,
+    entry?: Entry,
+  ): void {
+    this.events[step] = { position, cause, entry, tokens, blocks, next: this.events[step] };
   }
 
   private noteEvents(entry: Entry): void {
     const { position, unit, changes } = entry;
-    const add = (step: number, cause: EditCause, tokens: number, blocks: number) =>
-      (this.events[step] ??= []).push({ position, cause, entry, tokens, blocks });
     let blocksLost = 0;
-    for (const { step, rule, savedTokens, part } of changes) {
-      const blocks = Number(part.kind === "reasoning" && this.kind === "blocks");
+    for (const { step, rule, savedTokens } of changes) {
+      const blocks = Number(dropsReasoning(rule) && this.kind === "blocks");
       blocksLost += blocks;
-      add(step, rule, -savedTokens, -blocks);
+      this.note(step, position, rule, 0 - savedTokens, 0 - blocks, entry);
     }
     if (unit.until !== NEVER)
-      add(unit.until, "removal", -tokensAt(entry, unit.until), blocksLost - this.blocksOf(entry));
+      this.note(
+        unit.until,
+        position,
+        "removal",
+        0 - entry.tokens,
+        blocksLost - this.blocksOf(entry),
+        entry,
+      );
   }
 
-  /** A summary stands at the position of the first message that it replaced. */
-  private noteSummary({ order, from, until, tokens }: Unit): void {
-    const { position = 0 } = this.replay.history.units[order]?.entries[0] ?? {};
-    (this.events[from] ??= []).push({ position, cause: "summary", tokens, blocks: 1 });
-    if (until !== NEVER)
-      (this.events[until] ??= []).push({ position, cause: "summary", tokens: -tokens, blocks: -1 });
+  private noteSummary({ from, until, tokens }: Unit, position: number): void {
+    this.note(from, position, "summary", tokens, 1);
+    if (until !== NEVER) this.note(until, position, "summary", -tokens, -1);
   }
 
   /** A run of calls is one position, and so is a run of results. OpenAI counts only the ends of input. */
   private blocksOf(entry: Entry): number {
-    const { role, parts } = entry.message;
+    const { role, blockCount } = entry.arrival;
     if (role === "tool") return Number(entry === entry.unit.entries.at(-1));
-    if (this.kind !== "blocks") return Number(role === "user");
-    let blocks = 0;
-    let afterCall = false;
-    for (const part of parts) {
-      if (isBlank(part)) continue;
-      if (!(afterCall && isCall(part))) blocks++;
-      afterCall = isCall(part);
-    }
-    return blocks;
+    return this.kind === "blocks" ? blockCount : Number(role === "user");
   }
 }

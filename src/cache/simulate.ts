@@ -49,7 +49,7 @@ export function simulateCache(replay: Replay, setting: CacheSetting): CacheUse[]
   let store: Store | undefined;
 
   return outcomes.map((outcome, step): CacheUse => {
-    const edit = prompt.advance(step, unrecordedTokens[step] ?? 0);
+    const edit = prompt.advance(step, outcome.tokens, unrecordedTokens[step] ?? 0);
     const model = models[step];
     if (!model || model.cache.kind === "none") return UNCACHED;
     const { kind, lifetimeSeconds } = model.cache;

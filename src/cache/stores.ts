@@ -24,14 +24,21 @@ export interface Store {
   request(request: Request): Lookup;
 }
 
+const NEAR_END = 8;
+
 /** Edits are never undone, so an entry is good until the first edit at or before its position. */
 export function breakpointStore(prompt: Prompt, rules: CacheRules, lifetimeMs: number): Store {
   /** By position, ascending. */
   const entries: { position: number; usedAt: number }[] = [];
 
   /** The index of the last entry at or before this position. */
-  const floor = (position: number) =>
-    lastIndexWhere(entries, (entry) => entry.position <= position);
+  function floor(position: number): number {
+    // Most breakpoints are at the very start or near the end.
+    if (position === PREAMBLE) return entries[0]?.position === PREAMBLE ? 0 : -1;
+    for (let at = entries.length - 1; at >= 0 && at >= entries.length - NEAR_END; at--)
+      if ((entries[at]?.position ?? 0) <= position) return at;
+    return lastIndexWhere(entries, (entry) => entry.position <= position);
+  }
 
   function find(breakpoint: number, lookBack: number, time: number) {
     const earliest = prompt.blocksThrough(breakpoint) - lookBack;
@@ -44,19 +51,18 @@ export function breakpointStore(prompt: Prompt, rules: CacheRules, lifetimeMs: n
 
   return {
     request({ breakpoints, editedAt, time }) {
-      if (editedAt !== undefined) entries.length = floor(editedAt - 1) + 1;
+      while ((entries[entries.length - 1]?.position ?? -Infinity) >= (editedAt ?? Infinity))
+        entries.pop();
       const longest = entries.at(-1);
       // OpenAI looks back only from the last breakpoint, but also at the end of the system prompt.
       const isOpenAi = rules.kind === "messages" && breakpoints.length > 0;
-      let hit = isOpenAi ? find(PREAMBLE, 0, time) : undefined;
-      for (const position of breakpoints) {
-        const found = find(
-          position,
-          isOpenAi && position !== breakpoints.at(-1) ? 0 : rules.lookBack,
-          time,
-        );
-        if (found && found.position >= (hit?.position ?? PREAMBLE)) hit = found;
+      // A later breakpoint can only find a later entry, so the first hit from the end is the longest.
+      let hit;
+      for (let at = breakpoints.length - 1; at >= 0 && !hit; at--) {
+        const looksBack = !isOpenAi || at === breakpoints.length - 1;
+        hit = find(breakpoints[at] ?? PREAMBLE, looksBack ? rules.lookBack : 0, time);
       }
+      if (isOpenAi) hit ??= find(PREAMBLE, 0, time);
       const failure = !longest
         ? "too-short"
         : hit === longest
@@ -74,6 +80,7 @@ export function breakpointStore(prompt: Prompt, rules: CacheRules, lifetimeMs: n
         const at = floor(position);
         const existing = entries[at];
         if (existing?.position === position) existing.usedAt = time;
+        else if (at === entries.length - 1) entries.push({ position, usedAt: time });
         else entries.splice(at + 1, 0, { position, usedAt: time });
       }
       return {

@@ -1,17 +1,21 @@
 /** Rule 1: which messages an agent may see, and in what form. */
-import { rememberWeakly } from "../base/remember";
+import { remember, rememberWeakly } from "../base/remember";
 import type { Settings } from "../policy/presets";
+import type { Sizes } from "../tokens/sizes";
 import { isBlank, textPart, type Part } from "../transcript/parts";
 import { resultOf, type Message, type Utterance } from "../transcript/transcript";
+import { arrivalOf, type Arrival } from "./arrival";
 
 /** Why a message never enters an agent's history. */
 export type Exclusion = "elsewhere" | "compaction" | "rewind" | "others" | "empty";
+
+type Outlook = Pick<Settings, "strategy" | "others">;
 
 /** What `agent` is sent for this message, or why it is sent nothing. */
 export function seenBy(
   agent: string,
   message: Message,
-  { strategy, others }: Pick<Settings, "strategy" | "others">,
+  { strategy, others }: Outlook,
 ): Utterance | Exclusion {
   if (message.audience && !message.audience.includes(agent)) return "elsewhere";
   if (message.rewindsTo !== undefined) return "rewind";
@@ -23,6 +27,49 @@ export function seenBy(
   const quoted = others === "all" ? quoteAll(message) : quoteText(message);
   return quoted.parts.length > 0 ? quoted : "others";
 }
+
+/** What a message means to one agent's history. */
+export interface Sight {
+  readonly index: number;
+  readonly source: Message;
+  /** Absent for a rewind, and for a compaction that is not applied. */
+  readonly arrival: Arrival | undefined;
+}
+
+/** Undefined if it means nothing. */
+export function sightOf(
+  agent: string,
+  source: Message,
+  outlook: Outlook,
+  sizes: Sizes,
+): Sight | undefined {
+  const seen = seenBy(agent, source, outlook);
+  if (typeof seen === "string" && seen !== "compaction" && seen !== "rewind") return undefined;
+  const arrival = typeof seen === "string" ? undefined : arrivalOf(seen, sizes, source);
+  return { index: source.index, source, arrival };
+}
+
+/** The same for all messages. Few settings bear on it, so most changes of policy find it ready. */
+export function sightsOf(
+  agent: string,
+  messages: readonly Message[],
+  { strategy, others }: Outlook,
+  sizes: Sizes,
+): readonly Sight[] {
+  return sightsBy(messages)(sizes)(JSON.stringify([agent, strategy === "recorded", others]));
+}
+
+const sightsBy = rememberWeakly((messages: readonly Message[]) =>
+  rememberWeakly((sizes: Sizes) =>
+    remember((json: string) => {
+      const [agent, isRecorded, others] = JSON.parse(json) as [string, boolean, Outlook["others"]];
+      const outlook = { strategy: isRecorded ? "recorded" : "full", others } as const;
+      return messages
+        .map((message) => sightOf(agent, message, outlook, sizes))
+        .filter((sight) => sight !== undefined);
+    }),
+  ),
+);
 
 // These forms are remembered because sizes are: the same object is never counted twice.
 

@@ -2,10 +2,18 @@ import { isManaged, type Settings } from "../policy/presets";
 import { budgetOf, markOf } from "../policy/resolve";
 import type { Sizes } from "../tokens/sizes";
 import type { Message, Summary } from "../transcript/transcript";
-import { resultAsText, seenBy } from "./admit";
+import { resultAsText, sightOf, type Sight } from "./admit";
+import { arrivalOf, type Arrival } from "./arrival";
 import { summaryMessage } from "./fold";
 import { History } from "./history";
-import { departureUnder, NEVER, type Entry, type TokensByCategory, type Unit } from "./lifetimes";
+import {
+  departureUnder,
+  NEVER,
+  dropsReasoning,
+  type Entry,
+  type TokensByCategory,
+  type Unit,
+} from "./lifetimes";
 import { planStep, type Call, type Plan } from "./plan";
 import { Protection } from "./protect";
 import { Reasoning } from "./reasoning";
@@ -43,6 +51,7 @@ export class AgentContext {
   readonly history = new History();
   private readonly protection = new Protection(this.history);
   private readonly reasoning: Reasoning;
+  private readonly opening: Arrival;
   private trimmer: Trimmer | undefined;
   /** Set while the summary still tells of a branch that was abandoned. */
   private rewrite: Rewrite | undefined;
@@ -55,6 +64,7 @@ export class AgentContext {
     private readonly sizes: Sizes,
   ) {
     this.reasoning = new Reasoning(this.history, sizes);
+    this.opening = opening(sizes);
     this.adopt(settings);
   }
 
@@ -63,27 +73,30 @@ export class AgentContext {
     if (settings !== this.settings) this.adopt(settings);
   }
 
-  admit(source: Message): void {
+  admit(message: Message): void {
+    const sight = sightOf(this.agent, message, this.settings, this.sizes);
+    if (sight) this.see(sight);
+  }
+
+  /** `admit`, for a caller that already has the sight. */
+  see({ source, arrival }: Sight): void {
     const { history } = this;
-    const seen = seenBy(this.agent, source, this.settings);
-    if (seen === "compaction") this.reasoning.noteEdit(history.units.length - 1);
-    if (seen === "rewind") this.rewind(source.rewindsTo ?? source.index);
-    if (typeof seen === "string") return;
+    if (source.rewindsTo !== undefined) return this.rewind(source.rewindsTo);
+    if (!arrival) return this.reasoning.noteEdit(history.units.length - 1);
     // A compaction may put in several messages, of which only the first replaces anything.
-    if (source.compaction && !history.unsent.at(-1)?.source?.compaction)
-      this.remove([...history.live]);
+    if (source.compaction && !history.unsent.at(-1)?.source?.compaction) this.remove(history.live);
 
     const unit = this.unitAwaiting(source);
-    const message = seen.role === "tool" && !unit ? resultAsText(source) : seen;
-    const arrival = { message, source, tokens: this.sizes.message(message) };
+    if (arrival.role === "tool" && !unit)
+      arrival = arrivalOf(resultAsText(source), this.sizes, source);
     const entry = unit ? history.join(unit, arrival) : history.append(arrival, source.typed);
     this.protection.consider(entry);
     this.reasoning.track(entry);
   }
 
   plan(call: Call): Plan {
-    const { history, sizes, reasoning, trimmer, rewrite } = this;
-    return planStep({ history, sizes, reasoning, trimmer, rewrite }, call);
+    const { history, sizes, reasoning, trimmer, rewrite, opening } = this;
+    return planStep({ history, sizes, reasoning, trimmer, rewrite, opening }, call);
   }
 
   /** Applies a plan. If that asks for a summary, the caller supplies it. */
@@ -92,27 +105,23 @@ export class AgentContext {
     let trimmedNow = 0;
     for (const change of plan.changes) {
       history.change(change);
-      if (change.part.kind === "reasoning") this.reasoning.forget(change.entry);
+      if (dropsReasoning(change.rule)) this.reasoning.forget(change.entry);
       if (change.rule !== "trim") continue;
       trimmer?.forget(change.entry);
       trimmedNow++;
     }
-    for (const addition of plan.additions) {
-      if (addition.unit) history.join(addition.unit, addition);
-      else history.append(addition);
+    for (const { arrival, unit } of plan.additions) {
+      if (unit) history.join(unit, arrival);
+      else history.append(arrival);
     }
     this.remove(plan.removed);
     if (summary) {
       this.rewrite = undefined;
-      const message = summaryMessage(summary.text);
-      const tokens = sizes.message(message);
-      this.removedTokens += (history.summary?.tokens ?? 0) - tokens;
-      history.summarise(
-        { message, tokens, source: undefined, repair: "summary" },
-        plan.summaryOrder,
-      );
+      const arrival = arrivalOf(summaryMessage(summary.text), sizes, undefined, "summary");
+      this.removedTokens += (history.summary?.tokens ?? 0) - arrival.tokens;
+      history.summarise(arrival, plan.summaryOrder);
     }
-    history.open(needsOpening(history) ? opening(sizes) : undefined);
+    history.open(needsOpening(history) ? this.opening : undefined);
     this.reasoning.noteEdit(plan.editedAt);
     if (plan.call.isSent) this.reasoning.forgetEdits();
     for (const entry of history.unsent) if (entry.unit.until === NEVER) trimmer?.track(entry);

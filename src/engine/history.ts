@@ -1,8 +1,9 @@
+import type { Arrival } from "./arrival";
 import {
+  appended,
   createEntry,
   createUnit,
   NEVER,
-  type Arrival,
   type Change,
   type Departure,
   type Entry,
@@ -14,8 +15,9 @@ import {
 export class History {
   /** Every unit there has been, in the order they are sent. */
   readonly units: Unit[] = [];
-  /** Those still in the view: the conversation, and the system messages. */
-  readonly live = new Set<Unit>();
+  /** Those still in the view: the ends of the conversation, which is a linked list, and the system messages. */
+  first: Unit | undefined;
+  private last: Unit | undefined;
   readonly system: Unit[] = [];
   /** Every opening message and summary there has been, and the current ones. They are outside the totals. */
   readonly inserted: Unit[] = [];
@@ -46,9 +48,16 @@ export class History {
   newestPlaceholder: Entry | undefined;
   private question: Unit | undefined;
 
+  /** The conversation as it stands in the view. */
+  get live(): Unit[] {
+    const units = [];
+    for (let unit = this.first; unit; unit = unit.after) units.push(unit);
+    return units;
+  }
+
   /** Adds a message as a unit of its own. */
   append(arrival: Arrival, startsTurn = false): Entry {
-    const { role } = arrival.message;
+    const { role } = arrival;
     const question = role === "system" || startsTurn ? undefined : this.question;
     const unit = createUnit(role, this.units.length, this.step, question);
     this.units.push(unit);
@@ -57,7 +66,8 @@ export class History {
     if (role === "system") {
       this.system.push(unit);
     } else {
-      this.live.add(unit);
+      this.link(this.last, unit);
+      this.link(unit, undefined);
       this.newest = this.handOver(this.newest, unit);
       if (startsTurn) this.question = this.handOver(this.question, unit);
     }
@@ -67,7 +77,7 @@ export class History {
   /** Adds a message to a unit that has not been sent yet. */
   join(unit: Unit, arrival: Arrival): Entry {
     const entry = createEntry(arrival, unit);
-    unit.entries.push(entry);
+    unit.entries = appended(unit.entries, entry);
     this.unsent.push(entry);
     this.grow(entry, entry.tokens);
     return entry;
@@ -90,7 +100,7 @@ export class History {
 
   change(change: Change): void {
     const { entry } = change;
-    entry.changes = [...entry.changes, change];
+    entry.changes = appended(entry.changes, change);
     this.grow(entry, -entry.tokens);
     entry.tokens -= change.savedTokens;
     if (change.rule === "trim") {
@@ -104,7 +114,7 @@ export class History {
   remove(unit: Unit, departure: Departure): void {
     unit.departure = departure;
     unit.until = this.step;
-    this.live.delete(unit);
+    if (unit.role !== "system") this.link(unit.before, unit.after);
     if (unit.question) unit.question.followers--;
     for (const entry of unit.entries) {
       this.grow(entry, -entry.tokens);
@@ -116,7 +126,7 @@ export class History {
 
   /** After a rewind, the last unit left is the newest again, and its turn the current one. */
   resume(): void {
-    const last = [...this.live].at(-1);
+    const { last } = this;
     const question = last?.question ?? (last?.entries[0]?.source?.typed ? last : undefined);
     this.newest = this.handOver(this.newest, last);
     this.question = this.handOver(this.question, question);
@@ -160,10 +170,17 @@ export class History {
     if (current) current.until = this.step;
     if (!next) return undefined;
     const unit = createUnit("user", order, this.step);
-    unit.entries.push(createEntry(next, unit));
+    unit.entries = [createEntry(next, unit)];
     unit.tokens = next.tokens;
     this.inserted.push(unit);
     return unit;
+  }
+
+  private link(before: Unit | undefined, after: Unit | undefined): void {
+    if (before) before.after = after;
+    else this.first = after;
+    if (after) after.before = before;
+    else this.last = before;
   }
 
   private handOver(from: Unit | undefined, to: Unit | undefined): Unit | undefined {

@@ -6,7 +6,8 @@
  */
 import type { Settings } from "../policy/presets";
 import type { Part } from "../transcript/parts";
-import { resultOf, type Message, type Utterance } from "../transcript/transcript";
+import type { Message, Utterance } from "../transcript/transcript";
+import type { Arrival } from "./arrival";
 
 /** A step that never comes. Small enough for V8 to store as an integer. */
 export const NEVER = 2 ** 30 - 1;
@@ -41,6 +42,8 @@ export type ChangeRule =
   /** Reasoning that an earlier edit has invalidated. */
   | "invalidated";
 
+export const dropsReasoning = (rule: ChangeRule) => rule === "reasoning" || rule === "invalidated";
+
 export interface Change {
   readonly entry: Entry;
   readonly part: Part;
@@ -58,6 +61,7 @@ export interface Change {
 
 /** One message in one agent's history. */
 export interface Entry {
+  readonly arrival: Arrival;
   /** What is sent, before any change. */
   readonly message: Utterance;
   /** The message that it stands for, or for a repair the one that it follows. */
@@ -83,7 +87,7 @@ export interface Unit {
   /** Its position in the history. */
   readonly order: number;
   readonly role: Utterance["role"];
-  readonly entries: Entry[];
+  entries: readonly Entry[];
   /** The typed message whose turn it is in. */
   readonly question: Unit | undefined;
   /** It is in the views of steps `from` up to but not including `until`. */
@@ -99,15 +103,23 @@ export interface Unit {
   pins: number;
   /** For a typed message, how many other units of its turn are still in the view. */
   followers: number;
+  /** Its neighbours in the conversation, while it is in the view. */
+  before: Unit | undefined;
+  after: Unit | undefined;
 }
 
-const NO_CHANGES: readonly Change[] = [];
+export const NO_CHANGES: readonly Change[] = [];
+const NO_ENTRIES: readonly Entry[] = [];
+
+/** `push` leaves room for sixteen more, which in a long run is most of its memory. */
+export const appended = <T>(items: readonly T[], item: T): readonly T[] =>
+  items.length === 0 ? [item] : items.length === 1 ? [items[0] as T, item] : items.concat([item]);
 
 export function createUnit(role: Unit["role"], order: number, from: number, question?: Unit): Unit {
   return {
     order,
     role,
-    entries: [],
+    entries: NO_ENTRIES,
     question,
     from,
     until: NEVER,
@@ -117,22 +129,15 @@ export function createUnit(role: Unit["role"], order: number, from: number, ques
     tokens: 0,
     pins: 0,
     followers: 0,
+    before: undefined,
+    after: undefined,
   };
 }
 
-export interface Arrival {
-  readonly message: Utterance;
-  readonly tokens: number;
-  readonly source: Message | undefined;
-  readonly repair?: Repair;
-}
-
-export function categoryOf(message: Utterance): Category {
-  return message.role === "tool" || resultOf(message) ? "results" : message.role;
-}
-
-export function createEntry({ message, tokens, source, repair }: Arrival, unit: Unit): Entry {
+export function createEntry(arrival: Arrival, unit: Unit): Entry {
+  const { message, source, repair, tokens, category } = arrival;
   return {
+    arrival,
     message,
     source,
     repair,
@@ -140,7 +145,7 @@ export function createEntry({ message, tokens, source, repair }: Arrival, unit: 
     position: -1,
     wholeTokens: tokens,
     tokens,
-    category: repair === "summary" ? repair : categoryOf(message),
+    category,
     changes: NO_CHANGES,
     protectedBy: undefined,
     protectedUntil: 0,
@@ -149,7 +154,9 @@ export function createEntry({ message, tokens, source, repair }: Arrival, unit: 
 }
 
 export function totalSaved(changes: readonly Change[]): number {
-  return changes.reduce((tokens, { savedTokens }) => tokens + savedTokens, 0);
+  let tokens = 0;
+  for (const { savedTokens } of changes) tokens += savedTokens;
+  return tokens;
 }
 
 export function departureUnder({ strategy }: Pick<Settings, "strategy">): Departure {

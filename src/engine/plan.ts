@@ -4,11 +4,12 @@ import { budgetOf, markOf } from "../policy/resolve";
 import type { Sizes } from "../tokens/sizes";
 import type { Shape } from "../tools/shape";
 import type { ToolDefinition } from "../transcript/transcript";
+import type { Arrival } from "./arrival";
 import { planFold, summaryMessage, type Fold } from "./fold";
 import type { History } from "./history";
-import { NEVER, totalSaved, type Change } from "./lifetimes";
+import { dropsReasoning, NEVER, totalSaved, type Change } from "./lifetimes";
 import type { Reasoning, ReasoningKept } from "./reasoning";
-import { needsOpening, opening, planAdditions, type Addition } from "./repair";
+import { needsOpening, planAdditions, type Addition } from "./repair";
 import type { Rewrite } from "./rewind";
 import { planRoll, REMOVE_NOTHING } from "./roll";
 import { capOf, planShapes } from "./shape";
@@ -47,19 +48,27 @@ export interface State {
   readonly reasoning: Reasoning;
   readonly trimmer: Trimmer | undefined;
   readonly rewrite: Rewrite | undefined;
+  readonly opening: Arrival;
 }
 
 const EMPTY_SUMMARY = summaryMessage("");
 
-export function planStep({ history, sizes, reasoning, trimmer, rewrite }: State, call: Call): Plan {
+/** Most steps change little, so most lists need no copy. */
+const joined = (a: readonly Change[], b: readonly Change[]) =>
+  b.length === 0 ? a : a.length === 0 ? b : a.concat(b);
+
+export function planStep(
+  { history, sizes, reasoning, trimmer, rewrite, opening }: State,
+  call: Call,
+): Plan {
   const { settings, windowTokens } = call;
   const budgetTokens = budgetOf(windowTokens, settings);
   const additions = planAdditions(history, sizes);
   const extraTokens = additions.reduce(
-    (sum, { tokens }) => sum + tokens,
+    (sum, { arrival }) => sum + arrival.tokens,
     call.requestTokens + call.hiddenTokens,
   );
-  const openingTokens = opening(sizes).tokens;
+  const openingTokens = opening.tokens;
   const wholeTokens =
     history.tokens +
     extraTokens +
@@ -67,19 +76,23 @@ export function planStep({ history, sizes, reasoning, trimmer, rewrite }: State,
     (needsOpening(history) ? openingTokens : 0);
 
   const isContinued = additions.some(({ unit }) => !unit);
-  const changes = reasoning.planExpired(call.reasoning, isContinued);
-  const add = (more: readonly Change[]) => more.forEach((change) => changes.push(change));
-  const viewTokens = () => wholeTokens - totalSaved(changes);
+  let changes = reasoning.planExpired(call.reasoning, isContinued);
 
   let fold: Fold = REMOVE_NOTHING;
   if (isManaged(settings.strategy)) {
-    add(planShapes(history, call.shape, capOf(settings, budgetTokens), sizes));
-    if (trimmer && viewTokens() > markOf(trimmer.settings.above, budgetTokens))
-      add(trimmer.plan(history.step));
+    changes = joined(
+      changes,
+      planShapes(history, call.shape, capOf(settings, budgetTokens), sizes),
+    );
+    if (trimmer && wholeTokens - totalSaved(changes) > markOf(trimmer.settings.above, budgetTokens))
+      changes = joined(changes, trimmer.plan(history.step));
 
     const highTokens = markOf(settings.rolling.high, budgetTokens);
     const summarises = settings.strategy === "summary";
-    if (viewTokens() >= highTokens || (summarises && settings.summary.when === "every-cycle")) {
+    if (
+      wholeTokens - totalSaved(changes) >= highTokens ||
+      (summarises && settings.summary.when === "every-cycle")
+    ) {
       const load = { extraTokens, changes, openingTokens };
       const marks = {
         highTokens,
@@ -105,9 +118,10 @@ export function planStep({ history, sizes, reasoning, trimmer, rewrite }: State,
   const firstRemoved = removed.reduce((order, unit) => Math.min(order, unit.order), NEVER);
   const summaryOrder = Math.min(history.summary?.order ?? NEVER, summary ? firstRemoved : NEVER);
   let editedAt = summary ? summaryOrder : firstRemoved;
-  for (const { part, entry } of changes) {
-    if (part.kind !== "reasoning") editedAt = Math.min(editedAt, entry.unit.order);
+  for (const { rule, entry } of changes) {
+    if (!dropsReasoning(rule)) editedAt = Math.min(editedAt, entry.unit.order);
   }
-  if (call.reasoning === "bound") add(reasoning.planInvalidated(editedAt, removed));
+  if (call.reasoning === "bound")
+    changes = joined(changes, reasoning.planInvalidated(editedAt, removed));
   return { call, changes, additions, removed, lowOutOfReach, summary, summaryOrder, editedAt };
 }

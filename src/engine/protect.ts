@@ -35,7 +35,7 @@ export class Protection {
   consider(entry: Entry): void {
     const message = entry.source;
     if (!message || entry.repair) return;
-    if (message.role === "system") this.protect(entry, "being a system message");
+    if (entry.arrival.role === "system") this.protect(entry, "being a system message");
     if (message.typed) this.firstTyped ??= entry;
     if (entry === this.firstTyped && this.keepsFirstTyped)
       this.protect(entry, "being the first typed message");

@@ -2,7 +2,7 @@
 import type { ReasoningRule } from "../models/schema";
 import type { Sizes } from "../tokens/sizes";
 import type { History } from "./history";
-import { NEVER, type Change, type Entry, type Unit } from "./lifetimes";
+import { NEVER, NO_CHANGES, type Change, type Entry, type Unit } from "./lifetimes";
 
 /** "none" is for a call to another model than the one that reasoned. */
 export type ReasoningKept = ReasoningRule | "none";
@@ -19,11 +19,11 @@ export class Reasoning {
   ) {}
 
   track(entry: Entry): void {
-    if (entry.message.parts.some(({ kind }) => kind === "reasoning")) this.kept.add(entry);
+    if (entry.arrival.hasReasoning) this.kept.add(entry);
   }
 
   forget(entry: Entry): void {
-    this.kept.delete(entry);
+    if (this.kept.size > 0) this.kept.delete(entry);
   }
 
   /** Notes that whatever follows this position was produced under another prompt. */
@@ -37,8 +37,8 @@ export class Reasoning {
   }
 
   /** Reasoning that the model does not keep. `continues` is whether a user message is being added. */
-  planExpired(rule: ReasoningKept, continues: boolean): Change[] {
-    if (this.kept.size === 0 || rule === "all" || rule === "bound") return [];
+  planExpired(rule: ReasoningKept, continues: boolean): readonly Change[] {
+    if (this.kept.size === 0 || rule === "all" || rule === "bound") return NO_CHANGES;
     const lastUser = this.history.unsent.findLast(({ message }) => message.role === "user");
     const turnStart = rule === "none" || continues ? NEVER : lastUser?.unit.order;
     return turnStart === undefined ? [] : this.drop("reasoning", ({ order }) => order <= turnStart);
@@ -47,7 +47,7 @@ export class Reasoning {
   /** Reasoning that follows an edit at `editedAt`, or an earlier edit, and is not being removed. */
   planInvalidated(editedAt: number, removed: readonly Unit[]): Change[] {
     const from = Math.min(this.editedAt, editedAt);
-    if (from === NEVER) return [];
+    if (from === NEVER || this.kept.size === 0) return [];
     const gone = new Set(removed);
     return this.drop("invalidated", (unit) => unit.order > from && !gone.has(unit));
   }

@@ -1,9 +1,10 @@
 /** Rule 6: what must be added for a provider to accept the view. */
 import type { Sizes } from "../tokens/sizes";
 import { textPart, type CallPart } from "../transcript/parts";
-import { resultOf, type Utterance } from "../transcript/transcript";
+import { resultOf, type Message, type Utterance } from "../transcript/transcript";
+import { arrivalOf, type Arrival } from "./arrival";
 import type { History } from "./history";
-import { NEVER, type Arrival, type Repair, type Unit } from "./lifetimes";
+import { NEVER, type Repair, type Unit } from "./lifetimes";
 
 export const REPAIR_TEXTS: Record<Exclude<Repair, "summary">, string> = {
   opening: "Begin.",
@@ -15,60 +16,48 @@ const OPENING: Utterance = { role: "user", parts: [textPart(REPAIR_TEXTS.opening
 const CONTINUATION: Utterance = { role: "user", parts: [textPart(REPAIR_TEXTS.continuation)] };
 const NO_RESULT = [textPart(REPAIR_TEXTS["missing-result"])];
 
-export interface Addition extends Arrival {
+export interface Addition {
+  readonly arrival: Arrival;
   /** The unit that it joins. Without one, it ends the view. */
   readonly unit?: Unit;
 }
 
-export function opening(sizes: Sizes): Arrival {
-  return { message: OPENING, tokens: sizes.message(OPENING), source: undefined, repair: "opening" };
-}
+export const opening = (sizes: Sizes, after?: Message) =>
+  arrivalOf(OPENING, sizes, after, "opening");
 
 /** Whether the view starts with the assistant. */
-export function needsOpening({ live, summary }: History): boolean {
-  const [first] = live;
+export function needsOpening({ first, summary }: History): boolean {
   return first?.role === "assistant" && first.order < (summary?.order ?? NEVER);
 }
 
 /** Stand-ins for results that never came, and a last word if the view would not end on input. */
 export function planAdditions({ unsent, newest }: History, sizes: Sizes): Addition[] {
   const additions: Addition[] = [];
-  for (const { message, unit } of unsent) {
-    if (message.role !== "assistant" || unit.until !== NEVER) continue;
-    for (const call of unansweredCalls(message, unit)) {
+  for (const { arrival, unit } of unsent) {
+    // Only results join a unit that has calls, one for each.
+    if (arrival.callCount < unit.entries.length || unit.until !== NEVER) continue;
+    for (const call of arrival.message.parts) {
+      if (call.kind !== "call" || isAnswered(call, unit)) continue;
       const standIn: Utterance = {
         role: "tool",
         parts: [{ kind: "result", callId: call.id, call, tool: call.tool, content: NO_RESULT }],
       };
-      const source = unit.entries.at(-1)?.source;
       additions.push({
-        message: standIn,
-        tokens: sizes.message(standIn),
-        source,
-        repair: "missing-result",
+        arrival: arrivalOf(standIn, sizes, unit.entries.at(-1)?.source, "missing-result"),
         unit,
       });
     }
   }
 
   const last = newest?.until === NEVER ? newest.entries.at(-1) : undefined;
-  if (!last) {
-    additions.push({ ...opening(sizes), source: unsent.at(-1)?.source });
-  } else if (last.message.role === "assistant" && additions.at(-1)?.unit !== newest) {
-    const tokens = sizes.message(CONTINUATION);
+  if (!last) additions.push({ arrival: opening(sizes, unsent.at(-1)?.source) });
+  else if (last.arrival.role === "assistant" && additions.at(-1)?.unit !== newest)
     additions.push({
-      message: CONTINUATION,
-      tokens,
-      source: unsent.at(-1)?.source,
-      repair: "continuation",
+      arrival: arrivalOf(CONTINUATION, sizes, unsent.at(-1)?.source, "continuation"),
     });
-  }
   return additions;
 }
 
-function unansweredCalls({ parts }: Utterance, { entries }: Unit): CallPart[] {
-  return parts.filter(
-    (part): part is CallPart =>
-      part.kind === "call" && !entries.some(({ message }) => resultOf(message)?.call === part),
-  );
+function isAnswered(call: CallPart, { entries }: Unit): boolean {
+  return entries.some(({ message }) => resultOf(message)?.call === call);
 }

@@ -2,9 +2,10 @@ import { lastIndexWhere } from "../base/search";
 import type { Settings } from "../policy/presets";
 import type { Sizes } from "../tokens/sizes";
 import type { Agent, Cycle, Message, Summary } from "../transcript/transcript";
+import { sightsOf, type Sight } from "./admit";
 import { AgentContext, type Outcome } from "./context";
 import type { SummaryRequest } from "./fold";
-import type { Call } from "./plan";
+import type { Call, Plan } from "./plan";
 import type { History } from "./history";
 
 export interface ReplayInput {
@@ -27,30 +28,62 @@ export interface Replay extends ReplayInput {
 }
 
 export function replay(input: ReplayInput): Replay {
-  const steps = replaying(input);
-  let next = steps.next();
-  while (!next.done) next = steps.next(input.summarise(...next.value));
-  return next.value;
+  const run = new Replayer(input);
+  for (let plan; (plan = run.plan());)
+    run.commit(plan, plan.summary && input.summarise(plan.summary, run.step));
+  return run.result;
 }
 
-/** A replay that pauses for each summary, so that a caller can take its time over them. */
-export function* replaying(
-  input: ReplayInput,
-): Generator<[SummaryRequest, step: number], Replay, Summary> {
-  const { agent, messages, settings, sizes, callAt } = input;
-  const context = new AgentContext(agent.name, settings, sizes);
-  const outcomes: Outcome[] = [];
-  let next = 0;
-  for (let step = 0, cycle; (cycle = agent.cycles[step]); step++) {
-    const call = callAt(cycle, step);
-    context.configure(call.settings);
-    for (let message; (message = messages[next]) && message.index < cycle.messagesBefore; next++) {
-      context.admit(message);
-    }
-    const plan = context.plan(call);
-    outcomes.push(context.commit(plan, plan.summary && (yield [plan.summary, step])));
+/** A replay one step at a time, so that a caller can take its time over a summary. */
+export class Replayer {
+  private readonly context: AgentContext;
+  private readonly outcomes: Outcome[] = [];
+  private seen: { settings: Settings; sights: readonly Sight[]; next: number } | undefined;
+
+  constructor(private readonly input: ReplayInput) {
+    this.context = new AgentContext(input.agent.name, input.settings, input.sizes);
   }
-  return { ...input, context, history: context.history, outcomes };
+
+  get step(): number {
+    return this.outcomes.length;
+  }
+
+  get result(): Replay {
+    const { context, outcomes } = this;
+    return { ...this.input, context, history: context.history, outcomes };
+  }
+
+  /** Undefined after the last step. */
+  plan(): Plan | undefined {
+    const { context, step } = this;
+    const { agent, messages, sizes, callAt } = this.input;
+    const cycle = agent.cycles[step];
+    if (!cycle) return undefined;
+    const call = callAt(cycle, step);
+    const { settings } = call;
+    context.configure(settings);
+    if (this.seen?.settings !== settings) {
+      const sights = sightsOf(agent.name, messages, settings, sizes);
+      const admitted = agent.cycles[step - 1]?.messagesBefore ?? 0;
+      this.seen = {
+        settings,
+        sights,
+        next: lastIndexWhere(sights, ({ index }) => index < admitted) + 1,
+      };
+    }
+    const { seen } = this;
+    for (
+      let sight;
+      (sight = seen.sights[seen.next]) && sight.index < cycle.messagesBefore;
+      seen.next++
+    )
+      context.see(sight);
+    return context.plan(call);
+  }
+
+  commit(plan: Plan, summary: Summary | undefined): void {
+    this.outcomes.push(this.context.commit(plan, summary));
+  }
 }
 
 /** The agent's last step at or before this cycle, or -1 before its first. */

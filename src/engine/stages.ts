@@ -53,7 +53,7 @@ export function walkStages(
 
   let firstPinned: Unit | undefined;
   let followersLeft = 0;
-  for (const next of history.live) {
+  for (let next = history.first; next; next = next.after) {
     const leader = firstPinned ?? next.question ?? next;
     if (isEnough({ removedCount: removed.length, tokens, leader, next }, removed)) break;
     if (next.pins > 0) {

@@ -2,7 +2,6 @@
 import type { TrimSettings } from "../policy/presets";
 import type { Sizes } from "../tokens/sizes";
 import type { CallPart, ResultPart } from "../transcript/parts";
-import { resultOf } from "../transcript/transcript";
 import { totalSaved, type Change, type Entry } from "./lifetimes";
 
 export const EMPTY_ARGUMENTS = "{}";
@@ -20,12 +19,14 @@ export class Trimmer {
   /** Undefined for a tool that is never trimmed. */
   private readonly byTool = new Map<string | undefined, Queue | undefined>();
   private readonly queues: Queue[];
+  private readonly placeholderTokens: number;
 
   constructor(
     readonly settings: TrimSettings,
     private readonly sizes: Sizes,
   ) {
     const { afterCycles, batch, tools } = settings;
+    this.placeholderTokens = sizes.text(settings.placeholder);
     this.general = { afterCycles, batch, waiting: new Map() };
     for (const [tool, rule] of Object.entries(tools)) {
       this.byTool.set(
@@ -38,18 +39,15 @@ export class Trimmer {
 
   /** Starts the clock on a result that has just been sent for the first time. */
   track(entry: Entry): void {
-    const part = resultOf(entry.message);
-    if (!part || part.quotesPerson || entry.repair || entry.category === "trimmed") return;
-    const savedTokens =
-      this.sizes.part(part) -
-      totalSaved(entry.changes) -
-      this.sizes.text(this.settings.placeholder);
+    const { trimmable: part, trimmableTokens } = entry.arrival;
+    if (!part || entry.category === "trimmed") return;
+    const savedTokens = trimmableTokens - totalSaved(entry.changes) - this.placeholderTokens;
     if (savedTokens > 0) this.queueOf(part)?.waiting.set(entry, { part, savedTokens });
   }
 
   /** Stops waiting for a result that was trimmed or has left the view. */
   forget(entry: Entry): void {
-    const part = resultOf(entry.message);
+    const part = entry.arrival.trimmable;
     if (part) this.queueOf(part)?.waiting.delete(entry);
   }
 
@@ -101,7 +99,8 @@ export class Trimmer {
       : [{ entry, part: call, rule: "arguments", step, savedTokens }];
   }
 
-  private queueOf({ tool }: ResultPart): Queue | undefined {
-    return this.byTool.has(tool) ? this.byTool.get(tool) : this.general;
+  private queueOf(part: ResultPart): Queue | undefined {
+    const { byTool, general } = this;
+    return byTool.size > 0 && byTool.has(part.tool) ? byTool.get(part.tool) : general;
   }
 }

@@ -9,10 +9,12 @@ import { EMPTY_ARGUMENTS } from "./trim";
 export const isInView = ({ from, until }: Unit, step: number) => from <= step && step < until;
 
 export function entriesAt(history: History, step: number): Entry[] {
-  const { units, inserted, system, live, opening, summary } = history;
+  const { units, inserted, system, opening, summary } = history;
   // The latest view is at hand, so a live agent's work does not grow with its run.
   const isLatest = step === history.step - 1;
-  const candidates = isLatest ? [...system, ...live, opening, summary] : [...units, ...inserted];
+  const candidates = isLatest
+    ? [...system, ...history.live, opening, summary]
+    : [...units, ...inserted];
   const present = candidates
     .filter((unit): unit is Unit => unit !== undefined && isInView(unit, step))
     .sort((a, b) => a.order - b.order);
@@ -28,9 +30,9 @@ export function entriesAt(history: History, step: number): Entry[] {
 }
 
 export function changesAt({ changes }: Entry, step: number): readonly Change[] {
-  return changes.every((change) => change.step <= step)
-    ? changes
-    : changes.filter((change) => change.step <= step);
+  // They are in the order of their steps.
+  const isAll = changes.length === 0 || (changes[changes.length - 1]?.step ?? 0) <= step;
+  return isAll ? changes : changes.filter((change) => change.step <= step);
 }
 
 export function tokensAt(entry: Entry, step: number): number {

@@ -22,20 +22,24 @@ export class Reviewer implements Disposable {
 
   schedule(worker: WorkerClient): void {
     clearTimeout(this.timer);
-    // A worker that has stopped is reported by the inspector.
-    this.timer = setTimeout(
-      () =>
-        void worker.call("review").then(
-          (review) => this.publish(review),
-          () => undefined,
-        ),
-      REST_MS,
-    );
+    const timer = (this.timer = setTimeout(() => {
+      // A worker that has stopped is reported by the inspector.
+      this.review(worker, () => this.timer === timer).catch((error: unknown) => {
+        if (!worker.isStopped) throw error;
+      });
+    }, REST_MS));
   }
 
   dispose(): void {
     clearTimeout(this.timer);
+    this.timer = undefined;
     this.problems.dispose();
+  }
+
+  private async review(worker: WorkerClient, isWanted: () => boolean): Promise<void> {
+    let review;
+    while (!review && isWanted()) review = await worker.call("review");
+    if (review && isWanted()) this.publish(review);
   }
 
   private publish(review: Review): void {

@@ -13,23 +13,34 @@ export interface Billed {
   readonly outputTokens?: number;
 }
 
+/** Dollars for a million tokens. */
+type Rate = ModelPrice[string] | undefined;
+
 const HOUR_MS = 3_600_000;
 
-const LISTED_KEYS: Record<keyof Prices, string> = {
-  input: "input_mtok",
-  output: "output_mtok",
-  cacheRead: "cache_read_mtok",
-  cacheWrite: "cache_write_mtok",
-  cacheWriteHour: "cache_write_1h_mtok",
-};
-
 /** `calcPrice` takes tens of microseconds, too long for every call of a replay, so it is asked only for rates. */
-const listedPrices = rememberWeakly(({ listedAs }: Model) =>
-  remember((hour: number | undefined): ModelPrice => {
+const ratesOf = rememberWeakly(({ listedAs, prices = {} }: Model) =>
+  remember((hour: number | undefined): Record<keyof Prices, Rate> => {
     const timestamp = hour === undefined ? undefined : new Date(hour * HOUR_MS);
-    return (listedAs && calcPrice({}, listedAs, { timestamp })?.model_price) || {};
+    const listed: ModelPrice =
+      (listedAs && calcPrice({}, listedAs, { timestamp })?.model_price) || {};
+    return {
+      input: prices.input ?? listed.input_mtok,
+      output: prices.output ?? listed.output_mtok,
+      cacheRead: prices.cacheRead ?? listed.cache_read_mtok,
+      cacheWrite: prices.cacheWrite ?? listed.cache_write_mtok,
+      cacheWriteHour: prices.cacheWriteHour ?? listed.cache_write_1h_mtok,
+    };
   }),
 );
+
+/** Past a tier's start, the whole request moves to its rate. */
+function rateAt(rate: Rate, inputTokens: number): number | undefined {
+  if (typeof rate !== "object") return rate;
+  let price = rate.base;
+  for (const tier of rate.tiers) if (inputTokens > tier.start) price = tier.price;
+  return price;
+}
 
 /** Dollars, at the prices in force at `time` or else today. Null when a price is not known. */
 export function costOf(billed: Billed, model: Model, time?: number): number | null {
@@ -40,23 +51,17 @@ export function costOf(billed: Billed, model: Model, time?: number): number | nu
     cacheWriteHourTokens = 0,
     outputTokens = 0,
   } = billed;
-  const listed = listedPrices(model)(time && Math.floor(time / HOUR_MS));
-  const rate = (kind: keyof Prices) => {
-    const price = model.prices?.[kind] ?? listed[LISTED_KEYS[kind]];
-    // Past a tier's start, the whole request moves to its rate.
-    return typeof price === "object"
-      ? (price.tiers.findLast(({ start }) => inputTokens > start)?.price ?? price.base)
-      : price;
-  };
-  const input = rate("input");
-  const output = rate("output");
+  const rates = ratesOf(model)(time && Math.floor(time / HOUR_MS));
+  const input = rateAt(rates.input, inputTokens);
+  const output = rateAt(rates.output, inputTokens);
   if (input === undefined || output === undefined) return null;
-  const write = rate("cacheWrite") ?? input;
+  const write = rateAt(rates.cacheWrite, inputTokens) ?? input;
   const microdollars =
     Math.max(inputTokens - cacheReadTokens - cacheWriteTokens, 0) * input +
-    cacheReadTokens * (rate("cacheRead") ?? input) +
+    cacheReadTokens * (rateAt(rates.cacheRead, inputTokens) ?? input) +
     (cacheWriteTokens - cacheWriteHourTokens) * write +
-    (cacheWriteHourTokens && cacheWriteHourTokens * (rate("cacheWriteHour") ?? write)) +
+    (cacheWriteHourTokens &&
+      cacheWriteHourTokens * (rateAt(rates.cacheWriteHour, inputTokens) ?? write)) +
     outputTokens * output;
   return microdollars / 1e6;
 }

@@ -30,8 +30,10 @@ export function accuracyAt(run: Simulation, step: number): Accuracy {
   const { agent, outcomes } = run.replay;
   const outcome = outcomes[step];
   const isReported =
-    outcome?.trimmed === 0 && outcome.tokens === agent.cycles[step]?.usage?.inputTokens;
-  return isReported && run.sizing.isCalibrated ? "exact" : accuracyOf(run);
+    run.sizing.isCalibrated &&
+    outcome?.trimmed === 0 &&
+    outcome.tokens === agent.cycles[step]?.usage?.inputTokens;
+  return isReported ? "exact" : accuracyOf(run);
 }
 
 export function costsOf({ replay, bill, full, recordedCosts, cacheSetting }: AgentRun): Costs {

@@ -2,6 +2,7 @@ import { remember, rememberWeakly } from "../base/remember";
 import { billOf, recordedCosts, type Bill, type Cost } from "../cache/bill";
 import type { CacheSetting } from "../cache/simulate";
 import type { SummaryRequest } from "../engine/fold";
+import type { Call } from "../engine/plan";
 import { replay, type Replay } from "../engine/replay";
 import { catalogueWith, type Model } from "../models/catalogue";
 import type { Window } from "../models/window";
@@ -23,6 +24,7 @@ import {
   reasoningKept,
   recordedTtl,
   startTimes,
+  stretchesOf,
   usualModel,
 } from "./calls";
 import { calibratedSizing, estimatedSizing, overheadUnder, type Sizing } from "./sizing";
@@ -59,6 +61,7 @@ export class RecordedAgent {
   private readonly preamble: Preamble;
   private readonly shapeUnder: ReturnType<typeof shaping>;
   private readonly startTimes: readonly number[];
+  private readonly stretches: readonly number[];
   private readonly sentSettings: readonly Settings[];
 
   constructor(
@@ -83,6 +86,7 @@ export class RecordedAgent {
     this.preamble = { tools: agent.tools, fields: transcript.request?.fields ?? {}, hasSystem };
     // Our own recordings hold no secrets to look for.
     this.shapeUnder = shaping(this.sentSettings.length > 0 ? [] : transcript.messages);
+    this.stretches = stretchesOf(agent);
     this.startTimes = startTimes(agent, this.messages);
   }
 
@@ -104,12 +108,17 @@ export class RecordedAgent {
 
   /** `sourced` are the tools in the policy's source files. */
   simulate(settings: Settings, sourced = NO_TOOLS): Simulation {
-    const { agent, startTimes } = this;
+    const { agent, startTimes, stretches } = this;
     const sizing = this.sizing(settings);
     const replay = this.replay(settings, sizing, sourced);
     const isOurs = this.sentSettings.length > 0;
+    let model: Model | undefined;
     const cacheSetting: CacheSetting = {
-      models: replay.outcomes.map(({ call }, step) => this.modelAt(step, call.settings)),
+      models: replay.outcomes.map(({ call }, step) =>
+        model && stretches[step] === stretches[step - 1]
+          ? model
+          : (model = this.modelAt(step, call.settings)),
+      ),
       findModel: catalogueOf(replay.settings),
       startTimes,
       unrecordedTokens: overheadUnder(settings, sizing).unrecordedTokens,
@@ -207,39 +216,48 @@ export class RecordedAgent {
     // For our own recordings, the run as it happened is the run under its own policies.
     const own = asked.strategy === "recorded" ? this.sentSettings : [];
     const asSent = own.length || stepsAsSent(asked, this.sentSettings);
+
+    const describeCall = (step: number): Call => {
+      const settings = own[step] ?? asked;
+      const find = catalogueOf(settings);
+      const model = this.modelAt(step, settings);
+      const recorded = find(agent.cycles[step]?.model ?? this.model);
+      const sent = isSwapped(model, recorded) ? undefined : sentAt(agent, step)?.sizes;
+      const { tools: offered = agent.tools } = sentAt(agent, step)?.setup ?? {};
+      const sentSettings = this.sentSettings[step];
+      const tools = definitionsUnder(settings, offered, sourced);
+      const toolsAsRecorded =
+        sent && sentSettings ? definitionsUnder(sentSettings, offered) : agent.tools;
+      return {
+        settings,
+        tools,
+        shape: this.shapeUnder(settings),
+        windowTokens:
+          settings.window ?? sent?.window ?? defaultWindow(agent, model, recorded).tokens,
+        requestTokens:
+          (sent?.request ?? sizes.request(this.preamble)) + sizeOf(tools) - sizeOf(toolsAsRecorded),
+        hiddenTokens: hiddenAt(step),
+        reasoning: reasoningKept(model, find(agent.cycles[step - 1]?.model)),
+        isSent: step < asSent,
+      };
+    };
+    const hiddenAt = (step: number) => {
+      const hidden = hiddenTokens[step] ?? 0;
+      return hidden > 0 ? Math.max(hidden - revealed, 0) : hidden;
+    };
+
+    let last: { stretch?: number; call: Call } | undefined;
     return replay({
       agent,
       messages,
       sizes,
       settings: own.at(-1) ?? asked,
       callAt: (_, step) => {
-        const settings = own[step] ?? asked;
-        const find = catalogueOf(settings);
-        const [model, recorded] = [
-          this.modelAt(step, settings),
-          find(agent.cycles[step]?.model ?? this.model),
-        ];
-        const sent = isSwapped(model, recorded) ? undefined : sentAt(agent, step)?.sizes;
-        const { tools: offered = agent.tools } = sentAt(agent, step)?.setup ?? {};
-        const sentSettings = this.sentSettings[step];
-        const tools = definitionsUnder(settings, offered, sourced);
-        const toolsAsRecorded =
-          sent && sentSettings ? definitionsUnder(sentSettings, offered) : agent.tools;
-        const hidden = hiddenTokens[step] ?? 0;
-        return {
-          settings,
-          tools,
-          shape: this.shapeUnder(settings),
-          windowTokens:
-            settings.window ?? sent?.window ?? defaultWindow(agent, model, recorded).tokens,
-          requestTokens:
-            (sent?.request ?? sizes.request(this.preamble)) +
-            sizeOf(tools) -
-            sizeOf(toolsAsRecorded),
-          hiddenTokens: hidden > 0 ? Math.max(hidden - revealed, 0) : hidden,
-          reasoning: reasoningKept(model, find(agent.cycles[step - 1]?.model)),
-          isSent: step < asSent,
-        };
+        const stretch = this.stretches[step];
+        if (!last || last.stretch !== stretch) last = { stretch, call: describeCall(step) };
+        if (last.call.hiddenTokens !== hiddenAt(step))
+          last.call = { ...last.call, hiddenTokens: hiddenAt(step) };
+        return last.call;
       },
       summarise: (request, step) =>
         (step < asSent && agent.cycles[step]?.sent?.summary) ||

@@ -3,6 +3,7 @@ import { diagnose } from "../analysis/diagnose";
 import { brokenExpectations } from "../analysis/expectations";
 import type { Finding, Observation } from "../analysis/finding";
 import { describeLoss, lostThenNeeded, type Loss } from "../analysis/lost";
+import { indexOf } from "../analysis/needs";
 import { sightingsOf } from "../analysis/visibility";
 import type { JsonPath } from "../base/error";
 import { dig } from "../base/json";
@@ -84,13 +85,28 @@ export function brokenIn(runs: readonly AgentRun[], policy: Policy): Finding[] {
 
 /** The worst first. */
 export function review(session: Session, runs: readonly AgentRun[], policy: Policy): Finding[] {
-  const own = runs.flatMap((run) => {
-    const observations = diagnose(run, (settings) => session.simulate(run, settings));
-    return [
-      ...observations.map((observation) => attribute(run, policy, observation)),
-      ...lossFindings(run),
-    ];
-  });
+  const steps = reviewing(session, runs, policy);
+  for (;;) {
+    const next = steps.next();
+    if (next.done) return next.value;
+  }
+}
+
+/** The same in steps, between which a caller can do other things. */
+export function* reviewing(
+  session: Session,
+  runs: readonly AgentRun[],
+  policy: Policy,
+): Generator<void, Finding[]> {
+  const own: Finding[] = [];
+  for (const run of runs) {
+    for (const { steps } = indexOf(run.replay.messages); !steps.next().done;) yield;
+    for (const observation of diagnose(run, (settings) => session.simulate(run, settings))) {
+      if (observation) own.push(attribute(run, policy, observation));
+      yield;
+    }
+    own.push(...lossFindings(run));
+  }
   const findings = [...brokenIn(runs, policy), ...own, ...unmatchedRules(session, runs, policy)];
   return groupAgents(findings).sort(
     (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),

@@ -2,7 +2,6 @@ import { describeFit, digest } from "../analysis/digest";
 import { firstChanged, MISS_CAUSES } from "../analysis/miss";
 import { rememberWeakly } from "../base/remember";
 import type { Cost } from "../cache/bill";
-import type { Outcome } from "../engine/context";
 import { CATEGORIES } from "../engine/lifetimes";
 import type { Column, Series } from "../protocol";
 import { accuracyAt, accuracyOf, costsOf, windowNotice, type AgentRun } from "../session/agent-run";
@@ -31,30 +30,40 @@ export const columnOf = rememberWeakly((run: AgentRun): Column => {
 
 function seriesOf(run: AgentRun): Series {
   const { replay, full, bill, cacheSetting, recordedCosts } = run;
-  const dollars = (costs: readonly Cost[]) => new Float64Array(costs.map((cost) => cost ?? NaN));
-  const each = (read: (outcome: Outcome) => number) => new Int32Array(replay.outcomes.map(read));
+  const { outcomes, agent } = replay;
+  const dollars = (costs: readonly Cost[]) =>
+    fill(new Float64Array(costs.length), costs, (cost) => cost ?? NaN);
+  const each = <T>(items: readonly T[], read: (item: T, step: number) => number) =>
+    fill(new Int32Array(items.length), items, read);
   const bands = CATEGORIES.map((category) => [
     category,
-    each(({ byCategory }) => byCategory[category]),
+    each(outcomes, ({ byCategory }) => byCategory[category]),
   ]);
   return {
-    cycle: new Int32Array(replay.agent.cycles.map(({ number }) => number)),
+    cycle: each(agent.cycles, ({ number }) => number),
     byCategory: Object.fromEntries(bands) as Series["byCategory"],
-    tokens: each(({ tokens }) => tokens),
-    fullTokens: new Int32Array(full.replay.outcomes.map(({ tokens }) => tokens)),
-    windowTokens: each(({ call }) => call.windowTokens),
-    trimmedNow: each(({ trimmedNow }) => trimmedNow),
-    removedNow: each(({ removedNow }) => removedNow),
-    isExact: new Int32Array(
-      replay.outcomes.map((_, step) => Number(accuracyAt(run, step) === "exact")),
-    ),
-    recordedTokens: new Int32Array(replay.agent.cycles.map(({ usage }) => usage?.inputTokens ?? 0)),
+    tokens: each(outcomes, ({ tokens }) => tokens),
+    fullTokens: each(full.replay.outcomes, ({ tokens }) => tokens),
+    windowTokens: each(outcomes, ({ call }) => call.windowTokens),
+    trimmedNow: each(outcomes, ({ trimmedNow }) => trimmedNow),
+    removedNow: each(outcomes, ({ removedNow }) => removedNow),
+    isExact: each(outcomes, (_, step) => Number(accuracyAt(run, step) === "exact")),
+    recordedTokens: each(agent.cycles, ({ usage }) => usage?.inputTokens ?? 0),
     unrecordedTokens: new Int32Array(cacheSetting.unrecordedTokens),
-    cacheReadTokens: new Int32Array(bill.cache.map(({ readTokens }) => readTokens)),
-    miss: new Int32Array(bill.cache.map(({ miss }) => (miss ? MISS_CAUSES.indexOf(miss) : -1))),
-    firstChanged: new Int32Array(bill.cache.map((use) => firstChanged(use) ?? 0)),
+    cacheReadTokens: each(bill.cache, ({ readTokens }) => readTokens),
+    miss: each(bill.cache, ({ miss }) => (miss ? MISS_CAUSES.indexOf(miss) : -1)),
+    firstChanged: each(bill.cache, (use) => firstChanged(use) ?? 0),
     cost: dollars(bill.costs),
     fullCost: dollars(full.bill.costs),
     recordedCost: dollars(recordedCosts),
   };
+}
+
+function fill<T, Values extends Int32Array | Float64Array>(
+  values: Values,
+  items: readonly T[],
+  read: (item: T, step: number) => number,
+): Values {
+  for (let step = 0; step < items.length; step++) values[step] = read(items[step] as T, step);
+  return values;
 }

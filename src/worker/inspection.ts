@@ -8,10 +8,10 @@ import { readSources } from "../node/read-tools";
 import { counterFor } from "../node/tokenizer";
 import { parsePolicy, policyError, presetPolicy, type PolicyFile } from "../policy/parse";
 import { settingsFor } from "../policy/resolve";
-import type { Position, WorkerApi, WorkerHostApi } from "../protocol";
+import type { Position, Review, WorkerApi, WorkerHostApi } from "../protocol";
 import type { AgentRun } from "../session/agent-run";
 import { comparisonOf } from "../session/comparison";
-import { lossesOf, review } from "../session/review";
+import { lossesOf, reviewing } from "../session/review";
 import { Session } from "../session/session";
 import { Cancelled } from "../summary/by-model";
 import { WRITERS } from "../writers/writers";
@@ -37,6 +37,8 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
   let counting: Iterator<number, void> | undefined;
   let current: PolicyFile = presetPolicy("bursty");
   let tuner: ReturnType<typeof startTuning> | undefined;
+  let reviewSteps: ReturnType<typeof reviewing> | undefined;
+  let reviewed: Review | undefined;
   let runs: readonly AgentRun[] = [];
 
   const session = () => {
@@ -57,6 +59,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     const next = latest ?? session();
     const { agents, strays } = next.run(policyFile);
     [shown, current] = [next, policyFile];
+    reviewSteps = reviewed = undefined;
     runs = agents.flatMap((run) => {
       const wantsRecord = run.kind === "agent" && run.settings.strategy !== "recorded";
       const recorded = wantsRecord && next.asRecorded(run);
@@ -123,15 +126,20 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     search: (text, columns) =>
       columns.map((column) => ({ column, sightings: sightingsOf(text, runOf(column).replay) })),
 
-    review: () => ({
-      findings: review(
-        session(),
-        runs.filter(({ kind }) => kind !== "recorded"),
-        current.policy,
-      ),
-      comparisons: runs.map(comparisonOf),
-      losses: runs.map((run) => ({ column: run.name, losses: lossesOf(run) })),
-    }),
+    review() {
+      if (!reviewed) {
+        const judged = runs.filter(({ kind }) => kind !== "recorded");
+        const findings = advance(
+          (reviewSteps ??= reviewing(session(), judged, current.policy)),
+        ).result;
+        reviewed = findings && {
+          findings,
+          comparisons: runs.map(comparisonOf),
+          losses: runs.map((run) => ({ column: run.name, losses: lossesOf(run) })),
+        };
+      }
+      return reviewed;
+    },
 
     tune: (starts) => (tuner = starts || !tuner ? startTuning(session(), current) : tuner)(),
     tools: (column) => session().toolReport(runOf(column)),

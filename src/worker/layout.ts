@@ -124,11 +124,10 @@ function endOfRun(
   return limit;
 }
 
-export const repairsOf = rememberWeakly(({ history }: Replay) =>
-  [...history.inserted, ...history.units].flatMap(({ entries }) =>
-    entries.filter(({ repair }) => repair),
-  ),
-);
+export const repairsOf = rememberWeakly(({ history }: Replay) => [
+  ...history.inserted.flatMap(({ entries }) => entries),
+  ...history.sent.filter(({ repair }) => repair),
+]);
 
 /** The messages that the engine added to each view, by the index of the message they follow. */
 function repairSlots(lanes: readonly Lane[]): Map<number, Slot[]> {

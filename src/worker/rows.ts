@@ -2,7 +2,8 @@
 import { changedAt, fateOf } from "../analysis/fate";
 import { formatCount, listOf, plural } from "../base/wording";
 import { seenBy } from "../engine/admit";
-import { categoryOf, type Departure, type Entry } from "../engine/lifetimes";
+import { categoryOf } from "../engine/arrival";
+import type { Departure, Entry } from "../engine/lifetimes";
 import { changesAt, isInView, messageAt, tokensAt } from "../engine/view";
 import type { Cell, Row } from "../protocol";
 import type { Message } from "../transcript/transcript";
@@ -127,7 +128,9 @@ function foldCell({ from, to, open }: Fold, lane: Lane): Cell {
       continue;
     }
     const fate = fateOf(entry, step);
-    count[fate in count ? (fate as keyof typeof count) : "kept"]++;
+    if (fate === "trimmed") count.trimmed++;
+    else if (fate === "capped" || fate === "protected") count[fate]++;
+    else count.kept++;
     tokens += tokensAt(entry, step);
   }
   if (removedAt.size > 0) {

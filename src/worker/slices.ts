@@ -1,12 +1,14 @@
 /** How long the worker works at a long task before it answers the page again. */
-const SLICE_MS = 20;
+const SLICE_MS = 10;
 
-/** Takes steps for a moment. Returns the value of the last, and whether there are no more. */
-export function advance<Value>(steps: Iterator<Value, unknown>): { value?: Value; done: boolean } {
+/** Takes steps for a moment. Returns the value of the last and, if there are no more, their result. */
+export function advance<Value, Result>(
+  steps: Iterator<Value, Result>,
+): { value?: Value; done: boolean; result?: Result } {
   let value: Value | undefined;
   for (const end = performance.now() + SLICE_MS; performance.now() < end;) {
     const next = steps.next();
-    if (next.done) return { value, done: true };
+    if (next.done) return { value, done: true, result: next.value };
     value = next.value;
   }
   return { value, done: false };

@@ -1,7 +1,7 @@
 /** Summaries that a model has written for this transcript, by what they summarise. */
 import { createHash } from "node:crypto";
 import type { SummaryRequest } from "../engine/fold";
-import { replaying, type Replay } from "../engine/replay";
+import { Replayer, type Replay } from "../engine/replay";
 import type { StoredSummaries } from "../protocol";
 import { foldedText, summaryByModel, type Summariser } from "../summary/by-model";
 import type { Sizes } from "../tokens/sizes";
@@ -29,16 +29,16 @@ export class Summaries {
 
   /** Replays a run, asking the model for each summary that it has not written yet. */
   async write(run: Replay, summariser: Summariser, onStep: (step: number) => void): Promise<void> {
-    const steps = replaying(run);
-    for (let next = steps.next(); !next.done;) {
-      const [request, step] = next.value;
-      let summary = run.summarise(request, step);
-      if (summary.origin !== "model") {
-        onStep(step);
+    const replayer = new Replayer(run);
+    for (let plan; (plan = replayer.plan());) {
+      const request = plan.summary;
+      let summary = request && run.summarise(request, replayer.step);
+      if (request && summary?.origin !== "model") {
+        onStep(replayer.step);
         summary = await summaryByModel(request, run.sizes, summariser);
         this.written.set(keyOf(request, run.sizes), summary);
       }
-      next = steps.next(summary);
+      replayer.commit(plan, summary);
     }
   }
 }
