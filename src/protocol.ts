@@ -24,6 +24,7 @@ import type { Dialect, Summary } from "./transcript/transcript";
 export interface Queries {
   frame(query: FrameQuery): Frame;
   detail(row: RowId, position: Position): Detail;
+  charts(columns: string[]): Chart[];
   search(text: string, columns: string[]): { column: string; sightings: Sighting[] }[];
   tools(column: string): ToolReport;
   /** A window small enough for the column to burst, if there is one. */
@@ -96,7 +97,8 @@ export interface HostApi extends Queries {
   reopen(): void;
   cancel(): void;
   pickRun(): void;
-  editPolicy(edits: readonly PolicyEdit[]): void;
+  /** The rows that are on screen come back with the new state, which saves a round trip. */
+  editPolicy(edits: readonly PolicyEdit[], onScreen?: FrameQuery): void;
   savePolicy(): void;
   revertPolicy(): void;
   pickPolicy(): void;
@@ -147,6 +149,7 @@ export type InspectorState =
       fault?: string;
       policy: PolicyStatus;
       preview: Preview;
+      onScreen?: { query: FrameQuery; frame: Frame };
     };
 
 export interface Review {
@@ -201,6 +204,12 @@ export interface Column {
   digest: Digest;
   fit: string;
   notice?: string;
+  callCount: number;
+  burstCycles: Int32Array;
+}
+
+/** A column with its figures at every call. They are many, so only what is drawn is sent, after the rows. */
+export interface Chart extends Column {
   series: Series;
 }
 

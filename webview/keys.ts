@@ -1,6 +1,7 @@
 import type { StepCommand } from "../src/protocol";
 import { act } from "./host";
 import { step } from "./state/stepping";
+import { zoomBy } from "./state/zoom";
 
 /** Each step command's key, and how a tooltip writes it. */
 export const KEYS: Record<StepCommand, { key: string; label: string }> = {
@@ -33,6 +34,8 @@ export function handleKey(event: KeyboardEvent): void {
   const command = (Object.keys(KEYS) as StepCommand[]).find((name) => KEYS[name].key === event.key);
   if (command) step(command);
   else if (event.key === "g") act("askForCycle");
+  else if (event.key === "+" || event.key === "=") zoomBy(1 / 2);
+  else if (event.key === "-") zoomBy(2);
   else return;
   event.preventDefault();
 }

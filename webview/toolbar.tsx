@@ -4,9 +4,9 @@ import { IconButton, Link, TextField } from "./controls";
 import { reportFailure } from "./host";
 import { KEYS } from "./keys";
 import { DEPARTURE_NAMES } from "./labels";
-import { panelOpen } from "./policy/panel";
 import { folding, frame } from "./state/frame";
 import { chooseColumns, columns, shownColumns } from "./state/inspector";
+import { panelOpen, togglePanel } from "./state/panel";
 import { query } from "./state/search";
 import { cycle, cycleCount, destinationOf, goTo, playing, step } from "./state/stepping";
 
@@ -69,7 +69,7 @@ export function Toolbar() {
           icon="layout-sidebar-right"
           label="Policy panel"
           pressed={panelOpen.value}
-          onClick={() => (panelOpen.value = !panelOpen.value)}
+          onClick={togglePanel}
         />
       </div>
     </header>

@@ -23,8 +23,7 @@ export type Fate =
 /** The agent's entries, by the index of the message that each stands for. */
 export const entriesByMessage = rememberWeakly(({ history, messages }: Replay) => {
   const entries = new Array<Entry | undefined>((messages.at(-1)?.index ?? -1) + 1).fill(undefined);
-  for (const entry of history.sent)
-    if (entry.source && !entry.repair) entries[entry.source.index] = entry;
+  for (const entry of history.sent) if (!entry.repair) entries[entry.arrival.index] = entry;
   return entries;
 });
 

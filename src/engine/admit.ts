@@ -32,6 +32,8 @@ export function seenBy(
 export interface Sight {
   readonly index: number;
   readonly source: Message;
+  readonly answers: Message | undefined;
+  readonly compaction: boolean;
   /** Absent for a rewind, and for a compaction that is not applied. */
   readonly arrival: Arrival | undefined;
 }
@@ -46,7 +48,8 @@ export function sightOf(
   const seen = seenBy(agent, source, outlook);
   if (typeof seen === "string" && seen !== "compaction" && seen !== "rewind") return undefined;
   const arrival = typeof seen === "string" ? undefined : arrivalOf(seen, sizes, source);
-  return { index: source.index, source, arrival };
+  const { index, answers, compaction } = source;
+  return { index, source, answers, compaction, arrival };
 }
 
 /** The same for all messages. Few settings bear on it, so most changes of policy find it ready. */

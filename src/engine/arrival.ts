@@ -12,6 +12,9 @@ export interface Arrival {
   /** The message that it stands for, or for a repair the one that it follows. */
   readonly source: Message | undefined;
   readonly repair: Repair | undefined;
+  /** The index of its source, or -1 for a repair; and whether that starts a turn. */
+  readonly index: number;
+  readonly typed: boolean;
   readonly role: Role;
   readonly category: Category;
   readonly tokens: number;
@@ -41,6 +44,8 @@ export function arrivalOf(
     message,
     source,
     repair,
+    index: repair ? -1 : (source?.index ?? -1),
+    typed: !repair && source?.typed === true,
     role: message.role,
     category: repair === "summary" ? repair : categoryOf(message),
     tokens: sizes.message(message),

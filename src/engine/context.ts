@@ -79,17 +79,17 @@ export class AgentContext {
   }
 
   /** `admit`, for a caller that already has the sight. */
-  see({ source, arrival }: Sight): void {
+  see({ source, answers, compaction, arrival }: Sight): void {
     const { history } = this;
-    if (source.rewindsTo !== undefined) return this.rewind(source.rewindsTo);
+    if (!arrival && source.rewindsTo !== undefined) return this.rewind(source.rewindsTo);
     if (!arrival) return this.reasoning.noteEdit(history.units.length - 1);
     // A compaction may put in several messages, of which only the first replaces anything.
-    if (source.compaction && !history.unsent.at(-1)?.source?.compaction) this.remove(history.live);
+    if (compaction && !history.unsent.at(-1)?.source?.compaction) this.remove(history.live);
 
-    const unit = this.unitAwaiting(source);
+    const unit = answers && this.unitAwaiting(answers, arrival);
     if (arrival.role === "tool" && !unit)
       arrival = arrivalOf(resultAsText(source), this.sizes, source);
-    const entry = unit ? history.join(unit, arrival) : history.append(arrival, source.typed);
+    const entry = unit ? history.join(unit, arrival) : history.append(arrival);
     this.protection.consider(entry);
     this.reasoning.track(entry);
   }
@@ -199,8 +199,8 @@ export class AgentContext {
   }
 
   /** The unit of the message that a result answers, unless that has been sent without it. */
-  private unitAwaiting({ answers, role }: Message): Unit | undefined {
-    const unit = answers && this.history.unsent.findLast(({ source }) => source === answers)?.unit;
+  private unitAwaiting(answers: Message, { role }: Arrival): Unit | undefined {
+    const unit = this.history.unsent.findLast(({ source }) => source === answers)?.unit;
     if (unit?.until !== NEVER) return undefined;
     // Only a provider's own results must sit beside their call. Text keeps its place.
     return (role === "tool" && unit.role === "assistant") || unit === this.history.newest

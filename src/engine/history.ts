@@ -26,6 +26,8 @@ export class History {
   /** The entries that some view has held, by position, and those that none has yet. */
   readonly sent: Entry[] = [];
   unsent: Entry[] = [];
+  /** Every message that the engine has added, those inserted included. */
+  readonly repairs: Entry[] = [];
 
   /** The step being prepared. */
   step = 0;
@@ -56,8 +58,8 @@ export class History {
   }
 
   /** Adds a message as a unit of its own. */
-  append(arrival: Arrival, startsTurn = false): Entry {
-    const { role } = arrival;
+  append(arrival: Arrival): Entry {
+    const { role, typed: startsTurn } = arrival;
     const question = role === "system" || startsTurn ? undefined : this.question;
     const unit = createUnit(role, this.units.length, this.step, question);
     this.units.push(unit);
@@ -79,6 +81,7 @@ export class History {
     const entry = createEntry(arrival, unit);
     unit.entries = appended(unit.entries, entry);
     this.unsent.push(entry);
+    if (entry.repair) this.repairs.push(entry);
     this.grow(entry, entry.tokens);
     return entry;
   }
@@ -127,7 +130,7 @@ export class History {
   /** After a rewind, the last unit left is the newest again, and its turn the current one. */
   resume(): void {
     const { last } = this;
-    const question = last?.question ?? (last?.entries[0]?.source?.typed ? last : undefined);
+    const question = last?.question ?? (last?.entries[0]?.arrival.typed ? last : undefined);
     this.newest = this.handOver(this.newest, last);
     this.question = this.handOver(this.question, question);
   }
@@ -172,6 +175,7 @@ export class History {
     const unit = createUnit("user", order, this.step);
     unit.entries = [createEntry(next, unit)];
     unit.tokens = next.tokens;
+    this.repairs.push(...unit.entries);
     this.inserted.push(unit);
     return unit;
   }

@@ -36,7 +36,7 @@ export class Protection {
     const message = entry.source;
     if (!message || entry.repair) return;
     if (entry.arrival.role === "system") this.protect(entry, "being a system message");
-    if (message.typed) this.firstTyped ??= entry;
+    if (entry.arrival.typed) this.firstTyped ??= entry;
     if (entry === this.firstTyped && this.keepsFirstTyped)
       this.protect(entry, "being the first typed message");
     for (const { rule, label, newest } of this.rules) {

@@ -10,7 +10,7 @@ import {
 import { Channel, type Handlers, type Packet } from "../base/channel";
 import { InputError, messageOf } from "../base/error";
 import { latestOnly } from "../base/latest-only";
-import type { HostApi, InspectorState, PageApi, TranscriptInfo } from "../protocol";
+import type { FrameQuery, HostApi, InspectorState, PageApi, TranscriptInfo } from "../protocol";
 import { copyRequest } from "./copy-request";
 import { load } from "./loader";
 import { askForCycle, pickColumns, pickRun, showDiff, showPlace, showText } from "./navigation";
@@ -35,6 +35,7 @@ export class Inspector implements Disposable {
   private readonly origin: Origin;
   private readonly store: Memento;
   private reading: { transcript: TranscriptInfo; fault?: string } | undefined;
+  private onScreen: FrameQuery | undefined;
   private policyFault: InputError | undefined;
 
   constructor(
@@ -100,6 +101,7 @@ export class Inspector implements Disposable {
   private handlers(): Handlers<HostApi> {
     return {
       frame: (query) => this.worker.call("frame", query),
+      charts: (columns) => this.worker.call("charts", columns),
       detail: (row, position) => this.worker.call("detail", row, position),
       tools: (column) => this.worker.call("tools", column),
       search: (text, columns) => this.worker.call("search", text, columns),
@@ -117,7 +119,8 @@ export class Inspector implements Disposable {
         this.show({ status: "cancelled" });
       },
       pickRun: () => this.chooseRun(),
-      editPolicy: (edits) => {
+      editPolicy: (edits, onScreen) => {
+        this.onScreen = onScreen;
         this.policy.edit(edits);
         return this.refresh();
       },
@@ -179,7 +182,8 @@ export class Inspector implements Disposable {
 
   /** Previews the policy as it now stands. An invalid one leaves the last valid one in force. */
   private readonly refresh = latestOnly(async () => {
-    const { reading, policy, worker } = this;
+    const { reading, policy, worker, onScreen: query } = this;
+    this.onScreen = undefined;
     if (!reading) return;
     try {
       let preview;
@@ -191,6 +195,7 @@ export class Inspector implements Disposable {
         this.policyFault = error;
         preview = await worker.call("previewLastValid");
       }
+      const onScreen = query && { query, frame: await worker.call("frame", query) };
       // The panel names the policy, so its folder is left out.
       const error = this.policyFault?.message.replace(
         policy.uri?.fsPath ?? policy.name,
@@ -203,7 +208,7 @@ export class Inspector implements Disposable {
         isTypedIn: policy.typed !== undefined,
         error,
       };
-      this.show({ status: "ready", ...reading, preview, policy: status });
+      this.show({ status: "ready", ...reading, preview, policy: status, onScreen });
     } catch (error) {
       if (!worker.isStopped) this.fail(error);
     }

@@ -54,14 +54,14 @@ export function readBytes(file: string, position: number, length: number): Buffe
   }
 }
 
-/** The file's lines from a byte offset, each with its line break, read a chunk at a time. */
+/** The file's lines from a byte offset, each with its line break. Each is overwritten by those after it. */
 export function* readLines(file: string, from = 0): Generator<Buffer, void> {
   const descriptor = attempt({ file }, () => openSync(file, "r"));
   try {
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     let unfinished: Buffer[] = [];
     for (let offset = from, lineStart = from; ;) {
       if (offset - lineStart > MOST_TEXT_BYTES) throw new InputError({ file }, TOO_LONG);
-      const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
       const chunk = buffer.subarray(
         0,
         attempt({ file }, () =>
@@ -77,7 +77,7 @@ export function* readLines(file: string, from = 0): Generator<Buffer, void> {
         unfinished = [];
         lineStart = offset - chunk.length + end;
       }
-      if (start < chunk.length) unfinished.push(chunk.subarray(start));
+      if (start < chunk.length) unfinished.push(Buffer.from(chunk.subarray(start)));
     }
     if (unfinished.length > 0) yield Buffer.concat(unfinished);
   } finally {

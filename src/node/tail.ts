@@ -27,6 +27,11 @@ export class Tail {
     return this.stats.size;
   }
 
+  /** A pipe can be read only once. */
+  get isRegular(): boolean {
+    return this.stats.isFile();
+  }
+
   /** What has happened to the file since this was last asked. Throws if it has gone. */
   check(): "same" | "appended" | "replaced" {
     const [before, now] = [this.stats, (this.stats = this.stat())];
@@ -41,7 +46,6 @@ export class Tail {
 
   /** The whole lines among those not yet taken. */
   *take(lines: Iterable<Buffer> = readLines(this.file, this.offset)): Generator<[Buffer, Place]> {
-    let last: Buffer | undefined;
     this.unfinishedLine = undefined;
     for (const bytes of lines) {
       const hasBreak = bytes.at(-1) === NEWLINE;
@@ -50,16 +54,17 @@ export class Tail {
         if (hasText(bytes)) this.unfinishedLine = line;
         break;
       }
-      if (this.offset === 0)
-        this.marks = [{ position: 0, bytes: Buffer.from(bytes.subarray(0, MARK_BYTES)) }];
       this.offset += bytes.length;
       this.line = line;
       this.owesBreak = !hasBreak;
-      yield [(last = bytes), { file: this.file, line }];
+      yield [bytes, { file: this.file, line }];
     }
-    if (!last) return;
-    const bytes = Buffer.from(last.subarray(-MARK_BYTES));
-    this.marks[1] = { position: this.offset - bytes.length, bytes };
+    if (!this.isRegular) return;
+    const length = Math.min(MARK_BYTES, this.offset);
+    this.marks = [0, this.offset - length].map((position) => ({
+      position,
+      bytes: readBytes(this.file, position, length),
+    }));
   }
 
   private stat(): Stats {

@@ -69,7 +69,9 @@ export class TranscriptFile {
         return this.readOn((this.log = log), tail, all);
       }
       if (tail.size > MOST_TEXT_BYTES) throw new InputError({ file }, TOO_LONG);
-      const text = decode(Buffer.concat([...all]), { file });
+      const text = tail.isRegular
+        ? readText(file)
+        : decode(Buffer.concat(Array.from(all, (line) => Buffer.from(line))), { file });
       return readDocument(text, file, { ...options, beside: besideOf(file) });
     } finally {
       lines.return();
@@ -133,7 +135,7 @@ function checkSize({ file, size }: Tail): void {
 function takeOpening(lines: Iterator<Buffer, void>): Buffer[] {
   const opening = [];
   for (let found = 0, next; found < 2 && !(next = lines.next()).done;) {
-    opening.push(next.value);
+    opening.push(Buffer.from(next.value));
     if (hasText(next.value)) found++;
   }
   return opening;

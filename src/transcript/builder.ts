@@ -115,7 +115,8 @@ export class TranscriptBuilder {
 
   extend(message: OpenMessage, parts: readonly Part[]): void {
     const before = message.parts.length;
-    message.parts = before > 0 ? message.parts.concat(parts) : parts;
+    // Unlike spreading or pushing, this leaves no spare room in the list.
+    message.parts = message.parts.concat(parts);
     parts.forEach((part, at) => isCall(part) && this.pairing.open(part, message, before + at));
   }
 

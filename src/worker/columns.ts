@@ -3,7 +3,7 @@ import { firstChanged, MISS_CAUSES } from "../analysis/miss";
 import { rememberWeakly } from "../base/remember";
 import type { Cost } from "../cache/bill";
 import { CATEGORIES } from "../engine/lifetimes";
-import type { Column, Series } from "../protocol";
+import type { Chart, Column, Series } from "../protocol";
 import { accuracyAt, accuracyOf, costsOf, windowNotice, type AgentRun } from "../session/agent-run";
 
 export const columnOf = rememberWeakly((run: AgentRun): Column => {
@@ -24,9 +24,15 @@ export const columnOf = rememberWeakly((run: AgentRun): Column => {
     digest: figures,
     fit: describeFit(figures, window.tokens),
     notice: windowNotice(run),
-    series: seriesOf(run),
+    callCount: replay.outcomes.length,
+    burstCycles: Int32Array.from(
+      replay.agent.cycles.filter((_, step) => replay.outcomes[step]?.removedNow),
+      ({ number }) => number,
+    ),
   };
 });
+
+export const chartOf = (run: AgentRun): Chart => ({ ...columnOf(run), series: seriesOf(run) });
 
 function seriesOf(run: AgentRun): Series {
   const { replay, full, bill, cacheSetting, recordedCosts } = run;

@@ -15,7 +15,7 @@ import { lossesOf, reviewing } from "../session/review";
 import { Session } from "../session/session";
 import { Cancelled } from "../summary/by-model";
 import { WRITERS } from "../writers/writers";
-import { columnOf } from "./columns";
+import { chartOf, columnOf } from "./columns";
 import { describeFile } from "./describe";
 import { detailOf, rowText } from "./detail";
 import { frameOf } from "./frame";
@@ -121,6 +121,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     },
 
     frame: (query) => frameOf(stage(query), query),
+    charts: (columns) => runs.filter(({ name }) => columns.includes(name)).map(chartOf),
     detail: (row, position) => detailOf(row, stage(position)),
 
     search: (text, columns) =>

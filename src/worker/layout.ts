@@ -1,8 +1,6 @@
 /** Decides which rows the grid has: long runs of messages with like fates fold into one. */
 import { changedAt } from "../analysis/fate";
-import { rememberWeakly } from "../base/remember";
 import type { Entry } from "../engine/lifetimes";
-import type { Replay } from "../engine/replay";
 import { isInView } from "../engine/view";
 import type { FrameQuery } from "../protocol";
 import type { Lane, Stage } from "./stage";
@@ -124,16 +122,13 @@ function endOfRun(
   return limit;
 }
 
-export const repairsOf = rememberWeakly(({ history }: Replay) => [
-  ...history.inserted.flatMap(({ entries }) => entries),
-  ...history.sent.filter(({ repair }) => repair),
-]);
-
 /** The messages that the engine added to each view, by the index of the message they follow. */
 function repairSlots(lanes: readonly Lane[]): Map<number, Slot[]> {
   const slots = new Map<number, Slot[]>();
   for (const lane of lanes) {
-    for (const entry of repairsOf(lane.replay).filter(({ unit }) => isInView(unit, lane.step))) {
+    for (const entry of lane.replay.history.repairs.filter(({ unit }) =>
+      isInView(unit, lane.step),
+    )) {
       const after = entry.source?.index ?? messageAfter(entry, lane) - 1;
       slots.set(after, [...(slots.get(after) ?? []), { kind: "repair", lane, entry }]);
     }

@@ -9,7 +9,7 @@ import type { Cell, Row } from "../protocol";
 import type { Message } from "../transcript/transcript";
 import { gistOf, speakerOf, subjectOf } from "./gist";
 import { cycleOf, tokensBetween } from "./indexes";
-import { repairsOf, type Fold, type Slot } from "./layout";
+import type { Fold, Slot } from "./layout";
 import type { Lane, Stage } from "./stage";
 
 const NOTHING: Cell = { fate: "unseen", text: "" };
@@ -141,7 +141,7 @@ function foldCell({ from, to, open }: Fold, lane: Lane): Cell {
     };
   }
   // What the engine added within a closed fold has no row of its own.
-  for (const repair of open ? [] : repairsOf(replay)) {
+  for (const repair of open ? [] : replay.history.repairs) {
     const after = repair.source?.index ?? -1;
     if (after >= from && after < to - 1 && isInView(repair.unit, step))
       tokens += repair.wholeTokens;

@@ -1,23 +1,52 @@
 import { execFileSync } from "node:child_process";
-import { statSync } from "node:fs";
 import { CLI } from "../support/cli";
-import { run, writeRun } from "./inputs";
+import { run, sizeOf, writeRun } from "./inputs";
 import { print, time } from "./timing";
 
-const node = (...args) =>
-  time(() => execFileSync(process.execPath, args, { stdio: "ignore" }), { runs: 3 });
+const COMMANDS = [
+  ["replay"],
+  ["view"],
+  ["tools"],
+  ["find", "--text", "export default"],
+  ["check"],
+  ["tune", "--trials", "20"],
+];
+
+const node = (args, input?) =>
+  time(
+    () => execFileSync(process.execPath, args, { input, stdio: ["pipe", "ignore", "inherit"] }),
+    { runs: 3 },
+  );
+
+/** A client that appends each reply with its result, and asks for the next request. */
+const conversation = (messages) =>
+  messages
+    .flatMap((message) => [
+      { method: "append", messages: [message] },
+      ...(message.role === "tool" ? [{ method: "request" }] : []),
+    ])
+    .map((line, id) => `${JSON.stringify({ id, ...line })}\n`)
+    .join("");
 
 export async function benchCommand() {
-  for (const cycles of [40, 920, 9200]) {
-    const file = writeRun(`${cycles}.jsonl`, run(cycles));
-    const size = `${(statSync(file).size / 1e6).toPrecision(2)} MB`;
-    const baseline = await node("test/bench/plain-count.mjs", file);
-    for (const command of ["replay", "view", "tools", "check"])
-      print(
-        `${command}, ${size}`,
-        await node(CLI, command, file),
-        "parse and plain tiktoken",
-        baseline,
-      );
+  const before = new Map();
+  for (const cycles of [92, 920, 9200]) {
+    const messages = run(cycles);
+    const file = writeRun(`${cycles}.jsonl`, messages);
+    const baseline = await node(["test/bench/plain-count.mjs", file]);
+    const report = (name, ours) => {
+      const growth = before.has(name)
+        ? ` (${(ours / before.get(name)).toPrecision(2)}x a tenth of it)`
+        : "";
+      print(`${name}, ${sizeOf(file)}${growth}`, ours, "parse and plain tiktoken", baseline);
+      before.set(name, ours);
+    };
+    for (const [name, ...options] of COMMANDS)
+      report(name, await node([CLI, name, file, ...options]));
+    const policy = writeRun("small.context-policy.json", [{ window: 16_000 }]);
+    report(
+      "serve",
+      await node([CLI, "serve", "--model", "gpt-4o", "--policy", policy], conversation(messages)),
+    );
   }
 }

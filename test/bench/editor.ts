@@ -1,45 +1,95 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { openWorkbench } from "../editor/workbench";
+import { say, user } from "../support/chat";
+import { jsonl } from "../support/claude-code";
 import { run, writeRun } from "./inputs";
 import { print, quantile, time } from "./timing";
 
-const SAMPLES = 60;
+const SAMPLES = 100;
+const FRAME_MS = 1000 / 60;
 
-/** Runs in the page: the time from each action until the frame after its result is in the document. */
-const MEASURE = `async (act, isShown, samples) => {
+/** Runs in the page. Times each action until its result has been laid out for the next paint. */
+const MEASURE = `async ({ act, isShown }, samples) => {
   const times = [];
   for (let sample = 0; sample < samples; sample++) {
-    await new Promise((resolve) => setTimeout(resolve, 40));
+    await new Promise((resolve) => setTimeout(resolve, 60 + 17 * Math.random()));
     const start = performance.now();
-    const shown = new Promise((resolve) => {
+    const shown = isShown && new Promise((resolve) => {
       const observer = new MutationObserver(() => isShown(sample) && resolve(observer.disconnect()));
       observer.observe(document.body, { subtree: true, attributes: true, characterData: true, childList: true });
     });
-    act(sample);
-    await Promise.race([shown, new Promise((_, reject) => setTimeout(reject, 10_000, new Error("Nothing changed.")))]);
-    await new Promise(requestAnimationFrame);
+    await act(sample);
+    if (shown) {
+      await Promise.race([shown, new Promise((_, reject) => setTimeout(reject, 10_000, new Error("Nothing changed.")))]);
+      await new Promise(requestAnimationFrame);
+      document.body.offsetHeight;
+    }
     times.push(performance.now() - start);
   }
   return times;
 }`;
 
-const STEP = `() => document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft", bubbles: true })),
-  (sample) => document.querySelector(".grid").dataset.cycle == first - sample - 1`;
+/** The page keeps its link to the host to itself, so the link is copied as VS Code hands it over. */
+const KEEP_LINK = `{
+  let acquire;
+  Object.defineProperty(globalThis, "acquireVsCodeApi", {
+    configurable: true,
+    set: (value) => (acquire = value),
+    get: () => acquire && (() => (globalThis.link = acquire())),
+  });
+}`;
 
-/** Rows and gauges arrive together, so the rows are new once a gauge has moved. */
-const SLIDE = `(sample) => {
-    const slider = document.querySelector('[aria-label="After cycles"]');
-    window.before = document.querySelector(".heads .bar").ariaValueNow;
-    slider.value = 6 + (sample % 10);
-    slider.dispatchEvent(new Event("input", { bubbles: true }));
-  },
-  () => document.querySelector(".heads .bar").ariaValueNow !== window.before`;
+/** A search in no columns goes to the worker and back, and does nothing there. */
+const ECHO = `{ act: () => new Promise((resolve) => {
+  addEventListener("message", resolve, { once: true });
+  link.postMessage({ id: -1, method: "search", args: ["", []] });
+}) }`;
+
+const watching = (figure, act) =>
+  `{ act(sample) { window.before = ${figure}; ${act} }, isShown: () => ${figure} !== window.before }`;
+const typeInto = (label, value) => `const field = document.querySelector('[aria-label="${label}"]');
+  field.value = ${value};
+  field.dispatchEvent(new Event("input", { bubbles: true }));`;
+
+/** Each with the frames that its target allows beyond an echo. Rows and gauges arrive together. */
+const ACTIONS = [
+  [
+    "step",
+    1,
+    watching(
+      `document.querySelector(".grid").dataset.cycle`,
+      `document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft", bubbles: true }))`,
+    ),
+  ],
+  [
+    "policy change",
+    3,
+    watching(
+      `document.querySelector(".heads .bar").ariaValueNow`,
+      typeInto("After cycles", "6 + (sample % 10)"),
+    ),
+  ],
+  [
+    "search",
+    3,
+    watching(
+      `document.querySelector(".outlook").textContent`,
+      typeInto("Search", "`src/f${sample}.ts`"),
+    ),
+  ],
+];
 
 export async function benchEditor() {
   const agents = ["a", "b", "c"];
   const workbench = await openWorkbench((folder) => {
-    writeRun("warm.transcript.jsonl", run(5), folder);
-    for (const suffix of ["transcript.jsonl", "text.jsonl"])
-      writeRun(`ten-megabytes.${suffix}`, run(1850), folder);
+    for (const [name, cycles] of [
+      ["small", 20],
+      ["large", 1850],
+    ])
+      for (const suffix of ["transcript.jsonl", "text.jsonl"])
+        writeRun(`${name}.${suffix}`, run(cycles), folder);
     for (const cycles of [150, 10_000])
       writeRun(
         `cycles-${cycles}.transcript.jsonl`,
@@ -48,36 +98,71 @@ export async function benchEditor() {
       );
   });
   const { page, inspector } = workbench;
-  const open = async (name, shown) => {
-    await workbench.command("View: Close All Editor Groups");
-    const choice = await workbench.offer(name, name);
-    return time(() => choice.click().then(() => shown.first().waitFor()), { runs: 1 });
+  await page.addInitScript(KEEP_LINK);
+  // Playwright's own waiting backs off to half a second.
+  const until = async (locator) => {
+    while (!(await locator.count().catch(() => 0))) await sleep(20);
   };
+  const open = async (name, shown, runs = 1) => {
+    const times = [];
+    while (times.length < runs) {
+      await workbench.command("View: Close All Editor Groups");
+      const choice = await workbench.offer(name, name);
+      await sleep(1000);
+      times.push(await time(() => choice.click().then(() => until(shown)), { runs: 1 }));
+    }
+    return quantile(times, 0.5);
+  };
+  const [rows, lines, gauge] = [
+    inspector.locator(".rows .row"),
+    page.locator(".view-line"),
+    inspector.locator(".heads .bar"),
+  ];
+
   try {
-    const rows = inspector.locator(".rows .row");
-    print(
-      "Editor, first rows of a small log, with activation",
-      await open("warm.transcript.jsonl", rows),
-    );
-    const asText = await open("ten-megabytes.text.jsonl", page.locator(".view-line"));
-    print(
-      "Editor, first rows of a 10 MB log",
-      await open("ten-megabytes.transcript.jsonl", rows),
-      "the text editor",
-      asText,
-    );
+    print("Editor, first rows with cold activation", await open("small.transcript.jsonl", rows));
+    for (const [name, size] of [
+      ["small", "0.1 MB"],
+      ["large", "10 MB"],
+    ]) {
+      const asText = await open(`${name}.text.jsonl`, lines, 5);
+      print(
+        `Editor, first rows of ${size}`,
+        await open(`${name}.transcript.jsonl`, rows, 5),
+        "the text editor",
+        asText,
+      );
+      print(`Editor, gauge of ${size}`, await open(`${name}.transcript.jsonl`, gauge, 3));
+      const append = async (sample) => {
+        appendFileSync(
+          join(workbench.workspace, `${name}.transcript.jsonl`),
+          jsonl([say("ok"), user(`line ${sample}.`)]),
+        );
+        await until(rows.filter({ hasText: `line ${sample}.` }));
+      };
+      print(`Editor, a line appended to ${size}`, await time(append));
+    }
 
     for (const cycles of [150, 10_000]) {
-      await open(`cycles-${cycles}.transcript.jsonl`, rows);
+      await open(`cycles-${cycles}.transcript.jsonl`, gauge);
+      await sleep(3000);
       const frame = await (await inspector.locator("body").elementHandle()).ownerFrame();
-      const first = `const first = +document.querySelector(".grid").dataset.cycle`;
-      for (const [name, action] of [
-        ["step", STEP],
-        ["policy change", SLIDE],
-      ]) {
-        const times = await frame.evaluate(`{ ${first}; (${MEASURE})(${action}, ${SAMPLES}) }`);
-        print(`Editor, ${name} at ${cycles} cycles, median`, quantile(times, 0.5));
-        print(`Editor, ${name} at ${cycles} cycles, 95th percentile`, quantile(times, 0.95));
+      const measure = (action) => frame.evaluate(`(${MEASURE})(${action}, ${SAMPLES})`);
+      const echoes = await measure(ECHO);
+      for (const [name, frames, action] of ACTIONS) {
+        const times = await measure(action);
+        for (const [which, share] of [
+          ["median", 0.5],
+          ["95th percentile", 0.95],
+        ]) {
+          const allowed = quantile(echoes, share) + frames * FRAME_MS;
+          print(
+            `Editor, ${name} at ${cycles} cycles, ${which}`,
+            quantile(times, share),
+            `echo and ${frames} frame(s)`,
+            allowed,
+          );
+        }
       }
     }
   } finally {

@@ -2,13 +2,18 @@
 import { benchCommand } from "./command";
 import { benchEditor } from "./editor";
 import { benchEngine, benchLibrary, benchTuning } from "./engine";
+import { benchMemory } from "./memory";
+import { benchCounting, benchReading } from "./reading";
 
 const GROUPS = {
   engine: benchEngine,
   tuning: benchTuning,
   library: benchLibrary,
   command: benchCommand,
+  reading: benchReading,
+  counting: benchCounting,
   editor: benchEditor,
+  memory: benchMemory,
 };
 
 async function main(wanted) {

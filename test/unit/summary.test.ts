@@ -215,7 +215,7 @@ describe("in the inspector", () => {
   function inspect(complete, stored = {}) {
     const worker = createInspection({ call: async (_, prompt) => complete(prompt), notify() {} });
     worker.open({ file: scratch({ "t.json": turns(6) }), run: 1 }, stored);
-    const preview = () => worker.preview(policy, "p.json").columns[0];
+    const preview = () => worker.preview(policy, "p.json") && worker.charts(["main"])[0];
     return {
       worker,
       preview,

@@ -1,5 +1,5 @@
 import { formatCost, formatCount, formatShare, formatShort, plural } from "../../src/base/wording";
-import { CATEGORIES } from "../../src/engine/lifetimes";
+import { CATEGORIES, type Category } from "../../src/engine/lifetimes";
 import { isManaged } from "../../src/policy/presets";
 import type { Column, Gauge } from "../../src/protocol";
 import { Icon, IconButton, Link } from "../controls";
@@ -94,6 +94,8 @@ function Charge({ gauge, isSimulated }: { gauge: Gauge; isSimulated: boolean }) 
 function Bar({ column: { name, settings }, gauge }: { column: Column; gauge: Gauge }) {
   const { tokens, byCategory, windowTokens, budgetTokens } = gauge;
   const share = (part: number) => `${(100 * Math.max(part, 0)) / Math.max(windowTokens, tokens)}%`;
+  const describe = (category: Category) =>
+    `${CATEGORY_NAMES[category]}: ${plural(byCategory[category], "token")}`;
   const marks = isManaged(settings.strategy) ? Object.entries(settings.rolling) : [];
   return (
     <div
@@ -103,13 +105,16 @@ function Bar({ column: { name, settings }, gauge }: { column: Column; gauge: Gau
       aria-valuemin={0}
       aria-valuemax={Math.max(windowTokens, tokens)}
       aria-valuenow={tokens}
+      aria-valuetext={CATEGORIES.filter((category) => byCategory[category] > 0)
+        .map(describe)
+        .join(", ")}
     >
       {CATEGORIES.map((category) => (
         <div
           key={category}
           data-category={category}
           style={{ width: share(byCategory[category]) }}
-          title={`${CATEGORY_NAMES[category]}: ${plural(byCategory[category], "token")}`}
+          title={describe(category)}
         />
       ))}
       {budgetTokens < windowTokens && (

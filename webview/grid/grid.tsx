@@ -6,7 +6,7 @@ import { Heads } from "./heads";
 import { ROW_PIXELS, RowView } from "./row";
 
 /** Rows are fetched in steps of this many, with as many again on each side of the screen. */
-const MARGIN_ROWS = 20;
+const MARGIN_ROWS = 10;
 /** How many rows stay on screen below the call after a step. */
 const ROWS_BELOW_NOW = 3;
 

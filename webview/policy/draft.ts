@@ -7,6 +7,7 @@ import type { PolicyEdit } from "../../src/policy/edits";
 import { sectionFor } from "../../src/policy/resolve";
 import type { Column } from "../../src/protocol";
 import { host, reportFailure } from "../host";
+import { frameQuery } from "../state/frame";
 import { columns, focusedColumn, ready } from "../state/inspector";
 import { kept } from "../state/kept";
 
@@ -39,7 +40,7 @@ const unconfirmed = signal(new Map<string, PolicyEdit>());
 const send = latestOnly(async () => {
   const sent = [...unconfirmed.value.values()];
   try {
-    if (sent.length > 0) await host.call("editPolicy", sent);
+    if (sent.length > 0) await host.call("editPolicy", sent, frameQuery());
   } finally {
     unconfirmed.value = new Map([...unconfirmed.value].filter(([, edit]) => !sent.includes(edit)));
   }

@@ -4,7 +4,6 @@ import type { PolicyStatus } from "../../src/protocol";
 import { Button, Icon, IconButton, Select } from "../controls";
 import { act } from "../host";
 import { focusedColumn } from "../state/inspector";
-import { kept } from "../state/kept";
 import { CacheSection } from "./cache-section";
 import { ALL_AGENTS, chosenScope, editableColumns, scopeColumn, settings } from "./draft";
 import { Field } from "./fields";
@@ -12,8 +11,6 @@ import { HistorySection } from "./history-section";
 import { ProtectSection } from "./protect-section";
 import { TrimSection } from "./trim-section";
 import { WindowSection } from "./window-section";
-
-export const panelOpen = kept("panel", true);
 
 export function PolicyPanel({ policy }: { policy: PolicyStatus }) {
   const editable = editableColumns.value;

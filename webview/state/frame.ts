@@ -1,10 +1,11 @@
 /** Keeps the rows on screen and the selected row's detail in step with everything they depend on. */
-import { computed, effect, signal, untracked } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { latestOnly } from "../../src/base/latest-only";
-import type { Detail, Frame, Position, Row, RowId } from "../../src/protocol";
-import { host, reportFailure } from "../host";
-import { ready, shownColumns, transcript } from "./inspector";
+import type { Detail, Frame, FrameQuery, Position, Row, RowId } from "../../src/protocol";
+import { host } from "../host";
+import { inspector, ready, shownColumns, transcript } from "./inspector";
 import { kept } from "./kept";
+import { refetchOn } from "./refetch";
 import { cycle } from "./stepping";
 import { tab } from "./tab";
 
@@ -13,7 +14,7 @@ const unfolded = kept<string[]>("unfolded", []);
 export const selection = kept<{ key: string; id?: RowId } | null>("selection", null);
 
 /** The rows that the grid wants, with a margin for scrolling. */
-export const wanted = signal({ firstRow: 0, rowsWanted: 120 });
+export const wanted = signal({ firstRow: 0, rowsWanted: 60 });
 
 /** `followsCycle` asks the grid to scroll to the call. */
 export const frame = signal<Frame & { followsCycle: boolean }>();
@@ -24,38 +25,63 @@ const position = computed<Position | undefined>(
     transcript.value && { cycle: cycle.value, columns: shownColumns.value.map(({ name }) => name) },
 );
 
-let foldingShown = folding.peek();
+/** Long enough for a step to be painted, and shorter than a key's repeat. */
+const LOOK_AHEAD_MS = 20;
 
-const fetchFrame = latestOnly(async () => {
-  if (!position.value) return;
-  // A step scrolls to the call. A change of policy leaves the scroll position alone.
+let foldingShown = folding.peek();
+let lookAhead: number | undefined;
+
+/** What the grid needs now. A step scrolls to the call, and a change of policy leaves the scroll position alone. */
+export function frameQuery(): FrameQuery | undefined {
+  if (!position.value) return undefined;
+  const { cycle, soFar } = frame.value ?? {};
+  const hasJustBeenCounted = ready.value && !soFar;
   const followsCycle =
-    position.value.cycle !== frame.value?.cycle ||
-    !frame.value.soFar !== !ready.value ||
-    folding.value !== foldingShown;
-  foldingShown = folding.value;
+    position.value.cycle !== cycle || folding.value !== foldingShown || hasJustBeenCounted;
   const { firstRow, rowsWanted } = wanted.value;
-  const rows = await host.call("frame", {
+  return {
     ...position.value,
     unfolded: folding.value ? unfolded.value : "all",
     firstRow: followsCycle ? "now" : firstRow,
     rowsWanted,
-  });
+  };
+}
+
+/** Frames that hold for the current state, by their queries. */
+const atHand = computed(() => {
+  const { query, frame } = ("onScreen" in inspector.value && inspector.value.onScreen) || {};
+  return new Map<string, Frame | Promise<Frame>>(frame && [[JSON.stringify(query), frame]]);
+});
+
+/** Asks for the cycles on either side, so that the next step waits for nothing. */
+function fetchNeighbours(query: FrameQuery): void {
+  const frames = atHand.value;
+  frames.clear();
+  for (const cycle of [query.cycle + 1, query.cycle - 1]) {
+    const next = { ...query, cycle, rowsWanted: wanted.value.rowsWanted };
+    const fetched = host.call("frame", next);
+    // If it fails, the step that needs it says so.
+    fetched.catch(() => {});
+    frames.set(JSON.stringify(next), fetched);
+  }
+}
+
+const fetchFrame = latestOnly(async () => {
+  const query = frameQuery();
+  if (!query) return;
+  foldingShown = folding.value;
+  const rows = await (atHand.value.get(JSON.stringify(query)) ?? host.call("frame", query));
+  const followsCycle = query.firstRow === "now";
   frame.value = { ...rows, followsCycle };
+  if (!followsCycle) return;
+  clearTimeout(lookAhead);
+  lookAhead = window.setTimeout(fetchNeighbours, LOOK_AHEAD_MS, query);
 });
 
 const fetchDetail = latestOnly(async () => {
   const id = selection.value?.id;
   detail.value = id && position.value && (await host.call("detail", id, position.value));
 });
-
-function refetchOn(fetch: () => Promise<void>, ...inputs: { value: unknown }[]): void {
-  effect(() => {
-    for (const input of inputs) void input.value;
-    // A worker that has stopped is reported by the whole page.
-    untracked(fetch).catch((error: unknown) => transcript.value && reportFailure(error));
-  });
-}
 
 refetchOn(fetchFrame, position, folding, unfolded, wanted);
 refetchOn(fetchDetail, position, selection);

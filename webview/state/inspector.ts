@@ -40,7 +40,7 @@ export const shownColumns = computed(() => {
   return columns.value.filter((column) => choices.get(column.name) ?? defaults.includes(column));
 });
 
-const busiestFirst = (a: Column, b: Column) => b.series.cycle.length - a.series.cycle.length;
+const busiestFirst = (a: Column, b: Column) => b.callCount - a.callCount;
 
 /** The column that the timeline draws. */
 export const focusedColumn = computed(

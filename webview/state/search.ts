@@ -1,9 +1,10 @@
-import { effect, signal, untracked } from "@preact/signals";
+import { signal } from "@preact/signals";
 import type { Sighting } from "../../src/analysis/visibility";
 import { latestOnly } from "../../src/base/latest-only";
-import { host, reportFailure } from "../host";
+import { host } from "../host";
 import { shownColumns } from "./inspector";
 import { kept } from "./kept";
+import { refetchOn } from "./refetch";
 
 export const query = kept("query", "");
 
@@ -17,7 +18,4 @@ const search = latestOnly(async () => {
   else if (sightings.value.length > 0) sightings.value = [];
 });
 
-effect(() => {
-  void [query.value, shownColumns.value];
-  untracked(search).catch(reportFailure);
-});
+refetchOn(search, query, shownColumns);

@@ -13,9 +13,7 @@ export const cycle = computed(() => Math.min(chosen.value || Infinity, cycleCoun
 export const playing = signal(false);
 
 const bursts = computed(() =>
-  shownColumns.value
-    .flatMap(({ series }) => [...series.cycle.filter((_, step) => series.removedNow[step])])
-    .sort((a, b) => a - b),
+  shownColumns.value.flatMap(({ burstCycles }) => [...burstCycles]).sort((a, b) => a - b),
 );
 
 /** Where a command would go, or undefined when it has nowhere to go. */

@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { plural } from "../../src/base/wording";
 import { CATEGORIES } from "../../src/engine/lifetimes";
-import type { Column } from "../../src/protocol";
+import type { Chart } from "../../src/protocol";
 import { CATEGORY_NAMES } from "../labels";
 import { isNotable } from "./marks";
 
-export function describeTotals({ digest, settings }: Column): string {
+export function describeTotals({ digest, settings }: Chart): string {
   const totals = [
     plural(digest.bursts, settings.strategy === "recorded" ? "compaction" : "burst"),
     `${plural(digest.trimmedResults, "result")} trimmed`,
@@ -15,7 +15,7 @@ export function describeTotals({ digest, settings }: Column): string {
 }
 
 /** Names only what this column draws. */
-export function Legend({ column, children }: { column: Column; children: ComponentChildren }) {
+export function Legend({ column, children }: { column: Chart; children: ComponentChildren }) {
   const { series } = column;
   return (
     <div class="legend">

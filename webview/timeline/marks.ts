@@ -1,15 +1,18 @@
 /** What the timeline draws over its bands: limits, bursts, trims and the overflow with no policy. */
 import uPlot from "uplot";
 import { formatCount, formatShare, formatShort } from "../../src/base/wording";
+import { CATEGORIES } from "../../src/engine/lifetimes";
 import { isManaged } from "../../src/policy/presets";
 import { budgetOf } from "../../src/policy/resolve";
-import type { Column, Series } from "../../src/protocol";
+import type { Chart, Series } from "../../src/protocol";
+import { CATEGORY_NAMES } from "../labels";
 import { drawOverlays, type Overlays } from "./overlays";
 import type { Palette } from "./palette";
 
 /** Each strip under the plot, of trim ticks and of the cache, in CSS pixels. */
 export const STRIP_PIXELS = 14;
 const LINE_PIXELS = 12;
+const PLACES_TRIED = 200;
 
 /** A canvas in CSS pixels, with the plot's edges and scales. */
 export interface Sheet {
@@ -22,7 +25,7 @@ export interface Sheet {
   y: (tokens: number) => number;
 }
 
-export function drawMarks(plot: uPlot, column: Column, overlays: Overlays, colours: Palette): void {
+export function drawMarks(plot: uPlot, column: Chart, overlays: Overlays, colours: Palette): void {
   const { ctx, bbox } = plot;
   const ratio = uPlot.pxRatio;
   const sheet: Sheet = {
@@ -43,6 +46,7 @@ export function drawMarks(plot: uPlot, column: Column, overlays: Overlays, colou
     lineWidth: 1,
   });
   drawLimits(sheet, column, colours);
+  nameBands(sheet, column, colours);
   drawEvents(sheet, column, colours);
   drawCache(sheet, column, colours);
   drawOverflow(sheet, column, colours);
@@ -50,9 +54,44 @@ export function drawMarks(plot: uPlot, column: Column, overlays: Overlays, colou
   ctx.restore();
 }
 
+/** Each band that has room is named where it is thickest, so that none is known by its colour alone. */
+function nameBands(
+  { ctx, left, right, top, x, y }: Sheet,
+  { series }: Chart,
+  colours: Palette,
+): void {
+  const below = new Int32Array(series.cycle.length);
+  const stride = Math.ceil(below.length / PLACES_TRIED);
+  ctx.save();
+  Object.assign(ctx, {
+    textAlign: "center",
+    lineWidth: 3,
+    lineJoin: "round",
+    strokeStyle: colours.background,
+    fillStyle: colours.text,
+  });
+  for (const category of CATEGORIES) {
+    const margin = ctx.measureText(CATEGORY_NAMES[category]).width / 2 + 4;
+    let best = { thickness: LINE_PIXELS, at: NaN, level: NaN };
+    for (let step = 0; step < below.length; step += stride) {
+      const floor = y(below[step] ?? 0);
+      const ceiling = Math.max(
+        y((below[step] = (below[step] ?? 0) + Math.max(series.byCategory[category][step] ?? 0, 0))),
+        top,
+      );
+      const at = x(series.cycle[step] ?? 0);
+      if (floor - ceiling > best.thickness && at > left + margin && at < right - margin)
+        best = { thickness: floor - ceiling, at, level: (floor + ceiling) / 2 };
+    }
+    ctx.strokeText(CATEGORY_NAMES[category], best.at, best.level);
+    ctx.fillText(CATEGORY_NAMES[category], best.at, best.level);
+  }
+  ctx.restore();
+}
+
 function drawLimits(
   { ctx, left, right, top, y }: Sheet,
-  { window, settings }: Column,
+  { window, settings }: Chart,
   colours: Palette,
 ): void {
   const budget = budgetOf(window.tokens, settings);
@@ -87,7 +126,7 @@ function drawLimits(
 
 function drawEvents(
   { ctx, left, right, top, bottom, x, y }: Sheet,
-  { series }: Column,
+  { series }: Chart,
   colours: Palette,
 ): void {
   const ticks = new Set<number>();
@@ -119,7 +158,7 @@ export function isNotable({ unrecordedTokens, tokens }: Series, step: number): b
 /** Each call is a bar, filled from below by the share read from the cache. The rest is what missed. */
 function drawCache(
   { ctx, left, right, bottom, x }: Sheet,
-  { series, costs }: Column,
+  { series, costs }: Chart,
   colours: Palette,
 ): void {
   if (costs.cacheShare === null) return;
@@ -147,7 +186,7 @@ function drawCache(
 
 function drawOverflow(
   { ctx, left, right, top, x }: Sheet,
-  { digest }: Column,
+  { digest }: Chart,
   colours: Palette,
 ): void {
   const cycle = digest.fullOverflowCycle;

@@ -1,11 +1,11 @@
 /** What the timeline draws of other columns: their totals, and where each could see the text searched for. */
 import type { Sighting } from "../../src/analysis/visibility";
-import type { Column } from "../../src/protocol";
+import type { Chart } from "../../src/protocol";
 import type { Sheet } from "./marks";
 import type { Palette } from "./palette";
 
 export interface Overlays {
-  others: readonly Column[];
+  others: readonly Chart[];
   sightings: readonly { column: string; sightings: readonly Sighting[] }[];
 }
 

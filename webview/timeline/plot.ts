@@ -2,7 +2,8 @@
 import uPlot from "uplot";
 import { formatShort } from "../../src/base/wording";
 import { CATEGORIES } from "../../src/engine/lifetimes";
-import type { Column } from "../../src/protocol";
+import type { Chart } from "../../src/protocol";
+import type { Zoom } from "../state/zoom";
 import { drawMarks, STRIP_PIXELS } from "./marks";
 import type { Overlays } from "./overlays";
 import type { Palette } from "./palette";
@@ -12,8 +13,6 @@ const HEIGHT_PIXELS = 200;
 const DRAG_PIXELS = 5;
 /** The window is drawn when it is within this many times the data. Otherwise it would flatten them. */
 const WINDOW_IN_REACH = 1.6;
-
-export type Zoom = readonly [from: number, to: number];
 
 export interface PlotEvents {
   /** The step under the pointer, and the pointer's distance from the plot's left edge. */
@@ -33,7 +32,7 @@ export class Plot {
 
   constructor(
     parent: HTMLElement,
-    private column: Column,
+    private column: Chart,
     colours: Palette,
     events: PlotEvents,
   ) {
@@ -119,7 +118,7 @@ export class Plot {
     over.addEventListener("dblclick", () => events.onZoom(undefined));
   }
 
-  show(column: Column, zoom: Zoom | undefined, overlays: Overlays): void {
+  show(column: Chart, zoom: Zoom | undefined, overlays: Overlays): void {
     this.column = column;
     this.overlays = overlays;
     this.zoom = zoom;
@@ -170,7 +169,7 @@ const WHOLE_STEPS = Array.from({ length: 9 }, (_, power) =>
 ).flat();
 
 /** An agent with one call is drawn half a cycle to each side of it. */
-function span({ series: { cycle } }: Column): [number, number] {
+function span({ series: { cycle } }: Chart): [number, number] {
   const [first = 1, last = 1] = [cycle[0], cycle.at(-1)];
   return first === last ? [first - 0.5, last + 0.5] : [first, last];
 }
@@ -180,7 +179,7 @@ function loneValues({ data }: uPlot, series: number): number[] {
   return [...values.keys()].filter((at) => values[at] && !values[at - 1] && !values[at + 1]);
 }
 
-function stack(column: Column): uPlot.AlignedData {
+function stack(column: Chart): uPlot.AlignedData {
   const { cycle, byCategory, fullTokens, recordedTokens } = column.series;
   let below: Int32Array = new Int32Array(cycle.length);
   const tops = CATEGORIES.map(

@@ -1,30 +1,38 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useSignalEffect } from "@preact/signals";
-import type { Column } from "../../src/protocol";
+import type { Chart, Column } from "../../src/protocol";
 import { Link } from "../controls";
-import { shownColumns } from "../state/inspector";
+import { charts } from "../state/charts";
 import { sightings } from "../state/search";
 import { cycle, goTo } from "../state/stepping";
-import { tab } from "../state/tab";
+import { zoom } from "../state/zoom";
 import { describeTotals, Legend } from "./legend";
 import { Outlook } from "./outlook";
 import { palette } from "./palette";
-import { Plot, type Zoom } from "./plot";
+import { Plot } from "./plot";
 import { Tooltip } from "./tooltip";
 
 export function Timeline({ column }: { column: Column }) {
+  return (
+    <section class="timeline" aria-label="Timeline">
+      <div class="chart">{charts.value && <ChartView {...charts.value} />}</div>
+      <Outlook column={column} />
+    </section>
+  );
+}
+
+function ChartView({ focused, others }: { focused: Chart; others: Chart[] }) {
   const holder = useRef<HTMLDivElement>(null);
   const plot = useRef<Plot>(null);
-  const [zoom, onZoom] = useState<Zoom>();
   const [hover, onHover] = useState<{ step: number; left: number }>();
   const colours = palette.value;
 
   useLayoutEffect(() => {
     const parent = holder.current;
     if (!parent) return;
-    const created = (plot.current = new Plot(parent, column, colours, {
+    const created = (plot.current = new Plot(parent, focused, colours, {
       onHover,
-      onZoom,
+      onZoom: (range) => (zoom.value = range),
       onPick: goTo,
     }));
     created.movePlayhead(cycle.peek());
@@ -35,34 +43,29 @@ export function Timeline({ column }: { column: Column }) {
       created.destroy();
     };
   }, [colours]);
-  const compared = tab.value === "Compare" ? shownColumns.value : undefined;
-  const found = sightings.value;
-  useLayoutEffect(() => {
-    plot.current?.show(column, zoom, {
-      others: compared?.filter((other) => other !== column) ?? [],
-      sightings: found,
-    });
-  }, [column, zoom, colours, compared, found]);
-  useEffect(() => onZoom(undefined), [column.agent]);
+  useLayoutEffect(
+    () => plot.current?.show(focused, zoom.value, { others, sightings: sightings.value }),
+    [focused, others, colours, zoom.value, sightings.value],
+  );
+  useLayoutEffect(() => void (zoom.value = undefined), [focused.agent]);
   useSignalEffect(() => {
     const now = cycle.value;
     plot.current?.movePlayhead(now);
   });
 
   return (
-    <section class="timeline" aria-label="Timeline">
-      <Legend column={column}>
-        {zoom && <Link onClick={() => onZoom(undefined)}>Reset zoom</Link>}
+    <>
+      <Legend column={focused}>
+        {zoom.value && <Link onClick={() => (zoom.value = undefined)}>Reset zoom</Link>}
       </Legend>
       <div class="plot">
         <div
           ref={holder}
           role="img"
-          aria-label={`Tokens sent to ${column.name} at each cycle: ${describeTotals(column)}. ${column.fit}`}
+          aria-label={`Tokens sent to ${focused.name} at each cycle: ${describeTotals(focused)}. ${focused.fit}`}
         />
-        {hover && <Tooltip column={column} {...hover} />}
+        {hover && <Tooltip column={focused} {...hover} />}
       </div>
-      <Outlook column={column} />
-    </section>
+    </>
   );
 }

@@ -2,13 +2,13 @@ import { Fragment } from "preact";
 import { describeMiss, MISS_CAUSES } from "../../src/analysis/miss";
 import { formatCost, formatCount, formatShare, plural } from "../../src/base/wording";
 import { CATEGORIES, departureUnder } from "../../src/engine/lifetimes";
-import type { Column } from "../../src/protocol";
+import type { Chart } from "../../src/protocol";
 import { ACCURACIES, CATEGORY_NAMES, DEPARTURE_NAMES } from "../labels";
 
 /** Past this distance from the left edge, the tooltip has room on the pointer's left. */
 const FLIP_PIXELS = 340;
 
-export function Tooltip({ column, step, left }: { column: Column; step: number; left: number }) {
+export function Tooltip({ column, step, left }: { column: Chart; step: number; left: number }) {
   const { series, settings, costs } = column;
   const at = (values: Int32Array | Float64Array) => values[step] ?? 0;
   const dollars = (values: Float64Array) =>
