@@ -2,23 +2,20 @@
  * What the page, the extension host and the worker say to each other. The worker holds the
  * transcript; the page asks for the rows on screen; the host owns the policy and relays the rest.
  */
-import type { Comparison, Costs } from "./analysis/costs";
-import type { Digest } from "./analysis/digest";
-import type { Fate } from "./analysis/fate";
+import type { Comparison } from "./analysis/costs";
 import type { ToolReport } from "./analysis/tool-report";
 import type { Finding } from "./analysis/finding";
 import type { Loss } from "./analysis/lost";
 import type { Tuning } from "./analysis/tuning";
 import type { Sighting } from "./analysis/visibility";
 import type { Place } from "./base/error";
-import type { Cost } from "./cache/bill";
-import type { Category, Departure, Repair, TokensByCategory } from "./engine/lifetimes";
-import type { Window } from "./models/window";
 import type { PolicyEdit } from "./policy/edits";
 import type { Settings } from "./policy/presets";
 import type { Policy } from "./policy/schema";
-import type { Accuracy } from "./tokens/sizes";
+import type { Chart, Column, Detail, Frame, FrameQuery, Position, RowId } from "./screen";
 import type { Dialect, Summary } from "./transcript/transcript";
+
+export type * from "./screen";
 
 /** What the worker answers. The page reaches these through the host. */
 export interface Queries {
@@ -187,171 +184,4 @@ export interface Preview {
   shared: Settings;
   columns: Column[];
   notices: string[];
-}
-
-export interface Column {
-  name: string;
-  kind: "agent" | "what-if" | "recorded";
-  /** The agent whose history it reads. */
-  agent: string;
-  model?: string;
-  window: Window;
-  settings: Settings;
-  accuracy: Accuracy;
-  costs: Costs;
-  /** Its provider does not say how long entries last. */
-  cacheIsBestCase: boolean;
-  digest: Digest;
-  fit: string;
-  notice?: string;
-  callCount: number;
-  burstCycles: Int32Array;
-}
-
-/** A column with its figures at every call. They are many, so only what is drawn is sent, after the rows. */
-export interface Chart extends Column {
-  series: Series;
-}
-
-/** One value for each of the agent's calls. */
-export interface Series {
-  cycle: Int32Array;
-  byCategory: Record<Category, Int32Array>;
-  tokens: Int32Array;
-  fullTokens: Int32Array;
-  windowTokens: Int32Array;
-  trimmedNow: Int32Array;
-  removedNow: Int32Array;
-  isExact: Int32Array;
-  /** 0 where the log has no usage. */
-  recordedTokens: Int32Array;
-  unrecordedTokens: Int32Array;
-  cacheReadTokens: Int32Array;
-  /** An index into `MISS_CAUSES`, or -1 for a hit; and the number of the first changed message, or 0. */
-  miss: Int32Array;
-  firstChanged: Int32Array;
-  /** Dollars, or NaN where not known. */
-  cost: Float64Array;
-  fullCost: Float64Array;
-  recordedCost: Float64Array;
-}
-
-/** A cycle, as seen in some columns. */
-export interface Position {
-  cycle: number;
-  columns: string[];
-}
-
-export interface FrameQuery extends Position {
-  /** The keys of the folds that are open, or "all" to fold nothing. */
-  unfolded: string[] | "all";
-  /** The first row wanted, or "now" for those that lead up to the call. */
-  firstRow: number | "now";
-  rowsWanted: number;
-}
-
-export interface Frame extends Position {
-  /** The agent that makes this call. */
-  agent: string;
-  pending: boolean;
-  messagesSoFar: number;
-  /** Absent until the tokens have been counted. */
-  soFar?: { tokens: number; accuracy: Accuracy };
-  /** For each column. Null before its agent's first call. */
-  gauges: (Gauge | null)[];
-  rowCount: number;
-  /** The first row after the call. */
-  nowRow: number;
-  firstRow: number;
-  rows: Row[];
-}
-
-/** An agent's latest view. */
-export interface Gauge {
-  cycle: number;
-  tokens: number;
-  byCategory: TokensByCategory;
-  windowTokens: number;
-  budgetTokens: number;
-  trimmedNow: number;
-  removedNow: number;
-  removedTokens: number;
-  /** How messages left in this cycle. */
-  departure: Departure;
-  summaryFailure?: string;
-  overBudget: boolean;
-  accuracy: Accuracy;
-  requestTokens: number;
-  unrecordedTokens: number;
-  cost: Cost;
-  cacheReadTokens: number;
-  /** Why the cache missed, and the number of the first message that changed. */
-  miss?: string;
-  firstChanged?: number;
-  shortfall?: string;
-}
-
-export type RowId =
-  | { kind: "tools" }
-  | { kind: "hidden" }
-  | { kind: "message"; index: number }
-  | { kind: "summary"; column: string }
-  | { kind: "repair"; repair: Exclude<Repair, "summary"> };
-
-export interface Row {
-  key: string;
-  /** Absent for a fold. */
-  id?: RowId;
-  /** For a fold, whether its rows are shown. */
-  open?: boolean;
-  /** The numbers of its messages and of the cycle that it is the reply of. */
-  number: string;
-  cycle?: number;
-  transcript: Cell;
-  cells: Cell[];
-}
-
-export type Subject =
-  | "hidden"
-  | "tools"
-  | "system"
-  | "typed"
-  | "injected"
-  | "reply"
-  | "call"
-  | "result"
-  | "compaction"
-  | "rewind";
-
-export interface Cell {
-  fate: Fate | "added" | "summary" | "reply";
-  category?: Category;
-  subject?: Subject;
-  /** Who wrote it or whom it is for, where the transcript has several agents. */
-  speaker?: string;
-  label?: string;
-  text: string;
-  tokens?: number;
-  /** Its size before the policy changed it. */
-  wasTokens?: number;
-  /** The change happened in this very cycle. */
-  changed?: boolean;
-}
-
-export interface Detail {
-  title: string;
-  facts: string[];
-  reasons: { column: string; fate: Cell["fate"]; text: string; differs: boolean }[];
-  blocks: Block[];
-  /** For a summary: what it replaced and does not mention, as text for a prompt. */
-  forgotten?: string;
-}
-
-export interface Block {
-  label?: string;
-  text: string;
-  /** A `data:` URL. */
-  image?: string;
-  /** How many characters were too many to show here. */
-  omitted?: number;
 }

@@ -3,10 +3,11 @@ import { within } from "../base/error";
 import { asArray, asObject, asString, dig, isObject } from "../base/json";
 import type { TranscriptBuilder } from "../transcript/builder";
 import type { Part } from "../transcript/parts";
-import { expectObject, findList, readOpaque, readOpenAiUsage, readText, readTime } from "./fields";
+import { expectObject, findList, readOpaque, readText, readTime } from "./fields";
 import { gathered, type Format, type LogRecord } from "./format";
 import { groupChat, PERSON } from "./group-chat";
 import { readLooseCalls, readLooseContent } from "./loose";
+import { readOpenAiUsage } from "./usage";
 
 const isOwn = (value: unknown) =>
   typeof dig(value, "source") === "string" &&

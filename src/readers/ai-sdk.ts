@@ -3,11 +3,11 @@ import { within, type Place } from "../base/error";
 import { asArray, asObject, asString, dig, stringifyJson, type JsonObject } from "../base/json";
 import type { MessageSink } from "../transcript/builder";
 import { textPart, type Content, type Part } from "../transcript/parts";
-import type { Usage } from "../transcript/transcript";
 import { findEnvelope, readEnvelope } from "./envelope";
-import { countsIn, expectObject, readOpaque, readRole, readText } from "./fields";
+import { expectObject, readOpaque, readRole, readText } from "./fields";
 import type { Format } from "./format";
 import { OPENAI_ROLES } from "./openai-message";
+import { usageReader } from "./usage";
 
 const hasOwnParts = (message: unknown) =>
   asArray(dig(message, "content"))?.some((part) => dig(part, "toolCallId") !== undefined) ?? false;
@@ -95,15 +95,10 @@ function readContent(raw: JsonObject): Content {
   };
 }
 
-export function readAiSdkUsage(usage: unknown): Usage | undefined {
-  const number = countsIn(usage);
-  const inputTokens = number("inputTokens");
-  if (!inputTokens) return undefined;
-  return {
-    inputTokens,
-    cacheReadTokens: number("inputTokenDetails", "cacheReadTokens") ?? number("cachedInputTokens"),
-    cacheWriteTokens: number("inputTokenDetails", "cacheWriteTokens"),
-    outputTokens: number("outputTokens"),
-    reasoningTokens: number("outputTokenDetails", "reasoningTokens") ?? number("reasoningTokens"),
-  };
-}
+export const readAiSdkUsage = usageReader({
+  inputTokens: ["inputTokens"],
+  cacheReadTokens: ["inputTokenDetails/cacheReadTokens", "cachedInputTokens"],
+  cacheWriteTokens: ["inputTokenDetails/cacheWriteTokens"],
+  outputTokens: ["outputTokens"],
+  reasoningTokens: ["outputTokenDetails/reasoningTokens", "reasoningTokens"],
+});

@@ -1,12 +1,13 @@
 import { within, type Place } from "../base/error";
 import { asArray, asString, dig, type JsonObject } from "../base/json";
 import type { MessageSink } from "../transcript/builder";
-import type { Role, Usage } from "../transcript/transcript";
+import type { Role } from "../transcript/transcript";
 import { readBlocks } from "./anthropic-content";
 import { addUserMessage } from "./user-message";
 import { findEnvelope, readEnvelope } from "./envelope";
-import { countsIn, expectObject, readAnthropicUsage, readRole, readTime } from "./fields";
+import { expectObject, readRole, readTime } from "./fields";
 import type { Format } from "./format";
+import { readAnthropicUsage, usageReader } from "./usage";
 
 const ROLES = new Map<string, Role>([
   ["user", "user"],
@@ -86,14 +87,9 @@ export function readAnthropicMessage(value: unknown, builder: MessageSink, place
 }
 
 /** Unlike Anthropic's, Cline's input count includes cached tokens. */
-function readClineUsage(metrics: unknown): Usage | undefined {
-  const number = countsIn(metrics);
-  const inputTokens = number("inputTokens");
-  if (!inputTokens) return undefined;
-  return {
-    inputTokens,
-    cacheReadTokens: number("cacheReadTokens"),
-    cacheWriteTokens: number("cacheWriteTokens"),
-    outputTokens: number("outputTokens"),
-  };
-}
+const readClineUsage = usageReader({
+  inputTokens: ["inputTokens"],
+  cacheReadTokens: ["cacheReadTokens"],
+  cacheWriteTokens: ["cacheWriteTokens"],
+  outputTokens: ["outputTokens"],
+});

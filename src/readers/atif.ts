@@ -11,12 +11,13 @@ import {
 } from "../base/json";
 import type { MessageDraft, TranscriptBuilder } from "../transcript/builder";
 import type { CallPart, Part } from "../transcript/parts";
-import { MAIN_AGENT, type Usage } from "../transcript/transcript";
+import { MAIN_AGENT } from "../transcript/transcript";
 import { AgentNames } from "./agent-names";
-import { countsIn, expectObject, readKeyword, readText, readTime } from "./fields";
+import { expectObject, readKeyword, readText, readTime } from "./fields";
 import type { Beside, Format } from "./format";
 import { readLooseCalls, readLooseContent, reasoningParts } from "./loose";
 import { readTools } from "./tools";
+import { countsIn, usageReader } from "./usage";
 
 export const atif: Format = {
   id: "atif",
@@ -173,14 +174,9 @@ class TrajectoryReader {
 
 const managementOf = (step: JsonObject) => dig(step, "extra", "context_management");
 
-function readUsage(metrics: unknown): Usage | undefined {
-  const number = countsIn(metrics);
-  const inputTokens = number("prompt_tokens");
-  if (!inputTokens) return undefined;
-  return {
-    inputTokens,
-    cacheReadTokens: number("cached_tokens"),
-    cacheWriteTokens: number("extra", "cache_creation_input_tokens"),
-    outputTokens: number("completion_tokens"),
-  };
-}
+const readUsage = usageReader({
+  inputTokens: ["prompt_tokens"],
+  cacheReadTokens: ["cached_tokens"],
+  cacheWriteTokens: ["extra/cache_creation_input_tokens"],
+  outputTokens: ["completion_tokens"],
+});

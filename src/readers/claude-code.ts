@@ -12,8 +12,9 @@ import { addUserMessage } from "./user-message";
 import { Branches } from "./claude-code-branches";
 import { Companions } from "./claude-code-companions";
 import { Threads } from "./claude-code-threads";
-import { expectObject, readAnthropicUsage, readKeyword, readText, readTime } from "./fields";
+import { expectObject, readKeyword, readText, readTime } from "./fields";
 import type { Format, LogRecord, RecordReader } from "./format";
+import { readAnthropicUsage } from "./usage";
 
 /** Text that Claude Code itself writes in the user's role. */
 const INJECTED =

@@ -4,9 +4,10 @@ import { within, type Place } from "../base/error";
 import type { TranscriptBuilder, Writable } from "../transcript/builder";
 import { textPart } from "../transcript/parts";
 import { MAIN_AGENT, type Cycle, type Usage } from "../transcript/transcript";
-import { countsIn, expectObject, readKeyword, readText, readTime } from "./fields";
+import { expectObject, readKeyword, readText, readTime } from "./fields";
 import type { Format, LogRecord, RecordReader } from "./format";
 import { ItemReader, type ItemFacts } from "./responses-items";
+import { countsIn, usageReader } from "./usage";
 
 const ENVELOPES = new Set<unknown>(["session_meta", "response_item", "turn_context", "compacted"]);
 
@@ -29,6 +30,13 @@ export const codexRollout: Format = {
     start: (builder) => new RolloutReader(builder),
   },
 };
+
+const readUsage = usageReader({
+  inputTokens: ["input_tokens"],
+  cacheReadTokens: ["cached_input_tokens"],
+  outputTokens: ["output_tokens"],
+  reasoningTokens: ["reasoning_output_tokens"],
+});
 
 class RolloutReader implements RecordReader {
   private readonly items: ItemReader;
@@ -63,7 +71,7 @@ class RolloutReader implements RecordReader {
 
     if (kind === "session_meta") this.readHeader(payload, place);
     else if (kind === "turn_context") this.builder.model = asString(payload.model);
-    else if (kind === "token_count") this.readUsage(payload.info);
+    else if (kind === "token_count") this.readTokenCount(payload.info);
     else if (["response_item", "compacted", "thread_rolled_back"].includes(kind))
       this.readHistory(kind, payload, place, facts);
     else this.builder.skip(kind);
@@ -143,20 +151,13 @@ class RolloutReader implements RecordReader {
     this.items.reply = undefined;
   }
 
-  private readUsage(info: unknown): void {
+  private readTokenCount(info: unknown): void {
     const total = asObject(dig(info, "total_token_usage"));
-    const number = countsIn(dig(info, "last_token_usage"));
-    const inputTokens = number("input_tokens");
+    const usage = readUsage(dig(info, "last_token_usage"));
     // An event that leaves the running total as it was repeats the one before it.
     const isRepeat = this.repeated !== undefined || (total && isSameJson(total, this.runningTotal));
     this.runningTotal = total ?? this.runningTotal;
-    if (!inputTokens || isRepeat) return;
-    const usage = {
-      inputTokens,
-      cacheReadTokens: number("cached_input_tokens"),
-      outputTokens: number("output_tokens"),
-      reasoningTokens: number("reasoning_output_tokens"),
-    };
+    if (!usage || isRepeat) return;
     if (this.callWithoutUsage) this.callWithoutUsage.usage = usage;
     else this.usageWithoutCall = usage;
     this.callWithoutUsage = undefined;

@@ -4,9 +4,10 @@ import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../
 import type { TranscriptBuilder } from "../transcript/builder";
 import { textPart, type Content, type Part } from "../transcript/parts";
 import { applyChange } from "./copilot-changes";
-import { countsIn, expectObject, readOpaque, readText, readTime } from "./fields";
+import { expectObject, readOpaque, readText, readTime } from "./fields";
 import type { Format } from "./format";
 import { readLooseCalls, readLooseContent, reasoningParts } from "./loose";
+import { usageReader } from "./usage";
 
 const isSession = (value: unknown) =>
   asArray(dig(value, "requests")) !== undefined &&
@@ -118,15 +119,14 @@ function readRequest(
   }
 
   // Where there is usage, it is that of the request's last call.
-  const number = countsIn(dig(request, "result", "usage") ?? metadata);
-  const inputTokens = number("promptTokens");
   const last = rounds.length + shown.length > 0 ? builder.cycles.at(-1) : undefined;
-  if (last && inputTokens)
-    last.usage = {
-      inputTokens,
-      outputTokens: number("outputTokens") ?? number("completionTokens"),
-    };
+  if (last) last.usage = readUsage(dig(request, "result", "usage") ?? metadata);
 }
+
+const readUsage = usageReader({
+  inputTokens: ["promptTokens"],
+  outputTokens: ["outputTokens", "completionTokens"],
+});
 
 /** VS Code adds a suffix of its own to each call's id. */
 const providerId = (id: string) => id.replace(/__vscode-\d+$/, "");

@@ -4,10 +4,10 @@ import type { MessageSink } from "../transcript/builder";
 import type { Dialect, Usage } from "../transcript/transcript";
 import { readAiSdkMessage, readAiSdkUsage } from "./ai-sdk";
 import { readAnthropicMessage } from "./anthropic-messages";
-import { readAnthropicUsage, readOpenAiUsage } from "./fields";
 import { readGeminiContent, readGeminiUsage } from "./gemini-contents";
 import { readOpenAiMessage } from "./openai-message";
 import { ItemReader, readResponsesUsage } from "./responses-items";
+import { readAnthropicUsage, readOpenAiUsage } from "./usage";
 
 export type ReadMessage = (value: unknown, place: Place) => void;
 

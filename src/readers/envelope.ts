@@ -3,8 +3,9 @@ import { InputError, within, type JsonPath, type Place } from "../base/error";
 import { asObject, asString, dig, omit, type JsonObject } from "../base/json";
 import type { TranscriptBuilder } from "../transcript/builder";
 import type { Dialect } from "../transcript/transcript";
-import { countsIn, findList } from "./fields";
+import { findList } from "./fields";
 import { readTools } from "./tools";
+import { countsIn } from "./usage";
 
 /** Plain requests, tau-bench and SWE-agent, and a request or response logged whole. */
 const LIST_PATHS: JsonPath[] = [

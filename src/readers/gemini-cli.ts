@@ -3,11 +3,11 @@ import { within, type Place } from "../base/error";
 import { asArray, asString, dig, isObject, type JsonObject } from "../base/json";
 import type { MessageDraft, TranscriptBuilder } from "../transcript/builder";
 import { isCall, textOf, type Part } from "../transcript/parts";
-import type { Usage } from "../transcript/transcript";
-import { countsIn, expectObject, readKeyword, readText, readTime } from "./fields";
+import { expectObject, readKeyword, readText, readTime } from "./fields";
 import type { ChangeLog, Format, LogRecord, ReadRun } from "./format";
 import { readGeminiParts } from "./gemini-contents";
 import { addUserMessage } from "./user-message";
+import { addThoughts, usageReader } from "./usage";
 
 const isHeader = (value: unknown) =>
   isObject(value) && "sessionId" in value && "projectHash" in value;
@@ -162,11 +162,12 @@ function addReply(
   }
 }
 
-function readUsage(tokens: unknown): Usage | undefined {
-  const number = countsIn(tokens);
-  const inputTokens = number("input");
-  if (!inputTokens) return undefined;
-  const reasoningTokens = number("thoughts") ?? 0;
-  const outputTokens = (number("output") ?? 0) + reasoningTokens;
-  return { inputTokens, cacheReadTokens: number("cached") ?? 0, outputTokens, reasoningTokens };
-}
+const readUsage = usageReader(
+  {
+    inputTokens: ["input"],
+    cacheReadTokens: ["cached"],
+    outputTokens: ["output"],
+    reasoningTokens: ["thoughts"],
+  },
+  addThoughts,
+);

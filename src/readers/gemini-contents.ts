@@ -11,11 +11,12 @@ import {
 } from "../base/json";
 import type { MessageSink } from "../transcript/builder";
 import { textPart, type Part } from "../transcript/parts";
-import type { Role, Usage } from "../transcript/transcript";
-import { countsIn, expectObject, findList, readOpaque, readRole, readText } from "./fields";
+import type { Role } from "../transcript/transcript";
+import { expectObject, findList, readOpaque, readRole, readText } from "./fields";
 import type { Format } from "./format";
 import { readTools } from "./tools";
 import { addUserMessage } from "./user-message";
+import { addThoughts, usageReader } from "./usage";
 
 const ROLES = new Map<string, Role>([
   ["user", "user"],
@@ -130,16 +131,14 @@ function outputOf(response: unknown): string {
   return readText((isWrapped ? dig(response, "output") : undefined) ?? response);
 }
 
-export function readGeminiUsage(usage: unknown): Usage | undefined {
-  const number = (key: string) => countsIn(usage)(key) ?? countsIn(usage)(snake(key));
-  const inputTokens = number("promptTokenCount");
-  if (!inputTokens) return undefined;
-  const reasoningTokens = number("thoughtsTokenCount");
-  const outputTokens = (number("candidatesTokenCount") ?? 0) + (reasoningTokens ?? 0);
-  return {
-    inputTokens,
-    cacheReadTokens: number("cachedContentTokenCount") ?? 0,
-    outputTokens,
-    reasoningTokens,
-  };
-}
+const eitherCase = (key: string) => [key, snake(key)];
+
+export const readGeminiUsage = usageReader(
+  {
+    inputTokens: eitherCase("promptTokenCount"),
+    cacheReadTokens: eitherCase("cachedContentTokenCount"),
+    outputTokens: eitherCase("candidatesTokenCount"),
+    reasoningTokens: eitherCase("thoughtsTokenCount"),
+  },
+  addThoughts,
+);

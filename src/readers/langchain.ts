@@ -3,21 +3,13 @@ import { InputError, within, type Place } from "../base/error";
 import { asArray, asObject, asString, dig, stringifyJson, type JsonObject } from "../base/json";
 import type { CallDraft, TranscriptBuilder } from "../transcript/builder";
 import { isCall, type Part } from "../transcript/parts";
-import type { Role, Usage } from "../transcript/transcript";
-import {
-  countsIn,
-  expectObject,
-  findList,
-  readAnthropicUsage,
-  readKeyword,
-  readOpenAiUsage,
-  readText,
-  readTime,
-} from "./fields";
+import type { Role } from "../transcript/transcript";
+import { expectObject, findList, readKeyword, readText, readTime } from "./fields";
 import type { Format } from "./format";
 import { readLooseCalls, readLooseContent, readLooseParts, reasoningParts } from "./loose";
 import { OPENAI_ROLES } from "./openai-message";
 import { addUserMessage } from "./user-message";
+import { readAnthropicUsage, readOpenAiUsage, usageReader } from "./usage";
 
 /** A bare list, a state, a snapshot, a checkpoint, and a traced run. */
 const LIST_PATHS = [
@@ -126,27 +118,25 @@ function readReply({
 
 function readCall({ response_metadata: metadata, usage_metadata }: JsonObject): CallDraft {
   const raw = dig(metadata, "token_usage") ?? dig(metadata, "usage");
+  const own = readOpenAiUsage(raw) ?? readAnthropicUsage(raw);
+  const usage = readUsage(usage_metadata) ?? own;
   return {
     model: asString(dig(metadata, "model_name") ?? dig(metadata, "model")),
-    usage: readUsage(usage_metadata) ?? readOpenAiUsage(raw) ?? readAnthropicUsage(raw),
+    // Where LangChain splits cache writes by lifetime, it gives their total as zero.
+    usage: usage && {
+      ...usage,
+      cacheWriteTokens:
+        usage.cacheWriteTokens || own?.cacheWriteTokens || usage.cacheWriteHourTokens,
+    },
   };
 }
 
 /** Its input includes cached tokens, whatever the provider. */
-function readUsage(usage: unknown): Usage | undefined {
-  const number = countsIn(usage);
-  const input = countsIn(dig(usage, "input_token_details"));
-  const inputTokens = number("input_tokens");
-  if (!inputTokens) return undefined;
-  const cacheWriteHourTokens = input("ephemeral_1h_input_tokens");
-  return {
-    inputTokens,
-    cacheReadTokens: input("cache_read"),
-    cacheWriteTokens:
-      input("cache_creation") ||
-      (input("ephemeral_5m_input_tokens") ?? 0) + (cacheWriteHourTokens ?? 0),
-    cacheWriteHourTokens,
-    outputTokens: number("output_tokens"),
-    reasoningTokens: number("output_token_details", "reasoning"),
-  };
-}
+const readUsage = usageReader({
+  inputTokens: ["input_tokens"],
+  cacheReadTokens: ["input_token_details/cache_read"],
+  cacheWriteTokens: ["input_token_details/cache_creation"],
+  cacheWriteHourTokens: ["input_token_details/ephemeral_1h_input_tokens"],
+  outputTokens: ["output_tokens"],
+  reasoningTokens: ["output_token_details/reasoning"],
+});

@@ -4,15 +4,8 @@ import { asArray, asObject, asString, dig, omit, type JsonObject } from "../base
 import type { CallDraft, MessageDraft, MessageSink } from "../transcript/builder";
 import { joinText, textPart, type CallPart, type Content, type Part } from "../transcript/parts";
 import type { Role } from "../transcript/transcript";
-import {
-  expectObject,
-  readKeyword,
-  readOpaque,
-  readOpenAiUsage,
-  readRole,
-  readText,
-  readTime,
-} from "./fields";
+import { expectObject, readKeyword, readOpaque, readRole, readText, readTime } from "./fields";
+import { readOpenAiUsage } from "./usage";
 
 export const OPENAI_ROLES = new Map<string, Role>([
   ["system", "system"],

@@ -9,12 +9,13 @@ import {
   type JsonObject,
 } from "../base/json";
 import { isCall, type Part } from "../transcript/parts";
-import type { Role, ToolDefinition, Usage } from "../transcript/transcript";
-import { countsIn, readKeyword, readText } from "./fields";
+import type { Role, ToolDefinition } from "../transcript/transcript";
+import { readKeyword, readText } from "./fields";
 import { readLooseCalls, readLooseContent, readLooseParts } from "./loose";
 import { OPENAI_ROLES } from "./openai-message";
 import type { Span } from "./otel-spans";
 import { readTools } from "./tools";
+import { addCached, usageReader } from "./usage";
 
 /** A message that holds at most one result. */
 export interface Said {
@@ -107,29 +108,26 @@ export function toolsOf({ attributes, place }: Span): ToolDefinition[] {
   return readTools({ tools }, undefined, place);
 }
 
-export function usageOf({ attributes }: Span): Usage | undefined {
-  const number = (...names: string[]) =>
-    names
-      .map((name) => countsIn(attributes)(`gen_ai.usage.${name}`))
-      .find((count) => count !== undefined);
-  const input = number("input_tokens", "prompt_tokens");
-  const cacheReadTokens = number("cache_read.input_tokens", "cache_read_input_tokens");
-  const cacheWriteTokens = number(
-    "cache_creation.input_tokens",
-    "cache_write.input_tokens",
-    "cache_creation_input_tokens",
-  );
-  if (!input) return undefined;
+const named = (...names: string[]) => names.map((name) => `gen_ai.usage.${name}`);
+
+export const readSpanUsage = usageReader(
+  {
+    inputTokens: named("input_tokens", "prompt_tokens"),
+    cacheReadTokens: named("cache_read.input_tokens", "cache_read_input_tokens"),
+    cacheWriteTokens: named(
+      "cache_creation.input_tokens",
+      "cache_write.input_tokens",
+      "cache_creation_input_tokens",
+    ),
+    outputTokens: named("output_tokens", "completion_tokens"),
+    reasoningTokens: named("reasoning.output_tokens", "reasoning_tokens"),
+  },
   // The convention includes cached tokens, but some instrumentations pass on Anthropic's count.
-  const cached = (cacheReadTokens ?? 0) + (cacheWriteTokens ?? 0);
-  return {
-    inputTokens: input < cached ? input + cached : input,
-    cacheReadTokens,
-    cacheWriteTokens,
-    outputTokens: number("output_tokens", "completion_tokens"),
-    reasoningTokens: number("reasoning.output_tokens", "reasoning_tokens"),
-  };
-}
+  (usage) =>
+    usage.inputTokens < (usage.cacheReadTokens ?? 0) + (usage.cacheWriteTokens ?? 0)
+      ? addCached(usage)
+      : usage,
+);
 
 function firstList(...sources: (() => unknown)[]): readonly unknown[] | undefined {
   for (const source of sources) {

@@ -4,7 +4,7 @@ import type { TranscriptBuilder } from "../transcript/builder";
 import { isCall, joinText } from "../transcript/parts";
 import { MAIN_AGENT } from "../transcript/transcript";
 import { AgentNames } from "./agent-names";
-import { inputOf, outputOf, resultIn, toolsOf, usageOf, type Said } from "./otel-messages";
+import { inputOf, outputOf, resultIn, toolsOf, readSpanUsage, type Said } from "./otel-messages";
 import type { Span } from "./otel-spans";
 
 interface Thread {
@@ -83,7 +83,7 @@ export class Threads {
     );
     this.builder.add(
       { ...reply, author: name, audience: [name], place, time },
-      { model, usage: usageOf(span) },
+      { model, usage: readSpanUsage(attributes) },
     );
     if (reply.parts.length > 0) keys.push(keyOf(reply));
     const facts = this.builder.factsOf(name);

@@ -3,9 +3,9 @@ import type { Place } from "../base/error";
 import { asArray, asObject, asString, dig, omit, type JsonObject } from "../base/json";
 import type { Added, MessageDraft, MessageSink } from "../transcript/builder";
 import { textPart, type Content, type Part } from "../transcript/parts";
-import type { Usage } from "../transcript/transcript";
-import { countsIn, expectObject, readKeyword, readOpaque, readRole, readText } from "./fields";
+import { expectObject, readKeyword, readOpaque, readRole, readText } from "./fields";
 import { OPENAI_ROLES } from "./openai-message";
+import { usageReader } from "./usage";
 
 export const isOutput = (item: unknown) =>
   asString(dig(item, "type"))?.endsWith("_output") ?? false;
@@ -84,15 +84,10 @@ export function readContent(content: unknown): Content[] {
   );
 }
 
-export function readResponsesUsage(usage: unknown): Usage | undefined {
-  const number = countsIn(usage);
-  const inputTokens = number("input_tokens");
-  if (!inputTokens) return undefined;
-  return {
-    inputTokens,
-    cacheReadTokens: number("input_tokens_details", "cached_tokens"),
-    cacheWriteTokens: number("input_tokens_details", "cache_write_tokens"),
-    outputTokens: number("output_tokens"),
-    reasoningTokens: number("output_tokens_details", "reasoning_tokens"),
-  };
-}
+export const readResponsesUsage = usageReader({
+  inputTokens: ["input_tokens"],
+  cacheReadTokens: ["input_tokens_details/cached_tokens"],
+  cacheWriteTokens: ["input_tokens_details/cache_write_tokens"],
+  outputTokens: ["output_tokens"],
+  reasoningTokens: ["output_tokens_details/reasoning_tokens"],
+});

@@ -7,7 +7,8 @@ import type { Stage } from "./stage";
 const tokensBefore = rememberWeakly((session: Session) => {
   let sum = 0;
   const sums = session.transcript.messages.map(
-    (message) => (sum += session.sizesOf(message)?.message(message) ?? 0),
+    (message) =>
+      (sum += (message.rewindsTo === undefined && session.sizesOf(message)?.message(message)) || 0),
   );
   return [0, ...sums];
 });

@@ -26,13 +26,14 @@ function messageRow(index: number, stage: Stage): Row {
   const { messages, agents } = session.transcript;
   const message = messages[index];
   if (!message) throw new RangeError(`There is no message ${index + 1}.`);
+  const isNote = message.rewindsTo !== undefined;
   const transcript: Cell = {
     fate: message.rewound ? "rewound" : "kept",
-    category: categoryOf(message),
+    category: isNote ? undefined : categoryOf(message),
     subject: subjectOf(message),
     speaker: agents.length > 1 ? speakerOf(message) : undefined,
     ...gistOf(message),
-    tokens: tokensBetween(stage, index, index + 1),
+    tokens: isNote ? undefined : tokensBetween(stage, index, index + 1),
   };
   return {
     key: `message:${index}`,

@@ -3,7 +3,7 @@ import { computed, signal } from "@preact/signals";
 import { latestOnly } from "../../src/base/latest-only";
 import type { Detail, Frame, FrameQuery, Position, Row, RowId } from "../../src/protocol";
 import { host } from "../host";
-import { inspector, ready, shownColumns, transcript } from "./inspector";
+import { inspector, shownColumns, transcript } from "./inspector";
 import { kept } from "./kept";
 import { refetchOn } from "./refetch";
 import { cycle } from "./stepping";
@@ -34,8 +34,8 @@ let lookAhead: number | undefined;
 /** What the grid needs now. A step scrolls to the call, and a change of policy leaves the scroll position alone. */
 export function frameQuery(): FrameQuery | undefined {
   if (!position.value) return undefined;
-  const { cycle, soFar } = frame.value ?? {};
-  const hasJustBeenCounted = ready.value && !soFar;
+  const { cycle, columns = [] } = frame.value ?? {};
+  const hasJustBeenCounted = columns.length === 0 && position.value.columns.length > 0;
   const followsCycle =
     position.value.cycle !== cycle || folding.value !== foldingShown || hasJustBeenCounted;
   const { firstRow, rowsWanted } = wanted.value;
