@@ -34,7 +34,7 @@ export function ColumnHead({
         <button
           type="button"
           class="head-name"
-          title="Draw on the timeline"
+          title={`Draw ${name} on the timeline`}
           aria-pressed={focusedColumn.value?.name === name}
           onClick={() => focusColumn(name)}
         >
@@ -47,7 +47,8 @@ export function ColumnHead({
             title={`Tokens in view, ${ACCURACIES[gauge.accuracy].meaning}, and their share of the window`}
           >
             {ACCURACIES[gauge.accuracy].sign}
-            {formatCount(gauge.tokens)} · {formatShare(gauge.tokens / gauge.windowTokens)}
+            {formatCount(gauge.tokens)}
+            <span class="share"> · {formatShare(gauge.tokens / gauge.windowTokens)}</span>
           </span>
         )}
         {gauge && (

@@ -1,5 +1,5 @@
 /** The transcript beside each view. Rows have one height, so only those on screen need exist. */
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Frame } from "../../src/protocol";
 import { detail, select, selection, toggleFold, wanted } from "../state/frame";
 import { Heads } from "./heads";
@@ -13,6 +13,9 @@ const ROWS_BELOW_NOW = 3;
 export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
   const scroller = useRef<HTMLDivElement>(null);
   const isPlaced = useRef(false);
+  /** The call is kept in sight while the grid changes size, until the user looks elsewhere. */
+  const callRow = useRef<number | undefined>(undefined);
+  const [isScrolledSideways, setScrolledSideways] = useState(false);
   const body = useRef<HTMLDivElement>(null);
   const visibleRows = () =>
     ((scroller.current?.clientHeight ?? 0) - (body.current?.offsetTop ?? 0)) / ROW_PIXELS;
@@ -25,8 +28,19 @@ export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
       wanted.value = { firstRow, rowsWanted };
   };
 
+  const showCall = () => {
+    if (callRow.current !== undefined)
+      scroller.current?.scrollTo({
+        top: (callRow.current + ROWS_BELOW_NOW - visibleRows()) * ROW_PIXELS,
+      });
+  };
+  const release = () => (callRow.current = undefined);
+
   useEffect(() => {
-    const observer = new ResizeObserver(want);
+    const observer = new ResizeObserver(() => {
+      showCall();
+      want();
+    });
     if (scroller.current) observer.observe(scroller.current);
     return () => observer.disconnect();
   }, []);
@@ -34,14 +48,14 @@ export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
   useLayoutEffect(() => {
     if (!frame.followsCycle && isPlaced.current) return;
     isPlaced.current = true;
-    scroller.current?.scrollTo({
-      top: (frame.nowRow + ROWS_BELOW_NOW - visibleRows()) * ROW_PIXELS,
-    });
+    callRow.current = frame.nowRow;
+    showCall();
   }, [frame]);
 
   const selectedAt = frame.rows.findIndex(({ key }) => key === selection.value?.key);
 
   const reveal = (offset: number) => {
+    release();
     const row = frame.firstRow + offset;
     const top = (scroller.current?.scrollTop ?? 0) / ROW_PIXELS;
     scroller.current?.scrollTo({
@@ -77,15 +91,24 @@ export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
   return (
     <div
       ref={scroller}
-      class="grid"
+      class={`grid ${isScrolledSideways ? "scrolled" : ""}`}
       role="grid"
       aria-label="The transcript beside each view"
       aria-rowcount={frame.rowCount + 1}
       aria-activedescendant={selectedAt >= 0 ? "selected-row" : undefined}
       data-cycle={frame.cycle}
       tabIndex={0}
-      style={{ "--columns": frame.columns.length + 1, "--row-height": `${ROW_PIXELS}px` }}
-      onScroll={want}
+      style={{
+        "--columns": frame.columns.length + 1,
+        "--gutter": frame.messagesSoFar < 10_000 ? "84px" : "104px",
+        "--row-height": `${ROW_PIXELS}px`,
+      }}
+      onScroll={({ currentTarget }) => {
+        setScrolledSideways(currentTarget.scrollLeft > 0);
+        want();
+      }}
+      onWheel={release}
+      onPointerDown={release}
       onKeyDown={onKeyDown}
     >
       <Heads frame={frame} />
