@@ -5,6 +5,7 @@ import {
   ToolMessage,
   trimMessages,
 } from "@langchain/core/messages";
+import { get_encoding } from "tiktoken";
 import { replay } from "../../src/engine/replay";
 import { createContext } from "../../src";
 import { counterFor } from "../../src/node/tokenizer";
@@ -60,9 +61,16 @@ export async function benchEngine() {
   }
   for (const cycles of [200, 2000]) {
     const session = new Session(read(run(cycles)), counterFor);
-    const change = (at) =>
-      session.run(policyOf({ extends: "summary", summary: { maxTokens: 1000 + at } }));
-    print(`Preview ${cycles} cycles with a summary at each`, await time(change, { warmUps: 1 }));
+    const change = (preset) =>
+      time((at) => session.run(policyOf({ extends: preset, summary: { maxTokens: 1000 + at } })), {
+        warmUps: 1,
+      });
+    print(
+      `Preview ${cycles} cycles with a summary at each`,
+      await change("summary"),
+      "without summaries",
+      await change("bursty"),
+    );
   }
 }
 
@@ -79,17 +87,28 @@ export async function benchTuning() {
 export async function benchLibrary() {
   const messages = run(10_000);
   const context = createContext({ format: "openai", model: "gpt-4o", policy: { window: 16_000 } });
-  context.append(messages.splice(0, 2));
+  context.append(messages.slice(0, 2));
   let done = 0;
   const cycle = async () => {
     await context.request();
-    context.append(messages.slice(2 * done, 2 * ++done));
+    context.append(messages.slice(2 * ++done, 2 * done + 2));
   };
-  const early = await time(cycle, { warmUps: 800, runs: 200 });
-  print(
-    "Library, one cycle near the 10,000th",
-    await time(cycle, { warmUps: 8800, runs: 200 }),
-    "near the 1,000th",
-    early,
-  );
+  const plain = get_encoding("o200k_base");
+  for (const cycles of [100, 1000, 10_000]) {
+    const ours = await time(cycle, { warmUps: cycles - done - 50, runs: 50 });
+    const [{ replay: known }] = new Session(read(messages.slice(0, 2 * cycles)), counterFor).run(
+      policyOf({}),
+    ).agents;
+    const trimOnce = langChainReplay(
+      { ...known, agent: { cycles: known.agent.cycles.slice(-1) } },
+      16_000,
+    );
+    const theirs = (at) => trimOnce(plain.encode_ordinary(messages[2 * (cycles - at) - 1].content));
+    print(
+      `Library, one cycle near number ${cycles}`,
+      ours,
+      "plain tiktoken and trimMessages",
+      await time(theirs),
+    );
+  }
 }
