@@ -10,6 +10,7 @@ const debug = watch || process.argv.includes("--debug");
 const shared = {
   bundle: true,
   outdir: "dist",
+  metafile: true,
   minify: !debug,
   sourcemap: debug,
   logLevel: watch ? "info" : "warning",
@@ -61,8 +62,11 @@ for (const name of ["index", "api", "base/error"]) {
   writeFileSync(`dist/${name}.d.ts`, outputText);
 }
 
+const inputs = [];
 for (const build of await Promise.all(bundles.map((options) => context(options)))) {
-  if (watch) await build.watch();
-  else await build.rebuild().finally(() => build.dispose());
+  inputs.push(...Object.keys((await build.rebuild()).metafile.inputs));
+  await (watch ? build.watch() : build.dispose());
 }
-if (!watch) chmodSync("dist/cli.js", 0o755);
+chmodSync("dist/cli.js", 0o755);
+const { thirdPartyNotices } = await tsImport("./scripts/notices.ts", import.meta.url);
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", thirdPartyNotices(inputs));

@@ -23,7 +23,7 @@ const layerRules = LAYERS.flatMap((row, level) =>
   row.map((folder) => {
     const below = [
       ...LAYERS.slice(level + 1).flat(),
-      ...(level < LAYERS.length - 1 ? ["protocol"] : []),
+      ...(level < LAYERS.length - 1 ? ["protocol", "screen"] : []),
     ];
     const patterns = [
       below.length > 0 && {

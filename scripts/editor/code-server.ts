@@ -45,12 +45,7 @@ export function installInCodeServer(options: ServerOptions): void {
 
 export async function startCodeServer(options: ServerOptions): Promise<Server> {
   const { program, args, env } = invocation(options);
-  const flags = [
-    "--disable-telemetry",
-    "--disable-update-check",
-    "--disable-workspace-trust",
-    "--disable-proxy",
-  ];
+  const flags = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"];
   // It forks, so it gets a process group of its own, which can be ended whole.
   const child = spawn(program, [...args, ...flags], {
     env,

@@ -6,7 +6,6 @@ import { VSIX } from "./programs";
 export const DESKTOP_FLAGS = [
   "--skip-welcome",
   "--skip-release-notes",
-  "--disable-workspace-trust",
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
 

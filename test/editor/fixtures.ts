@@ -25,6 +25,9 @@ const SAMPLE_COPIES = [
   "tools",
   "findings",
   "compare",
+  "themes",
+  "keyboard",
+  "reload",
 ];
 
 function fillWorkspace(workspace) {

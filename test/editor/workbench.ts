@@ -105,7 +105,8 @@ export async function openWorkbench(prepare, settings = {}) {
     command: async (title) => (await offer(`>${title}`, title)).click(),
     openFile: async (name) => (await offer(name, name)).click(),
     async untilReady() {
-      await offer(">Context Inspector: Inspect Context", "Inspect Context");
+      // In full, or "Developer: Inspect Context Keys" would pass for it.
+      await offer(">Context Inspector: Inspect Context", "Context Inspector: Inspect Context");
       await page.keyboard.press("Escape");
     },
     close: () => stop().finally(scratch.remove),

@@ -1,6 +1,6 @@
 /** The documented examples, run as they are against a provider on the loopback address. */
 import { execFile } from "node:child_process";
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { buildSync } from "esbuild";
@@ -19,9 +19,12 @@ async function runAgainstProvider(program, script, cycles) {
   const provider = await startProvider({ cycles, windowTokens: 8000 });
   onTestFinished(provider.close);
   const cwd = dirname(scratch({ ".keep": "" }));
-  mkdirSync(join(cwd, "bin"));
-  symlinkSync(CLI, join(cwd, "bin", "context-inspector"));
+  const command = join(cwd, "bin", "context-inspector");
+  mkdirSync(dirname(command));
+  if (process.platform === "win32") writeFileSync(`${command}.cmd`, `@node "${CLI}" %*`);
+  else symlinkSync(CLI, command);
   const env = {
+    SystemRoot: process.env.SystemRoot,
     PATH: [join(cwd, "bin"), process.env.PATH].join(delimiter),
     OPENAI_BASE_URL: `${provider.url}/v1`,
     OPENAI_API_KEY: "test",
@@ -79,7 +82,7 @@ describe.each(["openai", "anthropic", "ai-sdk"])("the %s example", (name) => {
 
 test("the Python example runs through serve", async () => {
   const { stdout, stderr, accepted, recording } = await runAgainstProvider(
-    "python3",
+    process.platform === "win32" ? "python" : "python3",
     example("agent.py"),
     300,
   );
@@ -87,4 +90,17 @@ test("the Python example runs through serve", async () => {
   expect(accepted.map((body) => JSON.stringify(JSON.parse(body)))).toEqual(
     replayedRequests(recording),
   );
+});
+
+test("the first snippet in the library's manual runs as it stands", async () => {
+  const [, snippet] = /```js\n(.*?)```/s.exec(readFileSync("docs/library.md", "utf8"));
+  const script = resolve(".cache", "snippet.mjs");
+  const client = 'import OpenAI from "openai";\nconst client = new OpenAI();\n';
+  const report = "console.log(context.messageCount);";
+  writeFileSync(
+    script,
+    client + snippet.replace('"agent.context-policy.json"', JSON.stringify(POLICY)) + report,
+  );
+  const { stdout, stderr } = await runAgainstProvider(process.execPath, script, 1);
+  expect(stdout, stderr).toBe("2\n");
 });
