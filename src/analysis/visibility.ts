@@ -35,8 +35,8 @@ const LOSSES: Record<Loss, string> = {
 
 export function sightingsOf(text: string, { history, outcomes, agent, sizes }: Replay): Sighting[] {
   // Arguments and many results are JSON, where the same text has its quotes escaped.
-  const escaped = stringifyJson(text).slice(1, -1);
-  const contains = (whole: string) => whole.includes(text) || whole.includes(escaped);
+  const forms = [...new Set([text, stringifyJson(text).slice(1, -1)])];
+  const contains = (whole: string) => forms.some((form) => whole.includes(form));
   const holds = ({ parts }: Utterance) =>
     parts.some((part) => contains(textOf(part)) || (part.kind === "call" && contains(part.tool)));
   const spans: { from: number; until: number; rule: Loss; entry?: Entry }[] = [];

@@ -57,6 +57,17 @@ export function stringifyJson(
   return lossless.stringify(value, replacer, indent) ?? "null";
 }
 
+/** What writing and parsing it would give. Strings are shared, which is what makes it cheap. */
+export function copyJson(value: unknown): unknown {
+  if (!isObject(value)) return asArray(value)?.map(copyJson) ?? value;
+  const copy = { ...value };
+  for (const key in copy) {
+    if (copy[key] === undefined) delete copy[key];
+    else copy[key] = copyJson(copy[key]);
+  }
+  return copy;
+}
+
 export const isSameJson = (a: unknown, b: unknown) => stringifyJson(a) === stringifyJson(b);
 
 /** `text` indented if it is a JSON object or list, with every number as it was written. */

@@ -10,7 +10,7 @@ import {
   type ToolCall,
 } from "../api";
 import { InputError } from "../base/error";
-import { asArray, parseJson, stringifyJson, type JsonObject } from "../base/json";
+import { asArray, copyJson, type JsonObject } from "../base/json";
 import { formatCount, plural } from "../base/wording";
 import { modelWindow } from "../models/window";
 import { readSources } from "../node/read-tools";
@@ -172,7 +172,7 @@ export class LiveAgent<Request> implements Agent<Request> {
     });
     const request = WRITERS[setup.request.dialect]({ ...view, ...setup, tools: call.tools });
     // A copy, so that a client which alters its request cannot alter the transcript.
-    return parseJson(stringifyJson(request));
+    return copyJson(request);
   }
 
   private checkReserve(setup: Setup, engine: LiveEngine, tokens = 0): void {

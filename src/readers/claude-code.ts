@@ -3,7 +3,7 @@
  * tree, so walking it back from the last line would lose results.
  */
 import type { Place } from "../base/error";
-import { asNumber, asObject, asString, dig, type JsonObject } from "../base/json";
+import { asObject, asString, dig, type JsonObject } from "../base/json";
 import type { Added, MessageDraft, TranscriptBuilder } from "../transcript/builder";
 import { textOf, type Part } from "../transcript/parts";
 import { MAIN_AGENT } from "../transcript/transcript";
@@ -14,7 +14,7 @@ import { Companions } from "./claude-code-companions";
 import { Threads } from "./claude-code-threads";
 import { expectObject, readKeyword, readText, readTime } from "./fields";
 import type { Format, LogRecord, RecordReader } from "./format";
-import { readAnthropicUsage } from "./usage";
+import { countsIn, readAnthropicUsage } from "./usage";
 
 /** Text that Claude Code itself writes in the user's role. */
 const INJECTED =
@@ -160,7 +160,7 @@ class SessionReader implements RecordReader {
   }
 
   private readCompactionPoint(metadata: unknown, agent: string): void {
-    const tokens = asNumber(dig(metadata, "preTokens"));
+    const tokens = countsIn(metadata)("preTokens");
     if (dig(metadata, "trigger") !== "auto" || !tokens) return;
     const facts = this.builder.factsOf(agent);
     facts.autoCompactedAtTokens = Math.max(facts.autoCompactedAtTokens ?? 0, tokens);

@@ -1,7 +1,7 @@
 /** Spans, out of the containers that OTLP, Tempo, Jaeger and the SDKs' own exporters put them in. */
 import { within, type Place } from "../base/error";
 import { asArray, asObject, dig, isObject, type JsonObject } from "../base/json";
-import { readText, readTime } from "./fields";
+import { readKeyword, readText, readTime } from "./fields";
 
 export interface Span {
   readonly id: string;
@@ -24,13 +24,16 @@ export function* spansIn(value: unknown, place: Place): Generator<Span, void, vo
     yield* spansIn(entry, within(place, index));
   if (!isObject(value)) return;
   const id = value.spanId ?? value.spanID ?? value.span_id ?? dig(value, "context", "span_id");
-  if (id !== undefined) return yield readSpan(value, readText(id), place);
+  if (id !== undefined) return yield readSpan(value, readId(id), place);
   for (const key of CONTAINER_KEYS)
     if (key in value) yield* spansIn(value[key], within(place, key));
 }
 
+/** Ids are hexadecimal, in either case. */
+const readId = (value: unknown) => readKeyword(readText(value));
+
 function readSpan(span: JsonObject, id: string, place: Place): Span {
-  const trace = readText(
+  const trace = readId(
     span.traceId ?? span.traceID ?? span.trace_id ?? dig(span, "context", "trace_id"),
   );
   const parent =
@@ -45,7 +48,7 @@ function readSpan(span: JsonObject, id: string, place: Place): Span {
   });
   return {
     id: `${trace}/${id}`,
-    parent: `${trace}/${readText(parent)}`,
+    parent: `${trace}/${readId(parent)}`,
     trace,
     start: readStart(
       span.startTimeUnixNano ?? span.start_time_unix_nano ?? span.startTime ?? span.start_time,

@@ -62,7 +62,7 @@ test("a compaction applies only as recorded, and tells the window", () => {
   const transcript = readLines([
     typed("go"),
     reply("m1", [text("old")]),
-    ...compaction("summary"),
+    ...compaction("summary", "168000"),
     typed("more"),
     reply("m2", [text("new")]),
   ]);

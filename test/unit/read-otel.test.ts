@@ -18,6 +18,11 @@ test("nested spans of one call count once, and each prompt adds only what is new
   expect(transcript.messages.at(-1).time).toBe(Date.parse(at(4)));
 });
 
+test("a span finds its parent whatever the case of its id", () => {
+  const shouted = spans.map((each) => ({ ...each, parentSpanId: each.parentSpanId.toUpperCase() }));
+  expect(inputTokens(read(otlp(...shouted)))).toEqual([50, 70]);
+});
+
 test("a result that no later prompt holds comes from its tool's span", () => {
   expect(lastView(read(otlp(...spans.filter(({ spanId }) => spanId !== "last")))).at(-1)).toBe(
     "found",
