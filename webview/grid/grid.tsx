@@ -15,6 +15,7 @@ export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
   const isPlaced = useRef(false);
   /** The call is kept in sight while the grid changes size, until the user looks elsewhere. */
   const callRow = useRef<number | undefined>(undefined);
+  const callTop = useRef(0);
   const [isScrolledSideways, setScrolledSideways] = useState(false);
   const body = useRef<HTMLDivElement>(null);
   const visibleRows = () =>
@@ -29,10 +30,9 @@ export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
   };
 
   const showCall = () => {
-    if (callRow.current !== undefined)
-      scroller.current?.scrollTo({
-        top: (callRow.current + ROWS_BELOW_NOW - visibleRows()) * ROW_PIXELS,
-      });
+    if (callRow.current === undefined || !scroller.current) return;
+    scroller.current.scrollTop = (callRow.current + ROWS_BELOW_NOW - visibleRows()) * ROW_PIXELS;
+    callTop.current = scroller.current.scrollTop;
   };
   const release = () => (callRow.current = undefined);
 
@@ -104,11 +104,10 @@ export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
         "--row-height": `${ROW_PIXELS}px`,
       }}
       onScroll={({ currentTarget }) => {
+        if (currentTarget.scrollTop !== callTop.current) release();
         setScrolledSideways(currentTarget.scrollLeft > 0);
         want();
       }}
-      onWheel={release}
-      onPointerDown={release}
       onKeyDown={onKeyDown}
     >
       <Heads frame={frame} />

@@ -47,7 +47,8 @@ function ChartView({ focused, others }: { focused: Chart; others: Chart[] }) {
     () => plot.current?.show(focused, zoom.value, { others, sightings: sightings.value }),
     [focused, others, colours, zoom.value, sightings.value],
   );
-  useLayoutEffect(() => void (zoom.value = undefined), [focused.agent]);
+  // A zoom ends with its agent. One asked for before the first chart came still holds.
+  useLayoutEffect(() => () => void (zoom.value = undefined), [focused.agent]);
   useSignalEffect(() => {
     const now = cycle.value;
     plot.current?.movePlayhead(now);
