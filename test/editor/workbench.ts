@@ -23,6 +23,8 @@ export function scratchFolder(settings = {}) {
     "workbench.colorTheme": "Default Dark Modern",
     "files.autoSave": "off",
     "files.simpleDialog.enable": true,
+    // VS Code gives a webview its focus back after a delay, which can close what opened meanwhile.
+    "workbench.quickOpen.closeOnFocusLost": false,
     "window.dialogStyle": "custom",
     "window.menuStyle": "custom",
     ...settings,
