@@ -7,6 +7,7 @@ import type { Category, Departure, Repair, TokensByCategory } from "./engine/lif
 import type { Window } from "./models/window";
 import type { Settings } from "./policy/presets";
 import type { Accuracy } from "./tokens/sizes";
+import type { Injected } from "./transcript/injected";
 
 export interface Column {
   name: string;
@@ -18,7 +19,7 @@ export interface Column {
   settings: Settings;
   accuracy: Accuracy;
   costs: Costs;
-  /** Its provider does not say how long entries last. */
+  /** Its provider promises no hits, and the log has no usage to take their rate from. */
   cacheIsBestCase: boolean;
   digest: Digest;
   fit: string;
@@ -136,10 +137,12 @@ export type Subject =
   | "system"
   | "typed"
   | "injected"
+  | Injected
   | "reply"
   | "call"
   | "result"
   | "compaction"
+  | "rewrite"
   | "rewind";
 
 export interface Cell {

@@ -8,6 +8,8 @@ import type { Accuracy } from "../src/tokens/sizes";
 export const CATEGORY_NAMES: Record<Category, string> = {
   hidden: "Hidden overhead",
   system: "System and tools",
+  instructions: "Instructions and skills",
+  injected: "Other injected text",
   summary: "Summary",
   user: "User",
   assistant: "Assistant",
@@ -19,7 +21,7 @@ export const STRATEGY_NAMES: Record<Strategy, string> = {
   "first-and-recent": "First & Recent",
   recent: "Recent",
   summary: "Summary",
-  full: "Full (no policy)",
+  full: "Full (nothing removed)",
   recorded: "As recorded",
 };
 
@@ -29,10 +31,20 @@ export const SUBJECT_ICONS: Record<Subject, string> = {
   system: "gear",
   typed: "account",
   injected: "info",
+  instructions: "book",
+  skill: "mortar-board",
+  listing: "list-unordered",
+  environment: "vm",
+  reminder: "bell",
+  hook: "plug",
+  file: "file",
+  command: "terminal",
+  agent: "mail",
   reply: "comment",
   call: "tools",
   result: "output",
   compaction: "fold",
+  rewrite: "replace",
   rewind: "debug-restart",
 };
 
@@ -42,6 +54,8 @@ export const FATES: Record<Cell["fate"], { name: string; icon?: string }> = {
   protected: { name: "protected", icon: "lock" },
   shaped: { name: "shaped by the rules for tools", icon: "list-filter" },
   capped: { name: "capped", icon: "screen-cut" },
+  rewritten: { name: "rewritten by the run", icon: "replace" },
+  replaced: { name: "replaced", icon: "replace" },
   trimmed: { name: "trimmed", icon: "filter" },
   reduced: { name: "reduced", icon: "diff-removed" },
   invalidated: { name: "reasoning invalidated", icon: "debug-disconnect" },
@@ -69,6 +83,7 @@ export const DEPARTURE_NAMES: Record<Departure, string> = {
   summarised: "folded into the summary",
   compacted: "replaced by the run's own summary",
   rewound: "rewound",
+  replaced: "replaced",
 };
 
 export function describeSettings({ strategy, trim }: Settings): string {

@@ -1,7 +1,7 @@
 import { formatCost, formatCount, formatShare } from "../base/wording";
-import type { Cost } from "../cache/bill";
+import { totalOf, type Cost } from "../cache/bill";
 
-/** A whole run's bill, beside its two yardsticks. */
+/** One agent's bill for the whole run. All but `recordedCost` are simulated. */
 export interface Costs {
   cost: Cost;
   fullCost: Cost;
@@ -11,14 +11,27 @@ export interface Costs {
   cacheShare: number | null;
 }
 
-export function describeCosts({ cost, fullCost, recordedCost, cacheShare }: Costs): string {
+/** `asRecorded` is whether the views are those of the run as it happened, whose own cost then leads. */
+export function describeCosts(agent: string, costs: Costs, asRecorded: boolean): string {
+  const { cost, fullCost, recordedCost, cacheShare } = costs;
   const cached =
     cacheShare === null
       ? "Its cache is not simulated."
-      : `${formatShare(cacheShare)} of input is read from the cache.`;
+      : `${formatShare(cacheShare)} of input is read from the simulated cache.`;
+  const recorded = recordedCost !== null && formatCost(recordedCost);
+  if (recorded && (asRecorded || cost === null))
+    return `Recorded cost of ${agent}: ${recorded} (simulated: ${formatCost(cost)}). ${cached}`;
   if (cost === null) return `Cost unknown: the model has no known price. ${cached}`;
-  const recorded = recordedCost === null ? "" : ` and ${formatCost(recordedCost)} as recorded`;
-  return `Simulated cost ${formatCost(cost)}, against ${formatCost(fullCost)} with no policy${recorded}. ${cached}`;
+  const full = asRecorded ? "" : `, or ${formatCost(fullCost)} with nothing removed`;
+  return `Simulated cost of ${agent}: ${formatCost(cost)}${full}. ${recorded ? `Recorded: ${recorded}. ` : ""}${cached}`;
+}
+
+/** What several agents cost together. One agent's total is its own cost, and needs no sentence. */
+export function describeTotal(agents: readonly Costs[]): string | undefined {
+  if (agents.length < 2) return undefined;
+  const simulated = `${formatCost(totalOf(agents.map(({ cost }) => cost)))} simulated`;
+  const recorded = totalOf(agents.map(({ recordedCost }) => recordedCost));
+  return `All ${agents.length} agents: ${recorded === null ? "" : `${formatCost(recorded)} recorded, `}${simulated}.`;
 }
 
 /** The figures by which columns are set side by side. */
@@ -35,5 +48,5 @@ export function describeCandidate({
   tokensSent,
   lostThenNeeded,
 }: Pick<Comparison, "cost" | "tokensSent" | "lostThenNeeded">): string {
-  return `${cost === null ? `${formatCount(tokensSent)} tokens sent` : formatCost(cost)}, ${lostThenNeeded} lost then needed`;
+  return `${cost === null ? `${formatCount(tokensSent)} tokens sent` : `${formatCost(cost)} simulated`}, ${lostThenNeeded} lost then needed`;
 }

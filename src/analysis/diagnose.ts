@@ -7,7 +7,7 @@ import type { Replay } from "../engine/replay";
 import { tokensAt } from "../engine/view";
 import { isManaged, type Settings } from "../policy/presets";
 import { resultOf } from "../transcript/transcript";
-import { describeFit, digest, isBurst } from "./digest";
+import { isBurst } from "./digest";
 import { fixBy, type Observation } from "./finding";
 import { describeShortfall } from "./shortfall";
 
@@ -15,7 +15,6 @@ export interface Subject {
   readonly settings: Settings;
   readonly replay: Replay;
   readonly bill: Bill;
-  readonly full: { readonly replay: Replay; readonly bill: Bill };
 }
 
 /** Replays the same agent under other settings, so that a fix is offered only if it works. */
@@ -36,7 +35,6 @@ export function* diagnose(subject: Subject, retry: Retry): Diagnosis {
   yield* burstRuns(subject);
   yield* costlyTrimming(subject, retry);
   yield* dominantResult(subject);
-  yield* noNeed(subject);
 }
 
 const stepsWhere = ({ outcomes }: Replay, holds: (outcome: Outcome, step: number) => boolean) =>
@@ -175,18 +173,5 @@ function* dominantResult({
     step: entry.unit.from,
     message,
     fix: canCap ? fixBy(`Cap results at ${formatCount(cap)}`, ["maxResultTokens"], cap) : undefined,
-  };
-}
-
-function* noNeed({ replay, full }: Subject): Generator<Observation> {
-  const figures = digest(replay, full.replay);
-  const { budgetTokens = 0, call } = replay.outcomes.at(-1) ?? {};
-  if (!call || figures.fullPeakTokens > budgetTokens || figures.fullOverflowCycle !== undefined)
-    return;
-  yield {
-    rule: "no-policy-needed",
-    severity: "info",
-    step: replay.outcomes.length - 1,
-    message: `This run needs no policy to fit. ${describeFit(figures, call.windowTokens).replace(/^This run fits as it is, peaking/, "It peaks")}`,
   };
 }

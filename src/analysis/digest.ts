@@ -1,6 +1,8 @@
+import { rememberWeakly } from "../base/remember";
 import { formatCount, formatShare, formatShort, plural } from "../base/wording";
 import type { Outcome } from "../engine/context";
 import type { Replay } from "../engine/replay";
+import type { Message } from "../transcript/transcript";
 
 /** One agent's whole run in a few figures. Cycles are numbered as in the transcript. */
 export interface Digest {
@@ -16,13 +18,19 @@ export interface Digest {
   overflowCycles: number;
   /** Where the run would first overflow with no policy. */
   fullOverflowCycle?: number;
-  /** For a run that fits: where it would fill the window if it kept growing at its mean rate. */
-  fillsAtCycle?: number;
+  /** How often the run compacted its own history. */
+  ownCompactions: number;
 }
 
 export const isBurst = ({ removedNow }: Outcome) => removedNow > 0;
 
-export function digest({ agent, outcomes }: Replay, full: Replay): Digest {
+/** One compaction may put in several messages. */
+const compactionsIn = rememberWeakly(
+  (messages: readonly Message[]) =>
+    messages.filter(({ compaction }, at) => compaction && !messages[at - 1]?.compaction).length,
+);
+
+export function digest({ agent, outcomes, messages }: Replay, full: Replay): Digest {
   const figures: Digest = {
     peakTokens: 0,
     fullPeakTokens: 0,
@@ -33,6 +41,7 @@ export function digest({ agent, outcomes }: Replay, full: Replay): Digest {
     trimmedResults: 0,
     overBudgetCycles: 0,
     overflowCycles: 0,
+    ownCompactions: compactionsIn(messages),
   };
   outcomes.forEach((outcome, step) => {
     const fullTokens = full.outcomes[step]?.tokens ?? 0;
@@ -49,27 +58,21 @@ export function digest({ agent, outcomes }: Replay, full: Replay): Digest {
       figures.fullOverflowCycle ??= agent.cycles[step]?.number;
   });
 
-  const firstTokens = full.outcomes[0]?.tokens ?? 0;
-  const lastTokens = full.outcomes.at(-1)?.tokens ?? 0;
-  const lastCycle = agent.cycles.at(-1)?.number ?? 0;
-  const growth = (lastTokens - firstTokens) / (lastCycle - (agent.cycles[0]?.number ?? 0));
-  if (figures.fullOverflowCycle === undefined && growth > 0) {
-    const room = (outcomes.at(-1)?.call.windowTokens ?? 0) - lastTokens;
-    figures.fillsAtCycle = lastCycle + Math.max(Math.ceil(room / growth), 1);
-  }
   return figures;
 }
 
-/** What would happen with no policy at all, in a sentence. */
+/** What would happen with nothing trimmed or removed, in a sentence. */
 export function describeFit(figures: Digest, windowTokens: number): string {
-  const { fullOverflowCycle, fullPeakTokens, fillsAtCycle } = figures;
-  if (fullOverflowCycle !== undefined)
-    return `With no policy it overflows at cycle ${formatCount(fullOverflowCycle)}.`;
+  const { fullOverflowCycle, fullPeakTokens, ownCompactions } = figures;
+  const overflow = fullOverflowCycle && `at cycle ${formatCount(fullOverflowCycle)}`;
   const peak = `${formatShort(fullPeakTokens)} of ${formatShort(windowTokens)} (${formatShare(fullPeakTokens / windowTokens)})`;
-  const outlook = fillsAtCycle
-    ? ` At this rate it would fill at about cycle ${formatCount(fillsAtCycle)}.`
-    : "";
-  return `This run fits as it is, peaking at ${peak}.${outlook}`;
+  if (ownCompactions > 0) {
+    const otherwise = overflow ? `overflow ${overflow}` : `peak at ${peak}`;
+    return `The run made ${plural(ownCompactions, "compaction")} of its own. With nothing removed it would ${otherwise}.`;
+  }
+  return overflow
+    ? `With nothing removed it overflows ${overflow}.`
+    : `With nothing removed it fits, peaking at ${peak}.`;
 }
 
 /** Who wrote a run's summaries, if it has any. */

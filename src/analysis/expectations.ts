@@ -33,7 +33,7 @@ export function* brokenExpectations(
     yield broken(
       "maxCost",
       outcomes.length - 1,
-      `The cost is ${formatCost(cost)}, where at most ${formatCost(maxCost)} is expected.`,
+      `The simulated cost is ${formatCost(cost)}, where at most ${formatCost(maxCost)} is expected.`,
     );
   }
 

@@ -16,6 +16,7 @@ export const REPAIR_REASONS: Record<Exclude<Repair, "summary">, string> = {
 const EXCLUSIONS: Record<Exclusion, string> = {
   elsewhere: "Never sent: it is not in this agent's thread.",
   compaction: "Not sent: this is the run's own compaction, and the policy decides instead.",
+  rewrite: "As recorded, it is sent in place of an earlier result. A policy decides instead.",
   rewind: "Never sent: it only marks where the run was rewound.",
   others: "Never sent: it is another agent's, and the setting “others” leaves it out.",
   empty: "Never sent: it is empty.",
@@ -70,6 +71,8 @@ function explainChange(
   switch (rule) {
     case "shape":
       return `Shaped from cycle ${cycle} by the policy's rules for tools.`;
+    case "rewrite":
+      return `Rewritten by the run itself from cycle ${cycle}.`;
     case "cap": {
       const origin = settings.maxResultTokens
         ? "maxResultTokens"
@@ -95,6 +98,7 @@ function explainChange(
 
 function explainRemoval(departure: Departure, cycle: string, settings: Settings): string {
   if (departure === "rewound") return `Left out from cycle ${cycle}, because the run was rewound.`;
+  if (departure === "replaced") return `Replaced by another system prompt at cycle ${cycle}.`;
   if (departure === "compacted") return `Replaced by the run's own compaction at cycle ${cycle}.`;
   if (departure === "summarised")
     return `Folded into the summary at cycle ${cycle}, by summary.when = "${settings.summary.when}".`;

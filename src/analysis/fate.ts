@@ -9,6 +9,8 @@ export type Fate =
   | "protected"
   | "shaped"
   | "capped"
+  /** The run itself sent something else in its place. */
+  | "rewritten"
   | "trimmed"
   /** Its reasoning, or a call's arguments, was left out. */
   | "reduced"
@@ -36,6 +38,8 @@ export function fateOf(entry: Entry | undefined, step: number): Fate {
       return "trimmed";
     case "shape":
       return "shaped";
+    case "rewrite":
+      return "rewritten";
     case "cap":
       return "capped";
     case "invalidated":

@@ -14,6 +14,7 @@ const CAUSES: Record<MissCause, (message: string) => string> = {
   removal: (message) => `${message} left the view`,
   summary: () => "the summary was rewritten",
   trim: (message) => `${message} was trimmed`,
+  rewrite: (message) => `the run rewrote ${message}`,
   shape: (message) => `${message} was shaped`,
   cap: (message) => `${message} was capped`,
   arguments: (message) => `${message} lost its arguments`,

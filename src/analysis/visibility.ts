@@ -17,10 +17,11 @@ export interface Sighting {
   end?: { rule: Loss; cycle: number; message?: number };
 }
 
-type Loss = ChangeRule | Departure | "replaced";
+type Loss = ChangeRule | Departure;
 
 const LOSSES: Record<Loss, string> = {
   shape: "the rules for tools removed it",
+  rewrite: "the run itself rewrote that result",
   cap: "the cap cut it",
   trim: "it was trimmed",
   arguments: "its call's arguments were emptied",

@@ -99,6 +99,14 @@ export function dig(value: unknown, ...keys: (string | number)[]): unknown {
   return value;
 }
 
+/** Whether any text in it, at any depth, passes the test. */
+export function someText(value: unknown, test: (text: string) => boolean): boolean {
+  if (typeof value === "string") return test(value);
+  return (
+    typeof value === "object" && Object.values(value ?? {}).some((each) => someText(each, test))
+  );
+}
+
 /** `object` without `keys`; the very same object when it has none of them. */
 export function omit(object: JsonObject, keys: readonly string[]): JsonObject {
   if (!keys.some((key) => key in object)) return object;

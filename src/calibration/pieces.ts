@@ -16,26 +16,34 @@ export interface Piece {
 export function piecesByStep({ history, outcomes, sizes }: Replay) {
   const arriving = outcomes.map((): Piece[] => []);
   const leaving = outcomes.map((): Piece[] => []);
+  const add = (from: number, piece: Piece) => {
+    if (from >= piece.until) return;
+    arriving[from]?.push(piece);
+    leaving[piece.until]?.push(piece);
+  };
   for (const { from, until, entries } of [...history.inserted, ...history.units]) {
-    const add = (piece: Piece) => {
-      arriving[from]?.push(piece);
-      leaving[piece.until]?.push(piece);
-    };
     for (const { message, repair, wholeTokens, changes } of entries) {
       let framing = wholeTokens;
       for (const part of repair ? [] : message.parts) {
-        const droppedAt = changes.find((change) => change.part === part)?.step ?? NEVER;
-        add({
-          part,
-          isFraming: false,
-          until: Math.min(until, droppedAt),
-          tokens: sizes.part(part),
+        // A change drops the part, or puts another in its place.
+        const forms = [
+          { step: from, shaped: part },
+          ...changes.filter((each) => each.part === part),
+        ];
+        forms.forEach(({ step, shaped }, at) => {
+          const end = Math.min(until, forms[at + 1]?.step ?? NEVER);
+          if (shaped)
+            add(step, { part: shaped, isFraming: false, until: end, tokens: sizes.part(shaped) });
         });
         framing -= sizes.part(part);
       }
-      add({ part: undefined, isFraming: true, until, tokens: framing });
+      add(from, { part: undefined, isFraming: true, until, tokens: framing });
     }
   }
+  outcomes.forEach(({ call }, step) => {
+    const tokens = call.requestTokens - (outcomes[step - 1]?.call ?? call).requestTokens;
+    if (tokens !== 0) add(step, { isFraming: true, until: NEVER, tokens });
+  });
   const request: Piece = {
     isFraming: false,
     until: NEVER,

@@ -39,7 +39,7 @@ export function checkCommand(files: string[], options: CommonOptions & { json?: 
     ...agents.map(
       ({ name, peakTokens, tokensSent, cacheShare, cost, bursts, lostThenNeeded }) =>
         `  ${name}: peak ${formatCount(peakTokens)}, sent ${formatCount(tokensSent)}, ${cacheShare === null ? "" : `${formatShare(cacheShare)} cached, `}` +
-        `cost ${formatCost(cost)}, ${plural(bursts, "burst")}, ${lostThenNeeded} lost then needed`,
+        `simulated cost ${formatCost(cost)}, ${plural(bursts, "burst")}, ${lostThenNeeded} lost then needed`,
     ),
     ...findings.map(
       ({ severity, rule, agent, cycle, message, fix }) =>

@@ -27,7 +27,7 @@ function command(name: string, description: string, argument = "<transcript>"): 
     .command(name)
     .description(description)
     .argument(argument, "a transcript file; its format is recognised by content")
-    .option("--policy <file or preset>", `${POLICY} (default: bursty, or a recording's own)`)
+    .option("--policy <file or preset>", `${POLICY} (default: recorded)`)
     .option("--agent <name>", "only this agent")
     .option("--run <n>", "which run, in a file of several, from 1", positiveInteger);
 }

@@ -6,7 +6,6 @@ import { readSources } from "../node/read-tools";
 import { readTranscript } from "../node/read-transcript";
 import { counterFor } from "../node/tokenizer";
 import { policyError, type PolicyFile } from "../policy/parse";
-import { RECORDING_FORMAT } from "../readers/recording-schema";
 import type { AgentRun } from "../session/agent-run";
 import { Session } from "../session/session";
 import { checkHasCycles, type Transcript } from "../transcript/transcript";
@@ -66,8 +65,7 @@ function replayed(
 ): Opened {
   checkHasCycles(transcript, file);
   const session = new Session(transcript, counterFor, { readSources });
-  const policy =
-    given ?? readPolicy(session.transcript.format === RECORDING_FORMAT ? "recorded" : "bursty");
+  const policy = given ?? readPolicy("recorded");
   const { agents, strays } = session.run(policy);
   // One policy may serve runs with different agents, but a what-if of nobody is a mistake.
   const orphan = strays.find(({ path }) => path.length > 2);

@@ -1,4 +1,4 @@
-import { describeCosts } from "../analysis/costs";
+import { describeCosts, describeTotal } from "../analysis/costs";
 import { describeFit, describeSummaries, digest } from "../analysis/digest";
 import { describeShortfall } from "../analysis/shortfall";
 import { formatCount, formatShare, plural } from "../base/wording";
@@ -14,11 +14,12 @@ export function replayCommand(file: string, options: CommonOptions & { json?: bo
   if (options.json) return printJson(report(transcript, agents));
   const { format, messages, cycles } = transcript;
   const skipped = describeSkipped(transcript);
+  const total = describeTotal(agents.filter(({ kind }) => kind === "agent").map(costsOf));
   printLines([
     `${file}: ${format}, ${plural(messages.length, "message")}, ${plural(cycles.length, "cycle")}`,
     ...agents.flatMap(describeAgent),
     "",
-    ...(skipped ? [skipped] : []),
+    ...[total, skipped].filter((line) => line !== undefined),
     "A replay shows what would have been sent, not what the agent would then have done.",
   ]);
 }
@@ -30,7 +31,7 @@ function describeAgent(run: AgentRun): string[] {
   const facts = [
     `Peak ${formatCount(figures.peakTokens)} tokens (${formatShare(figures.peakTokens / window.tokens)} of the window, ${accuracyOf(run)}), ` +
       `${plural(figures.bursts, "burst")}, ${plural(figures.trimmedResults, "result")} trimmed.`,
-    describeCosts(costsOf(run)),
+    describeCosts(name, costsOf(run), run.settings.strategy === "recorded"),
     describeSummaries(figures),
     describeFit(figures, window.tokens),
     firstOver >= 0 &&

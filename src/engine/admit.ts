@@ -7,7 +7,7 @@ import { resultOf, type Message, type Utterance } from "../transcript/transcript
 import { arrivalOf, type Arrival } from "./arrival";
 
 /** Why a message never enters an agent's history. */
-export type Exclusion = "elsewhere" | "compaction" | "rewind" | "others" | "empty";
+export type Exclusion = "elsewhere" | "compaction" | "rewrite" | "rewind" | "others" | "empty";
 
 type Outlook = Pick<Settings, "strategy" | "others">;
 
@@ -19,7 +19,8 @@ export function seenBy(
 ): Utterance | Exclusion {
   if (message.audience && !message.audience.includes(agent)) return "elsewhere";
   if (message.rewindsTo !== undefined) return "rewind";
-  if (message.compaction && strategy !== "recorded") return "compaction";
+  if ((message.compaction || message.restated) && strategy !== "recorded") return "compaction";
+  if (message.replaces !== undefined && message.role === "tool") return "rewrite";
   if (message.parts.every(isBlank)) return "empty";
   if (message.author === undefined || message.author === agent) return message;
   if (message.handedOn && strategy === "recorded") return message;
@@ -34,7 +35,7 @@ export interface Sight {
   readonly source: Message;
   readonly answers: Message | undefined;
   readonly compaction: boolean;
-  /** Absent for a rewind, and for a compaction that is not applied. */
+  /** Absent for a rewind, a rewrite, and a compaction that is not applied. */
   readonly arrival: Arrival | undefined;
 }
 
@@ -46,7 +47,7 @@ export function sightOf(
   sizes: Sizes,
 ): Sight | undefined {
   const seen = seenBy(agent, source, outlook);
-  if (typeof seen === "string" && seen !== "compaction" && seen !== "rewind") return undefined;
+  if (seen === "elsewhere" || seen === "others" || seen === "empty") return undefined;
   const arrival = typeof seen === "string" ? undefined : arrivalOf(seen, sizes, source);
   const { index, answers, compaction } = source;
   return { index, source, answers, compaction, arrival };

@@ -1,4 +1,5 @@
 import type { Sizes } from "../tokens/sizes";
+import { isStanding } from "../transcript/injected";
 import { isBlank, isCall, type ResultPart } from "../transcript/parts";
 import { resultOf, type Message, type Role, type Utterance } from "../transcript/transcript";
 import type { Category, Repair } from "./lifetimes";
@@ -16,6 +17,7 @@ export interface Arrival {
   readonly index: number;
   readonly typed: boolean;
   readonly role: Role;
+  readonly replacesPrompt: boolean;
   readonly category: Category;
   readonly tokens: number;
   /** Its result, unless that may never be trimmed, and the size of that alone. */
@@ -28,6 +30,7 @@ export interface Arrival {
 }
 
 export function categoryOf(message: Utterance): Category {
+  if (message.injected) return isStanding(message) ? "instructions" : "injected";
   return message.role === "tool" || resultOf(message) ? "results" : message.role;
 }
 
@@ -47,6 +50,7 @@ export function arrivalOf(
     index: repair ? -1 : (source?.index ?? -1),
     typed: !repair && source?.typed === true,
     role: message.role,
+    replacesPrompt: !repair && source?.replaces !== undefined,
     category: repair === "summary" ? repair : categoryOf(message),
     tokens: sizes.message(message),
     trimmable,

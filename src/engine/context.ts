@@ -1,7 +1,7 @@
 import { isManaged, type Settings } from "../policy/presets";
 import { budgetOf, markOf } from "../policy/resolve";
 import type { Sizes } from "../tokens/sizes";
-import type { Message, Summary } from "../transcript/transcript";
+import { resultOf, type Message, type Summary } from "../transcript/transcript";
 import { resultAsText, sightOf, type Sight } from "./admit";
 import { arrivalOf, type Arrival } from "./arrival";
 import { summaryMessage } from "./fold";
@@ -10,6 +10,7 @@ import {
   departureUnder,
   NEVER,
   dropsReasoning,
+  totalSaved,
   type Entry,
   type TokensByCategory,
   type Unit,
@@ -82,9 +83,10 @@ export class AgentContext {
   see({ source, answers, compaction, arrival }: Sight): void {
     const { history } = this;
     if (!arrival && source.rewindsTo !== undefined) return this.rewind(source.rewindsTo);
-    if (!arrival) return this.reasoning.noteEdit(history.units.length - 1);
+    if (source.replaces !== undefined) this.replace(source);
+    if (!arrival) return this.noteEditNotApplied();
     // A compaction may put in several messages, of which only the first replaces anything.
-    if (compaction && !history.unsent.at(-1)?.source?.compaction) this.remove(history.live);
+    if (compaction && !history.unsent.at(-1)?.source?.compaction) this.compact();
 
     const unit = answers && this.unitAwaiting(answers, arrival);
     if (arrival.role === "tool" && !unit)
@@ -175,6 +177,42 @@ export class AgentContext {
     this.protection.adopt(settings);
     this.trimmer = isManaged(strategy) && trim ? new Trimmer(trim, this.sizes) : undefined;
     for (const entry of this.history.entriesInView()) this.trimmer?.track(entry);
+  }
+
+  /** The run's own compaction leaves nothing but the system prompt. */
+  private compact(): void {
+    const { system, live } = this.history;
+    const injected = system.filter(
+      ({ until, entries }) => until === NEVER && entries[0]?.message.injected,
+    );
+    this.remove([...injected, ...live]);
+  }
+
+  /** A new system prompt holds under any policy, and a rewritten result only as recorded. */
+  private replace(replacement: Message): void {
+    const { history, sizes } = this;
+    const result = resultOf(replacement);
+    if (result && this.settings.strategy !== "recorded") return;
+    const isReplaced = ({ arrival }: Entry) => arrival.index === replacement.replaces;
+    const entry = history.unsent.findLast(isReplaced) ?? history.sent.findLast(isReplaced);
+    if (entry?.unit.until !== NEVER) return;
+    const part = resultOf(entry.message);
+    if (!result || !part) return history.remove(entry.unit, "replaced");
+    const savedTokens = sizes.part(part) - totalSaved(entry.changes) - sizes.part(result);
+    history.change({
+      entry,
+      part,
+      rule: "rewrite",
+      step: history.step,
+      savedTokens,
+      shaped: result,
+    });
+  }
+
+  /** The run changed its history here and the policy does not, so later reasoning had another prompt. */
+  private noteEditNotApplied(): void {
+    if (this.settings.strategy !== "recorded")
+      this.reasoning.noteEdit(this.history.units.length - 1);
   }
 
   /** Abandons the branch that starts at this index. What it pushed out of the view stays out. */

@@ -37,6 +37,8 @@ export class History {
   readonly byCategory: TokensByCategory = {
     hidden: 0,
     system: 0,
+    instructions: 0,
+    injected: 0,
     summary: 0,
     user: 0,
     assistant: 0,
@@ -123,7 +125,8 @@ export class History {
       this.grow(entry, -entry.tokens);
       if (entry.category === "trimmed") this.trimmedResults--;
       if (entry === this.newestPlaceholder) this.newestPlaceholder = undefined;
-      if (!entry.repair && departure !== "rewound") this.removedMessages++;
+      if (!entry.repair && departure !== "rewound" && departure !== "replaced")
+        this.removedMessages++;
     }
   }
 

@@ -16,6 +16,8 @@ export const NEVER = 2 ** 30 - 1;
 export const CATEGORIES = [
   "hidden",
   "system",
+  "instructions",
+  "injected",
   "summary",
   "user",
   "assistant",
@@ -28,8 +30,8 @@ export type TokensByCategory = Record<Category, number>;
 /** Why the engine added a message that the transcript does not have. */
 export type Repair = "opening" | "continuation" | "missing-result" | "summary";
 
-/** How a unit left the view. The last two are the run's own doing. */
-export type Departure = "rolled-off" | "summarised" | "compacted" | "rewound";
+/** How a unit left the view. The last three are the run's own doing. */
+export type Departure = "rolled-off" | "summarised" | "compacted" | "rewound" | "replaced";
 
 export type ChangeRule =
   /** Bound, selected, outlined or redacted by the rules for tools. */
@@ -37,6 +39,8 @@ export type ChangeRule =
   | "cap"
   | "trim"
   | "arguments"
+  /** The run itself sent something else in place of a result. */
+  | "rewrite"
   /** Reasoning that the model no longer keeps. */
   | "reasoning"
   /** Reasoning that an earlier edit has invalidated. */
@@ -51,7 +55,7 @@ export interface Change {
   /** The first step whose view has the change. */
   readonly step: number;
   readonly savedTokens: number;
-  /** For a shaping or a cap, the part after shaping. */
+  /** For a shaping or a cap, the part after shaping. For a rewrite, what the run sent instead. */
   readonly shaped?: Part;
   /** For a cap, the limit that applied. */
   readonly limitTokens?: number;

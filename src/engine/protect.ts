@@ -1,6 +1,7 @@
 import { isManaged, type Settings } from "../policy/presets";
 import type { ProtectRule } from "../policy/schema";
-import { textOf } from "../transcript/parts";
+import { isStanding } from "../transcript/injected";
+import { joinText, textOf } from "../transcript/parts";
 import { resultOf, type Message } from "../transcript/transcript";
 import type { History } from "./history";
 import { NEVER, type Entry } from "./lifetimes";
@@ -10,6 +11,8 @@ export class Protection {
   private rules: { rule: ProtectRule; label: string; newest: Entry[] }[] = [];
   private keepsFirstTyped = false;
   private firstTyped: Entry | undefined;
+  /** The newest copy of each standing instruction, by its text. */
+  private readonly standing = new Map<string, Entry>();
 
   constructor(private readonly history: History) {}
 
@@ -22,6 +25,7 @@ export class Protection {
     }));
     this.keepsFirstTyped = strategy === "first-and-recent";
     if (this.firstTyped?.unit.isAbandoned) this.firstTyped = undefined;
+    this.standing.clear();
     for (const entry of this.history.entriesInView()) {
       this.lift(entry);
       this.consider(entry);
@@ -36,6 +40,7 @@ export class Protection {
     const message = entry.source;
     if (!message || entry.repair) return;
     if (entry.arrival.role === "system") this.protect(entry, "being a system message");
+    else if (isStanding(entry.message)) this.protectStanding(entry);
     if (entry.arrival.typed) this.firstTyped ??= entry;
     if (entry === this.firstTyped && this.keepsFirstTyped)
       this.protect(entry, "being the first typed message");
@@ -45,6 +50,14 @@ export class Protection {
       const superseded = rule.latest && newest.push(entry) > rule.latest && newest.shift();
       if (superseded) this.release(superseded);
     }
+  }
+
+  private protectStanding(entry: Entry): void {
+    const text = joinText(entry.message.parts);
+    const earlier = this.standing.get(text);
+    this.standing.set(text, entry);
+    this.protect(entry, "being standing instructions");
+    if (earlier?.unit.until === NEVER) this.release(earlier);
   }
 
   private protect(entry: Entry, reason: string): void {

@@ -20,6 +20,9 @@ export function entriesAt(history: History, step: number): Entry[] {
     .sort((a, b) => a.order - b.order);
   // An opening sorts first, but belongs after the system prompt.
   const lead = present[0]?.order === -1 ? present.shift() : undefined;
+  // A system prompt that replaced another goes where that was.
+  const prompt = present.findIndex(({ entries }) => entries[0]?.arrival.replacesPrompt);
+  if (prompt > 0) present.unshift(...present.splice(prompt, 1));
   if (lead)
     present.splice(
       present.findIndex(({ role }) => role !== "system"),
@@ -43,17 +46,17 @@ export function tokensAt(entry: Entry, step: number): number {
 export function messageAt(entry: Entry, step: number, sizes: Sizes): Utterance {
   const changes = changesAt(entry, step);
   if (changes.length === 0) return entry.message;
-  const { role, name, dialect, raw } = entry.message;
+  const { role, name, injected, dialect, raw } = entry.message;
   const parts = entry.message.parts.flatMap((part) => {
     const change = changes.findLast((change) => change.part === part);
     return change ? changed(change, sizes) : [part];
   });
-  return { role, name, dialect, raw, parts, edited: true };
+  return { role, name, injected, dialect, raw, parts, edited: true };
 }
 
 function changed(change: Change, sizes: Sizes): Part[] {
   const { rule, shaped: part = change.part, limitTokens, placeholder = "" } = change;
-  if (rule === "shape") return [part];
+  if (rule === "shape" || rule === "rewrite") return [part];
   if (part.kind === "call") return [{ ...part, args: EMPTY_ARGUMENTS, edited: true }];
   if (part.kind !== "result") return [];
   const content = limitTokens ? sizes.cap(part, limitTokens) : [textPart(placeholder)];

@@ -203,6 +203,7 @@ export class LiveAgent<Request> implements Agent<Request> {
     const sourceTools = this.rules.sources && this.sourceTools().map(({ raw }) => raw);
     const line = {
       type: "agent",
+      keepsInstructions: true,
       agent,
       format,
       model,

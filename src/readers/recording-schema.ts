@@ -34,6 +34,10 @@ const setup = z
     sourceTools: z.array(object).optional().describe("Those made from the policy's source files."),
     fields: object.optional().describe("The request's other fields."),
     policy: policySchema,
+    keepsInstructions: z
+      .boolean()
+      .optional()
+      .describe("Standing instructions among later messages are recognised, and protected."),
   })
   .describe("Sets an agent up for the calls that follow.");
 

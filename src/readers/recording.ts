@@ -74,6 +74,7 @@ export class RecordingReader implements RecordReader {
     );
     this.setups.set(agent, { setup: { request: { dialect, fields }, tools, policy, model }, line });
     this.builder.factsOf(agent).tools = tools;
+    this.builder.recognisesInjected = line.keepsInstructions === true;
   }
 
   private readCall({ agent, after, sizes, summary, retrieved }: Line<"call">, place: Place): void {

@@ -17,8 +17,10 @@ export function countsIn(object: unknown): (...keys: string[]) => number | undef
   };
 }
 
+type Count = keyof Usage & (`${string}Tokens` | "webSearches");
+
 /** For each count, the paths at which it may be. A path's keys are joined by slashes. */
-type Spelling = { readonly [Count in keyof Usage]: readonly string[] };
+type Spelling = { readonly [Key in keyof Pick<Usage, Count>]: readonly string[] };
 
 /** `mend` turns what a format counts differently into our terms. Without input, there is no usage. */
 export function usageReader(
@@ -26,7 +28,7 @@ export function usageReader(
   mend: (usage: Usage) => Usage = (usage) => usage,
 ): (value: unknown) => Usage | undefined {
   const fields = Object.entries(spelling).map(
-    ([count, paths]) => [count as keyof Usage, paths.map((path) => path.split("/"))] as const,
+    ([count, paths]) => [count as Count, paths.map((path) => path.split("/"))] as const,
   );
   return (value) => {
     if (!value) return undefined;

@@ -43,13 +43,14 @@ export function startTimes({ cycles }: Agent, messages: readonly Message[]): num
 /** For each call, the first of the unbroken stretch of calls that are set up just as it is. */
 export function stretchesOf({ cycles }: Agent): number[] {
   let first = 0;
-  return cycles.map(({ model, sent }, step) => {
+  return cycles.map(({ model, tools, sent }, step) => {
     // Which reasoning is sent depends on the model of the call before, too.
     const [before, earlier] = [cycles[step - 1], cycles[step - 2]];
     const isAlike =
       earlier &&
       model === before?.model &&
       model === earlier.model &&
+      tools === before?.tools &&
       !sent &&
       !before?.sent &&
       !earlier.sent;

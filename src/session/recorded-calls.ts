@@ -33,7 +33,9 @@ export class RecordedCalls {
     // A live agent counts as the model that it started with.
     this.model = isOurs ? agent.cycles[0]?.model : usualModel(agent);
     this.stretches = stretchesOf(agent);
-    this.preamble = { tools: agent.tools, fields: request?.fields ?? {}, hasSystem };
+    // A log may state the definitions only after the first call that had them.
+    const tools = agent.cycles.find(({ tools }) => tools)?.tools ?? agent.tools;
+    this.preamble = { tools, fields: request?.fields ?? {}, hasSystem };
     // Our own recordings hold no secrets to look for.
     this.shapeUnder = shaping(isOurs ? [] : messages);
   }
@@ -67,11 +69,12 @@ export class RecordedCalls {
       const model = this.modelAt(step, settings);
       const recorded = find(agent.cycles[step]?.model ?? this.model);
       const sent = isSwapped(model, recorded) ? undefined : sentAt(agent, step)?.sizes;
-      const { tools: offered = agent.tools } = sentAt(agent, step)?.setup ?? {};
+      const cycle = agent.cycles[step];
+      const offered = sentAt(agent, step)?.setup.tools ?? cycle?.tools ?? this.preamble.tools;
       const sentSettings = this.sentSettings[step];
       const tools = definitionsUnder(settings, offered, sourced);
       const toolsAsRecorded =
-        sent && sentSettings ? definitionsUnder(sentSettings, offered) : agent.tools;
+        sent && sentSettings ? definitionsUnder(sentSettings, offered) : this.preamble.tools;
       return {
         settings,
         tools,

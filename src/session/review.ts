@@ -8,7 +8,7 @@ import { sightingsOf } from "../analysis/visibility";
 import type { JsonPath } from "../base/error";
 import { dig } from "../base/json";
 import { rememberWeakly } from "../base/remember";
-import { formatCost, plural } from "../base/wording";
+import { formatCost } from "../base/wording";
 import { totalOf } from "../cache/bill";
 import { matches } from "../engine/protect";
 import { isManaged } from "../policy/presets";
@@ -66,7 +66,7 @@ export function brokenIn(runs: readonly AgentRun[], policy: Policy): Finding[] {
     findings.push(
       broken(
         ["maxCost"],
-        `Together the agents cost ${formatCost(cost)}, where at most ${formatCost(maxCost)} is expected.`,
+        `Together the agents cost ${formatCost(cost)} as simulated, where at most ${formatCost(maxCost)} is expected.`,
       ),
     );
   }
@@ -108,18 +108,7 @@ export function* reviewing(
     own.push(...lossFindings(run));
   }
   const findings = [...brokenIn(runs, policy), ...own, ...unmatchedRules(session, runs, policy)];
-  return groupAgents(findings).sort(
-    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
-  );
-}
-
-/** A run with many small sub-agents would otherwise say the same of each. */
-function groupAgents(findings: readonly Finding[]): Finding[] {
-  const fits = findings.filter(({ rule }) => rule === "no-policy-needed");
-  const [first] = fits;
-  if (!first || fits.length === 1) return [...findings];
-  const message = `${first.message} ${plural(fits.length - 1, "other agent")} also ${fits.length > 2 ? "fit" : "fits"} with no policy.`;
-  return [...findings.filter((finding) => !fits.includes(finding)), { ...first, message }];
+  return findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
 }
 
 function lossFindings(run: AgentRun): Finding[] {

@@ -1,12 +1,16 @@
-import { InputError } from "../base/error";
+import { InputError, type Place } from "../base/error";
+import { isSameJson, someText } from "../base/json";
+import { excerpt } from "../base/wording";
+import { injectedKindOf, isStanding, loadsSkill } from "./injected";
 import { cyclesByAgent, settle, withPendingCycle } from "./settle";
 import { Pairing } from "./pairing";
-import { isCall, textPart, type Part } from "./parts";
+import { isCall, joinText, textPart, type Content, type Part } from "./parts";
 import {
   MAIN_AGENT,
   resultOf,
   type Agent,
   type Cycle,
+  type InnerUsage,
   type Message,
   type Problem,
   type ToolDefinition,
@@ -22,7 +26,13 @@ type AgentFacts = Writable<Pick<Agent, "window" | "autoCompactedAtTokens">> & {
 export type MessageDraft = Pick<Message, "role" | "parts" | "place"> &
   Partial<Omit<Message, "index" | "answers" | "rewound">>;
 
+/** Where and when a message is, and whose. */
+export type MessageFacts = Omit<MessageDraft, "role" | "parts">;
+
 export type CallDraft = Pick<Cycle, "model" | "usage">;
+
+/** Ids, hashes, paths and dates have no space in them, and few are this long. */
+const PROSE = /\S\s+\S|\P{ASCII}|^.{200}/u;
 
 /** A message that was added, and its cycle if it has one. Some logs amend both on later lines. */
 export interface Added {
@@ -33,6 +43,15 @@ export interface Added {
 /** What the reader of a single message needs. A recording puts one of its own in between. */
 export type MessageSink = Pick<TranscriptBuilder, "add" | "extend" | "last" | "hasCalls">;
 
+/** What is known of the messages for one audience. */
+interface Thread {
+  systemPrompt?: OpenMessage;
+  /** The text of all that has been injected. */
+  readonly injected: Set<string>;
+  /** It has been compacted, and no reply has come since. */
+  isCompacted: boolean;
+}
+
 /** Where every reader puts what it finds. Numbering, pairing and agents are settled here. */
 export class TranscriptBuilder {
   /** What holds for every call of the run, unless a call says otherwise. */
@@ -40,6 +59,9 @@ export class TranscriptBuilder {
   window?: number;
   tools: readonly ToolDefinition[] = [];
   request?: Transcript["request"];
+  title?: string;
+  project?: string;
+  totals: readonly InnerUsage[] = [];
 
   /** Who would make the next call, where a hand-off has said so. */
   nextAgent?: string;
@@ -47,12 +69,17 @@ export class TranscriptBuilder {
   /** A log that declares its agents keeps their names, even if there is only one. */
   keepsNames = false;
 
+  /** Whether injected text and skills are known by their look. Early recordings were sent without that. */
+  recognisesInjected = true;
+
   readonly messages: OpenMessage[] = [];
   readonly cycles: Writable<Cycle>[] = [];
   readonly problems: Problem[] = [];
   private readonly skipped = new Map<string, number>();
+  private readonly reportedKinds = new Set<string>();
   private readonly facts = new Map<string, AgentFacts>();
   private readonly pairing = new Pairing();
+  private readonly threads = new Map<string | undefined, Thread>();
 
   get last(): Message | undefined {
     return this.messages.at(-1);
@@ -70,6 +97,7 @@ export class TranscriptBuilder {
       role: draft.role,
       parts: [],
       name: draft.name,
+      injected: draft.injected,
       dialect: draft.dialect,
       raw: draft.raw,
       place: draft.place,
@@ -77,6 +105,8 @@ export class TranscriptBuilder {
       audience: draft.audience,
       typed: draft.typed ?? false,
       compaction: draft.compaction ?? false,
+      restated: draft.restated ?? false,
+      replaces: draft.replaces,
       handedOn: draft.handedOn ?? false,
       rewound: false,
       rewindsTo: draft.rewindsTo,
@@ -84,12 +114,55 @@ export class TranscriptBuilder {
       time: draft.time,
     };
     this.extend(message, draft.parts);
-    this.pair(message);
+    if (message.replaces === undefined) this.pair(message);
+    if (this.recognisesInjected) recognise(message);
+    this.noteRestated(message);
     this.messages.push(message);
     if (!call) return { message };
 
     const { author: agent = MAIN_AGENT, index: messagesBefore } = message;
     return { message, cycle: this.addCycle({ agent, messagesBefore, reply: message, ...call }) };
+  }
+
+  /** Adds a message that the log has late: ahead of the latest ones, so far as they pass the test. */
+  addBefore(isSentAfter: (message: Message) => boolean, draft: MessageDraft): OpenMessage {
+    const { message } = this.add(draft);
+    const { messages } = this;
+    for (let other; (other = messages[message.index - 1]);) {
+      const isFixed = other.role === "assistant" || other.rewindsTo !== undefined;
+      if (isFixed || other.audience?.[0] !== message.audience?.[0] || !isSentAfter(other)) break;
+      messages[++other.index] = other;
+      messages[--message.index] = message;
+    }
+    return message;
+  }
+
+  /** The system prompt of the calls from here on. Saying it again changes nothing. */
+  setSystemPrompt(parts: readonly Part[], facts: MessageFacts): OpenMessage {
+    const thread = this.threadOf(facts);
+    const current = thread.systemPrompt?.rewound ? undefined : thread.systemPrompt;
+    if (current && joinText(current.parts) === joinText(parts)) return current;
+    const draft = { ...facts, role: "system", parts, replaces: current?.index } as const;
+    return (thread.systemPrompt = this.addBefore(
+      ({ role, injected }) => !current && (role !== "system" || injected !== undefined),
+      draft,
+    ));
+  }
+
+  /** The definitions that an agent is offered from here on. Saying them again changes nothing. */
+  setTools(agent: string, tools: readonly ToolDefinition[]): void {
+    const facts = this.factsOf(agent);
+    const isSame = ({ raw }: ToolDefinition, at: number) => isSameJson(raw, facts.tools?.[at]?.raw);
+    if (facts.tools?.length !== tools.length || !tools.every(isSame)) facts.tools = tools;
+  }
+
+  /** From here on the run sent this in place of an earlier result, as when it masks old ones. */
+  rewriteResult(earlier: Message, content: readonly Content[], facts: MessageFacts): void {
+    const result = resultOf(earlier);
+    if (!result) return;
+    const { author, audience, dialect, index: replaces } = earlier;
+    const parts = [{ ...result, content, edited: true }];
+    this.add({ ...facts, role: "tool", parts, author, audience, dialect, replaces });
   }
 
   addCycle({
@@ -107,6 +180,7 @@ export class TranscriptBuilder {
       reply,
       model,
       usage,
+      tools: this.facts.get(agent)?.tools,
       sent,
     };
     this.cycles.push(cycle);
@@ -121,7 +195,7 @@ export class TranscriptBuilder {
   }
 
   /** Abandons the messages from index `to` on: those of one thread, or without an audience all. */
-  rewind(to: number, { place, time, audience }: Omit<MessageDraft, "role" | "parts">): void {
+  rewind(to: number, { place, time, audience }: MessageFacts): void {
     const thread = audience?.[0];
     const abandoned = this.messages
       .slice(to)
@@ -136,6 +210,16 @@ export class TranscriptBuilder {
   /** Notes a record that holds no message, so that it does not vanish without a word. */
   skip(kind: string): void {
     this.skipped.set(kind, (this.skipped.get(kind) ?? 0) + 1);
+  }
+
+  /** The same for a record of a kind that we do not know. One that may hold sent text is reported. */
+  skipUnknown(kind: string, record: unknown, place: Place): void {
+    const isReported = this.reportedKinds.has(kind);
+    this.skip(kind);
+    if (isReported || !someText(record, (text) => PROSE.test(text))) return;
+    this.reportedKinds.add(kind);
+    const message = `records of the unknown kind ${JSON.stringify(excerpt(kind, 60))} are not read, and may hold text that was sent`;
+    this.problems.push({ place, message });
   }
 
   factsOf(agent: string): AgentFacts {
@@ -157,10 +241,14 @@ export class TranscriptBuilder {
 
   /** The transcript so far. It is a copy, so a log that is still growing can be read on. */
   finish(format: string): Transcript {
-    const { request, tools, window, keepsNames } = this;
+    const { request, tools, window, keepsNames, title, project, totals } = this;
     const { messages, cycles, formerName } = settle(
       this.messages,
-      withPendingCycle(this.messages, this.cycles, { agent: this.nextAgent, model: this.model }),
+      withPendingCycle(this.messages, this.cycles, {
+        agent: this.nextAgent,
+        model: this.model,
+        toolsOf: (agent) => this.facts.get(agent)?.tools,
+      }),
       keepsNames,
     );
     const agents = [...cyclesByAgent(cycles)].map(([name, cycles]) => ({
@@ -171,7 +259,23 @@ export class TranscriptBuilder {
       ...this.facts.get(formerName(name)),
     }));
     const [problems, skipped] = [[...this.problems], new Map(this.skipped)];
-    return { format, messages, cycles, agents, request, problems, skipped };
+    return { format, messages, cycles, agents, request, title, project, totals, problems, skipped };
+  }
+
+  private threadOf({ audience }: Pick<Message, "audience">): Thread {
+    let thread = this.threads.get(audience?.[0]);
+    if (!thread)
+      this.threads.set(audience?.[0], (thread = { injected: new Set(), isCompacted: false }));
+    return thread;
+  }
+
+  private noteRestated(message: OpenMessage): void {
+    const thread = this.threadOf(message);
+    if (message.compaction || message.role === "assistant") thread.isCompacted = message.compaction;
+    if (!message.injected || message.role === "tool") return;
+    const text = joinText(message.parts);
+    message.restated ||= thread.isCompacted && thread.injected.has(text);
+    thread.injected.add(text);
   }
 
   private pair(message: OpenMessage): void {
@@ -191,4 +295,15 @@ export class TranscriptBuilder {
     }
     message.author = message.answers?.author ?? message.author;
   }
+}
+
+/** Names what the agent's program put in, where the reader has not. */
+function recognise(message: OpenMessage): void {
+  const result = resultOf(message);
+  if (result && loadsSkill(result)) message.injected = "skill";
+  if (message.role !== "user" || message.injected) return;
+  const kinds = message.parts.map(injectedKindOf);
+  if (kinds.length > 0 && kinds.every(Boolean)) message.typed = false;
+  const standing = kinds.find((injected) => isStanding({ injected }));
+  message.injected = standing ?? (message.typed ? undefined : kinds.find(Boolean));
 }

@@ -5,11 +5,11 @@ import { MAIN_AGENT, type Cycle, type Message } from "./transcript";
 export function withPendingCycle(
   messages: readonly Message[],
   cycles: readonly Cycle[],
-  next: { agent?: string; model?: string },
+  next: { agent?: string; model?: string; toolsOf: (agent: string) => Cycle["tools"] },
 ): readonly Cycle[] {
   const last = messages.findLast(
-    ({ audience, rewound, rewindsTo }) =>
-      audience?.length !== 0 && !rewound && rewindsTo === undefined,
+    ({ audience, rewound, rewindsTo, replaces }) =>
+      audience?.length !== 0 && !rewound && (rewindsTo ?? replaces) === undefined,
   );
   if (!last || (last.role === "assistant" && cycles.length > 0)) return cycles;
   const addressee = last.role === "system" ? undefined : last.audience?.[0];
@@ -18,7 +18,11 @@ export function withPendingCycle(
   // A recording may end with that very call, not yet answered.
   if (previous?.messagesBefore === messages.length) return cycles;
   const model = previous?.model ?? next.model;
-  return [...cycles, { number: cycles.length + 1, agent, messagesBefore: messages.length, model }];
+  const tools = next.toolsOf(agent);
+  return [
+    ...cycles,
+    { number: cycles.length + 1, agent, messagesBefore: messages.length, model, tools },
+  ];
 }
 
 /** Copies of the messages and cycles, in which a lone agent is `main` unless it `keepsNames`. */
@@ -33,7 +37,7 @@ export function settle(open: readonly Message[], calls: readonly Cycle[], keepsN
   for (const message of open) {
     const { role, name, author, answers } = message;
     const audience = role === "system" && name && agents.has(name) ? [name] : message.audience;
-    if (role !== "system" && !message.compaction) begun.add(audience?.[0]);
+    if (role !== "system" && !message.compaction && !message.injected) begun.add(audience?.[0]);
     messages.push({
       ...message,
       // Where the file lacks what a compaction replaced, that is simply how the thread starts.
@@ -43,14 +47,15 @@ export function settle(open: readonly Message[], calls: readonly Cycle[], keepsN
       answers: answers && messages[answers.index],
     });
   }
-  const cycles = calls.map(({ number, agent, messagesBefore, reply, model, usage, sent }) => ({
-    number,
-    agent: rename(agent),
-    messagesBefore,
-    reply: reply && messages[reply.index],
-    model,
-    usage,
-    sent,
+  const cycles = calls.map((call) => ({
+    number: call.number,
+    agent: rename(call.agent),
+    messagesBefore: call.messagesBefore,
+    reply: call.reply && messages[call.reply.index],
+    model: call.model,
+    usage: call.usage,
+    tools: call.tools,
+    sent: call.sent,
   }));
   cycles.forEach(noteReasoningSize);
   return { messages, cycles, formerName: rename };

@@ -1,6 +1,7 @@
 import { InputError, type Place } from "../base/error";
 import type { JsonObject } from "../base/json";
 import type { Policy } from "../policy/schema";
+import type { Injected } from "./injected";
 import type { Part, ResultPart } from "./parts";
 
 /** The name of the only agent in a transcript that has one. */
@@ -17,6 +18,8 @@ export interface Utterance {
   readonly parts: readonly Part[];
   /** The participant's name, for providers that carry one. */
   readonly name?: string;
+  /** What it is, if the agent's program put it in. */
+  readonly injected?: Injected;
   readonly dialect?: Dialect;
   /** The provider's own message, less what only a log holds. */
   readonly raw?: JsonObject;
@@ -36,6 +39,10 @@ export interface Message extends Utterance {
   readonly typed: boolean;
   /** The run's own summary, which replaced everything before it, or what the run put in with that. */
   readonly compaction: boolean;
+  /** The run put it in again after a compaction. A policy that kept the first has no need of it. */
+  readonly restated: boolean;
+  /** The index of the system prompt or result that the run sent this in place of, from here on. */
+  readonly replaces?: number;
   /** The run sent it unchanged to the agents that took over from its author. */
   readonly handedOn: boolean;
   /** It is on a branch that the run later abandoned. */
@@ -59,6 +66,18 @@ export interface Usage {
   readonly outputTokens?: number;
   /** The share of the output that was reasoning. */
   readonly reasoningTokens?: number;
+  /** A class of service with prices of its own, such as "fast" or "priority". */
+  readonly tier?: string;
+  readonly webSearches?: number;
+  /** What else the call was billed for, such as the provider's own rounds with a tool or an advisor. */
+  readonly inner?: readonly InnerUsage[];
+  /** Dollars, as the agent's program worked them out. */
+  readonly cost?: number;
+}
+
+export interface InnerUsage extends Usage {
+  /** Absent if it is that of the call. */
+  readonly model?: string;
 }
 
 /** One model call by one agent. */
@@ -72,6 +91,8 @@ export interface Cycle {
   readonly reply?: Message;
   readonly model?: string;
   readonly usage?: Usage;
+  /** The definitions on offer, where they may differ from one call to the next. */
+  readonly tools?: readonly ToolDefinition[];
   /** Only our own recordings know this. */
   readonly sent?: Sent;
 }
@@ -129,6 +150,7 @@ export interface ToolDefinition {
 export interface Agent {
   readonly name: string;
   readonly cycles: readonly Cycle[];
+  /** The latest definitions. */
   readonly tools: readonly ToolDefinition[];
   /** The window that the log states. */
   readonly window?: number;
@@ -151,6 +173,12 @@ export interface Transcript {
   readonly agents: readonly Agent[];
   /** Present when the file is a request body. */
   readonly request?: RequestFields;
+  /** The name that the agent's program gave the run. */
+  readonly title?: string;
+  /** The folder that the agent worked in. */
+  readonly project?: string;
+  /** The log's own totals for the whole run, by model. */
+  readonly totals: readonly InnerUsage[];
   readonly problems: readonly Problem[];
   /** How many records of each kind were passed over, because they hold no message. */
   readonly skipped: ReadonlyMap<string, number>;

@@ -8,7 +8,7 @@ import { isInView, messageAt } from "../engine/view";
 import type { Block, Detail, RowId, Subject } from "../protocol";
 import { resultOf, type Message, type Transcript } from "../transcript/transcript";
 import { blocksAsText, blocksOf, toolBlocks } from "./blocks";
-import { subjectOf } from "./gist";
+import { INJECTED_NAMES, subjectOf } from "./gist";
 import { cycleOf, tokensBetween } from "./indexes";
 import type { Lane, Stage } from "./stage";
 import { summaryDetail } from "./summary-detail";
@@ -25,10 +25,12 @@ const TITLES: Record<Subject, string> = {
   system: "System prompt",
   typed: "Typed message",
   injected: "Message added by the agent's program",
+  ...INJECTED_NAMES,
   reply: "Reply",
   call: "Reply with calls",
   result: "Result",
   compaction: "The run's own compaction",
+  rewrite: "A result as the run rewrote it",
   rewind: "Rewind",
 };
 
@@ -64,7 +66,10 @@ export function detailOf(row: RowId, stage: Stage): Detail {
     tokens !== undefined && plural(tokens, "token"),
   ];
   return {
-    title: result?.tool ? `${result.tool} result` : TITLES[subjectOf(message)],
+    title:
+      result?.tool && subjectOf(message) === "result"
+        ? `${result.tool} result`
+        : TITLES[subjectOf(message)],
     facts: facts.filter((fact) => typeof fact === "string"),
     reasons: lanes.map((lane) => ({
       column: lane.name,

@@ -1,6 +1,7 @@
 /** A message in one line. */
 import { excerpt } from "../base/wording";
 import type { Cell, Subject } from "../protocol";
+import type { Injected } from "../transcript/injected";
 import { isBlank, isCall, textOf, type Part } from "../transcript/parts";
 import { MAIN_AGENT, resultOf, type Message, type Utterance } from "../transcript/transcript";
 
@@ -10,7 +11,8 @@ const GIST_CHARACTERS = 200;
 export function subjectOf(message: Message): Subject {
   if (message.rewindsTo !== undefined) return "rewind";
   if (message.compaction) return "compaction";
-  if (resultOf(message)) return "result";
+  if (message.injected && !message.typed) return message.injected;
+  if (resultOf(message)) return message.replaces === undefined ? "result" : "rewrite";
   if (message.role === "assistant") return message.parts.some(isCall) ? "call" : "reply";
   return message.role === "system" ? "system" : message.typed ? "typed" : "injected";
 }
@@ -22,7 +24,19 @@ export function speakerOf({ author, audience, answers }: Message): string | unde
   return author ?? (addressee && `to ${addressee}`);
 }
 
-export function gistOf({ parts }: Utterance): Pick<Cell, "label" | "text"> {
+export const INJECTED_NAMES: Record<Injected, string> = {
+  instructions: "Instructions",
+  skill: "Skill",
+  listing: "Listing",
+  environment: "Environment",
+  reminder: "Reminder",
+  hook: "Hook output",
+  file: "Attached file",
+  command: "Command output",
+  agent: "From another agent",
+};
+
+export function gistOf({ parts, injected }: Utterance): Pick<Cell, "label" | "text"> {
   const [call, ...otherCalls] = parts.filter(isCall);
   if (call) {
     const label = otherCalls.length > 0 ? `${call.tool} +${otherCalls.length}` : call.tool;
@@ -30,7 +44,10 @@ export function gistOf({ parts }: Utterance): Pick<Cell, "label" | "text"> {
   }
   const said = parts.filter((part) => part.kind !== "reasoning" && !isBlank(part));
   const text = (said.length > 0 ? said : parts).slice(0, 4).map(glimpse).join(" ");
-  return { text: excerpt(text, GIST_CHARACTERS) || "(empty)" };
+  const label = injected && INJECTED_NAMES[injected];
+  // The label says what an opening tag would.
+  const words = label ? text.replace(/^<[\w -]+> /, "") : text;
+  return { label, text: excerpt(words, GIST_CHARACTERS) || "(empty)" };
 }
 
 function glimpse(part: Part): string {

@@ -70,7 +70,11 @@ function messageCell(message: Message, original: Cell, lane: Lane, { cycle }: St
     subject: entry.message.name && entry.message !== message ? "reply" : original.subject,
     ...(placeholder
       ? { text: placeholder }
-      : gistOf(fate === "shaped" ? messageAt(entry, step, replay.sizes) : entry.message)),
+      : gistOf(
+          fate === "shaped" || fate === "rewritten"
+            ? messageAt(entry, step, replay.sizes)
+            : entry.message,
+        )),
     tokens,
     wasTokens: tokens === entry.wholeTokens ? undefined : entry.wholeTokens,
   };
@@ -81,6 +85,7 @@ const DEPARTURES: Record<Departure, string> = {
   summarised: "summarised",
   compacted: "compacted",
   rewound: "rewound",
+  replaced: "replaced",
 };
 
 function describeRemoval(departure: Departure, steps: readonly number[], { replay }: Lane): string {

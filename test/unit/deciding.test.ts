@@ -136,7 +136,7 @@ describe("findings", () => {
     ).not.toContain(rule);
   });
 
-  test("a rule that matches nothing names its place, and a roomy run needs no policy", () => {
+  test("a rule that matches nothing names its place", () => {
     const policy = {
       protect: [{ tool: "look" }, { tool: "lok" }],
       trim: { tools: { gone: false } },
@@ -144,7 +144,7 @@ describe("findings", () => {
     };
     expect(
       findingsOf([user("go"), ...loop(2)], policy).map(({ rule, path }) => path?.join(".") ?? rule),
-    ).toEqual(["protect.1", "trim.tools.gone", "tools.bind.none", "no-policy-needed"]);
+    ).toEqual(["protect.1", "trim.tools.gone", "tools.bind.none"]);
   });
 });
 

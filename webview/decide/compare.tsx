@@ -11,7 +11,7 @@ const FIGURES: [string, (figures: Comparison) => string][] = [
   ["Peak", ({ peakTokens }) => formatCount(peakTokens)],
   ["Tokens sent", ({ tokensSent }) => formatCount(tokensSent)],
   ["From cache", ({ cacheShare }) => (cacheShare === null ? "unknown" : formatShare(cacheShare))],
-  ["Cost", ({ cost }) => formatCost(cost)],
+  ["Simulated cost", ({ cost }) => formatCost(cost)],
   ["Bursts", ({ bursts }) => formatCount(bursts)],
   ["Lost then needed", ({ lostThenNeeded }) => formatCount(lostThenNeeded)],
 ];

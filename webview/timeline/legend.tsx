@@ -27,7 +27,7 @@ export function Legend({ column, children }: { column: Chart; children: Componen
           </span>
         ),
       )}
-      <span class="key dashed">No policy</span>
+      <span class="key dashed">Nothing removed</span>
       {series.recordedTokens.some(Boolean) && <span class="key recorded">Recorded</span>}
       {column.digest.bursts > 0 && <span class="key triangle">Burst</span>}
       {series.cycle.some((_, step) => isNotable(series, step)) && (

@@ -32,7 +32,8 @@ export function Outlook({ column }: { column: Column }) {
         </div>
       ))}
       <div>
-        {describeCosts(column.costs)} {column.cacheIsBestCase && "That is a best case."}
+        {describeCosts(name, column.costs, kind === "recorded" || settings.strategy === "recorded")}{" "}
+        {column.cacheIsBestCase && "That is a best case."}
       </div>
       {digest.summaries > 0 && (
         <div>

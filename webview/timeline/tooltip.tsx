@@ -35,7 +35,7 @@ export function Tooltip({ column, step, left }: { column: Chart; step: number; l
       </b>
       <b>
         {ACCURACIES[accuracy].sign}
-        {formatCount(tokens)} · {dollars(series.cost)}
+        {formatCount(tokens)} · {dollars(series.cost)} simulated
       </b>
       {CATEGORIES.toReversed()
         .filter((category) => at(series.byCategory[category]) !== 0)
@@ -48,8 +48,8 @@ export function Tooltip({ column, step, left }: { column: Chart; step: number; l
           </Fragment>
         ))}
       {line(
-        "With no policy",
-        `${formatCount(at(series.fullTokens))} · ${dollars(series.fullCost)}`,
+        "Nothing removed",
+        `${formatCount(at(series.fullTokens))} · ${dollars(series.fullCost)} simulated`,
         "key dashed",
       )}
       {at(series.recordedTokens) > 0 &&
