@@ -44,6 +44,7 @@ export interface WorkerApi extends Queries {
   ): Promise<StoredSummaries>;
   /** The column's view as a request body: the text that the command `view` prints. */
   request(column: string, cycle: number, dialect: Dialect): string;
+  /** With no file, `policyFile` is the name of the preset that the text started from. */
   preview(policyText: string, policyFile: string): Preview;
   previewLastValid(): Preview;
   /** Works on the findings for a moment. Undefined until they are done. */
@@ -51,8 +52,8 @@ export interface WorkerApi extends Queries {
   /** Starts or continues a search for better policies, for a moment. */
   tune(starts: boolean): { result?: Tuning; share: number };
   locate(messageIndex: number): Place;
-  /** A row as text: as recorded, or as one column is sent it. */
-  textOf(row: RowId, sentTo?: { column: string; cycle: number }): string;
+  /** All the text of a row: as its detail has it, or as one column is sent it. */
+  textOf(row: RowId, position: Position, sentTo?: string): string;
 }
 
 export interface Description {
@@ -107,7 +108,7 @@ export interface HostApi extends Queries {
   writeSummaries(column: string): void;
   pickColumns(names: string[], shown: string[]): string[] | undefined;
   showSource(messageIndex: number): void;
-  showText(row: RowId): void;
+  showText(row: RowId, position: Position): void;
   showDiff(row: RowId, column: string, cycle: number): void;
 }
 
@@ -171,6 +172,8 @@ export interface TranscriptInfo {
 export interface PolicyStatus {
   name: string;
   isFile: boolean;
+  /** There is no file, and the user has neither chosen nor changed anything. */
+  isDefault: boolean;
   isDraft: boolean;
   /** Its file has unsaved changes in an editor. */
   isTypedIn: boolean;

@@ -104,6 +104,8 @@ export interface Gauge {
   requestTokens: number;
   unrecordedTokens: number;
   cost: Cost;
+  /** What the usage in the log says of this call, where the other figures are simulated. */
+  recorded?: { cost: Cost; cacheReadTokens: number };
   cacheReadTokens: number;
   /** Why the cache missed, and the number of the first message that changed. */
   miss?: string;
@@ -112,7 +114,8 @@ export interface Gauge {
 }
 
 export type RowId =
-  | { kind: "tools" }
+  /** Agents differ in their tools. Without a column, these are the calling agent's, as recorded. */
+  | { kind: "tools"; column?: string }
   | { kind: "hidden" }
   | { kind: "message"; index: number }
   | { kind: "summary"; column: string }

@@ -4,7 +4,8 @@ import { Icon, IconButton, Link } from "./controls";
 import { act } from "./host";
 import { FATES } from "./labels";
 import { toggleProtection, isProtectedByNumber } from "./policy/draft";
-import { detail, selection } from "./state/frame";
+import { detail, position, selection } from "./state/frame";
+import { labelOf } from "./state/inspector";
 import { cycle } from "./state/stepping";
 
 /** The selected row in full, and why each column has it as it does. */
@@ -37,7 +38,7 @@ export function DetailPane() {
           <p key={column} class={`reason ${fate}`}>
             <Icon name={FATES[fate].icon ?? "circle-small"} />
             <span>
-              <b>{column}:</b> {text}{" "}
+              <b>{labelOf(column)}:</b> {text}{" "}
               {differs && (
                 <Link onClick={() => act("showDiff", row, column, cycle.value)}>Open diff</Link>
               )}
@@ -68,7 +69,7 @@ function BlockView({ block: { label, text, image, omitted }, row }: { block: Blo
       {label && <h3>{label}</h3>}
       {image ? <img src={image} alt="An image from the transcript" /> : <pre>{text}</pre>}
       {omitted && (
-        <Link onClick={() => act("showText", row)}>
+        <Link onClick={() => position.value && act("showText", row, position.value)}>
           Open with the other {plural(omitted, "character")}
         </Link>
       )}

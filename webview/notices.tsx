@@ -56,7 +56,8 @@ export function Notices() {
         <Notice level="warning">
           <details>
             <summary>
-              {plural(transcript.problemCount, "line")} could not be read. The rest is shown.
+              Reading this log met {plural(transcript.problemCount, "problem")}, so some of what was
+              sent may be missing.
             </summary>
             {transcript.problems.map((problem) => (
               <div key={problem}>{problem}</div>

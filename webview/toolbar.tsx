@@ -5,7 +5,7 @@ import { reportFailure } from "./host";
 import { KEYS } from "./keys";
 import { DEPARTURE_NAMES } from "./labels";
 import { folding, frame } from "./state/frame";
-import { chooseColumns, columns, shownColumns } from "./state/inspector";
+import { chooseColumns, columns, focusedColumn, labelOf, shownColumns } from "./state/inspector";
 import { panelOpen, togglePanel } from "./state/panel";
 import { query } from "./state/search";
 import { cycle, cycleCount, destinationOf, goTo, playing, step } from "./state/stepping";
@@ -82,8 +82,12 @@ function Happening({ frame }: { frame: Frame }) {
     const gauge = frame.gauges[index];
     return gauge?.cycle === frame.cycle ? [{ name, gauge }] : [];
   });
-  const { name, gauge } = calling.find(({ gauge }) => gauge.removedNow > 0) ?? calling[0] ?? {};
-  const who = columns.value.length > 1 ? (name ?? frame.agent) : undefined;
+  const { name, gauge } =
+    calling.find(({ gauge }) => gauge.removedNow > 0) ??
+    calling.find(({ name }) => name === focusedColumn.value?.name) ??
+    calling[0] ??
+    {};
+  const who = columns.value.length > 1 && (name === undefined ? frame.agent : labelOf(name));
   const notes = [
     who,
     gauge && describeChange(gauge),

@@ -141,7 +141,7 @@ export class Inspector implements Disposable {
           await this.worker.call("locate", index),
           this.origin.isText ? this.origin.uri : undefined,
         ),
-      showText: (row) => showText(this.worker, this.snapshots, row),
+      showText: (row, position) => showText(this.worker, this.snapshots, row, position),
       showDiff: (row, column, cycle) =>
         showDiff(this.worker, this.snapshots, row, { column, cycle }),
     };
@@ -204,6 +204,7 @@ export class Inspector implements Disposable {
       const status = {
         name: policy.name,
         isFile: policy.uri !== undefined,
+        isDefault: policy.isDefault,
         isDraft: policy.isDirty,
         isTypedIn: policy.typed !== undefined,
         error,

@@ -1,7 +1,7 @@
 /** What the page borrows from VS Code: its editors and prompts. */
 import { commands, Range, Uri, ViewColumn, window } from "vscode";
 import type { Place } from "../base/error";
-import type { RowId } from "../protocol";
+import type { Position, RowId } from "../protocol";
 import type { Snapshots } from "./snapshots";
 import type { WorkerClient } from "./worker-client";
 
@@ -26,22 +26,25 @@ export async function showText(
   worker: WorkerClient,
   snapshots: Snapshots,
   row: RowId,
+  position: Position,
 ): Promise<void> {
-  await window.showTextDocument(
-    snapshots.add(titleOf(row), await worker.call("textOf", row)),
-    BESIDE,
-  );
+  const text = await worker.call("textOf", row, position);
+  await window.showTextDocument(snapshots.add(titleOf(row), text), BESIDE);
 }
 
 export async function showDiff(
   worker: WorkerClient,
   snapshots: Snapshots,
   row: RowId,
-  sentTo: { column: string; cycle: number },
+  { column, cycle }: { column: string; cycle: number },
 ): Promise<void> {
-  const texts = await Promise.all([worker.call("textOf", row), worker.call("textOf", row, sentTo)]);
+  const texts = await Promise.all(
+    [undefined, column].map((sentTo) =>
+      worker.call("textOf", row, { cycle, columns: [column] }, sentTo),
+    ),
+  );
   const sides = texts.map((text) => snapshots.add(titleOf(row), text));
-  const title = `${titleOf(row)}: original ↔ ${sentTo.column} at cycle ${sentTo.cycle}`;
+  const title = `${titleOf(row)}: original ↔ ${column} at cycle ${cycle}`;
   await commands.executeCommand("vscode.diff", ...sides, title, BESIDE);
 }
 

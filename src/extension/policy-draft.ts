@@ -11,7 +11,7 @@ import {
 } from "vscode";
 import { readText } from "../node/files";
 import { addEdit, applyDraft, isWellFormed, rebase, type PolicyEdit } from "../policy/edits";
-import { presetText } from "../policy/presets";
+import { DEFAULT_WHAT_IF, presetText } from "../policy/presets";
 import { nameOf, nearbyPolicies, ownPolicyOf, type PolicySource } from "./policy-files";
 
 interface Stored {
@@ -26,7 +26,7 @@ interface Stored {
  * A read-only editor has no dirty state, so the edits are kept in workspace state.
  */
 export class PolicyDraft implements Disposable {
-  private source: PolicySource = { preset: "bursty" };
+  private source: PolicySource = { preset: DEFAULT_WHAT_IF };
   private chosen = false;
   private edits: readonly PolicyEdit[] = [];
   /** The file's own text, as it last was when it parsed. */
@@ -59,6 +59,10 @@ export class PolicyDraft implements Disposable {
 
   get isDirty(): boolean {
     return this.edits.length > 0;
+  }
+
+  get isDefault(): boolean {
+    return !this.uri && !this.chosen && !this.isDirty;
   }
 
   async restore(): Promise<void> {

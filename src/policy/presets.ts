@@ -65,6 +65,9 @@ export const PRESETS: Record<PresetName, Preset> = {
   recorded: { ...bursty, strategy: "recorded" },
 };
 
+/** What the inspector sets beside the recorded run when there is no policy file. */
+export const DEFAULT_WHAT_IF: PresetName = "bursty";
+
 export const PRESET_SUMMARIES: Record<PresetName, string> = {
   bursty: "Trims results after 5 cycles; at 90% of the budget, rolls back to 75%",
   recent: "The system prompt and as many recent turns as fit",

@@ -94,10 +94,15 @@ export class Session {
     return { agents, strays };
   }
 
-  /** What really happened to an agent that managed its own history. */
+  /** Whether the run managed this agent's history itself, so that what happened differs from `full`. */
+  wasManaged({ replay }: AgentRun): boolean {
+    return this.agents.get(replay.agent.name)?.wasManaged ?? false;
+  }
+
+  /** What really happened to the same agent. */
   asRecorded({ replay }: AgentRun): AgentRun | undefined {
     const recorded = this.agents.get(replay.agent.name);
-    if (!recorded?.wasManaged) return undefined;
+    if (!recorded) return undefined;
     const settings = { ...presetSettings("recorded"), models: replay.settings.models };
     return this.runAgent(`${replay.agent.name} as recorded`, "recorded", recorded, settings);
   }

@@ -5,6 +5,27 @@ import type { Cost } from "../cache/bill";
 import { CATEGORIES } from "../engine/lifetimes";
 import type { Chart, Column, Series } from "../protocol";
 import { accuracyAt, accuracyOf, costsOf, windowNotice, type AgentRun } from "../session/agent-run";
+import type { Session } from "../session/session";
+
+/**
+ * Sets what happened beside what a policy would do. A policy file leads, and needs the record only
+ * where the run managed its own history. Without a file, the record leads.
+ */
+export function withRecords(
+  session: Session,
+  agents: readonly AgentRun[],
+  hasFile: boolean,
+): AgentRun[] {
+  return agents.flatMap((run) => {
+    const isWanted =
+      run.kind === "agent" &&
+      run.settings.strategy !== "recorded" &&
+      (!hasFile || session.wasManaged(run));
+    const recorded = isWanted && session.asRecorded(run);
+    if (!recorded) return [run];
+    return hasFile ? [run, recorded] : [recorded, run];
+  });
+}
 
 export const columnOf = rememberWeakly((run: AgentRun): Column => {
   const { name, kind, model, window, replay, full } = run;
@@ -18,9 +39,11 @@ export const columnOf = rememberWeakly((run: AgentRun): Column => {
     settings: replay.settings,
     accuracy: accuracyOf(run),
     costs: costsOf(run),
-    cacheIsBestCase: run.cacheSetting.models.some(
-      ({ cache }) => cache.kind === "prefix" && !cache.lifetimeSeconds,
-    ),
+    cacheIsBestCase:
+      !replay.agent.cycles.some(({ usage }) => usage) &&
+      run.cacheSetting.models.some(
+        ({ cache }) => cache.kind === "prefix" && !cache.lifetimeSeconds,
+      ),
     digest: figures,
     fit: describeFit(figures, window.tokens),
     notice: windowNotice(run),

@@ -6,8 +6,9 @@ import { formatCount, plural } from "../base/wording";
 import { REPAIR_TEXTS } from "../engine/repair";
 import { isInView, messageAt } from "../engine/view";
 import type { Block, Detail, RowId, Subject } from "../protocol";
-import { resultOf, type Message, type Transcript } from "../transcript/transcript";
-import { blocksAsText, blocksOf, toolBlocks } from "./blocks";
+import { resultOf, type Message } from "../transcript/transcript";
+import { blocksAsText, blocksOf } from "./blocks";
+import { definitionsDetail } from "./definitions";
 import { INJECTED_NAMES, subjectOf } from "./gist";
 import { cycleOf, tokensBetween } from "./indexes";
 import type { Lane, Stage } from "./stage";
@@ -35,25 +36,31 @@ const TITLES: Record<Subject, string> = {
 };
 
 export function detailOf(row: RowId, stage: Stage): Detail {
+  const detail = wholeDetail(row, stage);
+  return { ...detail, blocks: detail.blocks.map(shorten) };
+}
+
+function wholeDetail(row: RowId, stage: Stage): Detail {
   const { session, lanes } = stage;
   if (row.kind === "summary") return summaryDetail(lanes.find(({ name }) => name === row.column));
-  const blocks = contentOf(row, session.transcript).map(shorten);
+  if (row.kind === "tools") return definitionsDetail(stage, row.column);
   if (row.kind === "repair")
     return {
       title: "Not in the transcript",
       facts: [REPAIR_REASONS[row.repair]],
       reasons: [],
-      blocks,
+      blocks: [{ text: REPAIR_TEXTS[row.repair] }],
     };
-  const message = row.kind === "message" ? session.transcript.messages[row.index] : undefined;
-  if (!message)
+  if (row.kind === "hidden")
     return {
-      title: TITLES[row.kind === "hidden" ? "hidden" : "tools"],
+      title: TITLES.hidden,
       facts: ["sent with every call"],
       reasons: [],
-      blocks,
+      blocks: [{ text: HIDDEN_OVERHEAD }],
     };
 
+  const message = session.transcript.messages[row.index];
+  if (!message) throw new RangeError(`There is no message ${row.index + 1}.`);
   const result = resultOf(message);
   const cycle = cycleOf(session, message.answers ?? message);
   const tokens = tokensBetween(stage, message.index, message.index + 1);
@@ -77,16 +84,16 @@ export function detailOf(row: RowId, stage: Stage): Detail {
       text: explain(message, lane.replay),
       differs: differs(message, lane),
     })),
-    blocks,
+    blocks: blocksOf(message.parts),
     forgotten: message.compaction
       ? forgottenText(forgottenByCompaction(message, session.transcript.messages))
       : undefined,
   };
 }
 
-/** The row as recorded or, with a lane, as that agent is sent it. */
-export function rowText(row: RowId, transcript: Transcript, lane?: Lane): string {
-  if (!lane || row.kind !== "message") return blocksAsText(contentOf(row, transcript));
+export function rowText(row: RowId, stage: Stage, sentTo?: string): string {
+  const lane = stage.lanes.find(({ name }) => name === sentTo);
+  if (!lane || row.kind !== "message") return blocksAsText(wholeDetail(row, stage).blocks);
   const entry = lane.entries[row.index];
   if (!entry || !isInView(entry.unit, lane.step)) return "";
   return blocksAsText(blocksOf(messageAt(entry, lane.step, lane.replay.sizes).parts));
@@ -99,13 +106,6 @@ function differs(message: Message, { entries, step }: Lane): boolean {
     entry.message !== message ||
     step >= Math.min(entry.unit.until, entry.changes[0]?.step ?? Infinity)
   );
-}
-
-function contentOf(row: RowId, { messages, agents }: Transcript): Block[] {
-  if (row.kind === "repair") return [{ text: REPAIR_TEXTS[row.repair] }];
-  if (row.kind === "hidden") return [{ text: HIDDEN_OVERHEAD }];
-  if (row.kind === "tools") return toolBlocks(agents[0]?.tools ?? []);
-  return row.kind === "message" ? blocksOf(messages[row.index]?.parts ?? []) : [];
 }
 
 function shorten(block: Block): Block {

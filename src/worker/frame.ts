@@ -57,6 +57,10 @@ function gaugeOf({ run, replay, step }: Lane): Gauge | null {
     ...figures,
     accuracy: accuracyAt(run, step),
     cost: run.bill.costs[step] ?? null,
+    recorded: cycle.usage && {
+      cost: run.recordedCosts[step] ?? null,
+      cacheReadTokens: cycle.usage.cacheReadTokens ?? 0,
+    },
     cacheReadTokens: cache.readTokens,
     miss: cache.miss && describeMiss(cache.miss, firstChanged(cache)),
     firstChanged: firstChanged(cache),

@@ -7,6 +7,7 @@ import { stepAt } from "../engine/replay";
 import { readSources } from "../node/read-tools";
 import { counterFor } from "../node/tokenizer";
 import { parsePolicy, policyError, presetPolicy, type PolicyFile } from "../policy/parse";
+import { DEFAULT_WHAT_IF, isPresetName } from "../policy/presets";
 import { settingsFor } from "../policy/resolve";
 import type { Position, Review, WorkerApi, WorkerHostApi } from "../protocol";
 import type { AgentRun } from "../session/agent-run";
@@ -15,7 +16,7 @@ import { lossesOf, reviewing } from "../session/review";
 import { Session } from "../session/session";
 import { Cancelled } from "../summary/by-model";
 import { WRITERS } from "../writers/writers";
-import { chartOf, columnOf } from "./columns";
+import { chartOf, columnOf, withRecords } from "./columns";
 import { describeFile } from "./describe";
 import { detailOf, rowText } from "./detail";
 import { frameOf } from "./frame";
@@ -35,7 +36,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
   let shown: Session | undefined;
   let latest: Session | undefined;
   let counting: Iterator<number, void> | undefined;
-  let current: PolicyFile = presetPolicy("bursty");
+  let current: PolicyFile = presetPolicy(DEFAULT_WHAT_IF);
   let tuner: ReturnType<typeof startTuning> | undefined;
   let reviewSteps: ReturnType<typeof reviewing> | undefined;
   let reviewed: Review | undefined;
@@ -60,11 +61,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     const { agents, strays } = next.run(policyFile);
     [shown, current] = [next, policyFile];
     reviewSteps = reviewed = undefined;
-    runs = agents.flatMap((run) => {
-      const wantsRecord = run.kind === "agent" && run.settings.strategy !== "recorded";
-      const recorded = wantsRecord && next.asRecorded(run);
-      return recorded ? [run, recorded] : [run];
-    });
+    runs = withRecords(next, agents, !isPresetName(policyFile.file));
     return {
       policy: policyFile.policy,
       shared: settingsFor(policyFile.policy),
@@ -115,7 +112,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
         return runUnder(current);
       } catch (error) {
         // A transcript that has grown may no longer suit it.
-        if (error instanceof InputError) return runUnder(presetPolicy("bursty"));
+        if (error instanceof InputError) return runUnder(presetPolicy(DEFAULT_WHAT_IF));
         throw error;
       }
     },
@@ -177,9 +174,6 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
       return source?.pinpoint(message.place) ?? message.place;
     },
 
-    textOf(row, sentTo) {
-      const lane = sentTo && stage({ cycle: sentTo.cycle, columns: [sentTo.column] }).lanes[0];
-      return rowText(row, session().transcript, lane);
-    },
+    textOf: (row, position, sentTo) => rowText(row, stage(position), sentTo),
   };
 }

@@ -7,6 +7,7 @@ import type { Departure, Entry } from "../engine/lifetimes";
 import { changesAt, isInView, messageAt, tokensAt } from "../engine/view";
 import type { Cell, Row } from "../protocol";
 import type { Message } from "../transcript/transcript";
+import { recordedDefinitions } from "./definitions";
 import { gistOf, speakerOf, subjectOf } from "./gist";
 import { cycleOf, tokensBetween } from "./indexes";
 import type { Fold, Slot } from "./layout";
@@ -165,7 +166,7 @@ function foldCell({ from, to, open }: Fold, lane: Lane): Cell {
     : NOTHING;
 }
 
-function toolsRow({ session, lanes }: Stage): Row {
+function toolsRow(stage: Stage): Row {
   const cell = (count: number, tokens?: number): Cell => ({
     fate: "kept",
     category: "system",
@@ -173,20 +174,15 @@ function toolsRow({ session, lanes }: Stage): Row {
     text: plural(count, "tool definition"),
     tokens,
   });
-  const tools = session.transcript.agents[0]?.tools ?? [];
   return {
     key: "tools",
     id: { kind: "tools" },
     number: "",
-    transcript: cell(tools.length),
-    cells: lanes.map(({ replay, step }) =>
-      step < 0
-        ? NOTHING
-        : cell(
-            replay.outcomes[step]?.call.tools.length ?? 0,
-            replay.outcomes[step]?.call.requestTokens,
-          ),
-    ),
+    transcript: cell(recordedDefinitions(stage).length),
+    cells: stage.lanes.map((lane) => {
+      const { call } = lane.replay.outcomes[lane.step] ?? {};
+      return call ? cell(call.tools.length, call.requestTokens) : NOTHING;
+    }),
   };
 }
 

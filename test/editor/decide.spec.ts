@@ -8,7 +8,7 @@ test("search says who could see some text, and a compaction's omissions can be c
   await vscode.inspect("compacted.transcript.jsonl");
   await inspector.getByRole("searchbox").fill("look at the chart");
   await expect(inspector.locator(".sighting")).toHaveText([
-    /main: visible in cycles 1–3; it stays/,
+    /main \(what-if\): visible in cycles 1–3; it stays/,
     /as recorded: visible in cycles 1–2; at cycle 3 the run's own compaction/,
   ]);
   await inspector.getByRole("row").filter({ hasText: "They looked" }).click();

@@ -37,7 +37,7 @@ test("a rewound branch is marked, and a damaged line is named", async ({ vscode 
   const row = vscode.inspector.getByRole("row").filter({ hasText: "wrong" });
   await expect(row.getByRole("gridcell").first()).toHaveAttribute("title", "rewound");
   await expect(row).toContainText("rewound at cycle 4");
-  await vscode.inspector.getByText("1 line could not be read").click();
+  await vscode.inspector.getByText("met 1 problem").click();
   await expect(vscode.inspector.locator(".notice")).toContainText("rewound.transcript.jsonl:11:2");
 });
 

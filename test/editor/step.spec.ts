@@ -99,10 +99,10 @@ test("each call shows its cost, and a cache miss leads to the first message that
   const { cost, cacheMiss } = sampleCycles()[8];
   await vscode.inspect("cost.transcript.json");
   await expect(inspector.getByRole("region", { name: "Timeline" })).toContainText(
-    /Simulated cost \$[\d.]+, against \$[\d.]+ with no policy/,
+    /Simulated cost of tester: \$[\d.]+, or \$[\d.]+ with nothing removed/,
   );
   await vscode.type("Cycle", "9");
-  await expect(vscode.head("tester")).toContainText(`estimated · $${cost.toFixed(3)}`);
+  await expect(vscode.head("tester")).toContainText(`$${cost.toFixed(3)} simulated`);
   await vscode.button(`Miss: message ${cacheMiss.message} was trimmed`).click();
   await expect(inspector.locator(".detail")).toContainText("Trimmed from cycle 9");
   await vscode.type("Model", "home-made");

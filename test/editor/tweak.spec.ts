@@ -76,7 +76,7 @@ test("typing in the policy file previews, and an invalid policy leaves the last 
 test("a run that fits says so, and one click squeezes its window", async ({ vscode }) => {
   const timeline = vscode.inspector.getByRole("region", { name: "Timeline" });
   await vscode.inspect("roomy.transcript.json");
-  await expect(timeline).toContainText(/This run fits as it is.*would fill at about cycle \d+/);
+  await expect(timeline).toContainText(/With nothing removed it fits, peaking at/);
   await vscode.button("Squeeze the window until it bursts").click();
   await expect(timeline).toContainText(/[3-9] bursts/);
 });

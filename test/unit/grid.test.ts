@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { createInspection } from "../../src/worker/inspection";
 import { call, result, say, toolLoop, user, words } from "../support/chat";
 import {
   answer,
@@ -11,17 +10,7 @@ import {
   typed,
   use,
 } from "../support/claude-code";
-import { scratch } from "../support/scratch";
-
-function inspect(content, policy = {}) {
-  const worker = createInspection({ notify() {} });
-  worker.open({ file: scratch({ "t.json": content }), run: 1 }, {});
-  const { columns } = worker.preview(JSON.stringify(policy), "p.json");
-  const position = (cycle) => ({ cycle, columns: columns.map(({ name }) => name) });
-  const frame = (cycle, query = {}) =>
-    worker.frame({ ...position(cycle), unfolded: [], firstRow: 0, rowsWanted: 999, ...query });
-  return { worker, columns, position, frame };
-}
+import { inspect } from "../support/inspection";
 
 const long = [user("task"), ...toolLoop(60, 100)];
 

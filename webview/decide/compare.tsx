@@ -3,7 +3,7 @@ import { formatCost, formatCount, formatShare } from "../../src/base/wording";
 import type { Column } from "../../src/protocol";
 import { IconButton, Link } from "../controls";
 import { chosenScope, editPolicy } from "../policy/draft";
-import { columns, focusColumn, shownColumns } from "../state/inspector";
+import { columns, focusColumn, labelOf, shownColumns } from "../state/inspector";
 import { review } from "../state/review";
 import { Tune } from "./tune";
 
@@ -49,7 +49,7 @@ export function CompareTab() {
             return (
               <tr key={column.name}>
                 <th>
-                  <Link onClick={() => focusColumn(column.name)}>{column.name}</Link>{" "}
+                  <Link onClick={() => focusColumn(column.name)}>{labelOf(column.name)}</Link>{" "}
                   <span class="muted">{column.accuracy}</span>
                 </th>
                 {FIGURES.map(([title, format]) => (

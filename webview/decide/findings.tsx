@@ -3,7 +3,7 @@ import { formatCount } from "../../src/base/wording";
 import { Icon, Link } from "../controls";
 import { editColumn } from "../policy/draft";
 import { selectMessage } from "../state/frame";
-import { columns, focusColumn, focusedColumn } from "../state/inspector";
+import { columns, focusColumn, focusedColumn, labelOf } from "../state/inspector";
 import { review } from "../state/review";
 import { goTo } from "../state/stepping";
 import { tab } from "../state/tab";
@@ -29,7 +29,7 @@ export function FindingsTab() {
         const column = columns.value.find(({ name }) => name === agent);
         return (
           <p key={agent + message} class={`finding ${severity}`}>
-            <Icon name={severity} /> <b>{agent}:</b> {message}{" "}
+            <Icon name={severity} /> <b>{labelOf(agent)}:</b> {message}{" "}
             <Link onClick={() => visit(agent, cycle)}>Cycle {formatCount(cycle)}</Link>{" "}
             {fix && column && (
               <Link onClick={() => editColumn(column, fix.edits)}>Preview: {fix.label}</Link>
@@ -37,9 +37,12 @@ export function FindingsTab() {
           </p>
         );
       })}
+      {findings.length > 0 && (
+        <p class="muted">These costs are simulated, for the agent that each finding names.</p>
+      )}
       {own.length > 0 && (
         <section aria-label="Lost then needed">
-          <h2>Lost then needed by {name}</h2>
+          <h2>Lost then needed by {labelOf(name)}</h2>
           <p class="muted">
             A heuristic: the recorded agent did see this content, and might have managed without it.
           </p>

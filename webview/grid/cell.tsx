@@ -3,7 +3,15 @@ import type { Cell } from "../../src/protocol";
 import { Icon } from "../controls";
 import { FATES, SUBJECT_ICONS } from "../labels";
 
-export function CellView({ cell, icon: given }: { cell: Cell; icon?: string }) {
+export function CellView({
+  cell,
+  column,
+  icon: given,
+}: {
+  cell: Cell;
+  column?: string;
+  icon?: string;
+}) {
   const { fate, category, subject, speaker, label, text, tokens, wasTokens, changed } = cell;
   const icon = given ?? FATES[fate].icon ?? (subject && SUBJECT_ICONS[subject]);
   const isCode = fate !== "trimmed" && (subject === "call" || subject === "result");
@@ -11,6 +19,7 @@ export function CellView({ cell, icon: given }: { cell: Cell; icon?: string }) {
     <div
       role="gridcell"
       class={`cell ${fate} ${changed ? "changed" : ""}`}
+      data-column={column}
       data-category={category}
       title={text && FATES[fate].name}
     >

@@ -2,11 +2,12 @@ import { formatCost, formatCount, formatShare, formatShort, plural } from "../..
 import { CATEGORIES, type Category } from "../../src/engine/lifetimes";
 import { isManaged } from "../../src/policy/presets";
 import type { Column, Gauge } from "../../src/protocol";
+import { isWhatIf, showsRecord } from "../columns";
 import { Icon, IconButton, Link } from "../controls";
 import { act } from "../host";
 import { ACCURACIES, CATEGORY_NAMES, describeSettings } from "../labels";
 import { selectMessage } from "../state/frame";
-import { focusColumn, focusedColumn } from "../state/inspector";
+import { columns, focusColumn, focusedColumn } from "../state/inspector";
 
 /** A column's head: who it is, and how full its latest view is. */
 export function ColumnHead({
@@ -19,11 +20,7 @@ export function ColumnHead({
   cycle: number;
 }) {
   const { name, kind, model, window, settings } = column;
-  const about = [
-    kind === "what-if" && "what-if",
-    model,
-    formatShort(gauge?.windowTokens ?? window.tokens),
-  ];
+  const about = [model, formatShort(gauge?.windowTokens ?? window.tokens)];
   const caption = [
     kind === "recorded" ? "What happened" : describeSettings(settings),
     !gauge ? "no call yet" : gauge.cycle !== cycle && `as of cycle ${formatCount(gauge.cycle)}`,
@@ -40,6 +37,7 @@ export function ColumnHead({
         >
           {name}
         </button>
+        {isWhatIf(column, columns.value) && <span class="badge">what-if</span>}
         <span class="muted clip">{about.filter(Boolean).join(" · ")}</span>
         {gauge && (
           <span
@@ -67,22 +65,28 @@ export function ColumnHead({
       ) : (
         <div class="muted clip">{caption.filter(Boolean).join(" · ")}</div>
       )}
-      {gauge && <Charge gauge={gauge} isSimulated={column.costs.cacheShare !== null} />}
+      {gauge && <Charge column={column} gauge={gauge} />}
     </div>
   );
 }
 
 /** What the call costs, and why the cache missed if it did. */
-function Charge({ gauge, isSimulated }: { gauge: Gauge; isSimulated: boolean }) {
-  const { accuracy, cost, cacheReadTokens, tokens, miss, firstChanged } = gauge;
+function Charge({ column, gauge }: { column: Column; gauge: Gauge }) {
+  const { accuracy, tokens, miss, firstChanged } = gauge;
+  const recorded = showsRecord(column) ? gauge.recorded : undefined;
+  const { cost, cacheReadTokens } = recorded ?? gauge;
   const figures = [
-    accuracy,
-    cost === null ? "price unknown" : formatCost(cost),
-    isSimulated && `${formatShare(cacheReadTokens / tokens)} cached`,
+    cost === null ? "price unknown" : `${formatCost(cost)} ${recorded ? "recorded" : "simulated"}`,
+    (recorded ?? column.costs.cacheShare !== null) &&
+      `${formatShare(cacheReadTokens / tokens)} cached`,
+    `tokens ${accuracy}`,
   ];
   const selectChanged = () => firstChanged && selectMessage(firstChanged - 1);
   return (
-    <div class="muted charge" title={miss && `Cache miss: ${miss}`}>
+    <div
+      class="muted charge"
+      title={`This call of ${column.agent}. ${miss ? `Simulated cache miss: ${miss}` : ""}`}
+    >
       {figures.filter(Boolean).join(" · ")}
       <div class="clip">
         {miss &&

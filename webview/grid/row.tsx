@@ -24,7 +24,7 @@ export function RowView({ row, at, frame: { nowRow, columns }, selected }: RowPr
       aria-selected={selected}
       class={`row ${row.id ? "" : "fold"} ${at === nowRow ? "now" : ""} ${at > nowRow ? "future" : ""}`}
       style={{ top: `${at * ROW_PIXELS}px` }}
-      onClick={() => (row.id ? select(row) : toggleFold(row))}
+      onClick={(event) => (row.id ? select(row, columnAt(event)) : toggleFold(row))}
     >
       <div role="rowheader" class="gutter">
         <span>{row.number}</span>
@@ -32,11 +32,14 @@ export function RowView({ row, at, frame: { nowRow, columns }, selected }: RowPr
       </div>
       <CellView cell={row.transcript} icon={foldIcon} />
       {row.cells.map((cell, column) => (
-        <CellView key={column} {...flagged(cell, row, columns[column])} />
+        <CellView key={column} column={columns[column]} {...flagged(cell, row, columns[column])} />
       ))}
     </div>
   );
 }
+
+const columnAt = ({ target }: Event) =>
+  (target as Element).closest<HTMLElement>("[data-column]")?.dataset.column;
 
 /** The reply to a view says so if it needed something that the view had lost. */
 function flagged(cell: Cell, { id }: Row, column: string | undefined) {

@@ -6,9 +6,10 @@ import { latestOnly } from "../../src/base/latest-only";
 import type { PolicyEdit } from "../../src/policy/edits";
 import { sectionFor } from "../../src/policy/resolve";
 import type { Column } from "../../src/protocol";
+import { editableFor } from "../columns";
 import { host, reportFailure } from "../host";
 import { frameQuery } from "../state/frame";
-import { columns, focusedColumn, ready } from "../state/inspector";
+import { columns, focusColumn, focusedColumn, ready } from "../state/inspector";
 import { kept } from "../state/kept";
 
 export const ALL_AGENTS = "";
@@ -17,12 +18,16 @@ export const editableColumns = computed(() =>
   columns.value.filter(({ kind }) => kind !== "recorded"),
 );
 
+export const focusedEditable = computed(
+  () => focusedColumn.value && editableFor(focusedColumn.value, columns.value),
+);
+
 /** Null until the user chooses: the panel then edits the focused agent's section, if it has one. */
 export const chosenScope = kept<string | null>("scope", null);
 
 /** The column whose section the panel edits. Without one, it edits what all agents share. */
 export const scopeColumn = computed(() => {
-  const { name = ALL_AGENTS } = focusedColumn.value ?? {};
+  const { name = ALL_AGENTS } = focusedEditable.value ?? {};
   const wanted = chosenScope.value ?? (hasSection(name) ? name : ALL_AGENTS);
   return editableColumns.value.find((column) => column.name === wanted);
 });
@@ -56,6 +61,9 @@ export function editPolicy(edits: readonly PolicyEdit[]): void {
 
 /** Sets each path, within the panel's scope, to its value. Undefined removes the key. */
 export function edit(...changes: (readonly [path: JsonPath, value: unknown])[]): void {
+  // A record never changes, so the what-if that does takes its place on the timeline.
+  const changed = scopeColumn.value ?? focusedEditable.value;
+  if (changed && focusedColumn.value?.kind === "recorded") focusColumn(changed.name);
   editPolicy(changes.map(([path, value]) => ({ path: scoped(path), value })));
 }
 

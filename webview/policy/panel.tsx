@@ -3,9 +3,15 @@ import { budgetOf } from "../../src/policy/resolve";
 import type { PolicyStatus } from "../../src/protocol";
 import { Button, Icon, IconButton, Select } from "../controls";
 import { act } from "../host";
-import { focusedColumn } from "../state/inspector";
 import { CacheSection } from "./cache-section";
-import { ALL_AGENTS, chosenScope, editableColumns, scopeColumn, settings } from "./draft";
+import {
+  ALL_AGENTS,
+  chosenScope,
+  editableColumns,
+  focusedEditable,
+  scopeColumn,
+  settings,
+} from "./draft";
 import { Field } from "./fields";
 import { HistorySection } from "./history-section";
 import { ProtectSection } from "./protect-section";
@@ -15,8 +21,7 @@ import { WindowSection } from "./window-section";
 export function PolicyPanel({ policy }: { policy: PolicyStatus }) {
   const editable = editableColumns.value;
   // The agent whose window turns shares into tokens.
-  const column =
-    scopeColumn.value ?? editable.find(({ agent }) => agent === focusedColumn.value?.agent);
+  const column = scopeColumn.value ?? focusedEditable.value;
   const current = settings.value;
   if (!column || !current) return null;
   const budgetTokens = budgetOf(current.window ?? column.window.tokens, current);
@@ -66,7 +71,7 @@ function PolicyFile({
           title="Choose a preset or policy file"
           onClick={() => act("pickPolicy")}
         >
-          <span class="clip">{isFile ? name : `Preset: ${name}`}</span>
+          <span class="clip">{isFile ? name : `What-if: ${name}`}</span>
           <Icon name="chevron-down" />
         </button>
         {isFile && (

@@ -20,7 +20,7 @@ export const wanted = signal({ firstRow: 0, rowsWanted: 60 });
 export const frame = signal<Frame & { followsCycle: boolean }>();
 export const detail = signal<Detail>();
 
-const position = computed<Position | undefined>(
+export const position = computed<Position | undefined>(
   () =>
     transcript.value && { cycle: cycle.value, columns: shownColumns.value.map(({ name }) => name) },
 );
@@ -86,8 +86,9 @@ const fetchDetail = latestOnly(async () => {
 refetchOn(fetchFrame, position, folding, unfolded, wanted);
 refetchOn(fetchDetail, position, selection);
 
-export function select({ key, id }: Row): void {
-  selection.value = { key, id };
+/** `column` is the one that was clicked in. */
+export function select({ key, id }: Row, column?: string): void {
+  selection.value = { key, id: id?.kind === "tools" ? { ...id, column } : id };
 }
 
 export function selectMessage(index: number): void {

@@ -1,11 +1,9 @@
 /** What the host last showed, and which of its columns are on screen. */
-import { computed, signal } from "@preact/signals";
-import type { Column, InspectorState } from "../../src/protocol";
+import { batch, computed, signal } from "@preact/signals";
+import type { InspectorState } from "../../src/protocol";
+import { defaultColumns, defaultFocus, isWhatIf } from "../columns";
 import { host } from "../host";
 import { kept } from "./kept";
-
-/** More would be too narrow to read without the user asking for them. */
-const COLUMNS_BY_DEFAULT = 3;
 
 export const inspector = signal<InspectorState>({ status: "reading" });
 export const ready = computed(() =>
@@ -20,33 +18,17 @@ export const columns = computed(() => ready.value?.preview.columns ?? []);
 const toggled = kept<[name: string, shown: boolean][]>("columns", []);
 const focusedName = kept("focused", "");
 
-/** The first agent, the comparisons that someone asked for, and other agents if there is room. */
-function defaultColumns(all: readonly Column[]): Column[] {
-  const [first] = all;
-  const comparisons = all.filter(
-    (column) =>
-      column === first ||
-      column.kind === "what-if" ||
-      (column.kind === "recorded" && column.agent === first?.agent),
-  );
-  if (comparisons.some(({ kind }) => kind === "recorded")) return comparisons;
-  const others = all.filter((column) => column.kind === "agent" && column !== first);
-  return [...comparisons, ...others.slice(0, Math.max(COLUMNS_BY_DEFAULT - comparisons.length, 0))];
-}
-
 export const shownColumns = computed(() => {
   const choices = new Map(toggled.value);
   const defaults = defaultColumns(columns.value);
   return columns.value.filter((column) => choices.get(column.name) ?? defaults.includes(column));
 });
 
-const busiestFirst = (a: Column, b: Column) => b.callCount - a.callCount;
-
 /** The column that the timeline draws. */
 export const focusedColumn = computed(
   () =>
     shownColumns.value.find(({ name }) => name === focusedName.value) ??
-    shownColumns.value.toSorted(busiestFirst)[0] ??
+    defaultFocus(shownColumns.value, ready.value?.policy.isDefault ?? false) ??
     columns.value[0],
 );
 
@@ -60,6 +42,20 @@ export async function chooseColumns(): Promise<void> {
   if (chosen) toggled.value = names.map((name) => [name, chosen.includes(name)]);
 }
 
+/** Shows the column if it was hidden. */
 export function focusColumn(name: string): void {
-  focusedName.value = name;
+  batch(() => {
+    if (!shownColumns.value.some((column) => column.name === name))
+      toggled.value = [...new Map(toggled.value).set(name, true)];
+    focusedName.value = name;
+  });
+}
+
+export const columnNamed = (name: string | undefined) =>
+  columns.value.find((column) => column.name === name);
+
+/** A column's name in a sentence, where no badge says that it did not happen. */
+export function labelOf(name: string): string {
+  const column = columnNamed(name);
+  return column?.kind === "agent" && isWhatIf(column, columns.value) ? `${name} (what-if)` : name;
 }

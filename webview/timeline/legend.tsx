@@ -3,6 +3,7 @@ import { plural } from "../../src/base/wording";
 import { CATEGORIES } from "../../src/engine/lifetimes";
 import type { Chart } from "../../src/protocol";
 import { CATEGORY_NAMES } from "../labels";
+import { labelOf } from "../state/inspector";
 import { isNotable } from "./marks";
 
 export function describeTotals({ digest, settings }: Chart): string {
@@ -19,7 +20,7 @@ export function Legend({ column, children }: { column: Chart; children: Componen
   const { series } = column;
   return (
     <div class="legend">
-      <b>{column.name}</b>
+      <b>{labelOf(column.name)}</b>
       {CATEGORIES.filter((category) => series.byCategory[category].some(Boolean)).map(
         (category) => (
           <span key={category} class="key" data-category={category}>

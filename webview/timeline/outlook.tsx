@@ -1,18 +1,24 @@
 import { useState } from "preact/hooks";
-import { describeCosts } from "../../src/analysis/costs";
+import { describeCosts, describeTotal } from "../../src/analysis/costs";
 import { describeSummaries } from "../../src/analysis/digest";
 import { describeSightings } from "../../src/analysis/visibility";
 import { isManaged } from "../../src/policy/presets";
 import type { Column } from "../../src/protocol";
+import { showsRecord } from "../columns";
 import { Link } from "../controls";
 import { act, host, reportFailure } from "../host";
 import { editColumn } from "../policy/draft";
+import { columns, labelOf } from "../state/inspector";
 import { sightings } from "../state/search";
 
 /** Whether the run needs a policy at all, and a way to see this one at work if it does not. */
 export function Outlook({ column }: { column: Column }) {
   const [tooShort, setTooShort] = useState<Column>();
-  const { name, kind, settings, digest, fit, notice } = column;
+  const { name, kind, agent, settings, costs, digest, fit, notice } = column;
+  const isRecord = showsRecord(column);
+  // A record may stand beside only some agents, and a total of those would mislead.
+  const ofKind = (kind: Column["kind"]) => columns.value.filter((each) => each.kind === kind);
+  const peers = ofKind(kind).length === ofKind("agent").length ? ofKind(kind) : [];
   const canSqueeze =
     kind !== "recorded" &&
     isManaged(settings.strategy) &&
@@ -28,12 +34,13 @@ export function Outlook({ column }: { column: Column }) {
     <div class="outlook">
       {sightings.value.map(({ column, sightings }) => (
         <div key={column} class="sighting">
-          <b>{column}:</b> {describeSightings(sightings)}.
+          <b>{labelOf(column)}:</b> {describeSightings(sightings)}.
         </div>
       ))}
       <div>
-        {describeCosts(name, column.costs, kind === "recorded" || settings.strategy === "recorded")}{" "}
-        {column.cacheIsBestCase && "That is a best case."}
+        {describeCosts(isRecord ? agent : labelOf(name), costs, isRecord)}{" "}
+        {column.cacheIsBestCase && "That is a best case."}{" "}
+        {kind !== "what-if" && describeTotal(peers.map(({ costs }) => costs))}
       </div>
       {digest.summaries > 0 && (
         <div>

@@ -4,6 +4,7 @@ import { formatCost, formatCount, formatShare, plural } from "../../src/base/wor
 import { CATEGORIES, departureUnder } from "../../src/engine/lifetimes";
 import type { Chart } from "../../src/protocol";
 import { ACCURACIES, CATEGORY_NAMES, DEPARTURE_NAMES } from "../labels";
+import { labelOf } from "../state/inspector";
 
 /** Past this distance from the left edge, the tooltip has room on the pointer's left. */
 const FLIP_PIXELS = 340;
@@ -31,7 +32,7 @@ export function Tooltip({ column, step, left }: { column: Chart; step: number; l
       style={{ left: `${left}px` }}
     >
       <b>
-        Cycle {formatCount(at(series.cycle))}, {accuracy}
+        Cycle {formatCount(at(series.cycle))} of {labelOf(column.name)}, {accuracy}
       </b>
       <b>
         {ACCURACIES[accuracy].sign}
@@ -60,7 +61,7 @@ export function Tooltip({ column, step, left }: { column: Chart; step: number; l
         )}
       {line("Share of the window", formatShare(tokens / at(series.windowTokens)))}
       {costs.cacheShare !== null &&
-        line("Read from the cache", formatShare(at(series.cacheReadTokens) / tokens))}
+        line("Read from the simulated cache", formatShare(at(series.cacheReadTokens) / tokens))}
       {miss && <p>Cache miss: {describeMiss(miss, at(series.firstChanged))}</p>}
       {unrecorded !== 0 && (
         <p>

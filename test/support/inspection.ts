@@ -1,0 +1,17 @@
+import { createInspection } from "../../src/worker/inspection";
+import { scratch } from "./scratch";
+
+/** The worker's side of an inspector, on this content. A policy that is text is the name of a preset. */
+export function inspect(content, policy = {}, host = { notify() {} }) {
+  const worker = createInspection(host);
+  const reading = worker.open({ file: scratch({ "t.json": content }), run: 1 }, {});
+  const preview =
+    typeof policy === "string"
+      ? worker.preview(JSON.stringify({ extends: policy }), policy)
+      : worker.preview(JSON.stringify(policy), "p.json");
+  const { columns } = preview;
+  const position = (cycle) => ({ cycle, columns: columns.map(({ name }) => name) });
+  const frame = (cycle, query = {}) =>
+    worker.frame({ ...position(cycle), unfolded: [], firstRow: 0, rowsWanted: 999, ...query });
+  return { worker, reading, preview, columns, position, frame };
+}

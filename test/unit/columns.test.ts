@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { DEFAULT_WHAT_IF } from "../../src/policy/presets";
+import { defaultColumns, defaultFocus, isWhatIf } from "../../webview/columns";
+import { say, toolLoop, user } from "../support/chat";
+import { inspect } from "../support/inspection";
+
+const names = (columns) => columns.map(({ name }) => name);
+const loop = [user("task"), ...toolLoop(20)];
+const pair = [user("go"), say("plan", "planner"), say("try", "tester"), say("more", "tester")];
+
+test("with no policy file the record leads, untrimmed, and the default is a what-if beside it", () => {
+  const { columns, frame } = inspect(loop, DEFAULT_WHAT_IF);
+  expect(names(defaultColumns(columns))).toEqual(["main as recorded", "main"]);
+  expect(columns.map((column) => isWhatIf(column, columns))).toEqual([false, true]);
+  const fates = frame(20, { unfolded: "all" }).rows.map(({ cells }) => cells[0].fate);
+  expect(fates).not.toContain("trimmed");
+  expect([true, false].map((isDefault) => defaultFocus(columns, isDefault).name)).toEqual([
+    "main as recorded",
+    "main",
+  ]);
+});
+
+test("a policy file leads", () => {
+  expect(names(inspect(loop, {}).columns)).toEqual(["main"]);
+});
+
+test("no number of what-ifs hides their original", () => {
+  const agents = Object.fromEntries(["a", "b", "c"].map((name) => [name, { replays: "tester" }]));
+  const { columns } = inspect(pair, { agents });
+  expect(names(defaultColumns(columns))).toEqual(["planner", "tester", "a", "b", "c"]);
+});
+
+test("a best-effort cache is a best case only where the log has no usage", () => {
+  const isBestCase = (usage) =>
+    inspect({ model: "gemini-2.5-pro", messages: [user("go"), { ...say("ok"), usage }] }).columns[0]
+      .cacheIsBestCase;
+  expect([undefined, { prompt_tokens: 9 }].map(isBestCase)).toEqual([true, false]);
+});
+
+test("the tool definitions' details are those of the column that was asked about", () => {
+  const tools = ["look", "shot"].map((name) => ({ type: "function", function: { name } }));
+  const { worker, position } = inspect(
+    { messages: pair, tools },
+    { agents: { tester: { tools: { each: { look: { hide: true } } } } } },
+  );
+  const shown = (column) =>
+    worker.detail({ kind: "tools", column }, position(3)).blocks.map(({ label }) => label);
+  expect([undefined, "planner", "tester"].map(shown)).toEqual([
+    ["look", "shot"],
+    ["look", "shot"],
+    ["shot"],
+  ]);
+});

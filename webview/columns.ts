@@ -1,0 +1,42 @@
+/** How columns relate, and which are shown before the user chooses. */
+import type { Column } from "../src/protocol";
+
+/** More would be too narrow to read without the user asking for them. */
+const COLUMNS_BY_DEFAULT = 3;
+
+export const showsRecord = ({ settings }: Column) => settings.strategy === "recorded";
+
+const ofKind = (kind: Column["kind"], { agent }: Column, all: readonly Column[]) =>
+  all.find((column) => column.kind === kind && column.agent === agent);
+
+/** The column that a policy can change: this one or, for a record, the one beside it. */
+export const editableFor = (column: Column, all: readonly Column[]) =>
+  column.kind === "recorded" ? ofKind("agent", column, all) : column;
+
+/** A policy's view is a what-if wherever it could be taken for the record beside it. */
+export const isWhatIf = (column: Column, all: readonly Column[]) =>
+  column.kind === "what-if" ||
+  (column.kind === "agent" && ofKind("recorded", column, all) !== undefined);
+
+/** The first agent, each what-if with its original, and other agents if there is room. */
+export function defaultColumns(all: readonly Column[]): Column[] {
+  const [first] = all;
+  const own = all.filter(({ kind, agent }) => agent === first?.agent && kind !== "what-if");
+  const hasRoom = own.length === 1 || first?.kind === "recorded";
+  const others = all
+    .filter((column) => hasRoom && column.kind === first?.kind && column !== first)
+    .slice(0, COLUMNS_BY_DEFAULT - own.length);
+  const compared = all
+    .filter(({ kind }) => kind === "what-if")
+    .flatMap((column) => [column, ofKind("agent", column, all)]);
+  return all.filter((column) => [...own, ...others, ...compared].includes(column));
+}
+
+/** The busiest: of the records while no policy has been asked for, and else of the policy's columns. */
+export function defaultFocus(
+  shown: readonly Column[],
+  isDefaultPolicy: boolean,
+): Column | undefined {
+  const leads = ({ kind }: Column) => Number((kind === "recorded") === isDefaultPolicy);
+  return shown.toSorted((a, b) => leads(b) - leads(a) || b.callCount - a.callCount)[0];
+}
