@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { InputError } from "../base/error";
 import { tryParseJson } from "../base/json";
 import type { LogRecord } from "../readers/format";
-import { parseRecord } from "../readers/log";
+import { parseLine } from "../readers/line";
 import { checkVersion, recording } from "../readers/recording";
 import { RECORDING_FORMAT, RECORDING_VERSION } from "../readers/recording-schema";
 import { attempt, decode, readLines } from "./files";
@@ -31,13 +31,13 @@ export class RecordingFile {
         attempt(place, () => truncateSync(file, soundBytes));
         break;
       }
-      const record = parseRecord(decode(bytes, place), place);
-      if (record && !isStarted && !recording.lines?.recognises(record.value))
-        throw notARecording(file);
-      if (record && !isStarted) checkVersion(record);
-      if (record) resume(record);
+      for (const record of parseLine(decode(bytes, place), place)) {
+        if (!isStarted && !recording.lines?.recognises(record.value)) throw notARecording(file);
+        if (!isStarted) checkVersion(record);
+        resume(record);
+        isStarted = true;
+      }
       if (isLast) this.append("\n");
-      isStarted ||= record !== undefined;
       soundBytes += bytes.length;
     }
     if (!isStarted) this.append(HEADER);

@@ -3,10 +3,12 @@ import { basename, dirname, join, parse } from "node:path";
 import { InputError } from "../base/error";
 import { parseJsonDocument, readDocument } from "../readers/document";
 import type { Beside, Format, LogRecord } from "../readers/format";
-import { isJsonLines, LogReader, parseRecord } from "../readers/log";
+import { parseLine } from "../readers/line";
+import { isJsonLines, LogReader } from "../readers/log";
 import type { RunOptions } from "../readers/runs";
 import type { Transcript } from "../transcript/transcript";
 import { attempt, decode, MOST_TEXT_BYTES, readLines, readText, TOO_LONG } from "./files";
+import { inheritedRecords } from "./parent-log";
 import { hasText, Tail } from "./tail";
 
 /** What is kept of a log is about its own size, and V8's heap holds about 4 GB. */
@@ -65,7 +67,9 @@ export class TranscriptFile {
       const opening = takeOpening(lines);
       const all = chain(opening, lines);
       if (isJsonLines(opening.filter(hasText).map(glimpse))) {
-        const log = new LogReader(file, options, (format) => this.findCompanions(format, log));
+        const log = new LogReader(file, options, (format, first) =>
+          this.findRelated(format, first, log),
+        );
         return this.readOn((this.log = log), tail, all);
       }
       if (tail.size > MOST_TEXT_BYTES) throw new InputError({ file }, TOO_LONG);
@@ -88,7 +92,13 @@ export class TranscriptFile {
     return { ...log.transcript(), unfinishedLine: tail.unfinishedLine };
   }
 
-  private findCompanions({ lines }: Format, log: LogReader): void {
+  private findRelated({ lines }: Format, first: LogRecord | undefined, log: LogReader): void {
+    if (first && lines?.parentOf) {
+      const inherited = inheritedRecords(first, lines.parentOf, (file) =>
+        takeRecords(new Tail(file), log),
+      );
+      if (inherited.length > 0) log.inherit(inherited);
+    }
     const { dir, name } = parse(this.file);
     const relative = lines?.companionFolder?.(name);
     this.companionFolder = relative && join(dir, relative);
@@ -98,9 +108,11 @@ export class TranscriptFile {
   private companionFiles(): string[] {
     const folder = this.companionFolder;
     if (!folder || !existsSync(folder)) return [];
-    return attempt({ file: folder }, () => readdirSync(folder, { withFileTypes: true }))
+    return attempt({ file: folder }, () =>
+      readdirSync(folder, { withFileTypes: true, recursive: true }),
+    )
       .filter((entry) => entry.isFile() && entry.name.endsWith(".jsonl"))
-      .map(({ name }) => join(folder, name))
+      .map(({ parentPath, name }) => join(parentPath, name))
       .sort();
   }
 
@@ -111,20 +123,23 @@ export class TranscriptFile {
   }
 
   private readCompanions(log: LogReader): void {
-    const { builder } = log;
     for (const file of this.companionFiles()) {
       const tail = this.companions.get(file) ?? new Tail(file);
       this.companions.set(file, tail);
-      const records: LogRecord[] = [];
-      builder.tolerate(() => {
-        for (const [bytes, place] of tail.take()) {
-          const record = builder.tolerate(() => parseRecord(decode(bytes, place), place));
-          if (record) records.push(record);
-        }
-      });
+      const records = takeRecords(tail, log);
       if (records.length > 0) log.addCompanion(records);
     }
   }
+}
+
+/** What a related file has gained. Whatever of it cannot be read is reported with the log. */
+function takeRecords(tail: Tail, { builder }: LogReader): LogRecord[] {
+  const records: LogRecord[] = [];
+  builder.tolerate(() => {
+    for (const [bytes, place] of tail.take())
+      records.push(...(builder.tolerate(() => parseLine(decode(bytes, place), place)) ?? []));
+  });
+  return records;
 }
 
 function checkSize({ file, size }: Tail): void {

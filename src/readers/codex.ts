@@ -1,19 +1,24 @@
 /** Codex rollouts: Responses items among events that tell the same again, and the usage. */
-import { isSameJson, asArray, asObject, asString, dig, type JsonObject } from "../base/json";
 import { within, type Place } from "../base/error";
-import type { TranscriptBuilder, Writable } from "../transcript/builder";
-import { textPart } from "../transcript/parts";
-import { MAIN_AGENT, type Cycle, type Usage } from "../transcript/transcript";
+import { asArray, asString, dig, isSameJson, type JsonObject } from "../base/json";
+import { excerpt } from "../base/wording";
+import type { TranscriptBuilder } from "../transcript/builder";
+import { MAIN_AGENT } from "../transcript/transcript";
+import { readLimit, tokenLimit, USUAL_LIMIT } from "./codex-cut";
+import { CodexItems } from "./codex-items";
+import { CallUsage } from "./codex-usage";
 import { expectObject, readKeyword, readText, readTime } from "./fields";
-import type { Format, LogRecord, RecordReader } from "./format";
-import { ItemReader, type ItemFacts } from "./responses-items";
-import { countsIn, usageReader } from "./usage";
+import type { Format, LogRecord, Parent, RecordReader } from "./format";
+import type { ItemFacts } from "./responses-items";
+import { countsIn } from "./usage";
 
 const ENVELOPES = new Set<unknown>(["session_meta", "response_item", "turn_context", "compacted"]);
 
-/** Text that Codex itself writes in the user's role. */
-const INJECTED =
-  /^\s*(?:# AGENTS\.md instructions|<(?:\w+_(?:instructions|context|notification)|turn_aborted|user_shell_command|skill)>)/;
+/** Like events, these hold nothing that is sent, or only what an item has too. */
+const BOOKKEEPING = new Set(["world_state", "inter_agent_communication_metadata", "session_state"]);
+
+/** A fork copies its parent's records in one burst, and no model answers this quickly. */
+const COPY_GAP_MS = 500;
 
 /** Early releases wrote a bare header and bare items. */
 const isBareHeader = (record: JsonObject) =>
@@ -28,86 +33,138 @@ export const codexRollout: Format = {
       record.record_type === "state" ||
       isBareHeader(record),
     start: (builder) => new RolloutReader(builder),
+    parentOf,
   },
 };
 
-const readUsage = usageReader({
-  inputTokens: ["input_tokens"],
-  cacheReadTokens: ["cached_input_tokens"],
-  outputTokens: ["output_tokens"],
-  reasoningTokens: ["reasoning_output_tokens"],
-});
+/** Newer releases give a fork only a reference to its parent's history. */
+function parentOf(header: JsonObject): Parent | undefined {
+  const base = dig(header, "payload", "history_base");
+  const id = asString(dig(base, "thread_id"));
+  const end = countsIn(base)("end_ordinal_exclusive") ?? Infinity;
+  if (!id) return undefined;
+  return {
+    nameEnding: `${id}.jsonl`,
+    rootFolder: /^(?:archived_)?sessions$/,
+    isInherited: (record, at) => (countsIn(record)("ordinal") ?? at) < end,
+  };
+}
 
 class RolloutReader implements RecordReader {
-  private readonly items: ItemReader;
+  private readonly items: CodexItems;
+  private readonly usage = new CallUsage();
   private readonly sessionIds = new Set<unknown>();
   private sessionCount = 0;
   private agent = MAIN_AGENT;
+  private limit = USUAL_LIMIT;
 
   /** What has made the history, each with the index of its first message. A fork repeats these. */
   private history: { payload: JsonObject; index: number }[] = [];
   private repeated: number | undefined;
 
-  /** Usage follows its reply, or in some releases precedes it. */
-  private callWithoutUsage: Writable<Cycle> | undefined;
-  private usageWithoutCall: Usage | undefined;
-  private runningTotal: unknown;
+  /** The calls in a fork's history were its parent's. It is read from the parent's file, or is a copy. */
+  private inheriting: { from: "file" } | { from: "copy"; time: number } | undefined;
+  private hasParentFile = false;
+  private forkedFrom: unknown;
 
   constructor(private readonly builder: TranscriptBuilder) {
-    this.items = new ItemReader(builder);
+    this.items = new CodexItems(builder);
+  }
+
+  inherit(records: readonly LogRecord[]): void {
+    this.hasParentFile = true;
+    this.inheriting = { from: "file" };
+    for (const record of records) this.builder.tolerate(() => this.read(record));
+    this.inheriting = undefined;
   }
 
   read({ value, place }: LogRecord): void {
-    const facts = { author: this.agent, audience: [this.agent], time: readTime(value.timestamp) };
+    const time = readTime(value.timestamp);
+    if (this.inheriting?.from === "copy") {
+      const isSameBurst = time !== undefined && time - this.inheriting.time < COPY_GAP_MS;
+      this.inheriting = isSameBurst ? { from: "copy", time } : undefined;
+    }
+    const facts = { author: this.agent, audience: [this.agent], time, isCopy: !!this.inheriting };
     if (!("payload" in value)) {
-      if (value.type ?? value.role) this.readHistory("response_item", value, place, facts);
+      if (value.type ?? value.role)
+        this.readHistory("response_item", value, { value, place }, facts);
       else this.builder.skip(readText(value.record_type ?? "header"));
       return;
     }
     const payload = expectObject(value.payload, place, '"payload"');
-    const kind = readText(value.type === "event_msg" ? payload.type : value.type);
+    const isEvent = value.type === "event_msg";
+    const kind = readText(isEvent ? payload.type : value.type);
     const window = countsIn(payload.info ?? payload)("model_context_window");
     if (window) this.builder.factsOf(this.agent).window = window;
+    const isCopy = facts.isCopy || this.repeated !== undefined;
 
-    if (kind === "session_meta") this.readHeader(payload, place);
-    else if (kind === "turn_context") this.builder.model = asString(payload.model);
-    else if (kind === "token_count") this.readTokenCount(payload.info);
+    if (kind === "session_meta") this.readHeader(payload, place, time);
+    else if (kind === "turn_context") this.readTurnContext(payload);
+    else if (kind === "token_count") this.usage.readEvent(payload, isCopy);
+    else if (kind === "token_usage_record") this.readUsageRecord(payload, isCopy);
+    else if (kind === "thread_settings_applied")
+      this.usage.tier = asString(dig(payload, "thread_settings", "service_tier"));
+    else if (kind === "thread_name_updated") this.builder.title = asString(payload.thread_name);
     else if (["response_item", "compacted", "thread_rolled_back"].includes(kind))
-      this.readHistory(kind, payload, place, facts);
-    else this.builder.skip(kind);
+      this.readHistory(kind, payload, { value, place }, facts);
+    else if (isEvent || BOOKKEEPING.has(kind)) this.builder.skip(kind);
+    else this.builder.skipUnknown(kind, payload, place);
   }
 
-  private readHeader(header: JsonObject, place: Place): void {
-    const { id, forked_from_id: parent } = header;
+  private readHeader(header: JsonObject, place: Place, time = 0): void {
+    const { id, forked_from_id: parent, history_base: base } = header;
     const isKnown = this.sessionIds.has(id);
     const isFork = parent !== undefined && this.sessionIds.has(parent);
+    if (isKnown && id === this.forkedFrom) this.inheriting ??= { from: "copy", time };
+    this.forkedFrom = isFork ? undefined : parent;
     // A fork goes on with its parent's header.
     this.sessionIds.add(id).add(parent ?? id);
+    this.builder.project ??= asString(header.cwd);
+
+    if (base && this.hasParentFile && this.sessionCount > 0) return;
+    if (base) this.reportMissingParent(base, place);
     if (isFork && !isKnown) this.repeated = 0;
     if (isFork || isKnown) return;
 
     // Another session in the same file shares nothing with the one before it.
     if (++this.sessionCount > 1) this.agent = `session ${this.sessionCount}`;
     this.history = [];
+    const facts = { author: this.agent, audience: [this.agent] };
     const instructions = asString(dig(header, "base_instructions", "text"));
-    if (!instructions) return;
-    const parts = [textPart(instructions)];
-    this.builder.add({
-      role: "system",
-      parts,
-      dialect: "responses",
-      audience: [this.agent],
-      place,
-    });
+    if (instructions) this.items.setBaseInstructions(instructions, place, facts);
   }
 
-  private readHistory(kind: string, payload: JsonObject, place: Place, facts: ItemFacts): void {
+  private reportMissingParent(base: unknown, place: Place): void {
+    const id = JSON.stringify(excerpt(readText(dig(base, "thread_id")), 80));
+    const message = `the history before this is in the log of thread ${id}, which was not found`;
+    this.builder.problems.push({ place, message });
+  }
+
+  private readTurnContext({ model, truncation_policy, service_tier }: JsonObject): void {
+    this.builder.model = asString(model);
+    this.limit = readLimit(truncation_policy) ?? this.limit;
+    this.usage.tier = asString(service_tier) ?? this.usage.tier;
+  }
+
+  private readUsageRecord(record: JsonObject, isCopy: boolean): void {
+    if (!isCopy) this.usage.readRecord(record);
+    // It ends the reply, even if the next one follows with no input between.
+    this.items.reader.reply = undefined;
+  }
+
+  private readHistory(
+    kind: string,
+    payload: JsonObject,
+    record: LogRecord,
+    facts: ItemFacts,
+  ): void {
+    const { place } = record;
     if (payload.type === "ghost_snapshot") return this.builder.skip(payload.type);
     if (this.isRepeat(payload, place, facts)) return;
     this.history.push({ payload, index: this.builder.messages.length });
-    if (kind === "response_item") return this.readItem(payload, place, facts);
+    if (kind === "response_item") return this.readItem(payload, record, facts);
 
-    this.callWithoutUsage = this.usageWithoutCall = undefined;
+    this.usage.noteBreak();
     if (kind === "compacted") return this.readCompaction(payload, place, facts);
     const turns = this.builder.messages.filter(({ typed, rewound }) => typed && !rewound);
     const first = turns[Math.max(turns.length - (countsIn(payload)("num_turns") ?? 0), 0)];
@@ -125,17 +182,16 @@ class RolloutReader implements RecordReader {
     return false;
   }
 
-  private readItem(item: JsonObject, place: Place, facts: ItemFacts): void {
-    const before = this.items.reply;
-    const typed = !INJECTED.test(asString(dig(item, "content", 0, "text")) ?? "");
-    this.items.read(item, place, { ...facts, typed });
-    const { reply } = this.items;
-    if (readKeyword(item.role) === "user")
-      this.callWithoutUsage = this.usageWithoutCall = undefined;
-    if (reply === before || !reply?.cycle) return;
-    reply.cycle.usage = this.usageWithoutCall;
-    this.callWithoutUsage = this.usageWithoutCall ? undefined : reply.cycle;
-    this.usageWithoutCall = undefined;
+  private readItem(item: JsonObject, { value, place }: LogRecord, facts: ItemFacts): void {
+    const { reader } = this.items;
+    const before = reader.reply;
+    const tokens = countsIn(value.metadata)("fallback_token_limit_override");
+    this.items.read(item, place, facts, tokens ? tokenLimit(tokens) : this.limit);
+    if (readKeyword(item.role) === "user") this.usage.noteBreak();
+    if (reader.reply === before || !reader.reply) return;
+    if (reader.reply.cycle) this.usage.noteCall(reader.reply.cycle);
+    // A reply to a request for a summary is sent only as that summary.
+    if (dig(value, "metadata", "compaction_output")) reader.reply.message.audience = [];
   }
 
   private readCompaction(payload: JsonObject, place: Place, facts: ItemFacts): void {
@@ -143,23 +199,10 @@ class RolloutReader implements RecordReader {
       { role: "user", content: payload.message },
     ];
     replacement.forEach((item, index) => {
-      // The instructions that it repeats have never left the view.
-      if (["system", "developer"].includes(readKeyword(dig(item, "role")))) return;
       const at = within(place, "payload", "replacement_history", index);
-      this.items.read(item, at, { ...facts, compaction: true, typed: false });
+      const compacted = { ...facts, compaction: true, typed: false, isCopy: true };
+      this.items.read(expectObject(item, at, "an item"), at, compacted, this.limit);
     });
-    this.items.reply = undefined;
-  }
-
-  private readTokenCount(info: unknown): void {
-    const total = asObject(dig(info, "total_token_usage"));
-    const usage = readUsage(dig(info, "last_token_usage"));
-    // An event that leaves the running total as it was repeats the one before it.
-    const isRepeat = this.repeated !== undefined || (total && isSameJson(total, this.runningTotal));
-    this.runningTotal = total ?? this.runningTotal;
-    if (!usage || isRepeat) return;
-    if (this.callWithoutUsage) this.callWithoutUsage.usage = usage;
-    else this.usageWithoutCall = usage;
-    this.callWithoutUsage = undefined;
+    this.items.reader.reply = undefined;
   }
 }

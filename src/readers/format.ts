@@ -15,8 +15,10 @@ export interface Format {
   readonly lines?: {
     recognises(record: JsonObject): boolean;
     start(builder: TranscriptBuilder, opening: readonly LogRecord[]): RecordReader;
-    /** The folder, relative to the log's own, whose JSONL files belong to the same run. */
+    /** The folder, relative to the log's own, whose JSONL files, at any depth, belong to the same run. */
     companionFolder?(logStem: string): string;
+    /** The log whose history this one takes over, by its first record. */
+    parentOf?(this: void, header: JsonObject): Parent | undefined;
   };
   /** JSON Lines that rewrite or precede earlier ones, so that runs are built only when asked for. */
   readonly changes?: {
@@ -28,6 +30,13 @@ export interface Format {
 /** The document of this name in the same folder, if there is one. A log can name no other file. */
 export type Beside = (name: string) => { value: unknown; place: Place } | undefined;
 
+export interface Parent {
+  readonly nameEnding: string;
+  /** Matches the names of the folders in which the agent keeps its logs. */
+  readonly rootFolder: RegExp;
+  readonly isInherited: (record: JsonObject, position: number) => boolean;
+}
+
 export type ReadRun = (builder: TranscriptBuilder) => void;
 
 export interface LogRecord {
@@ -37,6 +46,8 @@ export interface LogRecord {
 
 export interface RecordReader {
   read(record: LogRecord): void;
+  /** Receives what the log takes over from its parent, before anything else. */
+  inherit?(records: readonly LogRecord[]): void;
   /** Receives what each companion file has gained, before what the log itself has. */
   addCompanion?(records: readonly LogRecord[]): void;
   /** Called on catching up with the file, after which more may come. */

@@ -1,10 +1,10 @@
-import { InputError, type Place } from "../base/error";
-import { isObject, parseJson, TOO_DEEP, type JsonObject } from "../base/json";
-import { checkSyntax } from "../base/locate";
+import type { Place } from "../base/error";
+import type { JsonObject } from "../base/json";
 import { TranscriptBuilder } from "../transcript/builder";
 import type { Transcript } from "../transcript/transcript";
 import type { Format, LogRecord, RecordReader } from "./format";
 import { describeShape, FORMATS, unknownFormat } from "./formats";
+import { parseLine } from "./line";
 import {
   chooseRun,
   documentFormatOf,
@@ -26,28 +26,6 @@ export function isJsonLines(lines: readonly string[]): boolean {
   return second.startsWith("{") && second.endsWith("}") && !/[[,:]$/.test(first);
 }
 
-/** Parses one line of a JSONL file. Blank lines hold no record. */
-export function parseRecord(text: string, place: Place): LogRecord | undefined {
-  if (!/\S/.test(text)) return undefined;
-  let value;
-  try {
-    value = parseJson(text);
-  } catch (error) {
-    if (error instanceof RangeError) throw new InputError(place, TOO_DEEP);
-    try {
-      checkSyntax(text.trimEnd(), place.file, { disallowComments: true });
-    } catch (error) {
-      if (error instanceof InputError)
-        throw new InputError(
-          { ...error.place, line: (place.line ?? 1) + (error.place.line ?? 1) - 1 },
-          error.reason,
-        );
-    }
-  }
-  if (!isObject(value)) throw new InputError(place, "expected a JSON object on this line");
-  return { value, place };
-}
-
 /** How a log is read, once its first records have shown what it is. */
 interface Reading extends RecordReader {
   transcript(): Transcript;
@@ -66,7 +44,7 @@ export class LogReader {
   constructor(
     private readonly file: string,
     private readonly options: RunOptions,
-    private readonly onFormat: (format: Format) => void = () => {},
+    private readonly onFormat: (format: Format, first: LogRecord | undefined) => void = () => {},
   ) {}
 
   /** Records that came later have shown that the log must be read again from its start. */
@@ -76,8 +54,8 @@ export class LogReader {
 
   /** A line that cannot be read is reported, and the rest of the log goes on. */
   readLine(text: () => string, place: Place): void {
-    const record = this.builder.tolerate(() => parseRecord(text(), place));
-    if (record) this.readRecord(record);
+    for (const record of this.builder.tolerate(() => parseLine(text(), place)) ?? [])
+      this.readRecord(record);
   }
 
   readRecord(record: LogRecord): void {
@@ -90,6 +68,10 @@ export class LogReader {
     } else if (this.opening.length === RECORDS_TO_RECOGNISE) {
       this.start();
     }
+  }
+
+  inherit(records: readonly LogRecord[]): void {
+    this.reading?.inherit?.(records);
   }
 
   addCompanion(records: readonly LogRecord[]): void {
@@ -118,7 +100,7 @@ export class LogReader {
     }
     const reading = (this.reading =
       this.appending(format) ?? this.rewriting(format) ?? this.runByRun(format));
-    this.onFormat(format);
+    this.onFormat(format, this.opening[0]);
     for (const record of this.opening) this.read(record, reading);
     return reading;
   }

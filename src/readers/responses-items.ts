@@ -11,7 +11,10 @@ export const isOutput = (item: unknown) =>
   asString(dig(item, "type"))?.endsWith("_output") ?? false;
 
 /** What a log says of an item, beyond the item itself. */
-export type ItemFacts = Partial<Omit<MessageDraft, "role" | "parts" | "place">>;
+export type ItemFacts = Partial<Omit<MessageDraft, "role" | "parts" | "place">> & {
+  /** It repeats earlier history, so a reply in it is no call of this run. */
+  isCopy?: boolean;
+};
 
 export class ItemReader {
   /** The latest reply. Its `raw` lists the model's items as recorded. */
@@ -19,7 +22,7 @@ export class ItemReader {
 
   constructor(private readonly builder: MessageSink) {}
 
-  read(value: unknown, place: Place, { author, ...facts }: ItemFacts = {}): void {
+  read(value: unknown, place: Place, { author, isCopy, ...facts }: ItemFacts = {}): void {
     const { builder } = this;
     const recorded = omit(expectObject(value, place, "an item"), ["created_by"]);
     const role = recorded.role === undefined ? undefined : readRole(recorded, OPENAI_ROLES, place);
@@ -33,7 +36,10 @@ export class ItemReader {
     } else if (role === "system" || role === "user") {
       const typed = role === "user" && (facts.typed ?? true);
       builder.add({ ...draft, role, parts: readContent(item.content), raw: item, typed });
-    } else if (readText(item.type).startsWith("compaction")) {
+    } else if (item.type === "agent_message") {
+      const parts = readContent(item.content);
+      builder.add({ ...draft, role: "user", parts, raw: item, injected: "agent", typed: false });
+    } else if (/^(?:context_)?compaction/.test(readText(item.type))) {
       // An encrypted summary, which is input like any other.
       builder.add({ ...draft, role: "user", parts: [readOpaque(item)], raw: item, typed: false });
     } else {
@@ -41,7 +47,7 @@ export class ItemReader {
         const items: JsonObject[] = [];
         const added = builder.add(
           { ...draft, role: "assistant", author, parts: [], raw: { items }, typed: false },
-          facts.compaction ? undefined : {},
+          isCopy ? undefined : {},
         );
         this.reply = { ...added, items };
       }

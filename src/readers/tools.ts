@@ -18,7 +18,11 @@ export function readTools(
     Object.entries(tools).map(([name, tool]) => ({ name, ...asObject(tool) }));
   return (named || asArray(tools) || (tools ? [tools] : [])).flatMap((tool, index) => {
     const group = asArray(dig(tool, "functionDeclarations") ?? dig(tool, "function_declarations"));
-    return (group ?? [tool]).map((each) => readTool(each, dialect, within(place, key, index)));
+    const members = dig(tool, "type") === "namespace" && asArray(dig(tool, "tools"));
+    return (members || (group ?? [tool])).map((each) => ({
+      ...readTool(each, dialect, within(place, key, index)),
+      ...(members && { namespace: asObject(tool) }),
+    }));
   });
 }
 

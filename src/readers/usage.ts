@@ -1,5 +1,5 @@
 /** Usage, which every provider and framework spells in its own way. */
-import { asNumber, dig } from "../base/json";
+import { asArray, asNumber, asString, dig } from "../base/json";
 import type { Writable } from "../transcript/builder";
 import type { Usage } from "../transcript/transcript";
 
@@ -7,13 +7,14 @@ import type { Usage } from "../transcript/transcript";
 const MOST_TOKENS = 1e8;
 
 /** Reads counts of tokens out of `object` by their keys. Some exports write them as text. */
-export function countsIn(object: unknown): (...keys: string[]) => number | undefined {
+export function countsIn(
+  object: unknown,
+  most = MOST_TOKENS,
+): (...keys: string[]) => number | undefined {
   return (...keys) => {
     const value = dig(object, ...keys);
     const count = typeof value === "string" && /\d/.test(value) ? Number(value) : asNumber(value);
-    return count !== undefined && count >= 0 && count <= MOST_TOKENS
-      ? Math.round(count)
-      : undefined;
+    return count !== undefined && count >= 0 && count <= most ? Math.round(count) : undefined;
   };
 }
 
@@ -26,13 +27,14 @@ type Spelling = { readonly [Key in keyof Pick<Usage, Count>]: readonly string[] 
 export function usageReader(
   spelling: Spelling,
   mend: (usage: Usage) => Usage = (usage) => usage,
+  most = MOST_TOKENS,
 ): (value: unknown) => Usage | undefined {
   const fields = Object.entries(spelling).map(
     ([count, paths]) => [count as Count, paths.map((path) => path.split("/"))] as const,
   );
   return (value) => {
     if (!value) return undefined;
-    const number = countsIn(value);
+    const number = countsIn(value, most);
     const usage: Writable<Usage> = { inputTokens: 0 };
     for (const [count, paths] of fields) {
       const tokens = paths.map((keys) => number(...keys)).find((each) => each !== undefined);
@@ -63,7 +65,7 @@ export const readOpenAiUsage = usageReader({
   reasoningTokens: ["completion_tokens_details/reasoning_tokens"],
 });
 
-export const readAnthropicUsage = usageReader(
+const readAnthropicCounts = usageReader(
   {
     inputTokens: ["input_tokens"],
     cacheReadTokens: ["cache_read_input_tokens"],
@@ -71,6 +73,28 @@ export const readAnthropicUsage = usageReader(
     cacheWriteHourTokens: ["cache_creation/ephemeral_1h_input_tokens"],
     outputTokens: ["output_tokens"],
     reasoningTokens: ["output_tokens_details/thinking_tokens"],
+    webSearches: ["server_tool_use/web_search_requests"],
   },
   addCached,
 );
+
+/** A call that took several passes reports their sum. Its prompt is that of its model's last pass. */
+export function readAnthropicUsage(value: unknown): Usage | undefined {
+  const total = readAnthropicCounts(value);
+  const tier = dig(value, "speed") === "fast" ? "fast" : tierOf(dig(value, "service_tier"));
+  const passes = (asArray(dig(value, "iterations")) ?? []).flatMap((pass) => {
+    const usage = readAnthropicCounts(pass);
+    const model = asString(dig(pass, "model"));
+    return usage ? [{ type: dig(pass, "type"), usage: { ...usage, model } }] : [];
+  });
+  const last = passes.length > 1 && passes.findLast(({ type }) => type === "message");
+  if (!last) return total && tier ? { ...total, tier } : total;
+  const inner = passes.filter((pass) => pass !== last).map(({ usage }) => usage);
+  return { ...last.usage, tier, webSearches: total?.webSearches, inner };
+}
+
+/** A class of service, unless it is the ordinary one. */
+export function tierOf(value: unknown): string | undefined {
+  const tier = asString(value);
+  return tier && !["auto", "default", "standard"].includes(tier) ? tier : undefined;
+}

@@ -1,14 +1,25 @@
 import type { MessageDraft, MessageSink } from "../transcript/builder";
 
 /**
- * Adds a message in the user's role. Results travel in these, and each belongs with its call
- * rather than with what a person wrote beside it, so each becomes a message of its own.
+ * A message in the user's role. Results travel in these, and each belongs with its call rather
+ * than with what a person wrote beside it, so each becomes a message of its own.
  */
-export function addUserMessage(builder: MessageSink, draft: Omit<MessageDraft, "role">): void {
-  const results = draft.parts.filter((part) => part.kind === "result");
+export function splitResults(draft: Omit<MessageDraft, "role">): MessageDraft[] {
   const rest = draft.parts.filter((part) => part.kind !== "result");
-  for (const result of results) {
-    builder.add({ ...draft, role: "tool", parts: [result], typed: false });
-  }
-  if (rest.length > 0 || results.length === 0) builder.add({ ...draft, role: "user", parts: rest });
+  const results = draft.parts
+    .filter((part) => part.kind === "result")
+    .map((result): MessageDraft => ({
+      ...draft,
+      role: "tool",
+      parts: [result],
+      typed: false,
+      injected: undefined,
+    }));
+  return rest.length > 0 || results.length === 0
+    ? [...results, { ...draft, role: "user", parts: rest }]
+    : results;
+}
+
+export function addUserMessage(builder: MessageSink, draft: Omit<MessageDraft, "role">): void {
+  for (const message of splitResults(draft)) builder.add(message);
 }

@@ -30,7 +30,9 @@ export function createMeter(model: Model, dialect: Dialect | undefined, count: C
   const sum = (texts: string[], each: number) =>
     texts.reduce((tokens, piece) => tokens + each + text(piece), 0);
 
-  function toolTokens({ tools, hasSystem, fields }: Preamble): number {
+  function toolTokens({ tools: offered, hasSystem, fields }: Preamble): number {
+    // A deferred definition is shown to the model only once a search has found it.
+    const tools = offered.filter(({ raw }) => raw.defer_loading !== true);
     if (tools.length === 0) return 0;
     const choice = dig(fields, "tool_choice", "type") ?? fields.tool_choice;
     const isForced =

@@ -1,10 +1,10 @@
 import { InputError, type Place } from "../base/error";
 import { isSameJson, someText } from "../base/json";
 import { excerpt } from "../base/wording";
-import { injectedKindOf, isStanding, loadsSkill } from "./injected";
+import { injectedKindIn, injectedKindOf, isStanding, loadsSkill } from "./injected";
 import { cyclesByAgent, settle, withPendingCycle } from "./settle";
 import { Pairing } from "./pairing";
-import { isCall, joinText, textPart, type Content, type Part } from "./parts";
+import { isCall, joinText, textPart, type CallPart, type Content, type Part } from "./parts";
 import {
   MAIN_AGENT,
   resultOf,
@@ -46,6 +46,8 @@ export type MessageSink = Pick<TranscriptBuilder, "add" | "extend" | "last" | "h
 /** What is known of the messages for one audience. */
 interface Thread {
   systemPrompt?: OpenMessage;
+  /** What has come since the last reply or rewind, in order. */
+  readonly input: OpenMessage[];
   /** The text of all that has been injected. */
   readonly injected: Set<string>;
   /** It has been compacted, and no reply has come since. */
@@ -91,8 +93,20 @@ export class TranscriptBuilder {
 
   /** Appends a message. With `call`, it is the reply of a model call. */
   add(draft: MessageDraft, call?: CallDraft): Added {
+    const message = this.create(draft);
+    this.extend(message, draft.parts);
+    if (message.replaces === undefined) this.pair(message);
+    if (this.recognisesInjected) recognise(message);
+    this.append(message);
+    if (!call) return { message };
+
+    const { author: agent = MAIN_AGENT, index: messagesBefore } = message;
+    return { message, cycle: this.addCycle({ agent, messagesBefore, reply: message, ...call }) };
+  }
+
+  private create(draft: MessageDraft): OpenMessage {
     // Listing every field gives all messages one shape, which keeps replay fast.
-    const message: OpenMessage = {
+    return {
       index: this.messages.length,
       role: draft.role,
       parts: [],
@@ -113,28 +127,36 @@ export class TranscriptBuilder {
       answers: undefined,
       time: draft.time,
     };
-    this.extend(message, draft.parts);
-    if (message.replaces === undefined) this.pair(message);
-    if (this.recognisesInjected) recognise(message);
-    this.noteRestated(message);
-    this.messages.push(message);
-    if (!call) return { message };
-
-    const { author: agent = MAIN_AGENT, index: messagesBefore } = message;
-    return { message, cycle: this.addCycle({ agent, messagesBefore, reply: message, ...call }) };
   }
 
-  /** Adds a message that the log has late: ahead of the latest ones, so far as they pass the test. */
+  /** Adds a message that the log has late: ahead of its thread's latest input, so far as that passes the test. */
   addBefore(isSentAfter: (message: Message) => boolean, draft: MessageDraft): OpenMessage {
     const { message } = this.add(draft);
-    const { messages } = this;
-    for (let other; (other = messages[message.index - 1]);) {
-      const isFixed = other.role === "assistant" || other.rewindsTo !== undefined;
-      if (isFixed || other.audience?.[0] !== message.audience?.[0] || !isSentAfter(other)) break;
-      messages[++other.index] = other;
-      messages[--message.index] = message;
-    }
+    const { input } = this.threadOf(message);
+    const at = input.findLastIndex((other) => other !== message && !isSentAfter(other)) + 1;
+    const next = input[at];
+    if (!next || next === message) return message;
+    input.splice(at, 0, ...input.splice(-1));
+    this.moveLastTo(next.index);
     return message;
+  }
+
+  /** Puts in again the messages that a compaction kept. Calls keep their ids and their results. */
+  restate(kept: readonly Message[]): void {
+    const replies = new Map<Message | undefined, Message>();
+    const calls = new Map<Part | undefined, CallPart>();
+    for (const original of kept) {
+      const copy = this.create({ ...original, compaction: false, restated: true, typed: false });
+      // Sizes are settled part by part, so no part may be in two messages.
+      copy.parts = original.parts.map((part) => {
+        const own = part.kind === "result" ? { ...part, call: calls.get(part.call) } : { ...part };
+        if (isCall(own)) calls.set(part, own);
+        return own;
+      });
+      copy.answers = replies.get(original.answers);
+      replies.set(original, copy);
+      this.append(copy);
+    }
   }
 
   /** The system prompt of the calls from here on. Saying it again changes nothing. */
@@ -262,15 +284,35 @@ export class TranscriptBuilder {
     return { format, messages, cycles, agents, request, title, project, totals, problems, skipped };
   }
 
+  private moveLastTo(index: number): void {
+    const { messages, cycles } = this;
+    messages.splice(index, 0, ...messages.splice(-1));
+    const shifted = (other?: number) => (other !== undefined && other >= index ? other + 1 : other);
+    messages.slice(index).forEach((message, offset) => {
+      message.index = index + offset;
+      message.replaces = shifted(message.replaces);
+      message.rewindsTo = shifted(message.rewindsTo);
+    });
+    const first = cycles.findLastIndex(({ messagesBefore }) => messagesBefore <= index) + 1;
+    for (const cycle of cycles.slice(first)) cycle.messagesBefore++;
+  }
+
   private threadOf({ audience }: Pick<Message, "audience">): Thread {
     let thread = this.threads.get(audience?.[0]);
     if (!thread)
-      this.threads.set(audience?.[0], (thread = { injected: new Set(), isCompacted: false }));
+      this.threads.set(
+        audience?.[0],
+        (thread = { input: [], injected: new Set(), isCompacted: false }),
+      );
     return thread;
   }
 
-  private noteRestated(message: OpenMessage): void {
+  private append(message: OpenMessage): void {
     const thread = this.threadOf(message);
+    this.messages.push(message);
+    if (message.role === "assistant" || message.rewindsTo !== undefined) thread.input.length = 0;
+    else thread.input.push(message);
+
     if (message.compaction || message.role === "assistant") thread.isCompacted = message.compaction;
     if (!message.injected || message.role === "tool") return;
     const text = joinText(message.parts);
@@ -302,8 +344,8 @@ function recognise(message: OpenMessage): void {
   const result = resultOf(message);
   if (result && loadsSkill(result)) message.injected = "skill";
   if (message.role !== "user" || message.injected) return;
-  const kinds = message.parts.map(injectedKindOf);
-  if (kinds.length > 0 && kinds.every(Boolean)) message.typed = false;
-  const standing = kinds.find((injected) => isStanding({ injected }));
-  message.injected = standing ?? (message.typed ? undefined : kinds.find(Boolean));
+  const injected = injectedKindIn(message.parts);
+  if (!injected) return;
+  if (message.parts.every(injectedKindOf)) message.typed = false;
+  if (!message.typed || isStanding({ injected })) message.injected = injected;
 }

@@ -41,6 +41,12 @@ export function injectedKindOf(part: Part): Injected | undefined {
   return OPENINGS.find(([opening]) => opening.test(text))?.[1];
 }
 
+/** The kind of a message with these parts. Standing instructions come before any other. */
+export function injectedKindIn(parts: readonly Part[]): Injected | undefined {
+  const kinds = parts.map(injectedKindOf);
+  return kinds.find((injected) => isStanding({ injected })) ?? kinds.find(Boolean);
+}
+
 /** Some agents have a tool that loads a skill. The others read its file. */
 export function loadsSkill({ tool = "", call, isError }: ResultPart): boolean {
   if (isError) return false;

@@ -142,6 +142,8 @@ export interface ToolDefinition {
   readonly description?: string;
   /** A JSON Schema. Absent for tools that the provider itself defines. */
   readonly parameters?: JsonObject;
+  /** The group that OpenAI's Responses API was given it in. */
+  readonly namespace?: JsonObject;
   /** Absent for one made from an OpenAPI or MCP file. */
   readonly dialect?: Dialect;
   readonly raw: JsonObject;

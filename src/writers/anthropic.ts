@@ -24,7 +24,7 @@ import {
 const DEFAULT_MAX_TOKENS = 4096;
 
 interface Turn {
-  role: "user" | "assistant";
+  role: "user" | "assistant" | "system";
   content: JsonObject[];
   /** It was recorded as a plain string, and can be sent as one. */
   plain: boolean;
@@ -50,7 +50,7 @@ export function writeAnthropic(view: View): JsonObject {
     const blocks = writeBlocks(message, nameOf).map(unmarked);
     if (after.includes(at)) mark(blocks.length > 0 ? blocks : turns.at(-1)?.content);
     if (blocks.length === 0) continue;
-    const role = message.role === "assistant" ? "assistant" : "user";
+    const role = message.role === "assistant" ? "assistant" : roleOfInput(view, at, turns.at(-1));
     let turn = message.role === "system" ? system : turns.at(-1);
     if (turn !== system && turn?.role !== role)
       turns.push((turn = { role, content: [], plain: true }));
@@ -67,6 +67,16 @@ export function writeAnthropic(view: View): JsonObject {
     messages: turns.map((turn) => ({ role: turn.role, content: contentOfTurn(turn) })),
     ...(tools.length > 0 && { tools }),
   };
+}
+
+/** A system message that was sent within the conversation must follow the user's, and precede a reply. */
+function roleOfInput({ messages }: View, at: number, before: Turn | undefined): Turn["role"] {
+  const isSystem = (message?: Utterance) =>
+    message?.dialect === "anthropic" && message.raw?.role === "system";
+  let end = at;
+  while (isSystem(messages[end])) end++;
+  const isInPlace = before && before.role !== "assistant" && messages[end]?.role !== "user";
+  return end > at && isInPlace ? "system" : "user";
 }
 
 function contentOfTurn({ plain, content }: Turn): unknown {

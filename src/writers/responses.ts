@@ -33,7 +33,7 @@ export function writeResponses(view: View): JsonObject {
     ),
     ...(hasInstructions && { instructions: joinText(first.parts) }),
     input,
-    ...(view.tools.length > 0 && { tools: view.tools.map((tool) => writeTool(tool, nameOf)) }),
+    ...(view.tools.length > 0 && { tools: writeTools(view.tools, nameOf) }),
   };
 }
 
@@ -103,6 +103,16 @@ function writeCall(
   if (type === "function_call")
     return { ...item, type, call_id: uniqueId, name: nameOf(tool), arguments: args };
   return { ...raw, call_id: uniqueId, ...(type === "custom_tool_call" && { input: args }) };
+}
+
+function writeTools(tools: readonly ToolDefinition[], nameOf: NameOf): JsonObject[] {
+  return tools.flatMap((tool, at) => {
+    const { namespace } = tool;
+    if (!namespace) return [writeTool(tool, nameOf)];
+    if (namespace === tools[at - 1]?.namespace) return [];
+    const members = tools.filter((other) => other.namespace === namespace);
+    return [{ ...namespace, tools: members.map((member) => writeTool(member, nameOf)) }];
+  });
 }
 
 function writeTool(
