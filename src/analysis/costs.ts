@@ -1,5 +1,6 @@
 import { formatCost, formatCount, formatShare } from "../base/wording";
 import { totalOf, type Cost } from "../cache/bill";
+import type { Transcript } from "../transcript/transcript";
 
 /** One agent's bill for the whole run. All but `recordedCost` are simulated. */
 export interface Costs {
@@ -32,6 +33,17 @@ export function describeTotal(agents: readonly Costs[]): string | undefined {
   const simulated = `${formatCost(totalOf(agents.map(({ cost }) => cost)))} simulated`;
   const recorded = totalOf(agents.map(({ recordedCost }) => recordedCost));
   return `All ${agents.length} agents: ${recorded === null ? "" : `${formatCost(recorded)} recorded, `}${simulated}.`;
+}
+
+/** What the agent's program says the whole run cost, if it does. */
+export function loggedTotal({ totals }: Transcript): Cost {
+  return totals.length > 0 ? totalOf(totals.map(({ cost }) => cost ?? null)) : null;
+}
+
+export function describeLoggedTotal(transcript: Transcript): string | undefined {
+  const cost = loggedTotal(transcript);
+  if (!cost) return undefined;
+  return `The log's own total is ${formatCost(cost)}, for all agents and any calls that it does not list.`;
 }
 
 /** The figures by which columns are set side by side. */

@@ -9,6 +9,7 @@ const CAUSES: Record<MissCause, (message: string) => string> = {
   "look-back": () => "the last entry is too far before any breakpoint",
   "too-short": () => "the prefix is under the model's minimum",
   "no-breakpoints": () => "the policy sets no breakpoints",
+  provider: () => "the provider did not serve what it could have, as the log's usage shows",
   unrecorded: () => "something that the log does not record left the prompt",
   system: (message) => `${message} changed the system prompt`,
   removal: (message) => `${message} left the view`,

@@ -1,10 +1,10 @@
 /** What each of an agent's calls costs. */
 import { rememberWeakly } from "../base/remember";
 import type { Replay } from "../engine/replay";
-import type { Model } from "../models/catalogue";
-import { costOf } from "../models/prices";
+import type { Billed } from "../models/prices";
 import type { Sizes } from "../tokens/sizes";
-import type { Agent, Cycle, Utterance } from "../transcript/transcript";
+import type { Agent, Cycle, InnerUsage, Utterance } from "../transcript/transcript";
+import { loggedCost } from "./pricing";
 import { simulateCache, UNCACHED, type CacheSetting, type CacheUse } from "./simulate";
 
 /** Dollars, or null where no price is known. */
@@ -32,36 +32,47 @@ export function billOf(replay: Replay, setting: CacheSetting): Bill {
       cacheWriteTokens: writeTokens,
       cacheWriteHourTokens: ttl === "1h" && model?.cache.kind === "blocks" ? writeTokens : 0,
       outputTokens: outputTokens[step],
+      tier: cycle.usage?.tier,
+      webSearches: cycle.usage?.webSearches,
     };
-    if (!model) return null;
-    const time = setting.startTimes[step] || undefined;
-    const cost = costOf(billed, model, time);
-    if (!outcome?.summary?.calls) return cost;
-    const { calls, model: name } = outcome.summary;
-    return totalOf([
-      cost,
-      ...calls.map((call) => costOf(call, name ? setting.findModel(name) : model, time)),
-    ]);
+    const { calls = [], model: summariser } = outcome?.summary ?? {};
+    const summaries = calls.map((call) => ({ ...call, model: summariser }));
+    // No policy changes what a provider did within a call, so that is billed as it was.
+    return costOfCall(billed, [...(cycle.usage?.inner ?? []), ...summaries], step, setting);
   });
   return { cache, costs, total: totalOf(costs) };
 }
 
 /** What the reported usage cost, call by call. Null for a call that has none. */
-export function recordedCosts(
-  agent: Agent,
-  sizes: Sizes,
-  models: readonly Model[],
-  startTimes: readonly number[],
-): Cost[] {
-  return agent.cycles.map((cycle, step) => {
-    const model = models[step];
-    if (!cycle.usage || !model) return null;
-    return costOf(
-      { ...cycle.usage, outputTokens: outputsOf(agent)(sizes)[step] },
-      model,
-      startTimes[step] || undefined,
-    );
+export function recordedCosts(agent: Agent, sizes: Sizes, tariff: Tariff): Cost[] {
+  return agent.cycles.map(({ usage }, step) => {
+    const model = tariff.models[step];
+    if (!usage || !model) return null;
+    const billed = { ...usage, outputTokens: outputsOf(agent)(sizes)[step] };
+    return loggedCost(usage, model) ?? costOfCall(billed, usage.inner ?? [], step, tariff);
   });
+}
+
+type Tariff = Pick<CacheSetting, "models" | "startTimes" | "findModel" | "pricing">;
+
+function costOfCall(
+  billed: Billed,
+  inner: readonly InnerUsage[],
+  step: number,
+  tariff: Tariff,
+): Cost {
+  const { findModel, pricing } = tariff;
+  const model = tariff.models[step];
+  if (!model) return null;
+  const time = tariff.startTimes[step] || undefined;
+  const cost = pricing.cost(billed, model, time);
+  if (inner.length === 0) return cost;
+  const innerCosts = inner.map((usage) =>
+    usage.model && findModel(usage.model).id !== model.id
+      ? pricing.cost(usage, findModel(usage.model), time)
+      : pricing.cost({ tier: billed.tier, ...usage }, model, time),
+  );
+  return totalOf([cost, ...innerCosts]);
 }
 
 /** One unknown cost makes the total unknown. */

@@ -28,6 +28,7 @@ export class Prompt {
   private readonly tokens: PrefixSums;
   private readonly blocks: PrefixSums;
   private readonly events: (Event | undefined)[];
+  private readonly preamble = new Set<Entry>();
   private nextToArrive = 0;
   private hasConversation = false;
   private preambleTokens = 0;
@@ -50,6 +51,7 @@ export class Prompt {
 
   /** The tokens up to the end of the message at this position. */
   tokensThrough(position: number): number {
+    if (position < PREAMBLE) return 0;
     return Math.max(this.preambleTokens + this.tokens.through(position), 0);
   }
 
@@ -69,14 +71,26 @@ export class Prompt {
     ) {
       const isSystem = entry.unit.role === "system";
       this.hasConversation ||= !isSystem;
+      const isPrompt =
+        entry.arrival.replacesPrompt || !(this.hasConversation || entry.message.injected);
       // Anthropic takes system text only ahead of the conversation.
-      const isPreamble = isSystem && (!this.hasConversation || this.kind === "blocks");
+      const isPreamble = isSystem && (isPrompt || this.kind === "blocks");
+      if (isPreamble) this.preamble.add(entry);
       this.tokens.push(isPreamble ? 0 : entry.wholeTokens);
       this.blocks.push(isPreamble ? 0 : this.blocksOf(entry));
       if (isPreamble) this.preambleTokens += entry.wholeTokens;
       if (isPreamble && step > 0) first ??= { position: PREAMBLE, cause: "system", entry };
     }
     for (let event = this.events[step]; event; event = event.next) {
+      if (event.entry && this.preamble.has(event.entry)) {
+        this.preambleTokens += event.tokens;
+        first = {
+          position: PREAMBLE,
+          cause: "system",
+          entry: first?.cause === "system" ? first.entry : event.entry,
+        };
+        continue;
+      }
       this.tokens.add(event.position, event.tokens);
       if (event.blocks) this.blocks.add(event.position, event.blocks);
       if (event.position <= (first?.position ?? lastSent)) first = event;

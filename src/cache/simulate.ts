@@ -3,6 +3,8 @@ import type { Entry } from "../engine/lifetimes";
 import type { Replay } from "../engine/replay";
 import type { FindModel, Model } from "../models/catalogue";
 import { breakpointsAt } from "./breakpoints";
+import type { Luck } from "./luck";
+import type { Pricing } from "./pricing";
 import { PREAMBLE, Prompt, type EditCause } from "./prompt";
 import { breakpointStore, prefixStore, type Lookup, type Store } from "./stores";
 
@@ -10,7 +12,7 @@ export type Ttl = "5m" | "1h";
 const TTL_MS: Record<Ttl, number> = { "5m": 300_000, "1h": 3_600_000 };
 
 export type MissCause =
-  EditCause | NonNullable<Lookup["failure"]> | "first" | "model" | "no-breakpoints";
+  EditCause | NonNullable<Lookup["failure"]> | "first" | "model" | "no-breakpoints" | "provider";
 
 export interface CacheUse {
   readonly readTokens: number;
@@ -30,9 +32,15 @@ export interface CacheSetting {
   /** Where the policy names none. */
   readonly defaultTtl: Ttl;
   readonly findModel: FindModel;
+  readonly pricing: Pricing;
+  /** At each step, where the log says what a best-effort cache really served. */
+  readonly luck?: readonly Luck[];
   /** A prefix that the first call already found cached: other runs keep it warm. */
   readonly sharedTokens: number;
 }
+
+/** A hit that is smaller than this share of the best case is called a miss. */
+const FAIR_SHARE = 0.9;
 
 export const UNCACHED: CacheUse = {
   readTokens: 0,
@@ -76,18 +84,40 @@ export function simulateCache(replay: Replay, setting: CacheSetting): CacheUse[]
       time: startTimes[step] ?? 0,
     });
 
+    // The first call may find a whole conversation cached, as a fork does. Later ones share only its start.
+    const sharedEnd =
+      step === 0 && outcome.removed === 0 ? Infinity : prompt.tokensThrough(PREAMBLE);
     const sharedTokens =
-      model.id === firstModel?.id
-        ? Math.min(setting.sharedTokens, prompt.tokensThrough(PREAMBLE))
-        : 0;
+      model.id === firstModel?.id ? Math.min(setting.sharedTokens, sharedEnd) : 0;
     const readTokens = Math.min(Math.max(lookup.readTokens, sharedTokens), outcome.tokens);
     const failure = lookup.failure === "expired" ? lookup.failure : (edit?.cause ?? lookup.failure);
     const miss = step === 0 ? "first" : isNewModel ? "model" : failure;
-    return {
+    const bestCase: CacheUse = {
       readTokens,
       writeTokens: Math.max(lookup.writtenThroughTokens - readTokens, 0),
       miss,
       changed: miss === edit?.cause ? edit?.entry : undefined,
     };
+    const luck = kind !== "blocks" && setting.luck?.[step];
+    if (!luck) return bestCase;
+    return withLuck(
+      bestCase,
+      luck,
+      edit ? prompt.tokensThrough(edit.position - 1) : outcome.tokens,
+    );
   });
+}
+
+/** Nothing past the first `unchangedTokens` can be read, however lucky the call. */
+function withLuck(best: CacheUse, luck: Luck, unchangedTokens: number): CacheUse {
+  const readTokens = Math.min(
+    Math.round(best.readTokens * luck.share) + luck.extraTokens,
+    Math.max(unchangedTokens, best.readTokens),
+  );
+  const writeTokens = luck.paysForWrites ? best.writeTokens + best.readTokens - readTokens : 0;
+  const hasOutlived = best.miss === "expired" && readTokens > best.readTokens;
+  const miss = hasOutlived
+    ? undefined
+    : (best.miss ?? (luck.share < FAIR_SHARE ? "provider" : undefined));
+  return { ...best, readTokens, writeTokens: best.writeTokens && Math.max(writeTokens, 0), miss };
 }

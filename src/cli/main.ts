@@ -1,6 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { version } from "../../package.json";
 import { InputError } from "../base/error";
+import { loadStoredPrices, PRICES_URL } from "../node/prices";
 import { PRESET_NAMES } from "../policy/schema";
 import { DEFAULT_TRIALS } from "../session/tune";
 import { WRITERS } from "../writers/writers";
@@ -11,6 +12,7 @@ import { serveCommand } from "./serve";
 import { warn } from "./terminal";
 import { toolsCommand } from "./tools";
 import { tuneCommand } from "./tune";
+import { updatePricesCommand } from "./update-prices";
 import { viewCommand } from "./view";
 
 const BAD_INPUT = 2;
@@ -89,6 +91,16 @@ program
   .addOption(formatOption("the format of messages and requests").default("openai"))
   .option("--summarise", "ask the client to write summaries")
   .action(serveCommand);
+
+const updatePrices = program
+  .command("update-prices")
+  .description("fetch the latest prices and windows of models; no other command uses the network")
+  .option("--from <address or file>", "the price data of genai-prices", PRICES_URL)
+  .action(updatePricesCommand);
+
+program.hook("preAction", (_, command) => {
+  if (command !== updatePrices) loadStoredPrices();
+});
 
 // A reader such as `head` may stop early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,4 +1,4 @@
-import { describeCosts, describeTotal } from "../analysis/costs";
+import { describeCosts, describeLoggedTotal, describeTotal } from "../analysis/costs";
 import { describeFit, describeSummaries, digest } from "../analysis/digest";
 import { describeShortfall } from "../analysis/shortfall";
 import { formatCount, formatShare, plural } from "../base/wording";
@@ -19,7 +19,7 @@ export function replayCommand(file: string, options: CommonOptions & { json?: bo
     `${file}: ${format}, ${plural(messages.length, "message")}, ${plural(cycles.length, "cycle")}`,
     ...agents.flatMap(describeAgent),
     "",
-    ...[total, skipped].filter((line) => line !== undefined),
+    ...[total, describeLoggedTotal(transcript), skipped].filter((line) => line !== undefined),
     "A replay shows what would have been sent, not what the agent would then have done.",
   ]);
 }

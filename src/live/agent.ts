@@ -12,13 +12,13 @@ import {
 import { InputError } from "../base/error";
 import { asArray, copyJson, type JsonObject } from "../base/json";
 import { formatCount, plural } from "../base/wording";
+import { describeAssumed } from "../models/assumed";
 import { modelWindow } from "../models/window";
 import { readSources } from "../node/read-tools";
 import { policyError, reserveFault, type PolicyFile } from "../policy/parse";
 import { budgetOf, settingsFor } from "../policy/resolve";
 import type { ToolsPolicy } from "../policy/tools-schema";
 import type { Line } from "../readers/recording-schema";
-import { windowNotice } from "../session/agent-run";
 import type { Services } from "../session/recorded-agent";
 import { withoutSecrets } from "../tools/rules";
 import type { SourceTool } from "../tools/source";
@@ -153,7 +153,7 @@ export class LiveAgent<Request> implements Agent<Request> {
       shortfall,
       summary?.failure &&
         `The summariser failed (${summary.failure}), so an extractive summary was used.`,
-      !call.settings.window && windowNotice({ model: setup.model, window: modelWindow(model) }),
+      !call.settings.window && describeAssumed(model, modelWindow(model), false),
     ].filter((notice) => typeof notice === "string");
     const cycle = this.run.journal.reader.lastCallOf(this.name)?.number ?? 0;
     this.lastCall = { cycle, tokens, budgetTokens, windowTokens, trimmed, removed, notices };

@@ -42,7 +42,7 @@ export class LiveEngine {
     if (last?.sent) {
       const { replay } = new RecordedAgent(
         { name, cycles, tools: last.sent.setup.tools },
-        { messages },
+        { messages, cycles, totals: [] },
         services,
       ).simulate(presetSettings("recorded"));
       this.current = { setup: last.sent.setup, settings: replay.settings };

@@ -1,6 +1,7 @@
-import { calcPrice } from "@pydantic/genai-prices";
+import { calcPrice, findProvider } from "@pydantic/genai-prices";
 import { merge } from "../base/merge";
 import { remember } from "../base/remember";
+import { lineageOf, makersName, nearestRelative } from "./names";
 import { DEFAULT_RULES, MODEL_RULES } from "./rules";
 import type { ModelOverride, ModelRules } from "./schema";
 
@@ -9,6 +10,9 @@ export interface Model extends Readonly<ModelRules> {
   readonly id: string;
   /** A name that the price data knows it by, if there is one. */
   readonly listedAs?: string;
+  /** For a model that is newer than the price data: the relative that it is taken to be like. */
+  readonly assumedFrom?: string;
+  readonly isWindowAssumed: boolean;
 }
 
 export type FindModel = (name: string | undefined) => Model;
@@ -24,18 +28,19 @@ const catalogues = remember((json: string): FindModel => {
     const listed = builtIn(name);
     const own = overrides
       .filter(([pattern]) =>
-        [name, bare(name), listed.id].some((spelling) => matches(pattern, spelling)),
+        [name, name.slice(name.lastIndexOf("/") + 1), listed.id].some((spelling) =>
+          matches(pattern, spelling),
+        ),
       )
       .map(([, rules]) => rules);
     const like = own.findLast(({ like }) => like)?.like;
-    return own.reduce<Model>(overlay, like ? { ...builtIn(like), id: listed.id } : listed);
+    const base = like ? { ...builtIn(like), id: listed.id } : listed;
+    const isWindowAssumed = base.isWindowAssumed && !own.some(({ window }) => window);
+    return own.reduce<Model>(overlay, own.length > 0 ? { ...base, isWindowAssumed } : base);
   });
 });
 
 const overlay = (model: Model, rules: ModelOverride) => merge(model, rules);
-
-/** Routers put their own and the provider's name first: "litellm_proxy/anthropic/claude-…". */
-const bare = (name: string) => name.slice(name.lastIndexOf("/") + 1).toLowerCase();
 
 function matches(pattern: string, name: string): boolean {
   const literal = (text: string) => text.replace(/\W/g, "\\$&");
@@ -43,14 +48,28 @@ function matches(pattern: string, name: string): boolean {
 }
 
 const builtIn = remember((name: string): Model => {
-  const listed = name ? calcPrice({}, bare(name))?.model : undefined;
-  // Claude's versions are written with a dot or a dash.
-  const id = listed?.id ?? bare(name).replace(/(?<=claude.*\d)\./, "-");
-  const rows = MODEL_RULES.filter(([pattern]) => pattern.test(id)).map(([, rules]) => rules);
-  return rows.reduce<Model>(overlay, {
+  const spelling = makersName(name);
+  const match = name ? calcPrice({}, spelling)?.model : undefined;
+  const assumedFrom = name ? closerRelative(spelling, match?.id) : undefined;
+  const listed = assumedFrom ? calcPrice({}, assumedFrom)?.model : match;
+  const id = (!assumedFrom && match?.id) || spelling;
+  const rows = MODEL_RULES.filter(
+    ([pattern]) => pattern.test(id) || pattern.test(assumedFrom ?? ""),
+  );
+  return rows.reduce<Model>((model, [, rules]) => overlay(model, rules), {
     ...DEFAULT_RULES,
     id,
-    listedAs: listed && bare(name),
+    listedAs: listed && (assumedFrom ?? spelling),
+    assumedFrom,
+    isWindowAssumed: assumedFrom !== undefined,
     window: listed?.context_window,
   });
 });
+
+/** The price data matches some names by their start, and so may take a new version for an old one. */
+function closerRelative(name: string, match: string | undefined): string | undefined {
+  const versionOf = (id: string) => lineageOf(id)?.version ?? NaN;
+  if (match && !(versionOf(name) > versionOf(match))) return undefined;
+  const known = findProvider({ modelId: name })?.models.map(({ id }) => id) ?? [];
+  return nearestRelative(name, known);
+}

@@ -74,12 +74,12 @@ export const MODEL_RULES: readonly (readonly [RegExp, ModelOverride])[] = [
     },
   ],
   // The price data lists whole windows, of which 128,000 tokens are for output alone.
-  [/^gpt-5($|-(mini|nano|pro)|\.[12]|\.3-codex|\.4-(mini|nano))/, { window: 272_000 }],
+  [/^gpt-5($|-(mini|nano|pro)|\.[12]\b|\.3-codex|\.4-(mini|nano))/, { window: 272_000 }],
   [/^gpt-5\.6-sol/, { window: 922_000 }],
   [/^gpt-4o-mini/, { images: { kind: "tiles", base: 2833, tile: 5667 } }],
   [/^o[13]/, { images: { kind: "tiles", base: 75, tile: 150 } }],
   [/^gpt-5/, { images: { kind: "tiles", base: 70, tile: 140 } }],
-  [/^(gpt-5-(mini|nano)|gpt-5\.[23]|o4-mini)/, { images: openAiPatches(1536) }],
+  [/^(gpt-5-(mini|nano)|gpt-5\.[23]\b|o4-mini)/, { images: openAiPatches(1536) }],
   [/^gpt-5\.[45]/, { images: openAiPatches(2500) }],
   [/^gpt-(5\.[6-9]|[6-9])/, { images: openAiPatches(30_000) }],
 
@@ -129,8 +129,11 @@ export const MODEL_RULES: readonly (readonly [RegExp, ModelOverride])[] = [
   [/claude-(opus-[5-9]|(sonnet|haiku)-5-[5-9]\b|fable|mythos)/, { cache: { minimumTokens: 512 } }],
   [/claude-(opus-4-7|3-5-haiku)/, { cache: { minimumTokens: 2048 } }],
   [/claude-(opus-4-[56]|haiku-4-5)/, { cache: { minimumTokens: 4096 } }],
+  // The price data has no rates for fast mode.
+  [/claude/, { tiers: { fast: 2 } }],
+  [/claude-opus-4-[67]/, { tiers: { fast: 6 } }],
 
-  // Google publishes no lifetime for its implicit cache, so its hits are a best case.
+  // Google publishes no lifetime for its implicit cache, so entries never expire here.
   [
     /^gemini/,
     {

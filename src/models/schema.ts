@@ -67,6 +67,9 @@ export const modelOverrideSchema = z
     like: z.string().describe("A known model to take everything else from."),
     window: z.int().min(1).describe("The most input tokens that it accepts."),
     prices: prices.partial(),
+    tiers: z
+      .record(z.string(), z.number().min(0))
+      .describe('How many times its prices a class of service, such as "fast", costs.'),
     encoding: z
       .enum(["o200k_base", "cl100k_base"])
       .describe("The tiktoken encoding that counting starts from."),

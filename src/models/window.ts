@@ -1,7 +1,8 @@
+import { rememberWeakly } from "../base/remember";
 import type { Agent } from "../transcript/transcript";
 import type { Model } from "./catalogue";
 
-export type WindowSource = "policy" | "log" | "compaction" | "model" | "assumed";
+export type WindowSource = "policy" | "log" | "compaction" | "calls" | "model" | "assumed";
 
 export interface Window {
   tokens: number;
@@ -13,8 +14,21 @@ const ASSUMED_WINDOW = 128_000;
 /** The windows that agents which compact by themselves are run with. */
 const USUAL_WINDOWS = [200_000, 1_000_000];
 
-/** The window that a recorded agent had, by the best evidence there is. */
+/** The window that a recorded agent had, by the best evidence there is. Every call that succeeded fits. */
 export function recordedWindow(agent: Agent, model: Model): Window {
+  const stated = statedWindow(agent, model);
+  const largest = largestPrompt(agent);
+  if (largest <= stated.tokens) return stated;
+  // A log may state a little less than the model takes. Otherwise the model has a larger window.
+  const usual = agent.window ? undefined : USUAL_WINDOWS.find((tokens) => tokens >= largest);
+  return { tokens: usual ?? largest, source: "calls" };
+}
+
+const largestPrompt = rememberWeakly(({ cycles }: Agent) =>
+  cycles.reduce((most, { usage }) => Math.max(most, usage?.inputTokens ?? 0), 0),
+);
+
+function statedWindow(agent: Agent, model: Model): Window {
   if (agent.window) return { tokens: agent.window, source: "log" };
   const compactedAt = agent.autoCompactedAtTokens ?? Infinity;
   const implied = USUAL_WINDOWS.find((tokens) => tokens >= compactedAt);
@@ -23,8 +37,9 @@ export function recordedWindow(agent: Agent, model: Model): Window {
   return modelWindow(model);
 }
 
-export function modelWindow({ window }: Model): Window {
-  return window
-    ? { tokens: window, source: "model" }
-    : { tokens: ASSUMED_WINDOW, source: "assumed" };
+export function modelWindow({ window, isWindowAssumed }: Model): Window {
+  return {
+    tokens: window ?? ASSUMED_WINDOW,
+    source: window && !isWindowAssumed ? "model" : "assumed",
+  };
 }

@@ -1,8 +1,8 @@
 import type { Costs } from "../analysis/costs";
-import { formatCount } from "../base/wording";
 import { totalOf, type Cost } from "../cache/bill";
 import type { Settings } from "../policy/presets";
 import type { Accuracy } from "../tokens/sizes";
+import { describeAssumed } from "../models/assumed";
 import type { Window } from "../models/window";
 import type { Simulation } from "./recorded-agent";
 
@@ -48,12 +48,12 @@ export function costsOf({ replay, bill, full, recordedCosts, cacheSetting }: Age
   };
 }
 
-/** What a reader should know about where an agent's window came from. */
-export function windowNotice({
-  model,
-  window,
-}: Pick<AgentRun, "model" | "window">): string | undefined {
-  if (window.source !== "assumed") return undefined;
-  const cause = model ? `The window of ${model} is not known` : "The transcript names no model";
-  return `${cause}, so ${formatCount(window.tokens)} tokens are assumed. Set "window" in the policy.`;
+/** What is assumed of an agent's models, for want of anything in the log or the price data. */
+export function windowNotice({ model, window, cacheSetting }: AgentRun): string | undefined {
+  const { models, findModel, pricing } = cacheSetting;
+  const usual = findModel(model);
+  const notices = [...new Set([usual, ...models])].map((each) =>
+    describeAssumed(each, each === usual ? window : undefined, pricing.isLogged(each)),
+  );
+  return [...new Set(notices)].filter(Boolean).join(" ") || undefined;
 }

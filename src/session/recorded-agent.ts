@@ -1,9 +1,11 @@
 import { remember, rememberWeakly } from "../base/remember";
 import { billOf, recordedCosts, type Bill, type Cost } from "../cache/bill";
-import type { CacheSetting } from "../cache/simulate";
+import { luckOf } from "../cache/luck";
+import { pricingOf } from "../cache/pricing";
+import { simulateCache, type CacheSetting } from "../cache/simulate";
 import type { SummaryRequest } from "../engine/fold";
 import { replay, type Replay } from "../engine/replay";
-import type { Model } from "../models/catalogue";
+import type { FindModel, Model } from "../models/catalogue";
 import type { Window } from "../models/window";
 import { presetSettings, type Settings } from "../policy/presets";
 import { extractiveSummary } from "../summary/extractive";
@@ -36,7 +38,13 @@ export interface Simulation {
   readonly cacheSetting: CacheSetting;
 }
 
+type Log = Pick<Transcript, "messages" | "cycles" | "request" | "totals">;
+
 const NO_CHOICE: Choice = {};
+
+const pricingIn = rememberWeakly((transcript: Log) =>
+  rememberWeakly((find: FindModel) => pricingOf(transcript, find)),
+);
 
 /** One agent of a transcript, with all that stays the same from one policy to the next. */
 export class RecordedAgent {
@@ -50,7 +58,7 @@ export class RecordedAgent {
 
   constructor(
     readonly agent: Agent,
-    private readonly transcript: Pick<Transcript, "messages" | "request">,
+    private readonly transcript: Log,
     private readonly services: Services,
   ) {
     this.messages = transcript.messages.filter(
@@ -63,8 +71,10 @@ export class RecordedAgent {
     this.wasManaged =
       this.calls.sentSettings.length > 0 ||
       this.messages.some(
-        ({ compaction, handedOn, index, author = agent.name }) =>
-          compaction || (handedOn && author !== agent.name && index < lastCall),
+        ({ compaction, replaces, role, handedOn, index, author = agent.name }) =>
+          compaction ||
+          (role === "tool" && replaces !== undefined) ||
+          (handedOn && author !== agent.name && index < lastCall),
       );
     this.startTimes = startTimes(agent, this.messages);
   }
@@ -87,17 +97,12 @@ export class RecordedAgent {
 
   /** `sourced` are the tools in the policy's source files. */
   simulate(settings: Settings, sourced = NO_TOOLS): Simulation {
-    const { agent, startTimes, calls } = this;
     const sizing = this.sizing(settings);
     const replay = this.replay(settings, sizing, sourced);
-    const isOurs = this.calls.sentSettings.length > 0;
-    const cacheSetting: CacheSetting = {
-      models: calls.models((step) => replay.outcomes[step]?.call.settings ?? settings),
-      findModel: catalogueOf(replay.settings),
-      startTimes,
-      unrecordedTokens: overheadUnder(settings, sizing).unrecordedTokens,
-      defaultTtl: isOurs ? "5m" : recordedTtl(agent),
-      sharedTokens: sizing.isCalibrated ? (agent.cycles[0]?.usage?.cacheReadTokens ?? 0) : 0,
+    const { model, models } = settings;
+    const cacheSetting = {
+      ...this.cacheSetting(settings, replay, sizing),
+      luck: this.luckBy(JSON.stringify({ model, models })) || undefined,
     };
     return { replay, sourced, sizing, cacheSetting, bill: billOf(replay, cacheSetting) };
   }
@@ -113,9 +118,43 @@ export class RecordedAgent {
 
   private readonly recordedCostsBy = remember((json: string) => {
     const choice = JSON.parse(json) as Choice;
-    const models = this.calls.models(() => choice);
-    return recordedCosts(this.agent, this.sizing(choice).sizes, models, this.startTimes);
+    return recordedCosts(
+      this.agent,
+      this.sizing(choice).sizes,
+      this.tariff(choice, () => choice),
+    );
   });
+
+  private readonly luckBy = remember((json: string) => {
+    const settings = { ...presetSettings("recorded"), ...(JSON.parse(json) as Choice) };
+    const sizing = this.sizing(settings);
+    const isBestEffort = ({ cache }: Model) => cache.kind === "prefix" || cache.kind === "messages";
+    if (!sizing.isCalibrated || !this.calls.models(() => settings).some(isBestEffort)) return false;
+    const replay = this.replay(settings, sizing);
+    const bestCase = simulateCache(replay, this.cacheSetting(settings, replay, sizing));
+    return (
+      luckOf(
+        this.agent.cycles,
+        bestCase.map(({ readTokens }) => readTokens),
+      ) ?? false
+    );
+  });
+
+  private cacheSetting(settings: Settings, replay: Replay, sizing: Sizing): CacheSetting {
+    const { agent, calls } = this;
+    return {
+      ...this.tariff(replay.settings, (step) => replay.outcomes[step]?.call.settings ?? settings),
+      unrecordedTokens: overheadUnder(settings, sizing).unrecordedTokens,
+      defaultTtl: calls.sentSettings.length > 0 ? "5m" : recordedTtl(agent),
+      sharedTokens: sizing.isCalibrated ? (agent.cycles[0]?.usage?.cacheReadTokens ?? 0) : 0,
+    };
+  }
+
+  private tariff(choice: Choice, choiceAt: (step: number) => Choice) {
+    const findModel = catalogueOf(choice);
+    const pricing = pricingIn(this.transcript)(findModel);
+    return { models: this.calls.models(choiceAt), startTimes: this.startTimes, findModel, pricing };
+  }
 
   private readonly fullBy = rememberWeakly((sourced: readonly ToolDefinition[]) =>
     remember((json: string) =>

@@ -1,4 +1,5 @@
 /** The JSON that `replay --json` prints. Fields may be added, but none is renamed or removed. */
+import { loggedTotal } from "../analysis/costs";
 import { isBurst } from "../analysis/digest";
 import { describeMiss, firstChanged } from "../analysis/miss";
 import { describeShortfall } from "../analysis/shortfall";
@@ -21,6 +22,7 @@ export function report(transcript: Transcript, agents: readonly AgentRun[]) {
     })),
     skipped: Object.fromEntries(skipped),
     unfinishedLine,
+    loggedCost: loggedTotal(transcript),
     run: runs?.chosen,
     runs: runs?.titles,
     agents: agents.map(reportAgent),

@@ -10,6 +10,7 @@ const WINDOW_SOURCES: Record<WindowSource, string> = {
   policy: "",
   log: "As the log states",
   compaction: "Judged from where the run compacted by itself",
+  calls: "Judged from the largest call that succeeded",
   model: "The model's limit",
   assumed: "Assumed, since the model's limit is not known",
 };
