@@ -1,56 +1,39 @@
-import { cacheReads, heldOut, longRuns, tokenPairs } from "./accuracy";
+import { readTranscript } from "../../src/node/read-transcript";
+import { cacheReads, costs, heldOut, median, offlineGrowth, tokenPairs } from "./accuracy";
+import { logFolders } from "./logs";
 
-const percent = (share, digits = 2) => `${(100 * share).toFixed(digits)}%`;
+const percent = (share, digits = 1) =>
+  Number.isFinite(share) ? `${(100 * share).toFixed(digits)}%` : "";
+const summarised = (errors) => `${percent(median(errors))} of ${errors.length}`;
 
-function print(title, rows) {
-  console.log(`\n${title}`);
-  console.table(Object.fromEntries(rows));
-}
-
-const runs = longRuns();
-
-print(
-  "Requests counted offline",
+console.log("Requests that the constants were fitted to, counted offline");
+console.table(
   ["openai", "anthropic"].map((provider) => {
     const { requests, medianError, close } = tokenPairs(provider);
-    return [
-      provider,
-      {
-        requests,
-        "median error": percent(medianError),
-        "within 5% or 10 tokens": percent(close, 0),
-      },
-    ];
+    return { provider, requests, median: percent(medianError, 2), close: percent(close, 0) };
   }),
 );
 
-for (const [title, isHidden] of [
-  ["Usage hidden on the last 10 of every 20 calls", undefined],
-  ["Usage hidden after each agent's 10th call", (_, step) => step >= 10],
-]) {
-  print(
-    title,
-    runs.map(({ file, transcript }) => {
-      const { calls, medianError, worstError } = heldOut(transcript, isHidden);
-      return [
-        file,
-        { calls, "median error": percent(medianError), "worst error": percent(worstError, 1) },
-      ];
-    }),
-  );
-}
-
-print(
-  "Simulated cache reads within 2% of the prompt of those recorded",
-  runs.map(({ file, transcript }) => {
-    const { calls, wrongCycles } = cacheReads(transcript);
-    return [
-      file,
-      {
-        calls,
-        right: percent(1 - wrongCycles.length / calls, 1),
-        "first wrong cycles": wrongCycles.slice(0, 8).join(" "),
-      },
-    ];
+console.log("Logs that they were not fitted to");
+console.table(
+  logFolders.map(({ name, files }) => {
+    const transcripts = files.map((file) => readTranscript(file));
+    const reads = transcripts.map(cacheReads);
+    const calls = reads.reduce((sum, { calls }) => sum + calls, 0);
+    const { simulated, recorded } = costs(transcripts);
+    const costErrors = transcripts
+      .map((transcript) => costs([transcript]))
+      .flatMap(({ simulated, recorded }) => (recorded ? [Math.abs(simulated / recorded - 1)] : []));
+    return {
+      name,
+      logs: files.length,
+      offline: summarised(transcripts.flatMap(offlineGrowth)),
+      gaps: summarised(transcripts.flatMap((transcript) => heldOut(transcript))),
+      ahead: summarised(transcripts.flatMap((each) => heldOut(each, (_, step) => step >= 10))),
+      cache: `${calls - reads.flatMap(({ wrongCycles }) => wrongCycles).length} of ${calls}`,
+      cost: percent(simulated / recorded - 1),
+      "median log": percent(median(costErrors)),
+      "worst log": percent(Math.max(...costErrors)),
+    };
   }),
 );

@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from "vitest";
 import { counterFor } from "../../src/node/tokenizer";
 import { presetPolicy } from "../../src/policy/parse";
 import { Session } from "../../src/session/session";
-import { cacheReads, heldOut, longRuns, tokenPairs } from "./accuracy";
+import { cacheReads, heldOut, longRuns, median, tokenPairs } from "./accuracy";
 
 vi.setConfig({ testTimeout: 120_000 });
 
@@ -27,7 +27,7 @@ describe.each(longRuns())("$file", ({ format, transcript }) => {
   });
 
   test("calls without usage are predicted within 1% at the median", () => {
-    expect(heldOut(transcript).medianError).toBeLessThanOrEqual(0.01);
+    expect(median(heldOut(transcript))).toBeLessThanOrEqual(0.01);
   });
 
   if (format !== "claude-code") return;

@@ -10,7 +10,7 @@ import { corpusFile, transcripts } from "./corpus";
 /** A run is long when it has this many calls with usage. */
 const LONG_RUN_CALLS = 80;
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const runsOf = (transcript, preset) =>
   new Session(transcript, counterFor).run(presetPolicy(preset)).agents;
 
@@ -41,11 +41,11 @@ export function longRuns() {
     .map(({ file, format }) => ({ file, format, transcript: readTranscript(corpusFile(file)) }));
 }
 
-/** Hides the usage of some calls and predicts it. By default, of the last 10 of every 20. */
+/** Hides the usage of some calls and returns the errors in predicting it. By default, of the last 10 of every 20. */
 export function heldOut(transcript, isHidden = ({ number }) => (number - 1) % 20 >= 10) {
   const hide = (cycle, step) => (isHidden(cycle, step) ? { ...cycle, usage: undefined } : cycle);
   const agents = transcript.agents.map((agent) => ({ ...agent, cycles: agent.cycles.map(hide) }));
-  const errors = runsOf({ ...transcript, agents }, "recorded").flatMap(({ replay }) =>
+  return runsOf({ ...transcript, agents }, "recorded").flatMap(({ replay }) =>
     replay.agent.cycles.flatMap(({ number, usage }, step) => {
       const reported = transcript.cycles[number - 1].usage?.inputTokens;
       return reported && !usage
@@ -53,7 +53,41 @@ export function heldOut(transcript, isHidden = ({ number }) => (number - 1) % 20
         : [];
     }),
   );
-  return { calls: errors.length, medianError: median(errors), worstError: Math.max(...errors) };
+}
+
+/** A prompt that grew by less than this says more of rounding than of counting. */
+const LEAST_GROWTH = 200;
+
+/** The error in counting offline what each call added to the prompt. */
+export function offlineGrowth(transcript) {
+  const bare = (agent) => ({
+    ...agent,
+    cycles: agent.cycles.map((cycle) => ({ ...cycle, usage: undefined })),
+  });
+  const runs = runsOf({ ...transcript, agents: transcript.agents.map(bare) }, "recorded");
+  return runs.flatMap(({ replay: { outcomes } }, at) => {
+    const reported = transcript.agents[at].cycles.map(({ usage }) => usage?.inputTokens);
+    return outcomes.flatMap(({ tokens }, step) => {
+      const growth = reported[step] - reported[step - 1];
+      return growth >= LEAST_GROWTH
+        ? [Math.abs((tokens - outcomes[step - 1].tokens) / growth - 1)]
+        : [];
+    });
+  });
+}
+
+/** Simulated against recorded cost, over the calls that have usage. */
+export function costs(transcripts) {
+  const total = { simulated: 0, recorded: 0, unpriced: 0 };
+  for (const transcript of transcripts)
+    for (const { replay, bill, recordedCosts } of runsOf(transcript, "recorded"))
+      replay.agent.cycles.forEach(({ usage }, step) => {
+        if (!usage) return;
+        total.simulated += bill.costs[step];
+        total.recorded += recordedCosts[step];
+        total.unpriced += Number(recordedCosts[step] === null);
+      });
+  return total;
 }
 
 /** Simulated against recorded cache reads, leaving out each agent's first call. */
@@ -65,7 +99,7 @@ export function cacheReads(transcript) {
             {
               number,
               isClose:
-                Math.abs(bill.cache[step].readTokens - usage.cacheReadTokens) <=
+                Math.abs(bill.cache[step].readTokens - (usage.cacheReadTokens ?? 0)) <=
                 0.02 * usage.inputTokens,
             },
           ]

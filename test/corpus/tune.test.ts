@@ -11,7 +11,7 @@ test.each(long)(
   "tuning $file saves a quarter of the cost and loses no more",
   { timeout: 300_000 },
   ({ file }) => {
-    const { baseline, best } = cli("tune", corpusFile(file), "--json").json();
+    const { baseline, best } = cli("tune", corpusFile(file), "--policy", "bursty", "--json").json();
     expect(best.cost / baseline.cost).toBeLessThanOrEqual(0.75);
     expect(best.lostThenNeeded).toBeLessThanOrEqual(baseline.lostThenNeeded);
     const { agents } = cli(
