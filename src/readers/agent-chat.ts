@@ -1,9 +1,8 @@
 /** AutoGen's AgentChat, from release 0.4: messages that the team shares, and each agent's own events. */
-import { within } from "../base/error";
 import { asArray, asObject, asString, dig, isObject } from "../base/json";
 import type { TranscriptBuilder } from "../transcript/builder";
 import type { Part } from "../transcript/parts";
-import { expectObject, findList, readOpaque, readText, readTime } from "./fields";
+import { expectObject, findList, readEach, readOpaque, readText, readTime } from "./fields";
 import { gathered, type Format, type LogRecord } from "./format";
 import { groupChat, PERSON } from "./group-chat";
 import { readLooseCalls, readLooseContent } from "./loose";
@@ -30,11 +29,10 @@ export const agentChat: Format = {
   document: {
     recognises: (document) => findMessages(document) !== undefined,
     read(document, builder, place) {
-      const { list = [], path = [] } = findMessages(document) ?? {};
-      const records = list.map((message, index) => {
-        const at = within(place, ...path, index);
-        return { value: expectObject(message, at, "a message"), place: at };
-      });
+      const records: LogRecord[] = [];
+      readEach(findMessages(document), builder, place, (message, _, at) =>
+        records.push({ value: expectObject(message, at, "a message"), place: at }),
+      );
       readMessages(records, builder);
     },
   },
@@ -54,7 +52,11 @@ function readMessages(records: readonly LogRecord[], builder: TranscriptBuilder)
     const parts = readLooseContent(asArray(value.content)?.map(labelImage) ?? value.content);
     const reply = { role: "assistant", author, parts, place, time } as const;
 
-    if (type === "ToolCallRequestEvent") {
+    if (asArray(value.context)?.length)
+      builder.skipUnknown(`${type} context`, value.context, place);
+    if (!author) {
+      builder.skipUnknown(type || "record without a source", value, place);
+    } else if (type === "ToolCallRequestEvent") {
       builder.add(
         { ...reply, parts: readLooseCalls(value.content), audience: [author] },
         { usage },

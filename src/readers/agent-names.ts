@@ -14,3 +14,6 @@ export class AgentNames {
     return name;
   }
 }
+
+/** Sessions that follow one another in a file share nothing, so each is an agent. From 1. */
+export const sessionName = (number: number) => (number > 1 ? `session ${number}` : MAIN_AGENT);

@@ -1,10 +1,10 @@
 /** The AI SDK's UI messages. Each is taken apart into the model messages that the SDK would send. */
-import { within, type Place } from "../base/error";
+import type { Place } from "../base/error";
 import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../base/json";
 import type { TranscriptBuilder } from "../transcript/builder";
-import { aiSdk, readAiSdkMessage, readAiSdkUsage } from "./ai-sdk";
+import { aiSdk, readAiSdkMessage, readAiSdkSystem, readAiSdkUsage } from "./ai-sdk";
 import { findEnvelope } from "./envelope";
-import { expectObject, readKeyword, readOpaque, readText, readTime } from "./fields";
+import { expectObject, readEach, readKeyword, readOpaque, readText, readTime } from "./fields";
 import type { Format } from "./format";
 
 const isUiMessage = (message: unknown) =>
@@ -16,11 +16,10 @@ export const aiSdkUi: Format = {
   document: {
     recognises: (document) => findEnvelope(document)?.list.some(isUiMessage) ?? false,
     read(document, builder, place) {
-      const { list = [], path = [], body = {} } = findEnvelope(document) ?? {};
-      builder.model = asString(body.model);
-      list.forEach((message, index) =>
-        readMessage(message, builder, within(place, ...path, index)),
-      );
+      const envelope = findEnvelope(document);
+      builder.model = asString(envelope?.body.model);
+      readAiSdkSystem(envelope?.body ?? {}, builder, place);
+      readEach(envelope, builder, place, readMessage);
     },
   },
   lines: {

@@ -1,10 +1,10 @@
 /** The AI SDK's model messages. */
 import { within, type Place } from "../base/error";
 import { asArray, asObject, asString, dig, stringifyJson, type JsonObject } from "../base/json";
-import type { MessageSink } from "../transcript/builder";
+import type { MessageSink, TranscriptBuilder } from "../transcript/builder";
 import { textPart, type Content, type Part } from "../transcript/parts";
-import { findEnvelope, readEnvelope } from "./envelope";
-import { expectObject, readOpaque, readRole, readText } from "./fields";
+import { findEnvelope, readEnvelope, readMessages } from "./envelope";
+import { expectObject, readKeyword, readOpaque, readRole, readText } from "./fields";
 import type { Format } from "./format";
 import { OPENAI_ROLES } from "./openai-message";
 import { usageReader } from "./usage";
@@ -19,22 +19,37 @@ export const aiSdk: Format = {
     recognises: (document) => findEnvelope(document)?.list.some(hasOwnParts) ?? false,
     read(document, builder, place) {
       const { body, list, path } = readEnvelope(document, "ai-sdk", builder, place);
-      if (typeof body.system === "string")
-        readAiSdkMessage(
-          { role: "system", content: body.system },
-          builder,
-          within(place, "system"),
-        );
-      list.forEach((message, index) =>
-        readAiSdkMessage(message, builder, within(place, ...path, index)),
-      );
+      readAiSdkSystem(body, builder, place);
+      readMessages({ list, path }, builder, place, readLogged);
     },
   },
   lines: {
     recognises: hasOwnParts,
-    start: (builder) => ({ read: ({ value, place }) => readAiSdkMessage(value, builder, place) }),
+    start: (builder) => ({ read: ({ value, place }) => readLogged(value, builder, place) }),
   },
 };
+
+/** The system prompt is text, a message or a list of messages. */
+export function readAiSdkSystem(body: JsonObject, builder: MessageSink, place: Place): void {
+  const key = "system" in body ? "system" : "instructions";
+  for (const system of [body[key] ?? []].flat())
+    readAiSdkMessage(
+      { content: system, ...asObject(system), role: "system" },
+      builder,
+      within(place, key),
+    );
+}
+
+/** Only the results in a tool's message become messages, so whatever else it holds is noted. */
+function readLogged(message: unknown, builder: TranscriptBuilder, place: Place): void {
+  readAiSdkMessage(message, builder, place);
+  if (readKeyword(dig(message, "role")) !== "tool") return;
+  for (const part of [dig(message, "content") ?? []].flat()) {
+    const type = readText(dig(part, "type") ?? "text");
+    if (type === "tool-approval-response") builder.skip(type);
+    else if (type !== "tool-result") builder.skipUnknown(`${type} in a tool message`, part, place);
+  }
+}
 
 export function readAiSdkMessage(value: unknown, builder: MessageSink, place: Place): void {
   const raw = expectObject(value, place, "a message");
@@ -67,14 +82,22 @@ function readPart(part: unknown, role: string): Part {
     };
   }
   if (raw.type !== "tool-result" || role !== "tool") return readContent(raw);
-  const output = asObject(raw.output) ?? { value: raw.result };
+  const output = asObject(raw.output) ?? { value: raw.result ?? raw.output };
   const listed = output.type === "content" ? asArray(output.value) : undefined;
   return {
     kind: "result",
     callId: readText(raw.toolCallId),
     tool: asString(raw.toolName),
     content: listed?.map((item) => readContent(asObject(item) ?? {})) ?? [
-      textPart(readText(output.value ?? output.reason)),
+      textPart(
+        readText(
+          output.type === "execution-denied"
+            ? output.reason
+            : "value" in output
+              ? output.value
+              : output,
+        ),
+      ),
     ],
     isError: readText(output.type).startsWith("error"),
     quotesPerson: output.type === "execution-denied",

@@ -4,7 +4,7 @@ import type { MessageSink } from "../transcript/builder";
 import type { Role } from "../transcript/transcript";
 import { readBlocks } from "./anthropic-content";
 import { addUserMessage } from "./user-message";
-import { findEnvelope, readEnvelope } from "./envelope";
+import { findEnvelope, readEnvelope, readMessages } from "./envelope";
 import { expectObject, readRole, readTime } from "./fields";
 import type { Format } from "./format";
 import { readAnthropicUsage, usageReader } from "./usage";
@@ -58,9 +58,7 @@ export const anthropicMessages: Format = {
           place: at,
         });
       }
-      list.forEach((message, index) =>
-        readAnthropicMessage(message, builder, within(place, ...path, index)),
-      );
+      readMessages({ list, path }, builder, place, readAnthropicMessage);
       const response = dig(document, "response");
       if (dig(response, "role")) readAnthropicMessage(response, builder, within(place, "response"));
     },

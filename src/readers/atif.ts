@@ -13,7 +13,7 @@ import type { MessageDraft, TranscriptBuilder } from "../transcript/builder";
 import type { CallPart, Part } from "../transcript/parts";
 import { MAIN_AGENT } from "../transcript/transcript";
 import { AgentNames } from "./agent-names";
-import { expectObject, readKeyword, readText, readTime } from "./fields";
+import { expectObject, readEach, readKeyword, readText, readTime } from "./fields";
 import type { Beside, Format } from "./format";
 import { readLooseCalls, readLooseContent, reasoningParts } from "./loose";
 import { readTools } from "./tools";
@@ -56,8 +56,7 @@ class TrajectoryReader {
       value,
       place: within(place, "subagent_trajectories", index),
     }));
-    steps.forEach((value, index) => {
-      const at = within(place, "steps", index);
+    readEach({ list: steps, path: ["steps"] }, this.builder, place, (value, _, at) => {
       const step = expectObject(value, at, "a step");
       const results = asArray(dig(step, "observation", "results"))?.filter(isObject) ?? [];
       const compaction = step.is_copied_context === true && this.begun.has(agent);
@@ -162,7 +161,7 @@ class TrajectoryReader {
   private readSubAgent(found: { value: unknown; place: Place } | undefined): void {
     if (!found || this.seen.has(found.value)) return;
     const name = asString(dig(found.value, "agent", "name")) || "sub-agent";
-    this.read(found.value, found.place, this.names.take(name));
+    this.builder.tolerate(() => this.read(found.value, found.place, this.names.take(name)));
   }
 
   private find(name: unknown): ReturnType<Beside> {

@@ -2,11 +2,12 @@
 import { within, type Place } from "../base/error";
 import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../base/json";
 import type { TranscriptBuilder } from "../transcript/builder";
-import { textPart, type Content, type Part } from "../transcript/parts";
+import { joinText, textPart, type Content, type Part } from "../transcript/parts";
 import { applyChange } from "./copilot-changes";
 import { expectObject, readOpaque, readText, readTime } from "./fields";
 import type { Format } from "./format";
 import { readLooseCalls, readLooseContent, reasoningParts } from "./loose";
+import { cutAround, promptMessages, type Piece } from "./prompt";
 import { usageReader } from "./usage";
 
 const isSession = (value: unknown) =>
@@ -57,6 +58,7 @@ function readSession(
   placeOf: (request: unknown, index: number) => Place,
 ): void {
   const requests = asArray(dig(session, "requests")) ?? [];
+  builder.title = asString(dig(session, "customTitle"));
   // A summary is stored with the request that made it, and names the last round that it replaced.
   const summaries = new Map(
     requests
@@ -67,7 +69,9 @@ function readSession(
   );
   requests.forEach((value, index) => {
     const place = placeOf(value, index);
-    readRequest(expectObject(value, place, "a request"), summaries, builder, place);
+    builder.tolerate(() =>
+      readRequest(expectObject(value, place, "a request"), summaries, builder, place),
+    );
   });
 }
 
@@ -82,18 +86,16 @@ function readRequest(
   const context = readRendered(metadata.renderedGlobalContext);
   const rendered = readRendered(metadata.renderedUserMessage);
   const typed = readLooseContent(dig(request, "message", "text") ?? request.message);
-  if (context.length > 0) builder.add({ role: "user", parts: context, place, time });
-  builder.add({
-    role: "user",
-    parts: rendered.length > 0 ? rendered : typed,
-    place,
-    time,
-    typed: true,
-  });
+  builder.project ??= PROJECT.exec(joinText(context))?.[1]?.trim();
+  const pieces = [
+    ...context.map((part): Piece => ({ part, injected: "environment" })),
+    ...piecesOf(rendered.length > 0 ? rendered : typed, joinText(typed)),
+  ];
+  for (const draft of promptMessages(pieces, { place, time })) builder.add(draft);
 
   builder.model = asString(metadata.resolvedModel ?? request.modelId) ?? builder.model;
   const rounds = asArray(metadata.toolCallRounds)?.filter(isObject) ?? [];
-  const shown = rounds.length > 0 ? [] : readShown(request.response);
+  const shown = rounds.length > 0 ? [] : readShown(request.response, builder, place);
   if (shown.length > 0) builder.add({ role: "assistant", parts: shown, place }, {});
 
   for (const round of rounds) {
@@ -120,7 +122,22 @@ function readRequest(
 
   // Where there is usage, it is that of the request's last call.
   const last = rounds.length + shown.length > 0 ? builder.cycles.at(-1) : undefined;
-  if (last) last.usage = readUsage(dig(request, "result", "usage") ?? metadata);
+  if (last)
+    last.usage = [dig(request, "result", "usage"), metadata, request].map(readUsage).find(Boolean);
+}
+
+/** Where the context that opens a chat names its first folder. */
+const PROJECT = /workspace with the following folders:\s+- (.+)/;
+
+/** The prompt as it was sent has the person's words among the editor's state and reminders. */
+function piecesOf(parts: readonly Content[], typed: string): Piece[] {
+  const marked = /^<(userRequest|user_query)>$[^]*^<\/\1>$/m.exec(joinText(parts))?.[0];
+  const words = marked ?? typed;
+  const own = parts.findLast((part) => part.kind === "text" && part.text.includes(words));
+  return parts.flatMap((part): Piece[] => {
+    if (part.kind !== "text" || !own) return [{ part }];
+    return part === own ? cutAround(part.text, words) : [{ part, injected: "environment" }];
+  });
 }
 
 const readUsage = usageReader({
@@ -143,14 +160,26 @@ function readRendered(parts: unknown): Content[] {
   );
 }
 
+/** What the chat shows beside a reply, such as progress, edits and buttons. */
+const FOR_DISPLAY =
+  /^(?:codeblockUri|command|confirmation|mcpServers\w+|prepareToolInvocation|progress\w+|undoStop|warning|\w+EditGroup)$/;
+
 /** A request with no rounds has only what the chat showed. */
-function readShown(response: unknown): Part[] {
+function readShown(response: unknown, builder: TranscriptBuilder, place: Place): Part[] {
   return (asArray(response) ?? []).filter(isObject).flatMap((item): Part[] => {
     const { kind, value } = item;
     if (kind === undefined) return readLooseContent(value);
     if (kind === "thinking") return reasoningParts(value);
-    if (kind === "markdownContent") return readLooseContent(dig(item, "content", "value"));
-    return kind === "toolInvocationSerialized" ? [readOpaque({ ...item, type: kind })] : [];
+    if (kind === "markdownContent" || kind === "markdownVuln")
+      return readLooseContent(dig(item, "content", "value"));
+    if (kind === "inlineReference") {
+      const { name, path } = asObject(item.inlineReference) ?? {};
+      return readLooseContent(item.name ?? name ?? path);
+    }
+    if (kind === "toolInvocationSerialized") return [readOpaque({ ...item, type: kind })];
+    if (FOR_DISPLAY.test(readText(kind))) builder.skip(readText(kind));
+    else builder.skipUnknown(readText(kind), item, place);
+    return [];
   });
 }
 

@@ -27,13 +27,21 @@ export function readFromText(text: string, file: string, options: ReadOptions = 
 /** Between the records of a log that was pretty-printed. One document has a comma there. */
 const RECORD_BREAK = /^(?=\{)(?<=^\}\s*\n)/m;
 
+/** Finding a line takes a pass over the text. Problems past this many have only their paths. */
+const MOST_LOCATED = 10;
+
 /** Reads a transcript that is not one record to a line. */
 export function readDocument(text: string, file: string, options: ReadOptions = {}): Transcript {
   const pieces = /\n\}\s*\n\{/.test(text) ? text.split(RECORD_BREAK) : [];
   if (pieces.length > 1 && tryParseJson(pieces[0] ?? "")) return readPieces(pieces, file, options);
   const document = parseJsonDocument(text, file);
   try {
-    return readValue(document, file, options);
+    const transcript = readValue(document, file, options);
+    const problems = transcript.problems.map(({ place, message }, at) => ({
+      place: place.file === file && at < MOST_LOCATED ? locate(text, place) : place,
+      message,
+    }));
+    return { ...transcript, problems };
   } catch (error) {
     if (!(error instanceof InputError) || error.place.file !== file) throw error;
     throw new InputError(locate(text, error.place), error.reason);

@@ -3,7 +3,7 @@ import { InputError, within, type JsonPath, type Place } from "../base/error";
 import { asObject, asString, dig, omit, type JsonObject } from "../base/json";
 import type { TranscriptBuilder } from "../transcript/builder";
 import type { Dialect } from "../transcript/transcript";
-import { findList } from "./fields";
+import { findList, readEach } from "./fields";
 import { readTools } from "./tools";
 import { countsIn } from "./usage";
 
@@ -55,3 +55,10 @@ export function readEnvelope(
   }
   return envelope;
 }
+
+/** A provider would refuse a whole request, or a list made for one, for one bad message. A log goes on. */
+export const readMessages: typeof readEach = (envelope = {}, builder, place, read) => {
+  const { list = [], path = [] } = envelope;
+  if (path.length > 0 && !builder.request) return readEach(envelope, builder, place, read);
+  list.forEach((message, index) => read(message, builder, within(place, ...path, index)));
+};

@@ -1,15 +1,19 @@
 /** Fields that several formats write alike. */
-import { InputError, type JsonPath, type Place } from "../base/error";
+import { InputError, within, type JsonPath, type Place } from "../base/error";
 import {
   asArray,
+  asNumber,
   asObject,
   asString,
   dig,
   isObject,
   stringifyJson,
+  tryParseJson,
   type JsonObject,
 } from "../base/json";
+import type { TranscriptBuilder } from "../transcript/builder";
 import type { OpaquePart } from "../transcript/parts";
+import type { InnerUsage, Usage } from "../transcript/transcript";
 
 export function expectObject(value: unknown, place: Place, what: string): JsonObject {
   if (!isObject(value)) throw new InputError(place, `expected ${what} to be an object`);
@@ -32,6 +36,10 @@ export function readText(value: unknown): string {
   return asString(value) ?? (value === undefined || value === null ? "" : stringifyJson(value));
 }
 
+/** A value that may have been stored as its JSON text. */
+export const decoded = (value: unknown) =>
+  typeof value === "string" ? (tryParseJson(value) ?? value) : value;
+
 const ENCODED_DATA = /"(?:data:[^,"]{0,100},)?[A-Za-z0-9+/=_-]{256}[^"\s\\]*"/g;
 
 export function readOpaque(block: unknown): OpaquePart {
@@ -50,8 +58,36 @@ export function readTime(value: unknown): number | undefined {
   return time > 0 && time < 1e14 ? time : undefined;
 }
 
+/** The usage with its model and its cost in dollars. Agents write 0 where they know no price. */
+export function withCost(
+  usage: Usage | undefined,
+  dollars: unknown,
+  model?: unknown,
+): InnerUsage | undefined {
+  const cost = asNumber(dollars) ?? 0;
+  return (
+    usage && {
+      ...usage,
+      ...(cost > 0 && cost < 1e9 && { cost }),
+      ...(typeof model === "string" && { model }),
+    }
+  );
+}
+
 /** A key such as a role or a type, as it compares whatever its case. */
 export const readKeyword = (value: unknown) => asString(value)?.trim().toLowerCase() ?? "";
+
+/** Reads each entry of a log's list. One that cannot be read is reported, and the rest go on. */
+export function readEach(
+  { list = [], path = [] }: { list?: readonly unknown[]; path?: JsonPath } = {},
+  builder: TranscriptBuilder,
+  place: Place,
+  read: (entry: unknown, builder: TranscriptBuilder, place: Place) => void,
+): void {
+  list.forEach((entry, index) =>
+    builder.tolerate(() => read(entry, builder, within(place, ...path, index))),
+  );
+}
 
 /** The first of these paths that leads to a list with an entry that passes the test. */
 export function findList(

@@ -7,14 +7,18 @@ import { atif } from "./atif";
 import { claudeCode } from "./claude-code";
 import { codexRollout } from "./codex";
 import { copilotChat } from "./copilot-chat";
+import { copilotCli } from "./copilot-cli";
 import type { Format } from "./format";
+import { gateway } from "./gateway";
 import { geminiCli } from "./gemini-cli";
 import { geminiContents } from "./gemini-contents";
 import { groupChat } from "./group-chat";
 import { langChain } from "./langchain";
 import { openAiChat } from "./openai-chat";
 import { openAiResponses } from "./openai-responses";
+import { opencode } from "./opencode";
 import { otelGenAi } from "./otel";
+import { pi } from "./pi";
 import { recording } from "./recording";
 
 /** The first format that recognises a file reads it, so the more particular come first. */
@@ -23,9 +27,13 @@ export const FORMATS: readonly Format[] = [
   claudeCode,
   codexRollout,
   geminiCli,
+  pi,
+  opencode,
+  copilotCli,
   copilotChat,
   atif,
   otelGenAi,
+  gateway,
   langChain,
   groupChat,
   agentChat,

@@ -1,16 +1,28 @@
-/** Gemini CLI sessions: one document, or a log of changes in which the later write of an id wins. */
-import { within, type Place } from "../base/error";
+/** Gemini CLI sessions: one document, or a log of changes. */
 import { asArray, asString, dig, isObject, type JsonObject } from "../base/json";
-import type { MessageDraft, TranscriptBuilder } from "../transcript/builder";
-import { isCall, textOf, type Part } from "../transcript/parts";
+import type { MessageDraft, MessageFacts, TranscriptBuilder } from "../transcript/builder";
+import type { Injected } from "../transcript/injected";
+import { joinText, textOf, type Part } from "../transcript/parts";
+import { resultOf, type Message } from "../transcript/transcript";
 import { expectObject, readKeyword, readText, readTime } from "./fields";
-import type { ChangeLog, Format, LogRecord, ReadRun } from "./format";
-import { readGeminiParts } from "./gemini-contents";
-import { addUserMessage } from "./user-message";
+import type { ChangeLog, Format, LogRecord } from "./format";
+import {
+  isHeader,
+  isSent,
+  isSessionContext,
+  partsOf,
+  Session,
+  type Written,
+} from "./gemini-cli-session";
+import { readGeminiParts, withToolInput } from "./gemini-contents";
+import { replaceHistory } from "./history";
+import { promptMessages } from "./prompt";
 import { addThoughts, usageReader } from "./usage";
 
-const isHeader = (value: unknown) =>
-  isObject(value) && "sessionId" in value && "projectHash" in value;
+const NOTE_TYPES = ["info", "warning", "error"];
+
+/** Where the session's context names the folder, in newer releases and in older. */
+const PROJECT = /(?:Workspace Directories:\*\*\s+- |working in the directory: )(.+)/;
 
 export const geminiCli: Format = {
   id: "gemini-cli",
@@ -18,7 +30,7 @@ export const geminiCli: Format = {
   document: {
     recognises: isHeader,
     runs(document, place) {
-      const log = new SessionLog();
+      const log = startLog();
       log.read({ value: expectObject(document, place, "a session"), place });
       return log.runs();
     },
@@ -27,142 +39,140 @@ export const geminiCli: Format = {
     // A header that has its messages is a whole session.
     recognises: (record) =>
       (isHeader(record) && !record.messages) || "$set" in record || record.type === "gemini",
-    start: () => new SessionLog(),
+    start: startLog,
   },
 };
 
-interface Written {
-  record: LogRecord;
-  /** It is a copy, in the history that a compression put in place of the old one. */
-  readonly isCopy?: boolean;
+function startLog(): ChangeLog {
+  const session = new Session();
+  return {
+    read: (record) => session.read(record),
+    runs: () => [(builder) => new SessionWriter(builder).write(session)],
+  };
 }
 
-type Event = Written | { readonly rewindsTo: Written; readonly place: Place };
+class SessionWriter {
+  /** What stands for each message in the transcript. */
+  private readonly added = new Map<Written, Message[]>();
+  /** The text of each result that has been rewritten. */
+  private readonly rewritten = new Map<Message, string>();
 
-class SessionLog implements ChangeLog {
-  private readonly events: Event[] = [];
-  /** The messages of the current branch, in order, by id. */
-  private readonly current = new Map<unknown, Written>();
+  constructor(private readonly builder: TranscriptBuilder) {}
 
-  read({ value, place }: LogRecord): void {
-    const isSet = "$set" in value;
-    if ("$rewindTo" in value) return this.rewind(value.$rewindTo, place);
-    if (!isSet && !isHeader(value)) return this.write({ value, place });
-    const path = isSet ? ["$set", "messages"] : ["messages"];
-    const messages = asArray(dig(value, ...path))?.map((message, index) => {
-      const at = within(place, ...path, index);
-      return { value: expectObject(message, at, "a message"), place: at };
+  write({ changes, title }: Session): void {
+    const { builder } = this;
+    builder.title = title;
+    changes.forEach((change, at) => {
+      const next = changes[at + 1];
+      if (change.kind === "message") this.add(change, next?.kind === "message" ? next : undefined);
+      else if (change.kind === "compression") this.compress(change.history);
+      else if (change.kind === "rewrite") this.rewrite(change.of, change.record);
+      else if (change.kind === "unknown") this.skip(change.record);
+      else
+        builder.rewind(this.added.get(change.to)?.[0]?.index ?? Infinity, { place: change.place });
     });
-    if (messages) this.replace(messages, place);
   }
 
-  runs(): ReadRun[] {
-    return [(builder) => build(this.events, builder)];
+  private add(written: Written, next: Written | undefined): void {
+    const { builder } = this;
+    const { value } = written.record;
+    if (!isSent(value) && !NOTE_TYPES.includes(readKeyword(value.type)))
+      return this.skip(written.record);
+    const call = { model: asString(value.model), usage: readUsage(value.tokens) };
+    const messages = messagesOf(written.record, next?.record.value).map(
+      (draft) => builder.add(draft, draft.role === "assistant" ? call : undefined).message,
+    );
+    this.added.set(written, messages);
+    const parts = messages[0]?.parts ?? [];
+    if (isSessionContext(parts)) builder.project ??= PROJECT.exec(joinText(parts))?.[1];
   }
 
-  private write(record: LogRecord): void {
-    const id = record.value.id ?? record;
-    const earlier = this.current.get(id);
-    if (earlier) return void (earlier.record = record);
-    const written = { record };
-    this.events.push(written);
-    this.current.set(id, written);
+  private compress(history: readonly Written[]): void {
+    const drafts = history.map(({ record }, at) =>
+      messagesOf(record, history[at + 1]?.record.value),
+    );
+    const messages = replaceHistory(this.builder, drafts.flat()).reverse();
+    history.forEach((written, at) =>
+      this.added.set(written, drafts[at]?.flatMap(() => messages.pop() ?? []) ?? []),
+    );
   }
 
-  private rewind(id: unknown, place: Place): void {
-    const rewindsTo = this.current.get(id);
-    if (!rewindsTo) return;
-    this.events.push({ rewindsTo, place });
-    const ids = [...this.current.keys()];
-    for (const abandoned of ids.slice(ids.indexOf(id))) this.current.delete(abandoned);
-  }
-
-  /** The whole list is written again after a rewind, on resuming, and by a compression. */
-  private replace(messages: readonly LogRecord[], place: Place): void {
-    const kept = new Set(messages.map(({ value }) => value.id));
-    const added = messages.filter(({ value }) => !this.current.has(value.id));
-    const sent = [...this.current].filter(([, { record }]) => roleOf(record.value));
-    if (added.length === 0) {
-      const [firstDropped] = sent[sent.findLastIndex(([id]) => kept.has(id)) + 1] ?? [];
-      return this.rewind(firstDropped, place);
+  private rewrite(written: Written, record: LogRecord): void {
+    const messages = this.added.get(written) ?? [];
+    const drafts = messagesOf(record);
+    const results = drafts.flatMap((draft) => resultOf(draft) ?? []);
+    for (const earlier of messages) {
+      const at = results.findIndex(({ callId }) => callId === resultOf(earlier)?.callId);
+      const [result] = at < 0 ? [] : results.splice(at, 1);
+      const sent = this.rewritten.get(earlier) ?? joinText(earlier.parts);
+      if (!result || textOf(result) === sent) continue;
+      this.rewritten.set(earlier, textOf(result));
+      this.builder.rewriteResult(earlier, result.content, { place: record.place });
     }
-    if (sent.every(([id]) => kept.has(id))) return added.forEach((record) => this.write(record));
 
-    for (const [id] of sent) if (!kept.has(id)) this.current.delete(id);
-    for (const record of messages) {
-      const copy = { record, isCopy: true };
-      this.events.push(copy);
-      if (!this.current.has(record.value.id)) this.current.set(record.value.id, copy);
-    }
+    // On resuming, the context that opens the session is brought up to date.
+    const [[earlier], [context]] = [messages, drafts];
+    if (!earlier || !context || !isSessionContext(context.parts)) return;
+    if (joinText(earlier.parts) === joinText(context.parts)) return;
+    messages[0] = this.builder.add({
+      ...context,
+      time: undefined,
+      replaces: earlier.index,
+    }).message;
+  }
+
+  private skip({ value, place }: LogRecord): void {
+    this.builder.skipUnknown(readText(value.type ?? Object.keys(value)[0]), value, place);
   }
 }
 
-/** Any other type is a note to the person, such as "info" or "error". */
-function roleOf({ type }: JsonObject): "user" | "assistant" | undefined {
-  return readKeyword(type) === "user"
-    ? "user"
-    : readKeyword(type) === "gemini"
-      ? "assistant"
-      : undefined;
-}
+function messagesOf({ value, place }: LogRecord, next: JsonObject = {}): MessageDraft[] {
+  const facts = { dialect: "gemini", place, time: readTime(value.timestamp) } as const;
+  const parts = partsOf(value);
+  if (!isSent(value)) return [{ ...facts, role: "user", parts, audience: [] }];
+  if (readKeyword(value.type) === "user") return inputOf(parts, facts);
 
-function build(events: readonly Event[], builder: TranscriptBuilder): void {
-  const indexes = new Map<Written, number>();
-  events.forEach((event, at) => {
-    if ("rewindsTo" in event)
-      return builder.rewind(indexes.get(event.rewindsTo) ?? Infinity, { place: event.place });
-    indexes.set(event, builder.messages.length);
-    const { value, place } = event.record;
-    const parts = readGeminiParts(value.content);
-    const time = readTime(value.timestamp);
-    const draft = { parts, dialect: "gemini", place, time, compaction: event.isCopy } as const;
-    const role = roleOf(value);
-    if (role === "assistant") {
-      const next = events[at + 1];
-      addReply(value, draft, next && "record" in next ? next.record.value : {}, builder);
-    } else if (role === "user") {
-      const isOwn = (part: Part) =>
-        part.kind === "result" || textOf(part).startsWith("<session_context>");
-      addUserMessage(builder, { ...draft, typed: !event.isCopy && !parts.some(isOwn) });
-    } else {
-      builder.add({ ...draft, role: "user", audience: [] });
-    }
-  });
-}
-
-function addReply(
-  { thoughts, tokens, toolCalls, model }: JsonObject,
-  draft: Omit<MessageDraft, "role">,
-  next: JsonObject,
-  builder: TranscriptBuilder,
-): void {
-  const calls = asArray(toolCalls)?.filter(isObject) ?? [];
-  const usage = readUsage(tokens);
-  const thought = (asArray(thoughts) ?? [])
+  const thought = (asArray(value.thoughts) ?? [])
     .map((each) => `${readText(dig(each, "subject"))}: ${readText(dig(each, "description"))}`)
     .join("\n");
-  const parts: Part[] = [
-    ...(thought || usage?.reasoningTokens ? [{ kind: "reasoning", text: thought } as const] : []),
-    ...draft.parts.filter(({ kind }) => kind !== "reasoning"),
-    ...(draft.parts.some(isCall)
-      ? []
-      : readGeminiParts(calls.map(({ id, name, args }) => ({ functionCall: { id, name, args } })))),
-  ];
-  const call = draft.compaction ? undefined : { model: asString(model), usage };
-  builder.add({ ...draft, role: "assistant", parts }, call);
+  if (thought || dig(value.tokens, "thoughts")) parts.unshift({ kind: "reasoning", text: thought });
 
   // Newer releases write each result again in the next message, which is the one that was sent.
   const sentNext = new Set(
     asArray(next.content)?.map((part) => dig(part, "functionResponse", "id")),
   );
-  for (const { id, result, timestamp } of calls) {
-    if (!result || (id !== undefined && sentNext.has(id))) continue;
-    const time = readTime(timestamp) ?? draft.time;
-    addUserMessage(builder, { ...draft, parts: readGeminiParts(result), time });
-  }
+  const results = (asArray(value.toolCalls)?.filter(isObject) ?? [])
+    .filter(({ id }) => id === undefined || !sentNext.has(id))
+    .flatMap(({ result, timestamp }) =>
+      inputOf(
+        readGeminiParts(result),
+        { ...facts, time: readTime(timestamp) ?? facts.time },
+        "file",
+      ),
+    );
+  return [{ ...facts, role: "assistant", parts }, ...results];
 }
 
-const readUsage = usageReader(
+/** `kind` is that of whatever is no result, where a person cannot have typed it. */
+function inputOf(parts: readonly Part[], facts: MessageFacts, kind?: Injected): MessageDraft[] {
+  const results = parts.filter((part) => part.kind === "result");
+  if (results.length > 0) kind = "file";
+  const pieces = parts
+    .filter((part) => part.kind !== "result")
+    .map((part) => {
+      const text = textOf(part).trimStart();
+      // Files that a prompt names follow it to its end.
+      if (text.startsWith("--- Content from referenced files")) kind = "file";
+      if (text.startsWith("<hook_context>")) return { part, injected: "hook" as const };
+      return { part, injected: text.startsWith("System: ") ? "reminder" : kind };
+    });
+  return [
+    ...results.map((result) => ({ ...facts, role: "tool" as const, parts: [result] })),
+    ...promptMessages(pieces, facts),
+  ];
+}
+
+const readCounts = usageReader(
   {
     inputTokens: ["input"],
     cacheReadTokens: ["cached"],
@@ -171,3 +181,5 @@ const readUsage = usageReader(
   },
   addThoughts,
 );
+
+const readUsage = (tokens: unknown) => withToolInput(readCounts(tokens), dig(tokens, "tool"));

@@ -11,12 +11,12 @@ import {
 } from "../base/json";
 import type { MessageSink } from "../transcript/builder";
 import { textPart, type Part } from "../transcript/parts";
-import type { Role } from "../transcript/transcript";
+import type { Role, Usage } from "../transcript/transcript";
 import { expectObject, findList, readOpaque, readRole, readText } from "./fields";
 import type { Format } from "./format";
 import { readTools } from "./tools";
 import { addUserMessage } from "./user-message";
-import { addThoughts, usageReader } from "./usage";
+import { addThoughts, countsIn, usageReader } from "./usage";
 
 const ROLES = new Map<string, Role>([
   ["user", "user"],
@@ -133,7 +133,7 @@ function outputOf(response: unknown): string {
 
 const eitherCase = (key: string) => [key, snake(key)];
 
-export const readGeminiUsage = usageReader(
+const readCounts = usageReader(
   {
     inputTokens: eitherCase("promptTokenCount"),
     cacheReadTokens: eitherCase("cachedContentTokenCount"),
@@ -142,3 +142,12 @@ export const readGeminiUsage = usageReader(
   },
   addThoughts,
 );
+
+export const readGeminiUsage = (usage: unknown) =>
+  withToolInput(readCounts(usage), field(usage, "toolUsePromptTokenCount"));
+
+/** What Google's own tools feed the model is billed as input, but is no part of the prompt. */
+export function withToolInput(usage: Usage | undefined, count: unknown): Usage | undefined {
+  const inputTokens = countsIn(count)();
+  return usage && inputTokens ? { ...usage, inner: [{ inputTokens }] } : usage;
+}

@@ -3,10 +3,10 @@
  * which put it in `role`. Neither records what each agent was really sent.
  */
 import { within, type Place } from "../base/error";
-import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../base/json";
+import { asArray, asObject, asString, dig, isObject } from "../base/json";
 import type { TranscriptBuilder } from "../transcript/builder";
 import { joinText, type Part } from "../transcript/parts";
-import { expectObject, findList, readKeyword, readText } from "./fields";
+import { expectObject, findList, readEach, readKeyword, readText } from "./fields";
 import type { Format } from "./format";
 import { readLooseCalls, readLooseContent } from "./loose";
 import { OPENAI_ROLES } from "./openai-message";
@@ -55,16 +55,15 @@ export const groupChat: Format = {
         const at = within(place, "system_prompt", agent);
         if (parts.length > 0) builder.add({ role: "system", parts, audience: [agent], place: at });
       }
-      const { list = [], path = [] } = findChat(document) ?? {};
-      list.forEach((entry, index) => {
-        const at = within(place, ...path, index);
-        readEntry(expectObject(entry, at, "a message"), builder, at);
-      });
+      readEach(findChat(document), builder, place, readEntry);
     },
   },
 };
 
-function readEntry(entry: JsonObject, builder: TranscriptBuilder, place: Place): void {
+function readEntry(value: unknown, builder: TranscriptBuilder, place: Place): void {
+  const entry = expectObject(value, place, "a message");
+  if ((entry.role ?? entry.name) === undefined)
+    return builder.skipUnknown("entry without a speaker", entry, place);
   const role = OPENAI_ROLES.get(readKeyword(entry.role));
   const content = readLooseContent(entry.content);
   if (role === "system") return void builder.add({ role, parts: content, place });

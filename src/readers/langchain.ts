@@ -1,10 +1,10 @@
 /** LangChain messages in any of their saved shapes, and the LangGraph states that hold them. */
-import { InputError, within, type Place } from "../base/error";
+import { InputError, type Place } from "../base/error";
 import { asArray, asObject, asString, dig, stringifyJson, type JsonObject } from "../base/json";
 import type { CallDraft, TranscriptBuilder } from "../transcript/builder";
 import { isCall, type Part } from "../transcript/parts";
 import type { Role } from "../transcript/transcript";
-import { expectObject, findList, readKeyword, readText, readTime } from "./fields";
+import { expectObject, findList, readEach, readKeyword, readText, readTime } from "./fields";
 import type { Format } from "./format";
 import { readLooseCalls, readLooseContent, readLooseParts, reasoningParts } from "./loose";
 import { OPENAI_ROLES } from "./openai-message";
@@ -46,12 +46,8 @@ export const langChain: Format = {
   title: "LangChain and LangGraph",
   document: {
     recognises: (document) => findList(document, LIST_PATHS, isOwn) !== undefined,
-    read(document, builder, place) {
-      const { list = [], path = [] } = findList(document, LIST_PATHS, isOwn) ?? {};
-      list.forEach((message, index) =>
-        readMessage(message, builder, within(place, ...path, index)),
-      );
-    },
+    read: (document, builder, place) =>
+      readEach(findList(document, LIST_PATHS, isOwn), builder, place, readMessage),
   },
   lines: {
     recognises: isOwn,

@@ -6,7 +6,7 @@ import { asArray, asObject, asString, dig, type JsonObject } from "../base/json"
 import { textPart, type CallPart, type Content, type Part } from "../transcript/parts";
 import { readKeyword, readOpaque, readText } from "./fields";
 
-const CALL_TYPES = /^(?:tool[_-]call|tool_use|function_call)$/;
+const CALL_TYPES = /^(?:tool[_-]?call|tool_use|function_call)$/;
 const RESULT_TYPES = /^(?:tool_call_response|tool[_-]result)$/;
 const REASONING_TYPES = /^(?:reasoning|reasoning_content|(?:redacted_)?thinking)$/;
 

@@ -1,6 +1,6 @@
 import { within } from "../base/error";
 import { asString, dig, isObject } from "../base/json";
-import { findEnvelope, readEnvelope } from "./envelope";
+import { findEnvelope, readEnvelope, readMessages } from "./envelope";
 import { readKeyword } from "./fields";
 import type { Format } from "./format";
 import { OPENAI_ROLES, readOpenAiMessage } from "./openai-message";
@@ -23,10 +23,10 @@ export const openAiChat: Format = {
       const { body, list, path } = readEnvelope(document, "openai", builder, place);
       builder.model ??= asString(dig(body, "info", "config", "model", "model_name"));
       const repliesAreObserved = asString(body.trajectory_format)?.startsWith("mini-swe-agent");
-      list.forEach((message, index) => {
+      readMessages({ list, path }, builder, place, (message, _, at) => {
         // mini-swe-agent 2 closes a run with a note that no model is sent.
         if (repliesAreObserved && dig(message, "role") === "exit") return;
-        readOpenAiMessage(message, builder, within(place, ...path, index), { repliesAreObserved });
+        readOpenAiMessage(message, builder, at, { repliesAreObserved });
       });
 
       // A stored completion keeps its last reply outside the list.

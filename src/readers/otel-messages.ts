@@ -1,39 +1,22 @@
 /** What a span says was sent and answered, under each convention that instrumentations follow. */
-import {
-  asArray,
-  asObject,
-  asString,
-  dig,
-  isObject,
-  tryParseJson,
-  type JsonObject,
-} from "../base/json";
+import { InputError } from "../base/error";
+import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../base/json";
 import { isCall, type Part } from "../transcript/parts";
-import type { Role, ToolDefinition } from "../transcript/transcript";
-import { readKeyword, readText } from "./fields";
+import type { Role, ToolDefinition, Utterance } from "../transcript/transcript";
+import { decoded, readKeyword, readText } from "./fields";
 import { readLooseCalls, readLooseContent, readLooseParts } from "./loose";
 import { OPENAI_ROLES } from "./openai-message";
 import type { Span } from "./otel-spans";
 import { readTools } from "./tools";
 import { addCached, usageReader } from "./usage";
 
-/** A message that holds at most one result. */
-export interface Said {
-  readonly role: Role;
-  readonly parts: readonly Part[];
-}
-
 const ROLES = new Map<string, Role>([...OPENAI_ROLES, ["model", "assistant"], ["ai", "assistant"]]);
-
-/** Attributes cannot hold objects, so those are stored as JSON text. */
-const decoded = (value: unknown) =>
-  typeof value === "string" ? (tryParseJson(value) ?? value) : value;
 
 /** Google's ADK stores its whole request. */
 const adkRequest = (attributes: JsonObject) => decoded(attributes["gcp.vertex.agent.llm_request"]);
 
 /** Undefined where the span does not say. */
-export function inputOf({ attributes, events }: Span): Said[] | undefined {
+export function inputOf({ attributes, events, place }: Span): Utterance[] | undefined {
   const fromEvents = events.flatMap(({ name, attributes }) => {
     const role = /^gen_ai\.(\w+)\.message$/.exec(name)?.[1];
     return role ? [{ role, ...bodyOf(attributes) }] : [];
@@ -48,6 +31,12 @@ export function inputOf({ attributes, events }: Span): Said[] | undefined {
   const messages = (listed ?? asArray(dig(request, "contents")))?.flatMap((each) =>
     readSaid(each, "user"),
   );
+  // Exporters cut a long attribute short, which leaves its JSON broken.
+  if (!messages && typeof decoded(attributes["gen_ai.input.messages"]) === "string")
+    throw new InputError(
+      place,
+      "gen_ai.input.messages is no list of messages, and may be cut short",
+    );
   if (!messages || messages.some(({ role }) => role === "system")) return messages;
   const system =
     decoded(attributes["gen_ai.system_instructions"]) ??
@@ -82,7 +71,7 @@ export function outputOf({ attributes, events }: Span): readonly Part[] {
 }
 
 /** What a tool's span says it returned, if it says. */
-export function resultIn({ attributes }: Span): Said | undefined {
+export function resultIn({ attributes }: Span): Utterance | undefined {
   const output =
     attributes["gen_ai.tool.call.result"] ??
     attributes["gen_ai.output"] ??
@@ -151,7 +140,7 @@ function numbered(attributes: JsonObject, prefix: string): JsonObject[] {
   return [...entries].sort(([a], [b]) => a - b).map(([, fields]) => Object.fromEntries(fields));
 }
 
-function readSaid(value: unknown, usualRole: Role): Said[] {
+function readSaid(value: unknown, usualRole: Role): Utterance[] {
   const message = asObject(value) ?? { content: value };
   const role = ROLES.get(readKeyword(message.role)) ?? usualRole;
   // Text that is a list of typed blocks is those blocks, encoded.
@@ -168,11 +157,16 @@ function readSaid(value: unknown, usualRole: Role): Said[] {
   if (role === "tool" && results.length === 0) {
     const callId = readText(message.tool_call_id ?? message.id ?? message.name);
     return [
-      { role, parts: [{ kind: "result", callId, content: readLooseContent(message.content) }] },
+      {
+        role,
+        parts: [
+          { kind: "result", callId, content: readLooseContent(message.content ?? message.parts) },
+        ],
+      },
     ];
   }
   return [
-    ...results.map((result): Said => ({ role: "tool", parts: [result] })),
+    ...results.map((result): Utterance => ({ role: "tool", parts: [result] })),
     ...(rest.length > 0 ? [{ role: role === "tool" ? "user" : role, parts: rest } as const] : []),
   ];
 }

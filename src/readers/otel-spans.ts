@@ -1,5 +1,5 @@
 /** Spans, out of the containers that OTLP, Tempo, Jaeger and the SDKs' own exporters put them in. */
-import { within, type Place } from "../base/error";
+import { formatPlace, within, type Place } from "../base/error";
 import { asArray, asObject, dig, isObject, type JsonObject } from "../base/json";
 import { readKeyword, readText, readTime } from "./fields";
 
@@ -17,16 +17,37 @@ export interface Span {
 const CONTAINER_KEYS = [
   ...["trace", "data", "batches", "resourceSpans", "resource_spans"],
   ...["scopeSpans", "scope_spans", "instrumentationLibrarySpans", "spans"],
+  ...["resourceLogs", "resource_logs", "scopeLogs", "scope_logs", "logRecords", "log_records"],
 ];
+
+/** An event that tells of a whole call, in the attributes that its span would have. */
+const DETAILS = "gen_ai.client.inference.operation.details";
 
 export function* spansIn(value: unknown, place: Place): Generator<Span, void, void> {
   for (const [index, entry] of asArray(value)?.entries() ?? [])
     yield* spansIn(entry, within(place, index));
   if (!isObject(value)) return;
   const id = value.spanId ?? value.spanID ?? value.span_id ?? dig(value, "context", "span_id");
-  if (id !== undefined) return yield readSpan(value, readId(id), place);
+  if (eventNameOf(value) === DETAILS) return yield readDetails(value, id, place);
+  if (id !== undefined && !isLogRecord(value)) return yield readSpan(value, readId(id), place);
   for (const key of CONTAINER_KEYS)
     if (key in value) yield* spansIn(value[key], within(place, key));
+}
+
+const isLogRecord = (value: JsonObject) =>
+  ["timeUnixNano", "time_unix_nano", "observedTimeUnixNano", "severity_number"].some(
+    (key) => key in value,
+  );
+
+const eventNameOf = (record: JsonObject) =>
+  record.eventName ?? record.event_name ?? readAttributes(record.attributes)["event.name"];
+
+/** A log record stands as a span inside the one that it names, so that the two are one call. */
+function readDetails(record: JsonObject, parentSpanId: unknown, place: Place): Span {
+  const startTime =
+    record.timeUnixNano ?? record.time_unix_nano ?? record.timestamp ?? record.observedTimeUnixNano;
+  const attributes = { ...asObject(readValue(record.body)), ...readAttributes(record.attributes) };
+  return readSpan({ ...record, parentSpanId, startTime, attributes }, formatPlace(place), place);
 }
 
 /** Ids are hexadecimal, in either case. */
@@ -53,7 +74,10 @@ function readSpan(span: JsonObject, id: string, place: Place): Span {
     start: readStart(
       span.startTimeUnixNano ?? span.start_time_unix_nano ?? span.startTime ?? span.start_time,
     ),
-    attributes: readAttributes(span.attributes ?? span.tags),
+    attributes: {
+      ...events.find(({ name }) => name === DETAILS)?.attributes,
+      ...readAttributes(span.attributes ?? span.tags),
+    },
     events,
     place,
   };

@@ -7,6 +7,9 @@ import { Threads } from "./otel-threads";
 
 const MODEL_OPERATIONS = new Set(["chat", "text_completion", "generate_content", "call_llm"]);
 
+/** Operations that are no model's call, or whose messages are those of the calls inside them. */
+const OTHER_OPERATIONS = /^$|^(?:create|invoke)_|^(?:embeddings|execute_tool|retrieval)$/;
+
 const operationOf = ({ attributes }: Span) => readKeyword(attributes["gen_ai.operation.name"]);
 
 /** Instrumentations that name no operation are known by a model with something sent or counted. */
@@ -18,6 +21,11 @@ function isModelSpan(span: Span): boolean {
     keys.some((key) => /^gen_ai\.(?:usage\.|prompt\b|input\.messages)/.test(key))
   );
 }
+
+const isUnknown = (span: Span) =>
+  !isModelSpan(span) &&
+  !OTHER_OPERATIONS.test(operationOf(span)) &&
+  "gen_ai.input.messages" in span.attributes;
 
 function hasSpan(value: unknown, test: (span: Span) => boolean): boolean {
   for (const span of spansIn(value, { file: "" })) if (test(span)) return true;
@@ -54,7 +62,7 @@ function runsOf(all: readonly Span[]): ReadRun[] {
   const calls = callsAmong(spans, byId);
   const runs = new Map<string, Span[]>();
   for (const span of spans) {
-    const step = operationOf(span) === "execute_tool" ? span : calls.get(span);
+    const step = operationOf(span) === "execute_tool" || isUnknown(span) ? span : calls.get(span);
     const key = readText(conversations.get(span.trace) ?? span.trace);
     if (step && !runs.get(key)?.push(step)) runs.set(key, [step]);
   }
@@ -67,6 +75,8 @@ function runsOf(all: readonly Span[]): ReadRun[] {
           .map(({ attributes }) => asString(attributes["gen_ai.agent.name"]))
           .find(Boolean);
         if (isModelSpan(span)) threads.addCall(span, agent);
+        else if (isUnknown(span))
+          builder.skipUnknown(operationOf(span), span.attributes, span.place);
         else threads.noteTool(span, agent);
       }
       threads.end();

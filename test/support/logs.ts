@@ -222,6 +222,88 @@ export const spans = [
   span("agent", 0, { "gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": "finder" }),
 ];
 
+const piUsage = (input) => ({ input, cacheRead: 10, output: 5, cost: { total: 0.25 } });
+export const pi = {
+  header: { type: "session", version: 3, id: "s", cwd: "/home/a/shop" },
+  user: (content) => ({ type: "message", message: { role: "user", content } }),
+  say: (content, fields = {}) => ({
+    type: "message",
+    message: {
+      role: "assistant",
+      content: typeof content === "string" ? [text(content)] : content,
+      model: "claude-sonnet-4-5",
+      usage: piUsage(90),
+      ...fields,
+    },
+  }),
+  call: (id) => pi.say([{ type: "toolCall", id, name: "bash", arguments: {} }]),
+  result: (toolCallId, output) => ({
+    type: "message",
+    message: { role: "toolResult", toolCallId, toolName: "bash", content: [text(output)] },
+  }),
+  usage: piUsage,
+  /** Entries have the ids "1", "2" and so on, and each follows the one before unless it says. */
+  session: (...entries) => [
+    pi.header,
+    ...entries.map((entry, index) => ({
+      id: `${index + 1}`,
+      parentId: index ? `${index}` : null,
+      timestamp: at(index),
+      ...entry,
+    })),
+  ],
+};
+
+const event = (type, data = {}, agentId?) => ({ type, data, agentId, timestamp: at(1) });
+export const copilot = {
+  event,
+  start: event("session.start", { context: { cwd: "/home/a/shop" } }),
+  system: (content, agentId?) => event("system.message", { role: "system", content }, agentId),
+  user: (content, fields = {}, agentId?) => event("user.message", { content, ...fields }, agentId),
+  say: (content, fields = {}, agentId?) =>
+    event("assistant.message", { content, model: "gpt-5-mini", ...fields }, agentId),
+  call: (toolCallId, name = "bash", args = {}) =>
+    copilot.say("", { toolRequests: [{ toolCallId, name, arguments: args }] }),
+  result: (toolCallId, content) =>
+    event("tool.execution_complete", { toolCallId, success: true, result: { content } }),
+};
+
+export const opencode = {
+  user: (id, parts, created = 1) => ({
+    info: { id, role: "user", time: { created } },
+    parts: typeof parts === "string" ? [text(parts)] : parts,
+  }),
+  step: (input, ...parts) => [
+    { type: "step-start" },
+    ...parts,
+    {
+      type: "step-finish",
+      cost: 0.25,
+      tokens: { input, output: 5, reasoning: 2, cache: { read: 10, write: 20 } },
+    },
+  ],
+  say: (id, parts, info = {}) => ({
+    info: { id, role: "assistant", modelID: "claude-sonnet-4-5", finish: "stop", ...info },
+    parts: typeof parts === "string" ? opencode.step(70, text(parts)) : parts,
+  }),
+  tool: (callID, output, state = {}) => ({
+    type: "tool",
+    tool: "bash",
+    callID,
+    state: { status: "completed", input: {}, output, ...state },
+  }),
+  session: (messages, info = {}) => ({
+    info: { title: "Look about", directory: "/home/a/shop", ...info },
+    messages,
+  }),
+};
+
+/** A gateway's line for a call to OpenAI Chat. */
+export const exchange = (messages, message, fields = {}) => ({
+  request: { model: "gpt-4o", messages, ...fields },
+  response: { choices: [{ message }], usage: { prompt_tokens: messages.length * 10 } },
+});
+
 export const handOffItems = [
   item.user("go"),
   item.call("a", "transfer_to_billing"),
@@ -293,6 +375,36 @@ export const LINES = {
     { $rewindTo: "u3" },
     gemini.user("u4", "right"),
   ],
+  pi: pi.session(
+    pi.user("go"),
+    pi.call("a"),
+    pi.result("a", "found"),
+    pi.say("done"),
+    pi.user("wrong"),
+    pi.say("oops"),
+    { ...pi.user("right"), parentId: "4" },
+    pi.say("good"),
+    { type: "compaction", summary: "summary", firstKeptEntryId: "7", usage: pi.usage(40) },
+    pi.user("more"),
+  ),
+  "copilot-cli": [
+    copilot.start,
+    copilot.user("go", { transformedContent: "<current_datetime>now</current_datetime>\n\ngo" }),
+    copilot.system("rules"),
+    copilot.event("session.usage_record", { usage: { inputTokens: 100, apiCallId: "1" } }),
+    copilot.call("a", "task", { prompt: "look" }),
+    copilot.event("subagent.started", { toolCallId: "a", agentDisplayName: "looker" }, "sub"),
+    copilot.say("found", {}, "sub"),
+    copilot.result("a", "found"),
+    copilot.event("session.compaction_complete", { success: true, summaryContent: "summary" }),
+    copilot.say("done"),
+  ],
+  gateway: [
+    exchange(chat.slice(0, 2), chat[2]),
+    exchange([user("elsewhere")], say("yes")),
+    exchange(chat.slice(0, 4), chat[4]),
+    exchange([...chat.with(3, result("a", "cleared")), user("more")], say("no")),
+  ],
   "copilot-chat": [
     { kind: 0, v: { responderUsername: "Copilot", requests: [] } },
     { kind: 2, k: ["requests"], v: [{ ...copilotRequest, result: undefined }] },
@@ -319,6 +431,14 @@ export const DOCUMENTS = {
     ],
   },
   "copilot-chat": { responderUsername: "Copilot", requests: [copilotRequest] },
+  opencode: opencode.session([
+    opencode.user("u1", "go"),
+    opencode.say("a1", [
+      ...opencode.step(70, opencode.tool("a", "found")),
+      ...opencode.step(90, text("done")),
+    ]),
+    opencode.user("u2", "more"),
+  ]),
   langchain: { values: { messages: langChainMessages } },
   "ai-sdk": uiMessages,
   atif: trajectory(atifSteps),

@@ -26,3 +26,15 @@ export function replayed(transcript, earlier?) {
   );
   return { session, reports };
 }
+
+/** The same at each of the agent's calls, with a space between the words. */
+export function viewsAsRecorded(transcript, agent?) {
+  const { outcomes, view } = replayWords(transcript, { extends: "recorded" }, { agent });
+  return outcomes.map((_, step) => view(step + 1).join(" "));
+}
+
+/** Who or what put in each message in the user's role. */
+export const inputKinds = ({ messages }) =>
+  messages
+    .filter(({ role }) => role === "user")
+    .map(({ typed, injected }) => [typed && "typed", injected].filter(Boolean).join());

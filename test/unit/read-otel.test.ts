@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { readValue } from "../../src/readers/document";
 import { read } from "../support/chat";
 import { at, chatSpan, DOCUMENTS, otlp, said, span, spans } from "../support/logs";
@@ -97,4 +97,28 @@ test("spans without content still give their usage", () => {
     "gen_ai.usage.input_tokens": tokens,
   });
   expect(inputTokens(read(otlp(span("a", 1, bare(10)), span("b", 2, bare(20)))))).toEqual([10, 20]);
+});
+
+describe("an event with the details of a call", () => {
+  const name = "gen_ai.client.inference.operation.details";
+  const { attributes } = span("", 1, chatSpan([go], one));
+  const bare = span("a", 1, { "gen_ai.operation.name": "chat", "gen_ai.usage.input_tokens": 50 });
+  const logs = (fields = {}) => ({
+    resourceLogs: [
+      {
+        scopeLogs: [
+          { logRecords: [{ eventName: name, timeUnixNano: "1", attributes, ...fields }] },
+        ],
+      },
+    ],
+  });
+
+  test.each([
+    ["on its span", otlp({ ...bare, events: [{ name, attributes }] })],
+    ["as a log record", logs()],
+    ["as a log record beside its span", [otlp(bare), logs({ traceId: "t1", spanId: "a" })]],
+  ])("is read %s", (_, document) => {
+    const transcript = read(document);
+    expect([lastView(transcript), inputTokens(transcript)]).toEqual([["rules", "go"], [50]]);
+  });
 });
