@@ -44,6 +44,7 @@ const COUNTS = {
   reasoningTokens: ["reasoningTokens"],
 };
 const readCounts = usageReader(COUNTS);
+const readTotal = usageReader(COUNTS, undefined, Infinity);
 
 const inDollars = (units: unknown) => (asNumber(units) ?? 0) / UNITS_PER_DOLLAR;
 
@@ -181,7 +182,7 @@ class EventReader implements RecordReader {
         const totals = Object.entries(asObject(data.modelMetrics) ?? {}).flatMap(
           ([model, metrics]) =>
             withCost(
-              readCounts(dig(metrics, "usage")),
+              readTotal(dig(metrics, "usage")),
               inDollars(dig(metrics, "totalNanoAiu")),
               model,
             ) ?? [],

@@ -13,6 +13,7 @@ import { openAiChat } from "./openai-chat";
 import { openAiResponses } from "./openai-responses";
 import { promptMessages } from "./prompt";
 import { eventsIn, responseOf } from "./streams";
+import { tierOf } from "./usage";
 
 interface Api {
   readonly dialect: Dialect;
@@ -98,13 +99,14 @@ export function readCall({ value: line, place }: LogRecord): LoggedCall | undefi
   if (!api || !document || !("read" in document)) return undefined;
 
   const asked = new TranscriptBuilder();
-  document.read(body, asked, within(place, "request"));
+  document.read(withAllTools(body), asked, within(place, "request"));
   const [first] = asked.messages;
   const conversation = asString(dig(body, "conversation", "id") ?? body.conversation);
   const follows = asString(body.previous_response_id) ?? conversation;
   const hasPrompt = first?.role === "system" && (!follows || Boolean(body.instructions));
   const model = asString(response.model ?? response.modelVersion) ?? asked.model;
-  const usage = DIALECTS[api.dialect].usage(response.usage ?? response.usageMetadata);
+  const counts = DIALECTS[api.dialect].usage(response.usage ?? response.usageMetadata);
+  const usage = counts && { tier: tierOf(response.service_tier), ...counts };
   const status = [responseIn(line), line].map(
     (each) => dig(each, "status_code") ?? dig(each, "status"),
   );
@@ -126,6 +128,17 @@ export function readCall({ value: line, place }: LogRecord): LoggedCall | undefi
     follows,
     ids: [asString(response.id), conversation].flatMap((id) => id ?? []),
   };
+}
+
+/** Codex sends its tools as an item of the input. */
+function withAllTools(body: JsonObject): JsonObject {
+  const isTools = (item: unknown) => dig(item, "type") === "additional_tools";
+  const input = asArray(body.input);
+  if (!input?.some(isTools)) return body;
+  const tools = [body, ...input.filter(isTools)].flatMap(
+    (each) => asArray(dig(each, "tools")) ?? [],
+  );
+  return { ...body, tools, input: input.filter((item) => !isTools(item)) };
 }
 
 function replyIn(

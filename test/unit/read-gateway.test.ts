@@ -243,6 +243,19 @@ describe("stored responses", () => {
     ]);
   });
 
+  test("tools may be an item of the input, and the class of service is the response's", () => {
+    const tools = {
+      type: "additional_tools",
+      role: "developer",
+      tools: [{ type: "function", name: "shell" }],
+    };
+    const { request } = line("r1", {}, [tools, item.user("go")]);
+    const response = { output: [], service_tier: "priority", usage: { input_tokens: 9 } };
+    expect(runsIn([first, { request, response }])[1].cycles).toMatchObject([
+      { tools: [{ name: "shell" }], usage: { tier: "priority" } },
+    ]);
+  });
+
   test("one that the log lacks is reported", () => {
     const [, run] = runsIn([first, line("r2", after("r1"), "on", item.say("two"))]);
     expect(run.problems).toMatchObject([
