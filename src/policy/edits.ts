@@ -1,7 +1,8 @@
 /** A draft is a list of edits over a policy's text, so saving it keeps comments and layout. */
-import { applyEdits, modify, parse, visit, type Edit, type ParseError } from "jsonc-parser";
+import { parse, type ParseError } from "jsonc-parser";
 import type { JsonPath } from "../base/error";
-import { dig, isObject } from "../base/json";
+import { asObject, copyJson, dig } from "../base/json";
+import { patchJsonc } from "./jsonc-patch";
 
 export interface PolicyEdit {
   readonly path: JsonPath;
@@ -39,36 +40,17 @@ export function isWellFormed(text: string): boolean {
   return errors.length === 0;
 }
 
-function applyEdit(text: string, edit: PolicyEdit): string {
+function applyEdit(text: string, { path, value }: PolicyEdit): string {
   const policy: unknown = parse(text);
-  let { path, value } = edit;
   if (value === undefined && dig(policy, ...path) === undefined) return text;
-  // Setting trim.batch where trim is false replaces the false.
-  while (path.length > 0 && !isObject(dig(policy, ...path.slice(0, -1)))) {
-    value = { [path.at(-1) ?? ""]: value };
-    path = path.slice(0, -1);
-  }
-  const indent = /^[ \t]+(?=["/])/m.exec(text)?.[0] ?? "  ";
-  const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length };
-  // A value that is already there is replaced where it stands, without reflowing its line.
-  const inPlace = value !== undefined && !isObject(value) && dig(policy, ...path) !== undefined;
-  const edits = modify(text, [...path], value, inPlace ? {} : { formattingOptions });
-  return applyEdits(
-    text,
-    edits.map((edit) => keepingComments(text, edit, indent)),
-  );
+  return patchJsonc(text, copyJson(withValue(policy, path, value)) ?? {});
 }
 
-/** Removing or replacing a value would take the comments in and beside it along. */
-function keepingComments(text: string, edit: Edit, indent: string): Edit {
-  let kept = "";
-  visit(text, {
-    onComment(offset, length) {
-      const comment = text.slice(offset, offset + length);
-      const isCut = offset >= edit.offset && offset < edit.offset + edit.length;
-      if (isCut && !edit.content.includes(comment)) kept += `\n${indent}${comment}`;
-    },
-  });
-  const endsLine = /^\r?\n/.test(text.slice(edit.offset + edit.length));
-  return kept ? { ...edit, content: edit.content + kept + (endsLine ? "" : `\n${indent}`) } : edit;
+/** Setting trim.batch where trim is false replaces the false. */
+function withValue(whole: unknown, [key, ...rest]: JsonPath, value: unknown): unknown {
+  if (key === undefined) return value;
+  const member = withValue(dig(whole, key), rest, value);
+  if (!Array.isArray(whole) || typeof key !== "number")
+    return { ...asObject(whole), [key]: member };
+  return whole.toSpliced(key, 1, ...(member === undefined ? [] : [member]));
 }
