@@ -1,60 +1,65 @@
 /** Where transcripts are looked for. Each place lists files that may be transcripts. */
 import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
-import { join, relative, sep } from "node:path";
-import { workspace } from "vscode";
+import { join } from "node:path";
 
 export interface LogPlace {
   readonly label: string;
+  /** People name its files, so their names say more than their titles. */
+  readonly hasOwnNames?: boolean;
   files(): Promise<string[]>;
 }
 
-export const LOG_PATTERN = "**/*.{json,jsonl,ndjson,traj}";
+const ANY = /./;
+const LOG = /\.jsonl$/;
 
-export const WORKSPACE: LogPlace = {
-  label: "Workspace",
-  async files() {
-    const found = await workspace.findFiles(
-      LOG_PATTERN,
-      "**/{node_modules,.git,.venv,site-packages}/**",
-    );
-    return found.map(({ fsPath }) => fsPath);
-  },
-};
+/** Each tool's own variable moves its folder. Sub-agents' files lie deeper, and are not listed. */
+export function localPlaces(env = process.env, home = homedir()): LogPlace[] {
+  const folder = (variable: string, ...usual: string[]) =>
+    env[variable]?.replace(/^~(?=$|[/\\])/, () => home) || join(home, ...usual);
+  const place = (label: string, ...searches: [string, ...RegExp[]][]): LogPlace => ({
+    label,
+    files: async () => (await Promise.all(searches.map((search) => filesIn(...search)))).flat(),
+  });
+  const codex = folder("CODEX_HOME", ".codex");
+  const pi = env.PI_CODING_AGENT_SESSION_DIR;
+  return [
+    place("Claude Code", [join(folder("CLAUDE_CONFIG_DIR", ".claude"), "projects"), ANY, LOG]),
+    place(
+      "Codex",
+      [join(codex, "sessions"), ANY, ANY, ANY, LOG],
+      [join(codex, "sessions"), LOG],
+      [join(codex, "archived_sessions"), LOG],
+    ),
+    place("Gemini CLI", [
+      join(folder("GEMINI_CLI_HOME"), ".gemini", "tmp"),
+      ANY,
+      /^chats$/,
+      /\.jsonl?$/,
+    ]),
+    place(
+      "pi",
+      pi
+        ? [folder("PI_CODING_AGENT_SESSION_DIR"), LOG]
+        : [join(folder("PI_CODING_AGENT_DIR", ".pi", "agent"), "sessions"), ANY, LOG],
+    ),
+    place(
+      "Copilot CLI",
+      [join(folder("COPILOT_HOME", ".copilot"), "session-state"), ANY, /^events\.jsonl$/],
+      [join(folder("COPILOT_HOME", ".copilot"), "session-state"), LOG],
+    ),
+  ];
+}
 
-/** Each tool's own variable moves its folder. */
-export const LOCAL_PLACES: readonly LogPlace[] = [
-  {
-    label: "Claude Code",
-    // Sub-agents' files lie deeper, and open with their sessions.
-    files: () =>
-      filesIn(join(homeOf("CLAUDE_CONFIG_DIR", ".claude"), "projects"), /^[^/]+\/[^/]+\.jsonl$/),
-  },
-  {
-    label: "Codex",
-    async files() {
-      const folders = ["sessions", "archived_sessions"].map((name) =>
-        join(homeOf("CODEX_HOME", ".codex"), name),
-      );
-      return (await Promise.all(folders.map((folder) => filesIn(folder, /\.jsonl$/)))).flat();
-    },
-  },
-  {
-    label: "Gemini CLI",
-    files: () =>
-      filesIn(
-        join(homeOf("GEMINI_CLI_HOME", ""), ".gemini", "tmp"),
-        /^[^/]+\/chats\/[^/]+\.jsonl?$/,
-      ),
-  },
-];
-
-const homeOf = (variable: string, usual: string) => process.env[variable] || join(homedir(), usual);
-
-async function filesIn(folder: string, wanted: RegExp): Promise<string[]> {
-  const entries = await readdir(folder, { recursive: true, withFileTypes: true }).catch(() => []);
-  return entries
-    .filter((entry) => entry.isFile())
-    .map(({ parentPath, name }) => join(parentPath, name))
-    .filter((file) => wanted.test(relative(folder, file).replaceAll(sep, "/")));
+/** One name for each level. The tools keep far more beside their logs, and no other folder is read. */
+async function filesIn(folder: string, ...[name, ...deeper]: RegExp[]): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const paths = entries
+    .filter(
+      (entry) =>
+        name?.test(entry.name) && (deeper.length > 0 ? !entry.isFile() : !entry.isDirectory()),
+    )
+    .map((entry) => join(folder, entry.name));
+  if (deeper.length === 0) return paths;
+  return (await Promise.all(paths.map((path) => filesIn(path, ...deeper)))).flat();
 }

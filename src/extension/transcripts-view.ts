@@ -1,6 +1,4 @@
 /** The list of transcripts in the activity bar. */
-import { stat } from "node:fs/promises";
-import { basename } from "node:path";
 import {
   commands,
   Disposable,
@@ -13,20 +11,27 @@ import {
   workspace,
   type TreeDataProvider,
 } from "vscode";
-import { formatAge } from "../base/wording";
-import type { Description } from "../protocol";
-import { LOCAL_PLACES, LOG_PATTERN, WORKSPACE, type LogPlace } from "./log-places";
+import { isSameJson } from "../base/json";
+import { LogList, type LogRow, type Page } from "./log-list";
+import { localPlaces, type LogPlace } from "./log-places";
 import { WorkerClient } from "./worker-client";
 
 const VIEW = "contextInspector.transcripts";
-/** Older transcripts are under a row of their own, and are looked into only when that is opened. */
-const PAGE_ROWS = 100;
-const REFRESH_MS = 2000;
+const LOG_PATTERN = "**/*.{json,jsonl,ndjson,traj}";
+/** The tools' folders are polled, since they may not exist yet and hold much that is no log. */
+const CHECK_MS = 3000;
 
-interface Candidate {
-  readonly file: string;
-  readonly modified: number;
-}
+const WORKSPACE: LogPlace = {
+  label: "Workspace",
+  hasOwnNames: true,
+  async files() {
+    const found = await workspace.findFiles(
+      LOG_PATTERN,
+      "**/{node_modules,.git,.venv,site-packages}/**",
+    );
+    return found.map(({ fsPath }) => fsPath);
+  },
+};
 
 class Node extends TreeItem {
   children?: () => Promise<Node[]>;
@@ -36,10 +41,12 @@ export class TranscriptsView implements TreeDataProvider<Node>, Disposable {
   private readonly changes = new EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changes.event;
   private readonly view = window.createTreeView(VIEW, { treeDataProvider: this });
-  private readonly known = new Map<string, { modified: number; description?: Description }>();
-  private showsLocalLogs = false;
+  private readonly inWorkspace = this.listOf(WORKSPACE);
+  private local: readonly LogList[] = [];
+  /** The first page of each list, as it is shown. */
+  private readonly pages = new Map<LogList, Page>();
+  private worker: WorkerClient | undefined;
   private watching: Disposable | undefined;
-  private timer: NodeJS.Timeout | undefined;
 
   constructor() {
     this.view.onDidChangeVisibility(({ visible }) => {
@@ -49,14 +56,13 @@ export class TranscriptsView implements TreeDataProvider<Node>, Disposable {
   }
 
   refresh(): void {
-    clearTimeout(this.timer);
-    this.timer = undefined;
+    this.pages.clear();
     this.changes.fire(undefined);
   }
 
   /** The user's own logs are private, so they are not so much as listed until this is asked for. */
   async showLocalLogs(shows: boolean): Promise<void> {
-    this.showsLocalLogs = shows;
+    this.local = shows ? localPlaces().map((place) => this.listOf(place)) : [];
     await commands.executeCommand("setContext", "contextInspector.showsLocalLogs", shows);
     this.refresh();
     if (shows) await commands.executeCommand(`${VIEW}.focus`);
@@ -69,10 +75,10 @@ export class TranscriptsView implements TreeDataProvider<Node>, Disposable {
   async getChildren(node?: Node): Promise<Node[]> {
     if (node) return node.children?.() ?? [];
     if (!this.watching) this.watch(true);
-    if (!this.showsLocalLogs) return this.list(WORKSPACE);
-    return [WORKSPACE, ...LOCAL_PLACES].map((place) =>
-      branch(place.label, TreeItemCollapsibleState.Expanded, async () => {
-        const nodes = await this.list(place);
+    if (this.local.length === 0) return this.nodesIn(this.inWorkspace);
+    return [this.inWorkspace, ...this.local].map((list) =>
+      branch(list.place.label, TreeItemCollapsibleState.Expanded, async () => {
+        const nodes = await this.nodesIn(list);
         return nodes.length > 0
           ? nodes
           : [Object.assign(new Node(""), { description: "none found" })];
@@ -82,89 +88,74 @@ export class TranscriptsView implements TreeDataProvider<Node>, Disposable {
 
   dispose(): void {
     this.watch(false);
-    clearTimeout(this.timer);
     this.view.dispose();
+  }
+
+  private listOf(place: LogPlace): LogList {
+    return new LogList(place, (files) => {
+      if (!this.worker || this.worker.isStopped) this.worker = new WorkerClient({}, () => {});
+      return this.worker.call("describe", files);
+    });
+  }
+
+  private async nodesIn(list: LogList): Promise<Node[]> {
+    const page = this.pages.get(list) ?? (await list.newest());
+    this.pages.set(list, page);
+    return nodesOf(page, list.place);
   }
 
   private watch(watches: boolean): void {
     this.watching?.dispose();
     this.watching = undefined;
     if (!watches) return;
-    const soon = () => (this.timer ??= setTimeout(() => this.refresh(), REFRESH_MS));
+    let [hasWorkspaceChanged, isChecking] = [false, false];
     const watcher = workspace.createFileSystemWatcher(LOG_PATTERN);
-    const events = [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete];
-    this.watching = Disposable.from(watcher, ...events.map((event) => event(soon)));
+    for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete])
+      event(() => (hasWorkspaceChanged = true));
+    const timer = setInterval(() => {
+      if (isChecking) return;
+      const lists = hasWorkspaceChanged ? [this.inWorkspace, ...this.local] : this.local;
+      [hasWorkspaceChanged, isChecking] = [false, true];
+      // A check that fails leaves the rows as they are, and the next may do better.
+      void Promise.allSettled(lists.map((list) => this.check(list))).then(
+        () => (isChecking = false),
+      );
+    }, CHECK_MS);
+    this.watching = new Disposable(() => {
+      watcher.dispose();
+      clearInterval(timer);
+      this.worker?.dispose();
+    });
   }
 
-  private async list(place: LogPlace): Promise<Node[]> {
-    const candidates = await Promise.all(
-      (await place.files()).map((file) =>
-        stat(file).then(
-          ({ mtimeMs }) => [{ file, modified: mtimeMs }],
-          () => [],
-        ),
-      ),
-    );
-    return this.page(
-      candidates.flat().sort((a, b) => b.modified - a.modified),
-      place,
-    );
+  /** Redrawing shows a progress bar, so it waits until a row differs. */
+  private async check(list: LogList): Promise<void> {
+    if (!this.pages.has(list)) return;
+    const page = await list.newest();
+    if (isSameJson(page.rows, this.pages.get(list)?.rows)) return;
+    this.pages.set(list, page);
+    this.changes.fire(undefined);
   }
+}
 
-  /** Takes candidates, newest first, until a page of them have proved to be transcripts. */
-  private async page(candidates: readonly Candidate[], place: LogPlace): Promise<Node[]> {
-    const nodes: Node[] = [];
-    let worker: WorkerClient | undefined;
-    let taken = 0;
-    try {
-      while (taken < candidates.length && nodes.length < PAGE_ROWS) {
-        const batch = candidates.slice(taken, (taken += PAGE_ROWS));
-        const unknown = batch.filter(
-          ({ file, modified }) => this.known.get(file)?.modified !== modified,
-        );
-        if (unknown.length > 0) {
-          worker ??= new WorkerClient({}, () => {});
-          const found = await worker.call(
-            "describe",
-            unknown.map(({ file }) => file),
-          );
-          unknown.forEach(({ file, modified }, at) =>
-            this.known.set(file, { modified, description: found[at] }),
-          );
-        }
-        for (const candidate of batch) {
-          const { description } = this.known.get(candidate.file) ?? {};
-          if (description) nodes.push(leaf(candidate, description, place));
-        }
-      }
-    } finally {
-      worker?.dispose();
-    }
-    const rest = candidates.slice(taken);
-    if (rest.length === 0) return nodes;
-    return [
-      ...nodes,
-      branch("Older", TreeItemCollapsibleState.Collapsed, () => this.page(rest, place)),
-    ];
-  }
+function nodesOf({ rows, older }: Page, place: LogPlace): Node[] {
+  const nodes = rows.map((row) => leaf(row, place));
+  if (!older) return nodes;
+  const children = async () => nodesOf(await older(), place);
+  return [...nodes, branch("Older", TreeItemCollapsibleState.Collapsed, children)];
 }
 
 function branch(label: string, state: TreeItemCollapsibleState, children: Node["children"]): Node {
   return Object.assign(new Node(label, state), { children });
 }
 
-/** A file in the workspace is known by its name. The tools name theirs by ids, so those go by what was asked. */
-function leaf(
-  { file, modified }: Candidate,
-  { format, opening }: Description,
-  place: LogPlace,
-): Node {
+function leaf({ file, label, detail, title }: LogRow, place: LogPlace): Node {
   const uri = Uri.file(file);
-  const age = formatAge(Date.now() - modified);
-  const isInWorkspace = place === WORKSPACE;
-  return Object.assign(new Node((!isInWorkspace && opening) || basename(file)), {
-    description: isInWorkspace && format ? `${age} · ${format}` : age,
-    tooltip: [opening, workspace.asRelativePath(uri)].filter(Boolean).join("\n"),
+  return Object.assign(new Node(label), {
+    // Titles repeat and rows move, so the selection holds on to this.
+    id: `${place.label} ${file}`,
+    description: detail,
+    tooltip: [title, workspace.asRelativePath(uri)].filter(Boolean).join("\n"),
     iconPath: new ThemeIcon("comment-discussion"),
     command: { command: "contextInspector.inspect", title: "Inspect Context", arguments: [uri] },
   });

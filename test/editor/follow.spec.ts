@@ -117,7 +117,13 @@ test("the activity bar lists the workspace's transcripts, and the user's own on 
     /go/,
     /Gemini CLI/,
     /go/,
+    /pi/,
+    /none found/,
+    /Copilot CLI/,
+    /none found/,
   ]);
+  write(join(home, "projects/shop/c.jsonl"), asked("the newest task"), 0);
+  await expect(rows.nth(2)).toContainText("the newest task");
   await rows.filter({ hasText: "the older task" }).click();
   await expect(vscode.grid).toContainText("the older task");
   await vscode.command("View: Show Explorer");

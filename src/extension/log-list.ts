@@ -1,0 +1,88 @@
+/** The rows for one place's transcripts, newest first. A file is looked into only when its row is due. */
+import { stat } from "node:fs/promises";
+import { basename } from "node:path";
+import { formatAge } from "../base/wording";
+import type { Description } from "../protocol";
+import type { LogPlace } from "./log-places";
+
+/** Older transcripts are under a row of their own, and are looked into only when that is opened. */
+export const PAGE_ROWS = 100;
+
+export interface LogRow {
+  readonly file: string;
+  readonly label: string;
+  /** Said after the label, more faintly. */
+  readonly detail: string;
+  readonly title: string | undefined;
+}
+
+export interface Page {
+  readonly rows: readonly LogRow[];
+  readonly older?: () => Promise<Page>;
+}
+
+interface Candidate {
+  readonly file: string;
+  readonly modified: number;
+}
+
+export type Describe = (files: string[]) => Promise<readonly (Description | undefined)[]>;
+
+export class LogList {
+  private readonly known = new Map<string, { modified: number; description?: Description }>();
+
+  constructor(
+    readonly place: LogPlace,
+    private readonly describe: Describe,
+    private readonly now = Date.now,
+  ) {}
+
+  async newest(): Promise<Page> {
+    const candidates = await Promise.all(
+      (await this.place.files()).map((file) =>
+        stat(file).then(
+          ({ mtimeMs }) => [{ file, modified: mtimeMs }],
+          () => [],
+        ),
+      ),
+    );
+    return this.page(candidates.flat().sort((a, b) => b.modified - a.modified));
+  }
+
+  /** Takes candidates until a page of them have proved to be transcripts. */
+  private async page(candidates: readonly Candidate[]): Promise<Page> {
+    const rows: LogRow[] = [];
+    let taken = 0;
+    while (taken < candidates.length && rows.length < PAGE_ROWS) {
+      const batch = candidates.slice(taken, (taken += PAGE_ROWS));
+      await this.lookInto(
+        batch.filter(({ file, modified }) => this.known.get(file)?.modified !== modified),
+      );
+      rows.push(...batch.flatMap((candidate) => this.rowOf(candidate) ?? []));
+    }
+    const rest = candidates.slice(taken);
+    return { rows, older: rest.length > 0 ? () => this.page(rest) : undefined };
+  }
+
+  private async lookInto(candidates: readonly Candidate[]): Promise<void> {
+    if (candidates.length === 0) return;
+    const found = await this.describe(candidates.map(({ file }) => file));
+    candidates.forEach(({ file, modified }, at) =>
+      this.known.set(file, { modified, description: found[at] }),
+    );
+  }
+
+  private rowOf({ file, modified }: Candidate): LogRow | undefined {
+    const { description } = this.known.get(file) ?? {};
+    if (!description) return undefined;
+    const { format, opening: title } = description;
+    const age = formatAge(this.now() - modified);
+    const { hasOwnNames } = this.place;
+    return {
+      file,
+      label: (!hasOwnNames && title) || basename(file),
+      detail: [age, hasOwnNames && format].filter(Boolean).join(" · "),
+      title,
+    };
+  }
+}
