@@ -38,6 +38,7 @@ export class Conversations {
     };
     const earlier = conversation.last;
     const turn = conversation.follow(exchange, links, kept);
+    // That reply may have come from this prompt, in a log without responses.
     if (earlier?.reply) this.passed.set(earlier.reply.chain, conversation);
     return this.index(turn);
   }
@@ -88,7 +89,7 @@ export class Conversations {
   /** The run has changed its history, and kept the end of it. */
   private endingIn(links: readonly Link[]): Found | undefined {
     for (const [at, link] of [...links.entries()].reverse()) {
-      const turn = this.endings.get(pairOf(link)) ?? this.endings.get(`${link.key}`);
+      const turn = this.endings.get(pairOf(link)) ?? this.endings.get(aloneOf(link));
       if (isLatest(turn)) return { conversation: turn.conversation, kept: at + 1 };
     }
     return undefined;
@@ -125,12 +126,13 @@ export class Conversations {
     this.passed.set(reply.chain, conversation);
     const hasCalls = reply.said.parts.some(isCall);
     const lines = hasCalls ? [] : linesOf(reply);
-    if (hasCalls || lines.length > 0) this.endings.set(`${reply.key}`, turn);
+    if (hasCalls || lines.length > 0) this.endings.set(aloneOf(reply), turn);
     for (const line of lines) this.summaries.set(line, turn);
     return turn;
   }
 }
 
+const aloneOf = ({ key, detail }: Link) => `${key}: ${hashOf(detail)}`;
 const pairOf = ({ previous, key }: Link) => `${previous?.key} ${key}`;
 
 const linesOf = ({ said }: Link) =>

@@ -2,7 +2,6 @@
 import { InputError, within, type JsonPath, type Place } from "../base/error";
 import {
   asArray,
-  asNumber,
   asObject,
   asString,
   dig,
@@ -64,7 +63,7 @@ export function withCost(
   dollars: unknown,
   model?: unknown,
 ): InnerUsage | undefined {
-  const cost = asNumber(dollars) ?? 0;
+  const cost = Number(readText(dollars));
   return (
     usage && {
       ...usage,

@@ -3,6 +3,7 @@ import { within, type Place } from "../base/error";
 import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../base/json";
 import { TranscriptBuilder } from "../transcript/builder";
 import type { Dialect, Message, RequestFields, Utterance } from "../transcript/transcript";
+import { aiSdk } from "./ai-sdk";
 import { anthropicMessages } from "./anthropic-messages";
 import type { Exchange } from "./conversation";
 import { DIALECTS } from "./dialects";
@@ -18,6 +19,7 @@ import { tierOf } from "./usage";
 interface Api {
   readonly dialect: Dialect;
   readonly format: Format;
+  readonly promptKey: string;
   /** The messages of a response, if it is one of this API's. */
   readonly outputOf: (response: JsonObject) => readonly unknown[] | undefined;
 }
@@ -25,23 +27,32 @@ interface Api {
 const listed = (message: unknown) => (message ? [message] : undefined);
 
 const APIS: readonly Api[] = [
-  { dialect: "responses", format: openAiResponses, outputOf: ({ output }) => asArray(output) },
+  {
+    dialect: "responses",
+    format: openAiResponses,
+    promptKey: "input",
+    outputOf: ({ output }) => asArray(output),
+  },
   {
     dialect: "gemini",
     format: geminiContents,
+    promptKey: "contents",
     outputOf({ candidates }) {
       const content = asObject(dig(candidates, 0, "content"));
       return listed(content && { ...content, role: "model" });
     },
   },
+  { dialect: "ai-sdk", format: aiSdk, promptKey: "messages", outputOf: () => undefined },
   {
     dialect: "anthropic",
     format: anthropicMessages,
+    promptKey: "messages",
     outputOf: (response) => listed(response.role && response),
   },
   {
     dialect: "openai",
     format: openAiChat,
+    promptKey: "messages",
     outputOf: ({ choices }) => listed(dig(choices, 0, "message")),
   },
 ];
@@ -56,14 +67,12 @@ function bodyOf(message: unknown): unknown {
   return key ? decoded(dig(whole, key)) : whole;
 }
 
-const PROMPT_KEYS = ["messages", "input", "contents"];
-
 /** A batch's input has such bodies too, but its requests have nothing to do with each other. */
 export function isExchange(line: JsonObject): boolean {
   const isPair = requestIn(line) !== line && ("response" in line || "response_body" in line);
   if (!isPair && !("url" in line && "body" in line && !("custom_id" in line))) return false;
   const body = bodyOf(requestIn(line));
-  return PROMPT_KEYS.some((key) => dig(body, key) !== undefined);
+  return APIS.some(({ promptKey }) => dig(body, promptKey) !== undefined);
 }
 
 /** Whether it is a request that no model answers, such as for a count of tokens or for embeddings. */
@@ -83,6 +92,8 @@ export interface LoggedCall extends Exchange {
   readonly follows: string | undefined;
   /** The ids by which later calls may follow it. */
   readonly ids: readonly string[];
+  /** Its response is logged, but in no form that we know. */
+  readonly isUnread: boolean;
 }
 
 /** Undefined if the line has no request for a model. */
@@ -93,7 +104,7 @@ export function readCall({ value: line, place }: LogRecord): LoggedCall | undefi
   if (!body) return undefined;
   // Plain text reads the same in both chat formats, so the response has the first say.
   const api =
-    APIS.find((each) => each.outputOf(response) && PROMPT_KEYS.some((key) => key in body)) ??
+    APIS.find((each) => each.outputOf(response) && each.promptKey in body) ??
     APIS.find(({ format }) => format.document?.recognises(body));
   const document = api?.format.document;
   if (!api || !document || !("read" in document)) return undefined;
@@ -127,6 +138,7 @@ export function readCall({ value: line, place }: LogRecord): LoggedCall | undefi
     request: asked.request,
     follows,
     ids: [asString(response.id), conversation].flatMap((id) => id ?? []),
+    isUnread: Boolean(sent) && !hasFailed && !usage && !api.outputOf(response),
   };
 }
 

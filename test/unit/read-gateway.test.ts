@@ -51,6 +51,10 @@ describe("requests that have nothing to do with each other stay apart", () => {
     ["the same question", [first, exchange([go], two)]],
     ["the same examples", [exchange([...shots, go], one), exchange([...shots, on], two)]],
     ["the same short reply", [first, exchange([on, one, end], two)]],
+    [
+      "the same call",
+      [exchange([go], call("a")), exchange([on, call("b"), result("b", "found")], two)],
+    ],
     ["a file of requests", [first, second].map(({ request }) => ({ source: "s", request }))],
     [
       "a batch",
@@ -88,6 +92,18 @@ test("a call that failed is no cycle, and one that is made again abandons its fi
   ]);
   expect(viewsAsRecorded(run)).toEqual(["go", "go one on", "go one on", "go one on two end"]);
   expect([others, [...run.skipped]]).toEqual([[], [["failed call", 1]]]);
+});
+
+test("a response of an unknown form is noted, and a log with no request that can be read says why", () => {
+  const [run] = runsIn([{ ...first, response: { answer: "one" } }, second]);
+  expect([viewsAsRecorded(run), [...run.skipped]]).toEqual([
+    ["go", "go one on"],
+    [["response of an unknown form", 1]],
+  ]);
+  const bad = exchange([{ role: "robot" }], one);
+  expect(() => runsIn([bad, bad])).toThrow(
+    'log:1: request.messages[0]: this message has the role "robot"',
+  );
 });
 
 test("the system prompt and the tools may change", () => {
