@@ -1,5 +1,5 @@
 // Builds every bundle into dist/. --debug adds source maps; --watch also rebuilds on change.
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { context } from "esbuild";
 import { tsImport } from "tsx/esm/api";
 import ts from "typescript";
@@ -40,12 +40,17 @@ const bundles = [
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
-for (const file of [
-  "lite/tiktoken_bg.wasm",
-  "encoders/o200k_base.json",
-  "encoders/cl100k_base.json",
-]) {
-  copyFileSync(`node_modules/tiktoken/${file}`, `dist/${file.split("/")[1]}`);
+const { indexVocabulary } = await tsImport("./src/tokens/vocabulary.ts", import.meta.url);
+const inputs = [];
+for (const encoding of ["o200k_base", "cl100k_base"]) {
+  const file = `node_modules/tiktoken/encoders/${encoding}.json`;
+  const { bpe_ranks, pat_str } = JSON.parse(readFileSync(file, "utf8"));
+  // A marker and the first rank, then each token in base64.
+  const [, , ...tokens] = bpe_ranks.trim().split(" ");
+  const { slots } = indexVocabulary(tokens.map((token) => Buffer.from(token, "base64")));
+  writeFileSync(`dist/${encoding}.bin`, slots);
+  writeFileSync(`dist/${encoding}.txt`, pat_str);
+  inputs.push(file);
 }
 const { policyJsonSchema } = await tsImport("./src/policy/schema.ts", import.meta.url);
 writeFileSync("dist/policy.schema.json", JSON.stringify(policyJsonSchema(), null, 2));
@@ -62,7 +67,6 @@ for (const name of ["index", "api", "base/error"]) {
   writeFileSync(`dist/${name}.d.ts`, outputText);
 }
 
-const inputs = [];
 for (const build of await Promise.all(bundles.map((options) => context(options)))) {
   inputs.push(...Object.keys((await build.rebuild()).metafile.inputs));
   await (watch ? build.watch() : build.dispose());

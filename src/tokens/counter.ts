@@ -1,8 +1,8 @@
-import { CountTable } from "./count-table";
+import { FIRST_HIGH, FIRST_LOW, HashTable, nextHigh, nextLow } from "./hash-table";
 
 export type CountTokens = (text: string) => number;
 
-/** tiktoken takes quadratic time on an unbroken run, so runs are cut, at about a token a cut. */
+/** Encoding takes quadratic time on an unbroken run, so runs are cut, at about a token a cut. */
 const LONGEST_RUN = 512;
 const LONG_RUN = new RegExp(
   String.raw`[\p{L}\p{M}]{${LONGEST_RUN}}|\s{${LONGEST_RUN}}|[^\s\p{L}\p{N}]{${LONGEST_RUN}}`,
@@ -43,26 +43,9 @@ function isCut(previous: Kind, next: Kind): boolean {
 
 const CUTS = Uint8Array.from({ length: 64 }, (_, pair) => Number(isCut(pair >> 3, pair & 7)));
 
-/**
- * Counts as `encode` does, but faster: text is cut where no token can cross, and each piece is
- * counted once. Given the encoding's own `pattern`, a new piece is split by that first, since most
- * of its words have been seen before.
- */
-export function createCounter(encode: CountTokens, pattern?: string): CountTokens {
-  const known = new CountTable();
-
-  // JavaScript has no group that ignores case, and agrees on \s only within ASCII.
-  const anyCase = (_: string, choices: string) =>
-    `(?:${choices.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`)})`;
-  const word = pattern && new RegExp(pattern.replace(/\(\?i:([^)]*)\)/g, anyCase), "gu");
-
-  function countNewPiece(piece: string): number {
-    if (piece.length > LONGEST_RUN) return countLongPiece(piece);
-    const words = word && !/[^\0-\x7f]/.test(piece) ? piece.match(word) : null;
-    return words && words.length > 1
-      ? words.reduce((tokens, each) => tokens + count(each), 0)
-      : encode(piece);
-  }
+/** Counts as `encode` does, but faster: text is cut where no token can cross, and each piece is counted once. */
+export function createCounter(encode: CountTokens): CountTokens {
+  const known = new HashTable();
 
   function countLongPiece(piece: string): number {
     let tokens = 0;
@@ -75,7 +58,7 @@ export function createCounter(encode: CountTokens, pattern?: string): CountToken
   }
 
   function learn(piece: string, high: number, low: number): number {
-    const tokens = countNewPiece(piece);
+    const tokens = piece.length > LONGEST_RUN ? countLongPiece(piece) : encode(piece);
     known.set(high, low, tokens);
     return tokens;
   }
@@ -83,15 +66,14 @@ export function createCounter(encode: CountTokens, pattern?: string): CountToken
   function count(text: string): number {
     let tokens = 0;
     for (let start = 0, at = 0; start < text.length; start = at) {
-      // Two unrelated multiplicative hashes, with the constants of FNV-1a and MurmurHash3.
-      let high = 0x811c9dc5 | 0;
-      let low = 0x1b873593;
+      let high = FIRST_HIGH;
+      let low = FIRST_LOW;
       for (let previous: number = Kind.Space; at < text.length; at++) {
         const code = text.charCodeAt(at);
         const kind = KINDS[code] ?? 0;
         if (CUTS[(previous << 3) | kind]) break;
-        high = Math.imul(high ^ code, 0x01000193);
-        low = Math.imul(((low << 13) | (low >>> 19)) + code, 0xcc9e2d51 | 0);
+        high = nextHigh(high, code);
+        low = nextLow(low, code);
         previous = kind;
       }
       tokens += known.get(high, low) || learn(text.slice(start, at), high, low);

@@ -1,28 +1,36 @@
-/** Each slot is a piece's two hashes and its count, padded so that none straddles a cache line. */
+/** Each slot is a key's two hashes and its number, padded so that none straddles a cache line. */
 const SLOT = 4;
 const FIRST_SLOTS = 1 << 14;
 /** 32 MB. When half of this is full, it starts afresh. */
 const MOST_SLOTS = 1 << 21;
 
+// Two unrelated multiplicative hashes, with the constants of FNV-1a and MurmurHash3.
+export const FIRST_HIGH = 0x811c9dc5 | 0;
+export const FIRST_LOW = 0x1b873593;
+export const nextHigh = (high: number, code: number) => Math.imul(high ^ code, 0x01000193);
+export const nextLow = (low: number, code: number) =>
+  Math.imul(((low << 13) | (low >>> 19)) + code, 0xcc9e2d51 | 0);
+
 /**
- * The counts of pieces of text, by a 64-bit hash of each. A `Map` would need every piece cut out
- * as a string, and is several times slower.
+ * Positive numbers by a 64-bit hash of a piece of text. A `Map` would need every piece cut out as a
+ * string, is several times slower, and cannot be read from a file as it is.
  */
-export class CountTable {
-  private slots = new Int32Array(FIRST_SLOTS * SLOT);
+export class HashTable {
   private used = 0;
+
+  constructor(public slots: Int32Array = new Int32Array(FIRST_SLOTS * SLOT)) {}
 
   /** 0 for a piece that is not known. */
   get(high: number, low: number): number {
     return this.slots[this.find(high, low) + 2] ?? 0;
   }
 
-  set(high: number, low: number, count: number): void {
+  set(high: number, low: number, value: number): void {
     if (++this.used * 2 * SLOT > this.slots.length) this.grow();
     const at = this.find(high, low);
     this.slots[at] = high;
     this.slots[at + 1] = low;
-    this.slots[at + 2] = count;
+    this.slots[at + 2] = value;
   }
 
   /** Where the piece is, or the empty slot where it would go. */
@@ -41,8 +49,8 @@ export class CountTable {
     if (old.length === MOST_SLOTS * SLOT) return void old.fill(0);
     this.slots = new Int32Array(old.length * 2);
     for (let at = 0; at < old.length; at += SLOT) {
-      const count = old[at + 2];
-      if (count) this.set(old[at] ?? 0, old[at + 1] ?? 0, count);
+      const value = old[at + 2];
+      if (value) this.set(old[at] ?? 0, old[at + 1] ?? 0, value);
     }
   }
 }
