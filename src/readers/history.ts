@@ -29,5 +29,12 @@ export function billAside(
 ): void {
   if (!aside) return;
   const cycle = builder.cycles.findLast((each) => each.agent === agent && each.usage);
-  if (cycle?.usage) cycle.usage = { ...cycle.usage, inner: [...(cycle.usage.inner ?? []), aside] };
+  if (!cycle?.usage) return;
+  // A call's own cost covers all that it was billed for.
+  const { inner = [], cost } = cycle.usage;
+  cycle.usage = {
+    ...cycle.usage,
+    inner: [...inner, aside],
+    cost: cost && cost + (aside.cost ?? 0),
+  };
 }

@@ -40,7 +40,7 @@ test("usage includes cached tokens and has pi's cost, and a summary is billed wi
   expect(readLines(LINES.pi).cycles[3].usage).toMatchObject({
     inputTokens: 100,
     cacheReadTokens: 10,
-    cost: 0.25,
+    cost: 0.5,
     inner: [{ inputTokens: 50, cost: 0.25 }],
   });
 });
