@@ -1,12 +1,10 @@
 /** When an agent could see some text, and what took it away. */
-import { stringifyJson } from "../base/json";
-import { remember } from "../base/remember";
 import { formatCount, listOf } from "../base/wording";
 import type { ChangeRule, Departure, Entry } from "../engine/lifetimes";
 import type { Replay } from "../engine/replay";
 import { messageAt } from "../engine/view";
-import { textOf } from "../transcript/parts";
-import type { ToolDefinition, Utterance } from "../transcript/transcript";
+import type { Transcript } from "../transcript/transcript";
+import { exactly, type Finder } from "./finder";
 
 /** An unbroken stretch of the agent's calls. */
 export interface Sighting {
@@ -34,17 +32,17 @@ const LOSSES: Record<Loss, string> = {
   replaced: "what held it was replaced",
 };
 
-export function sightingsOf(text: string, { history, outcomes, agent, sizes }: Replay): Sighting[] {
-  // Arguments and many results are JSON, where the same text has its quotes escaped.
-  const forms = [...new Set([text, stringifyJson(text).slice(1, -1)])];
-  const contains = (whole: string) => forms.some((form) => whole.includes(form));
-  const holds = ({ parts }: Utterance) =>
-    parts.some((part) => contains(textOf(part)) || (part.kind === "call" && contains(part.tool)));
+/** Plain text is looked for exactly. */
+export function sightingsOf(
+  sought: string | Finder,
+  { history, outcomes, agent, sizes }: Replay,
+): Sighting[] {
+  const { inText, inMessage, inTools } = typeof sought === "string" ? exactly(sought) : sought;
   const spans: { from: number; until: number; rule: Loss; entry?: Entry }[] = [];
 
   for (const entry of [...history.sent, ...history.inserted.flatMap(({ entries }) => entries)]) {
     const { unit, changes, message, source } = entry;
-    const heldAtFirst = holds(message);
+    const heldAtFirst = inMessage(message);
     const ends = [
       ...changes,
       {
@@ -54,15 +52,12 @@ export function sightingsOf(text: string, { history, outcomes, agent, sizes }: R
     ];
     ends.forEach(({ step: until, rule }, at) => {
       const from = ends[at - 1]?.step ?? unit.from;
-      if (until > from && (at === 0 ? heldAtFirst : holds(messageAt(entry, from, sizes))))
+      if (until > from && (at === 0 ? heldAtFirst : inMessage(messageAt(entry, from, sizes))))
         spans.push({ from, until, rule, entry });
     });
   }
-  const inTools = remember((tools: readonly ToolDefinition[]) =>
-    tools.some(({ raw }) => contains(stringifyJson(raw))),
-  );
   outcomes.forEach(({ call }, step) => {
-    if (inTools(call.tools) || contains(agent.cycles[step]?.sent?.retrieved ?? ""))
+    if (inTools(call.tools) || inText(agent.cycles[step]?.sent?.retrieved ?? ""))
       spans.push({ from: step, until: step + 1, rule: "replaced" });
   });
 
@@ -83,24 +78,61 @@ export function sightingsOf(text: string, { history, outcomes, agent, sizes }: R
   }));
 }
 
-const MOST_RANGES_NAMED = 4;
+/** Where a log holds some text, whether or not any agent was sent it. */
+export interface Occurrences {
+  /** Indexes of messages. */
+  messages: number[];
+  inTools: boolean;
+}
+
+export function occurrencesOf(
+  finder: Finder,
+  { messages, agents, cycles }: Transcript,
+): Occurrences {
+  return {
+    messages: messages.filter(finder.inMessage).map(({ index }) => index),
+    inTools: [...agents, ...cycles].some(({ tools }) => tools && finder.inTools(tools)),
+  };
+}
+
+/** Why an agent has no sightings. */
+export function describeAbsence({ messages: [first], inTools }: Occurrences): string {
+  if (first === undefined && !inTools) return "not in this log";
+  const place = first === undefined ? "a tool's definition" : `message ${formatCount(first + 1)}`;
+  return `never sent, though the log has it in ${place}`;
+}
 
 export function describeSightings(sightings: readonly Sighting[]): string {
-  if (sightings.length === 0) return "never visible";
+  const last = sightings.at(-1);
+  if (!last) return "never visible";
+  const ending = last.end ? describeEnd(last.end) : "it stays to the end";
+  return `visible in cycles ${describeRanges(sightings)}; ${ending}`;
+}
+
+/** The answer for the agent's latest view at one cycle, and then for the whole run. */
+export function describeSightingsAt(sightings: readonly Sighting[], cycle: number): string {
+  const latest = sightings.findLast(({ from }) => from <= cycle);
+  const now = `cycle ${formatCount(cycle)}`;
+  const answer = !latest
+    ? `not sent yet at ${now}`
+    : latest.end && latest.end.cycle <= cycle
+      ? `not in view at ${now}: ${describeEnd(latest.end)}`
+      : `in view at ${now}`;
+  return `${answer}. Visible in cycles ${describeRanges(sightings)}`;
+}
+
+function describeEnd({ cycle, rule, message }: Required<Sighting>["end"]): string {
+  const where = message ? ` (message ${formatCount(message)})` : "";
+  return `at cycle ${formatCount(cycle)} ${LOSSES[rule]}${where}`;
+}
+
+const MOST_RANGES_NAMED = 4;
+
+function describeRanges(sightings: readonly Sighting[]): string {
   const ranges = sightings.map(({ from, to }) =>
     from === to ? formatCount(from) : `${formatCount(from)}–${formatCount(to)}`,
   );
-  const named =
-    ranges.length > MOST_RANGES_NAMED
-      ? [
-          ...ranges.slice(0, MOST_RANGES_NAMED - 1),
-          `${ranges.length - MOST_RANGES_NAMED + 1} more stretches`,
-        ]
-      : ranges;
-  const { end } = sightings.findLast((sighting) => sighting.end) ?? {};
-  const where = end?.message ? ` (message ${formatCount(end.message)})` : "";
-  const ending = end
-    ? `at cycle ${formatCount(end.cycle)} ${LOSSES[end.rule]}${where}`
-    : "it stays to the end";
-  return `visible in cycles ${listOf(named)}; ${ending}`;
+  if (ranges.length <= MOST_RANGES_NAMED) return listOf(ranges);
+  const named = ranges.slice(0, MOST_RANGES_NAMED - 1);
+  return listOf([...named, `${ranges.length - named.length} more stretches`]);
 }

@@ -1,4 +1,10 @@
-import { describeSightings, sightingsOf } from "../analysis/visibility";
+import { loosely } from "../analysis/finder";
+import {
+  describeAbsence,
+  describeSightings,
+  occurrencesOf,
+  sightingsOf,
+} from "../analysis/visibility";
 import { open, type CommonOptions } from "./open";
 import { printJson, printLines } from "./terminal";
 
@@ -6,14 +12,21 @@ export function findCommand(
   file: string,
   options: CommonOptions & { text: string; json?: boolean },
 ): void {
-  const found = open(file, options).agents.map(({ name, replay }) => ({
+  const opened = open(file, options);
+  const finder = loosely(options.text);
+  const found = opened.agents.map(({ name, replay }) => ({
     name,
-    sightings: sightingsOf(options.text, replay),
+    sightings: sightingsOf(finder, replay),
   }));
-  if (!options.json)
+  if (!options.json) {
+    const absence = describeAbsence(occurrencesOf(finder, opened.session.transcript));
     return printLines(
-      found.map(({ name, sightings }) => `${name}: ${describeSightings(sightings)}.`),
+      found.map(
+        ({ name, sightings }) =>
+          `${name}: ${sightings.length > 0 ? describeSightings(sightings) : absence}.`,
+      ),
     );
+  }
   const agents = found.map(({ name, sightings }) => ({
     name,
     visible: sightings.map(({ from, to }) => [from, to]),
