@@ -1,9 +1,9 @@
 /** The settings that tuning may turn, and the values that it tries for each. */
-import { isObject } from "../base/json";
+import { isObject, omit } from "../base/json";
 import type { Random } from "../base/random";
 import type { PolicyEdit } from "../policy/edits";
 import { DEFAULT_TRIM, isManaged, type Settings } from "../policy/presets";
-import { settingsFor } from "../policy/resolve";
+import { sectionFor, settingsFor } from "../policy/resolve";
 import type { AgentPolicy, Policy, Strategy } from "../policy/schema";
 
 export interface Knobs {
@@ -62,11 +62,12 @@ export function turn(knobs: Knobs, tools: readonly string[], { pick }: Random): 
   return { ...knobs, ...pick(turns)() };
 }
 
+const TRIM_KNOBS = ["afterCycles", "batch", "above"];
 const TUNED_KEYS = ["extends", "strategy", "rolling", "trim", "maxResultTokens"];
 
 /**
  * The edits that set these knobs: for one agent, or for all and in each section that would hide
- * them. Tools that the user never trims count as protections, and stay so.
+ * them. What else the user wrote under `trim`, such as the rules for tools, stays as it is.
  */
 export function editsFor(knobs: Knobs, policy: Policy, agent?: string): PolicyEdit[] {
   const hiding = Object.entries(policy.agents ?? {}).filter(
@@ -75,27 +76,22 @@ export function editsFor(knobs: Knobs, policy: Policy, agent?: string): PolicyEd
   return (agent === undefined ? [undefined, ...hiding.map(([name]) => name)] : [agent]).flatMap(
     (name) => {
       const { trim, maxResultTokens } = settingsFor(policy, name);
-      const { placeholder, arguments: args, tools: rules } = trim || DEFAULT_TRIM;
+      const written = (name === undefined ? policy : sectionFor(policy, name))?.trim || {};
       const { strategy, afterCycles, batch, above, cap, high, low } = knobs;
-      const tuned = Object.entries(knobs.tools).map(
-        ([tool, depth]) => [tool, depth > 0 && { afterCycles: depth, batch }] as const,
-      );
-      const tools = Object.fromEntries([
-        ...tuned,
-        ...Object.entries(rules).filter(([, rule]) => rule === false),
-      ]);
+      const tuned = Object.entries(knobs.tools)
+        .filter(([tool]) => !trim || !Object.hasOwn(trim.tools, tool))
+        .map(([tool, depth]) => [tool, depth > 0 && { afterCycles: depth, batch }] as const);
+      const tools = { ...written.tools, ...Object.fromEntries(tuned) };
+      // `false` would take the place of those too.
+      const off = Object.keys(omit(written, TRIM_KNOBS)).length > 0 && written;
       const settings: AgentPolicy = {
         strategy,
         rolling: { high, low },
         maxResultTokens: cap ?? (agent === undefined ? undefined : maxResultTokens),
-        trim: afterCycles > 0 && {
-          afterCycles,
-          batch,
-          above,
-          ...(placeholder !== DEFAULT_TRIM.placeholder && { placeholder }),
-          ...(args && { arguments: args }),
-          ...(Object.keys(tools).length > 0 && { tools }),
-        },
+        trim:
+          afterCycles > 0
+            ? { ...written, afterCycles, batch, above, ...(tuned.length > 0 && { tools }) }
+            : off,
       };
       return Object.entries(settings).map(([key, value]) => ({
         path: name === undefined ? [key] : ["agents", name, key],
