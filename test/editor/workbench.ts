@@ -1,5 +1,5 @@
 /** A real VS Code with the packaged extension installed, under whichever launcher is at hand. */
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { _electron, chromium, expect } from "@playwright/test";
@@ -14,6 +14,8 @@ import { createProfile } from "../../scripts/editor/profile";
 import { provideEditor } from "../../scripts/editor/provide";
 
 const VIEWPORT = { width: 1500, height: 950 };
+/** A file that the inspector offers to open, and that starts no extension as text. */
+const PROBE = "probe.traj";
 
 export function scratchFolder(settings = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "context-inspector-")));
@@ -21,7 +23,8 @@ export function scratchFolder(settings = {}) {
   mkdirSync(workspace);
   const profile = createProfile(folder, {
     "workbench.colorTheme": "Default Dark Modern",
-    "files.autoSave": "off",
+    "files.autoSave": "afterDelay",
+    "files.autoSaveDelay": 100,
     "files.simpleDialog.enable": true,
     // VS Code gives a webview its focus back after a delay, which can close what opened meanwhile.
     "workbench.quickOpen.closeOnFocusLost": false,
@@ -77,6 +80,7 @@ export async function openWorkbench(prepare, settings = {}) {
   const home = join(scratch.folder, "home");
   for (const name of ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"])
     process.env[name] = home;
+  writeFileSync(join(scratch.workspace, PROBE), "");
   prepare(scratch.workspace);
   const { page, stop } = await launch(await provideEditor(), scratch);
 
@@ -106,10 +110,20 @@ export async function openWorkbench(prepare, settings = {}) {
     inspector: page.frameLocator("iframe.webview:visible").frameLocator("#active-frame"),
     command: async (title) => (await offer(`>${title}`, title)).click(),
     openFile: async (name) => (await offer(name, name)).click(),
+    /**
+     * Our commands are offered before our editors are, since VS Code sets custom editors up only
+     * when it is idle. A transcript that is opened in between lands in the text editor.
+     */
     async untilReady() {
-      // In full, or "Developer: Inspect Context Keys" would pass for it.
-      await offer(">Context Inspector: Inspect Context", "Context Inspector: Inspect Context");
+      await workbench.openFile(PROBE);
+      await expect(page.getByRole("tab", { name: PROBE })).toBeVisible();
+      await expect(async () => {
+        await page.keyboard.press("Escape");
+        await workbench.command("View: Reopen Editor With...");
+        await expect(choice("Context Inspector (any log)")).toBeVisible({ timeout: 2000 });
+      }).toPass({ timeout: 60_000 });
       await page.keyboard.press("Escape");
+      await workbench.command("View: Close All Editor Groups");
     },
     close: () => stop().finally(scratch.remove),
   };
