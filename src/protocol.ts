@@ -7,9 +7,9 @@ import type { ToolReport } from "./analysis/tool-report";
 import type { Finding } from "./analysis/finding";
 import type { Loss } from "./analysis/lost";
 import type { Tuning } from "./analysis/tuning";
-import type { Sighting } from "./analysis/visibility";
+import type { Occurrences, Sighting } from "./analysis/visibility";
 import type { Place } from "./base/error";
-import type { PolicyEdit } from "./policy/edits";
+import type { PolicyChange } from "./policy/changes";
 import type { Settings } from "./policy/presets";
 import type { Policy } from "./policy/schema";
 import type { Chart, Column, Detail, Frame, FrameQuery, Position, RowId } from "./screen";
@@ -22,7 +22,7 @@ export interface Queries {
   frame(query: FrameQuery): Frame;
   detail(row: RowId, position: Position): Detail;
   charts(columns: string[]): Chart[];
-  search(text: string, columns: string[]): { column: string; sightings: Sighting[] }[];
+  search(text: string, columns: string[]): Found;
   tools(column: string): ToolReport;
   /** A window small enough for the column to burst, if there is one. */
   squeeze(column: string): number | undefined;
@@ -37,24 +37,36 @@ export interface WorkerApi extends Queries {
   runTitles(): readonly string[];
   /** For each file, undefined if it is no transcript. */
   describe(files: string[]): (Description | undefined)[];
-  /** Has a model write the column's summaries, and returns all that are worth keeping. */
-  writeSummaries(
-    column: string,
-    summariser: { model: string; inputTokens: number },
-  ): Promise<StoredSummaries>;
-  /** The column's view as a request body: the text that the command `view` prints. */
-  request(column: string, cycle: number, dialect: Dialect): string;
+  /** Has a model write the column's summaries. Throws at the first that fails. */
+  writeSummaries(column: string, summariser: { model: string; inputTokens: number }): Promise<void>;
+  request(query: RequestQuery): RequestBody;
   /** With no file, `policyFile` is the name of the preset that the text started from. */
-  preview(policyText: string, policyFile: string): Preview;
+  preview(policyText: string, policyFile: string): Preview & { faults: PolicyFault[] };
   previewLastValid(): Preview;
   /** Works on the findings for a moment. Undefined until they are done. */
   review(): Review | undefined;
   /** Starts or continues a search for better policies, for a moment. */
-  tune(starts: boolean): { result?: Tuning; share: number };
+  tune(starts: boolean): { tried: number; share: number };
   locate(messageIndex: number): Place;
   /** All the text of a row: as its detail has it, or as one column is sent it. */
   textOf(row: RowId, position: Position, sentTo?: string): string;
 }
+
+export interface Found extends Occurrences {
+  text: string;
+  columns: { column: string; sightings: Sighting[] }[];
+}
+
+export interface RequestQuery {
+  column: string;
+  cycle: number;
+  dialect: Dialect;
+  /** Named in place of the column's own. */
+  model?: string;
+}
+
+/** The text that the command `view` prints. There is none while it lacks a model of that provider. */
+export type RequestBody = { text: string } | { text?: undefined; unfitModel: string | undefined };
 
 export interface Description {
   format?: string;
@@ -84,6 +96,7 @@ export interface SummaryHostApi {
   /** The model's answer, or null once the user has cancelled. */
   complete(prompt: string): string | null;
   progress(cycle: number, share: number): void;
+  keep(key: string, summary: Summary): void;
 }
 
 /** By a hash of what each summarises. */
@@ -96,13 +109,13 @@ export interface HostApi extends Queries {
   cancel(): void;
   pickRun(): void;
   /** The rows that are on screen come back with the new state, which saves a round trip. */
-  editPolicy(edits: readonly PolicyEdit[], onScreen?: FrameQuery): void;
+  editPolicy(changes: readonly PolicyChange[], onScreen?: FrameQuery): void;
   savePolicy(): void;
   revertPolicy(): void;
   pickPolicy(): void;
-  showPolicyFile(): void;
+  showPolicyFile(place?: Place): void;
   askForCycle(): void;
-  tune(): Tuning | undefined;
+  tune(): void;
   copy(text: string): void;
   copyRequest(column: string, cycle: number): void;
   writeSummaries(column: string): void;
@@ -131,6 +144,8 @@ export interface PageApi {
   showReview(review: Review): void;
   step(command: StepCommand): void;
   goTo(cycle: number): void;
+  /** Saves the policy, with what is still being typed in the panel. */
+  save(): void;
   /** A palette command for the column that the page has in focus. */
   forFocusedColumn(command: ColumnCommand): void;
 }
@@ -147,16 +162,22 @@ export type InspectorState =
       fault?: string;
       policy: PolicyStatus;
       preview: Preview;
+      isTuning: boolean;
       onScreen?: { query: FrameQuery; frame: Frame };
     };
 
 export interface Review {
+  /** The one that it is about. */
+  policy: Policy;
   findings: Finding[];
   comparisons: Comparison[];
   losses: { column: string; losses: Loss[] }[];
 }
 
 export interface TranscriptInfo {
+  /** It stays the same as a run grows, and differs for another run. */
+  identity: string;
+  title?: string;
   format: string;
   messageCount: number;
   cycleCount: number;
@@ -165,26 +186,37 @@ export interface TranscriptInfo {
   /** The first few, each with its place. */
   problems: string[];
   skipped?: string;
-  /** Where its file holds several. */
-  run?: { number: number; count: number };
+  unfinishedLine?: number;
+  /** Where its file holds several. `passedOver` says why this is not the one that was asked for. */
+  run?: { number: number; count: number; passedOver?: string };
 }
 
 export interface PolicyStatus {
   name: string;
-  isFile: boolean;
+  /** Absent for a preset. */
+  file?: string;
   /** There is no file, and the user has neither chosen nor changed anything. */
   isDefault: boolean;
-  isDraft: boolean;
-  /** Its file has unsaved changes in an editor. */
-  isTypedIn: boolean;
-  /** Why the policy is invalid. The preview is then the last good one. */
-  error?: string;
+  isDirty: boolean;
+  /** If not, the preview is that of its text as it last could be read. */
+  isReadable: boolean;
+  faults: PolicyFault[];
 }
+
+/** A value with an error is left out of the preview. */
+export interface PolicyFault {
+  place: Place;
+  reason: string;
+  severity: "error" | "warning";
+}
+
+/** `previewed` counts among the points of the plot, and `cycleCount` is that of the run as searched. */
+export type Tuned = { tuning: Tuning; previewed: number; cycleCount: number } | "outdated";
 
 export interface Preview {
   policy: Policy;
   /** The settings that all agents start from. */
   shared: Settings;
   columns: Column[];
-  notices: string[];
+  tuned?: Tuned;
 }

@@ -65,9 +65,11 @@ export interface Position {
 export interface FrameQuery extends Position {
   /** The keys of the folds that are open, or "all" to fold nothing. */
   unfolded: string[] | "all";
-  /** The first row wanted, or "now" for those that lead up to the call. */
-  firstRow: number | "now";
+  /** The first row wanted; "now" for those that lead up to the call; or those around a message. */
+  firstRow: number | "now" | { message: number };
   rowsWanted: number;
+  /** The text whose matches are marked. */
+  search?: string;
 }
 
 export interface Frame extends Position {
@@ -82,6 +84,8 @@ export interface Frame extends Position {
   rowCount: number;
   /** The first row after the call. */
   nowRow: number;
+  /** The row of the message that was asked for, and the key of a fold that was opened to show it. */
+  sought?: { row: number; opened?: string };
   firstRow: number;
   rows: Row[];
 }
@@ -161,6 +165,8 @@ export interface Cell {
   wasTokens?: number;
   /** The change happened in this very cycle. */
   changed?: boolean;
+  /** How many of its messages hold the text searched for. */
+  matches?: number;
 }
 
 export interface Detail {

@@ -4,7 +4,9 @@ import type { Column } from "../src/protocol";
 /** More would be too narrow to read without the user asking for them. */
 const COLUMNS_BY_DEFAULT = 3;
 
-export const showsRecord = ({ settings }: Column) => settings.strategy === "recorded";
+/** Whether its views are those that were sent, so that the log's usage is true of it. */
+export const showsRecord = ({ kind, settings }: Column) =>
+  kind !== "what-if" && settings.strategy === "recorded" && settings.model === undefined;
 
 const ofKind = (kind: Column["kind"], { agent }: Column, all: readonly Column[]) =>
   all.find((column) => column.kind === kind && column.agent === agent);
@@ -18,14 +20,20 @@ export const isWhatIf = (column: Column, all: readonly Column[]) =>
   column.kind === "what-if" ||
   (column.kind === "agent" && ofKind("recorded", column, all) !== undefined);
 
-/** The first agent, each what-if with its original, and other agents if there is room. */
+/**
+ * The first agent, and each what-if with its original. Other agents join a single column while there
+ * is room; a pair is joined only by the record of a busier agent.
+ */
 export function defaultColumns(all: readonly Column[]): Column[] {
   const [first] = all;
   const own = all.filter(({ kind, agent }) => agent === first?.agent && kind !== "what-if");
-  const hasRoom = own.length === 1 || first?.kind === "recorded";
-  const others = all
-    .filter((column) => hasRoom && column.kind === first?.kind && column !== first)
-    .slice(0, COLUMNS_BY_DEFAULT - own.length);
+  const peers = all.filter(({ kind }) => kind === first?.kind);
+  const others =
+    own.length === 1
+      ? peers.slice(0, COLUMNS_BY_DEFAULT)
+      : first?.kind === "recorded"
+        ? [defaultFocus(peers, true)]
+        : [];
   const compared = all
     .filter(({ kind }) => kind === "what-if")
     .flatMap((column) => [column, ofKind("agent", column, all)]);

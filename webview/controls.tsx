@@ -72,10 +72,12 @@ export function Link({ children, ...props }: ButtonProps & { children: Component
 
 export function Checkbox({
   checked,
+  disabled,
   onChange,
   children,
 }: {
   checked: boolean;
+  disabled?: boolean;
   onChange: (checked: boolean) => void;
   children: ComponentChildren;
 }) {
@@ -84,7 +86,7 @@ export function Checkbox({
   shown.current = checked;
   const onchange = (event: Event) =>
     fieldOf(event).checked !== shown.current && onChange(fieldOf(event).checked);
-  return toolkit("checkbox", { checked, onchange }, children);
+  return toolkit("checkbox", { checked, disabled, onchange }, children);
 }
 
 interface SelectProps<Value extends string> {
@@ -132,6 +134,13 @@ export function TextField({ label, value, placeholder, onCommit }: TextFieldProp
     setCommits(commits + 1);
   };
   return toolkit("text-field", { ref, placeholder, onchange }, label);
+}
+
+/** Commits the field that is being typed in, as leaving it would. */
+export function commitTyping(): void {
+  const field = document.activeElement?.shadowRoot?.querySelector("input");
+  field?.blur();
+  field?.focus();
 }
 
 interface SliderProps {

@@ -2,11 +2,12 @@ import "@vscode/codicons/dist/codicon.css";
 import "uplot/dist/uPlot.min.css";
 import "./styles/index.css";
 import { render } from "preact";
-import { act, connect } from "./host";
+import { act, connect, reportFailure } from "./host";
 import { handleKey } from "./keys";
 import { Notices } from "./notices";
+import { savePolicy } from "./policy/draft";
 import { PolicyPanel } from "./policy/panel";
-import { focusedColumn, inspector } from "./state/inspector";
+import { focusedColumn, inspector, show } from "./state/inspector";
 import { panelOpen } from "./state/panel";
 import { review } from "./state/review";
 import { cycle, goTo, step } from "./state/stepping";
@@ -39,10 +40,11 @@ render(
 );
 document.addEventListener("keydown", handleKey);
 connect({
-  show: (state) => (inspector.value = state),
+  show,
   showReview: (latest) => (review.value = latest),
   step,
   goTo,
+  save: () => void savePolicy().catch(reportFailure),
   forFocusedColumn: (command) =>
     focusedColumn.value && act(command, focusedColumn.value.name, cycle.value),
 });

@@ -1,20 +1,30 @@
 import type { ComponentChildren } from "preact";
+import { formatPlace } from "../src/base/error";
 import { formatCount, plural } from "../src/base/wording";
+import type { PolicyStatus, TranscriptInfo } from "../src/protocol";
 import { Icon, Link } from "./controls";
 import { act, failure } from "./host";
 import { ready } from "./state/inspector";
+import { keptForRun } from "./state/kept";
 
-export function Notice({
-  level,
-  children,
-}: {
+const dismissed = keptForRun<string[]>("dismissed", []);
+
+interface NoticeProps {
   level: "error" | "warning" | "info";
+  /** With this it can be dismissed, and stays so for as long as this is the same. */
+  about?: string;
   children: ComponentChildren;
-}) {
+}
+
+export function Notice({ level, about, children }: NoticeProps) {
+  if (about && dismissed.value.includes(about)) return null;
   return (
     <div class={`notice ${level}`} role={level === "error" ? "alert" : undefined}>
       <Icon name={level} />
       <div>{children}</div>
+      {about && (
+        <Link onClick={() => (dismissed.value = [...dismissed.value, about])}>Dismiss</Link>
+      )}
     </div>
   );
 }
@@ -22,7 +32,7 @@ export function Notice({
 /** Faults in the transcript, the policy or the last action. */
 export function Notices() {
   if (!ready.value) return null;
-  const { transcript, fault, policy, preview } = ready.value;
+  const { transcript, fault, policy } = ready.value;
   return (
     <>
       {failure.value && (
@@ -35,34 +45,54 @@ export function Notices() {
           {fault} <span class="muted">Showing it as it last was.</span>
         </Notice>
       )}
-      {transcript.run && (
+      <PolicyNotices {...policy} />
+      <TranscriptNotices {...transcript} />
+    </>
+  );
+}
+
+function PolicyNotices({ name, file = name, faults, isReadable }: PolicyStatus) {
+  const consequence = isReadable
+    ? "The preview does without that value."
+    : "Showing the last valid policy.";
+  return faults.map(({ place, reason, severity }, at) => (
+    <Notice key={at} level={severity} about={severity === "warning" ? reason : undefined}>
+      {/* The panel names the policy, so its folder is left out. */}
+      {formatPlace(place.file === file ? { ...place, file: name } : place)}: {reason}{" "}
+      {severity === "error" && <span class="muted">{consequence}</span>}{" "}
+      {file !== name && place.line && (
+        <Link onClick={() => act("showPolicyFile", place)}>Go to it</Link>
+      )}
+    </Notice>
+  ));
+}
+
+function TranscriptNotices({ run, problems, problemCount, unfinishedLine }: TranscriptInfo) {
+  return (
+    <>
+      {run && (
         <Notice level="info">
-          Run {formatCount(transcript.run.number)} of {formatCount(transcript.run.count)} in this
-          file. <Link onClick={() => act("pickRun")}>Choose a run…</Link>
+          Run {formatCount(run.number)} of {formatCount(run.count)} in this file. {run.passedOver}{" "}
+          <Link onClick={() => act("pickRun")}>Choose a run…</Link>
         </Notice>
       )}
-      {policy.error && (
-        <Notice level="error">
-          {policy.error} <span class="muted">Showing the last valid policy.</span>{" "}
-          {policy.isFile && <Link onClick={() => act("showPolicyFile")}>Go to the error</Link>}
-        </Notice>
-      )}
-      {preview.notices.map((notice) => (
-        <Notice key={notice} level="warning">
-          {notice}
-        </Notice>
-      ))}
-      {transcript.problemCount > 0 && (
-        <Notice level="warning">
+      {problemCount > 0 && (
+        <Notice level="warning" about={`${problemCount} problems`}>
           <details>
             <summary>
-              Reading this log met {plural(transcript.problemCount, "problem")}, so some of what was
-              sent may be missing.
+              Reading this log met {plural(problemCount, "problem")}, so some of what was sent may
+              be missing.
             </summary>
-            {transcript.problems.map((problem) => (
+            {problems.map((problem) => (
               <div key={problem}>{problem}</div>
             ))}
           </details>
+        </Notice>
+      )}
+      {unfinishedLine && (
+        <Notice level="info" about="unfinished line">
+          Line {formatCount(unfinishedLine)}, the last, is cut off or still being written, and is
+          not shown.
         </Notice>
       )}
     </>

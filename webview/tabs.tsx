@@ -30,10 +30,11 @@ export function TabBar() {
 /** On its own, so that a step does not render the whole page again. */
 export function TabContent() {
   const column = focusedColumn.value;
-  const name = ready.value ? tab.value : "Views";
+  const preview = ready.value?.preview;
+  const name = preview ? tab.value : "Views";
   if (name === "Findings") return <FindingsTab />;
-  if (name === "Compare") return <CompareTab />;
-  if (name === "Tools") return column ? <ToolsTab column={column} /> : null;
+  if (name === "Compare") return preview && <CompareTab preview={preview} />;
+  if (name === "Tools") return preview && column && <ToolsTab column={column} preview={preview} />;
   return (
     <>
       {frame.value && <Grid frame={frame.value} />}

@@ -4,10 +4,10 @@ import { IconButton, Link, TextField } from "./controls";
 import { reportFailure } from "./host";
 import { KEYS } from "./keys";
 import { DEPARTURE_NAMES } from "./labels";
+import { SearchBox } from "./search";
 import { folding, frame } from "./state/frame";
 import { chooseColumns, columns, focusedColumn, labelOf, shownColumns } from "./state/inspector";
 import { panelOpen, togglePanel } from "./state/panel";
-import { query } from "./state/search";
 import { cycle, cycleCount, destinationOf, goTo, playing, step } from "./state/stepping";
 
 const BUTTONS: [StepCommand, icon: string, label: string][] = [
@@ -45,14 +45,7 @@ export function Toolbar() {
         <span>of {formatCount(cycleCount.value)}</span>
       </div>
       {frame.value && <Happening frame={frame.value} />}
-      <input
-        type="search"
-        class="search"
-        aria-label="Search"
-        placeholder="Could the agent still see…"
-        value={query.value}
-        onInput={({ currentTarget }) => (query.value = currentTarget.value)}
-      />
+      <SearchBox />
       <div class="buttons">
         {columns.value.length > 1 && (
           <Link onClick={() => void chooseColumns().catch(reportFailure)}>

@@ -27,7 +27,7 @@ export interface ToolLine {
   before: ToolTokens;
   after: ToolTokens;
   /** `constant` is the value that every call had, if they all had one. */
-  parameters: { name: string; isBound: boolean; constant?: unknown }[];
+  parameters: { name: string; isBound: boolean; constant?: unknown; varies: boolean }[];
   /** `keptBy` is the path in `select` that keeps the field, where there is a `select`. */
   fields: (Field & { keptBy?: string })[];
 }
@@ -75,11 +75,12 @@ export function toolReport(before: Replay, after: Replay, estimates: Sizes): Too
       const declared = asObject(
         definitions.find((tool) => tool.name === name)?.parameters?.properties,
       );
-      const names = new Set(
-        [declared, ...use.calls.map(({ part }) => asObject(tryParseJson(part.args)))].flatMap(
-          (keys) => Object.keys(keys ?? {}),
-        ),
-      );
+      const given = use.calls.map(({ part }) => asObject(tryParseJson(part.args)));
+      const names = new Set([declared, ...given].flatMap((keys) => Object.keys(keys ?? {})));
+      const valuesOf = (key: string) =>
+        new Set(
+          given.flatMap((args) => (args?.[key] === undefined ? [] : [stringifyJson(args[key])])),
+        );
       return {
         name,
         calls: Math.max(use.calls.length, use.results.length),
@@ -89,6 +90,7 @@ export function toolReport(before: Replay, after: Replay, estimates: Sizes): Too
           name: key,
           isBound: boundBy(Object.keys(bind), [key]) !== undefined,
           constant: constants.get(key),
+          varies: valuesOf(key).size > 1,
         })),
         fields: fieldsOf(use, messages).map((field) => ({
           ...field,

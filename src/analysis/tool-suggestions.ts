@@ -39,14 +39,15 @@ function* suggestFor(
       edit: { path: [...path, "hide"], value: true },
     };
   }
-  for (const { name, isBound, constant } of calls >= FEWEST_CALLS ? parameters : []) {
+  for (const parameter of calls >= FEWEST_CALLS ? parameters : []) {
+    const { name, isBound, constant } = parameter;
     if (isBound || constant === undefined) continue;
     const message = `${name} is the same in all ${calls} calls to ${tool}.`;
     yield {
       kind: "constant-parameter",
       tool,
       message,
-      edit: { path: [...path, "bind", name], value: suggestedBinding(name, constant) },
+      edit: { path: [...path, "bind", name], value: suggestedBinding(parameter) },
     };
   }
   const used = fields.filter(({ isUsedLater }) => isUsedLater);

@@ -23,6 +23,23 @@ export async function copyRequest(
     title: `Copy the view of ${column} at cycle ${cycle} as a request to`,
   });
   if (!picked) return;
-  await env.clipboard.writeText(await worker.call("request", column, cycle, picked.dialect));
+  const query = { column, cycle, dialect: picked.dialect };
+  let body = await worker.call("request", query);
+  if (body.text === undefined) {
+    const model = await askForModel(picked.label, body.unfitModel);
+    if (model) body = await worker.call("request", { ...query, model });
+  }
+  if (body.text === undefined) return;
+  await env.clipboard.writeText(body.text);
   window.setStatusBarMessage(`Copied the ${picked.label} request`, 4000);
+}
+
+async function askForModel(format: string, unfit: string | undefined): Promise<string | undefined> {
+  const cause = unfit ? `${unfit} is not one of this provider's models` : "The log names no model";
+  const answer = await window.showInputBox({
+    title: `The model for the ${format} request`,
+    prompt: `${cause}. Which should the request name?`,
+    validateInput: (text) => (text.trim() ? undefined : "Type the name of a model."),
+  });
+  return answer?.trim();
 }

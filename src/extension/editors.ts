@@ -1,6 +1,7 @@
 import {
   commands,
   Disposable,
+  env,
   window,
   type CustomReadonlyEditorProvider,
   type ExtensionContext,
@@ -8,6 +9,7 @@ import {
 } from "vscode";
 import { Inspector } from "./inspector";
 import { inspectable } from "./origin";
+import type { Problems } from "./problems";
 import { Snapshots } from "./snapshots";
 
 /** Two editors, because only one priority can be declared for each. */
@@ -18,13 +20,14 @@ const OPTIONAL_EDITOR = "contextInspector.log";
 export class Editors implements Disposable {
   private readonly inspectors = new Set<Inspector>();
   private readonly registration: Disposable;
+  private readonly snapshots = new Snapshots();
 
-  constructor(context: ExtensionContext) {
-    const snapshots = new Snapshots();
+  constructor(context: ExtensionContext, problems: Problems) {
+    const { snapshots } = this;
     const provider: CustomReadonlyEditorProvider = {
       openCustomDocument: (uri) => ({ uri, dispose() {} }),
       resolveCustomEditor: ({ uri }, panel) => {
-        const inspector = new Inspector(uri, panel, context, snapshots);
+        const inspector = new Inspector(uri, panel, context, { snapshots, problems });
         this.inspectors.add(inspector);
         panel.onDidDispose(() => {
           this.inspectors.delete(inspector);
@@ -45,6 +48,12 @@ export class Editors implements Disposable {
   async open(uri: Uri): Promise<void> {
     const editor = /\.transcript\.jsonl?$/i.test(uri.path) ? DEFAULT_EDITOR : OPTIONAL_EDITOR;
     await commands.executeCommand("vscode.openWith", inspectable(uri), editor);
+  }
+
+  async openClipboard(): Promise<void> {
+    const text = await env.clipboard.readText();
+    if (text.trim()) await this.open(this.snapshots.add("Clipboard", text, { isLasting: true }));
+    else void window.showInformationMessage("The clipboard holds no text. Copy a request first.");
   }
 
   dispose(): void {

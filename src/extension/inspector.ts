@@ -8,19 +8,22 @@ import {
   type WebviewPanel,
 } from "vscode";
 import { Channel, type Handlers, type Packet } from "../base/channel";
-import { InputError, messageOf } from "../base/error";
+import { messageOf } from "../base/error";
 import { latestOnly } from "../base/latest-only";
 import type { FrameQuery, HostApi, InspectorState, PageApi, TranscriptInfo } from "../protocol";
+import { ChosenPolicy } from "./chosen-policy";
 import { copyRequest } from "./copy-request";
 import { load } from "./loader";
 import { askForCycle, pickColumns, pickRun, showDiff, showPlace, showText } from "./navigation";
 import { Origin } from "./origin";
 import { loadPage } from "./page";
-import { PolicyDraft } from "./policy-draft";
 import { nameOf, pickPolicy } from "./policy-files";
+import { previewPolicy } from "./preview";
+import type { Problems } from "./problems";
 import { Reviewer } from "./reviewer";
 import type { Snapshots } from "./snapshots";
 import { ModelSummaries } from "./summaries";
+import { tabName } from "./tab-name";
 import { tune } from "./tuning";
 import { WorkerClient } from "./worker-client";
 
@@ -28,7 +31,7 @@ import { WorkerClient } from "./worker-client";
 export class Inspector implements Disposable {
   state: InspectorState = { status: "reading" };
   readonly page: Channel<PageApi>;
-  readonly policy: PolicyDraft;
+  private readonly policy: ChosenPolicy;
   private readonly summaries: ModelSummaries;
   private readonly reviewer: Reviewer;
   private worker: WorkerClient;
@@ -36,23 +39,25 @@ export class Inspector implements Disposable {
   private readonly store: Memento;
   private reading: { transcript: TranscriptInfo; fault?: string } | undefined;
   private onScreen: FrameQuery | undefined;
-  private policyFault: InputError | undefined;
+  private readonly snapshots: Snapshots;
+  private isTuning = false;
 
   constructor(
     address: Uri,
     readonly panel: WebviewPanel,
     context: ExtensionContext,
-    private readonly snapshots: Snapshots,
+    { snapshots, problems }: { snapshots: Snapshots; problems: Problems },
   ) {
+    this.snapshots = snapshots;
     const { extensionUri, workspaceState } = context;
     this.origin = new Origin(address);
     this.store = workspaceState;
     const { uri } = this.origin;
     this.summaries = new ModelSummaries(uri, context);
     this.worker = this.startWorker();
-    this.policy = new PolicyDraft(uri, workspaceState, () => void this.refresh());
+    this.policy = new ChosenPolicy(uri, workspaceState, () => void this.refresh());
     this.page = new Channel((packet) => void panel.webview.postMessage(packet), this.handlers());
-    this.reviewer = new Reviewer(nameOf(uri), this.policy, (review) =>
+    this.reviewer = new Reviewer(nameOf(uri), problems, (review) =>
       this.page.notify("showReview", review),
     );
     panel.webview.onDidReceiveMessage((packet: Packet) => this.page.receive(packet));
@@ -71,20 +76,22 @@ export class Inspector implements Disposable {
   }
 
   async chooseRun(): Promise<void> {
-    const run = await pickRun(await this.worker.call("runTitles"), this.run);
-    if (!run || run === this.run) return;
+    if (!this.reading) return void window.showInformationMessage("No run of this file is open.");
+    const shown = this.reading.transcript.run?.number ?? 1;
+    const run = await pickRun(await this.worker.call("runTitles"), shown);
+    if (!run || run === shown) return;
     await this.store.update(this.runKey, run);
     this.reopen();
   }
 
-  async savePolicy(): Promise<void> {
-    await this.refresh();
-    if (this.policyFault) throw new Error(`The policy was not saved. ${this.policyFault.message}`);
-    await this.policy.save();
+  async revertPolicy(): Promise<void> {
+    await this.policy.revert();
+    this.panel.reveal();
   }
 
   dispose(): void {
     this.page.close(new Error("The inspector was closed."));
+    this.summaries.cancel();
     this.worker.dispose();
     this.policy.dispose();
     this.reviewer.dispose();
@@ -105,10 +112,14 @@ export class Inspector implements Disposable {
       detail: (row, position) => this.worker.call("detail", row, position),
       tools: (column) => this.worker.call("tools", column),
       search: (text, columns) => this.worker.call("search", text, columns),
-      tune: () => tune(this.worker),
+      tune: () => this.tune(),
       copy: (text) => env.clipboard.writeText(text),
       squeeze: (column) => this.worker.call("squeeze", column),
-      ready: () => this.show(this.state),
+      ready: () => {
+        this.show(this.state);
+        // A page that was hidden has forgotten its findings.
+        void this.refresh();
+      },
       reopen: async () => {
         // The fault may be in the run that was chosen, and the picker needs one that opens.
         if (!this.worker.isStopped) await this.store.update(this.runKey, undefined);
@@ -119,19 +130,16 @@ export class Inspector implements Disposable {
         this.show({ status: "cancelled" });
       },
       pickRun: () => this.chooseRun(),
-      editPolicy: (edits, onScreen) => {
+      editPolicy: (changes, onScreen) => {
         this.onScreen = onScreen;
-        this.policy.edit(edits);
+        this.policy.change(changes);
         return this.refresh();
       },
       savePolicy: () => this.savePolicy(),
-      revertPolicy: () => this.policy.revert(),
+      revertPolicy: () => this.revertPolicy(),
       pickPolicy: () => this.choosePolicy(),
-      showPolicyFile: () =>
-        this.policy.uri &&
-        showPlace(
-          this.policyFault?.place.line ? this.policyFault.place : { file: this.policy.uri.fsPath },
-        ),
+      showPolicyFile: (place) =>
+        this.policy.uri && showPlace(place ?? { file: this.policy.uri.fsPath }),
       askForCycle: () => this.goToCycle(),
       pickColumns,
       copyRequest: (column, cycle) => copyRequest(this.worker, column, cycle),
@@ -155,6 +163,7 @@ export class Inspector implements Disposable {
   }
 
   private reopen(): void {
+    this.summaries.cancel();
     this.worker.dispose();
     this.worker = this.startWorker();
     this.reading = undefined;
@@ -164,6 +173,10 @@ export class Inspector implements Disposable {
 
   private load(policyRestored?: Promise<void>): void {
     const { worker, origin, run } = this;
+    if (this.snapshots.hasLost(origin.uri))
+      return this.fail(
+        "Copied text is not kept on disk. Copy it, and inspect the clipboard again.",
+      );
     load(
       worker,
       origin,
@@ -174,50 +187,53 @@ export class Inspector implements Disposable {
         preview: async (transcript, fault) => {
           await policyRestored;
           this.reading = { transcript, fault };
+          const name = tabName(nameOf(origin.uri), transcript.title);
+          if (name) this.panel.title = name;
           await this.refresh();
         },
       },
     ).catch((error: unknown) => worker.isStopped || this.fail(error));
   }
 
-  /** Previews the policy as it now stands. An invalid one leaves the last valid one in force. */
+  /** Previews the policy as it now stands. */
   private readonly refresh = latestOnly(async () => {
     const { reading, policy, worker, onScreen: query } = this;
     this.onScreen = undefined;
     if (!reading) return;
     try {
-      let preview;
-      try {
-        preview = await worker.call("preview", policy.text(), policy.uri?.fsPath ?? policy.name);
-        this.policyFault = undefined;
-      } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        this.policyFault = error;
-        preview = await worker.call("previewLastValid");
-      }
+      const { file, ...previewed } = await previewPolicy(worker, policy);
       const onScreen = query && { query, frame: await worker.call("frame", query) };
-      // The panel names the policy, so its folder is left out.
-      const error = this.policyFault?.message.replace(
-        policy.uri?.fsPath ?? policy.name,
-        () => policy.name,
-      );
-      const status = {
-        name: policy.name,
-        isFile: policy.uri !== undefined,
-        isDefault: policy.isDefault,
-        isDraft: policy.isDirty,
-        isTypedIn: policy.typed !== undefined,
-        error,
-      };
-      this.show({ status: "ready", ...reading, preview, policy: status, onScreen });
+      this.show({ status: "ready", ...reading, ...previewed, isTuning: this.isTuning, onScreen });
+      this.reviewer.schedule(worker, file);
     } catch (error) {
       if (!worker.isStopped) this.fail(error);
     }
   });
 
-  /** Asks what to do with unsaved edits. False if the user would rather keep them as they are. */
+  private async tune(): Promise<void> {
+    if (this.isTuning) return;
+    this.isTuning = true;
+    try {
+      await this.refresh();
+      await tune(this.worker);
+    } finally {
+      this.isTuning = false;
+      await this.refresh();
+    }
+  }
+
+  private async savePolicy(): Promise<void> {
+    await this.refresh();
+    const { faults = [] } = this.state.status === "ready" ? this.state.policy : {};
+    const fault = faults.find(({ severity }) => severity === "error");
+    if (fault) throw new Error(`The policy was not saved: ${fault.reason}`);
+    await this.policy.save();
+  }
+
+  /** Asks what to do with a changed preset. False if the user would rather keep it as it is. */
   private async settleDraft(): Promise<boolean> {
-    if (!this.policy.isDirty) return true;
+    // A file's changes stay in its own tab.
+    if (this.policy.uri || !this.policy.isDirty) return true;
     const question = `Save the changes to ${this.policy.name}?`;
     const answer = await window.showWarningMessage(question, { modal: true }, "Save", "Don't Save");
     if (answer === "Save") await this.savePolicy();
@@ -231,6 +247,5 @@ export class Inspector implements Disposable {
   private show(state: InspectorState): void {
     this.state = state;
     this.page.notify("show", state);
-    if (state.status === "ready") this.reviewer.schedule(this.worker);
   }
 }

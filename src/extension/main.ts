@@ -1,6 +1,9 @@
-import { commands, env, Uri, window, workspace, type ExtensionContext } from "vscode";
+import { commands, Uri, window, type ExtensionContext } from "vscode";
 import { COLUMN_COMMANDS, STEP_COMMANDS, type InspectorState } from "../protocol";
 import { Editors } from "./editors";
+import { servePolicyLanguage } from "./policy-language";
+import { Problems } from "./problems";
+import { followRenames } from "./renames";
 import { installSample } from "./sample";
 import { setUpEndpoint } from "./summary-models";
 import { TranscriptsView } from "./transcripts-view";
@@ -11,30 +14,32 @@ export interface Exports {
 }
 
 export function activate(context: ExtensionContext): Exports {
-  const editors = new Editors(context);
+  const problems = new Problems();
+  const editors = new Editors(context, problems);
   const transcripts = new TranscriptsView();
   const register = (name: string, run: (argument?: unknown) => unknown) =>
     context.subscriptions.push(commands.registerCommand(`contextInspector.${name}`, run));
-  context.subscriptions.push(editors, transcripts);
+  context.subscriptions.push(
+    editors,
+    transcripts,
+    servePolicyLanguage(problems),
+    followRenames(context.workspaceState),
+    problems,
+  );
 
   register("inspect", async (argument) => {
     const uri = argument instanceof Uri ? argument : await chooseTranscript();
     if (uri) await editors.open(uri);
   });
   register("openSample", async () => editors.open(await installSample(context)));
-  register("inspectClipboard", async () => {
-    const content = await env.clipboard.readText();
-    const document = await workspace.openTextDocument({ content, language: "json" });
-    await window.showTextDocument(document);
-    await editors.open(document.uri);
-  });
+  register("inspectClipboard", () => editors.openClipboard());
   register("refreshTranscripts", () => transcripts.refresh());
   register("showLocalLogs", () => transcripts.showLocalLogs(true));
   register("hideLocalLogs", () => transcripts.showLocalLogs(false));
   register("chooseRun", () => editors.active?.chooseRun());
   register("choosePolicy", () => editors.active?.choosePolicy());
-  register("savePolicy", () => editors.active?.savePolicy());
-  register("revertPolicy", () => editors.active?.policy.revert());
+  register("savePolicy", () => editors.active?.page.notify("save"));
+  register("revertPolicy", () => editors.active?.revertPolicy());
   register("goToCycle", (cycle) =>
     editors.active?.goToCycle(typeof cycle === "number" ? cycle : undefined),
   );

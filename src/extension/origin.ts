@@ -1,5 +1,5 @@
 /** What an inspector shows: a file on disk or, through an address of our own, an editor's text. */
-import { Uri, workspace } from "vscode";
+import { Uri, workspace, type TextDocument } from "vscode";
 import { nameOf } from "./policy-files";
 
 const TEXT_SCHEME = "context-inspector-text";
@@ -18,7 +18,8 @@ export class Origin {
   /** How errors name it. */
   readonly file: string;
   readonly isText: boolean;
-  private version: number | undefined;
+  /** A new editor may take the address of one that was closed, and count its versions anew. */
+  private read: { document: TextDocument; version: number } | undefined;
 
   constructor(address: Uri) {
     this.uri = address.scheme === TEXT_SCHEME ? Uri.parse(address.query) : address;
@@ -29,7 +30,7 @@ export class Origin {
   async text(): Promise<string | undefined> {
     if (!this.isText) return undefined;
     const document = await workspace.openTextDocument(this.uri);
-    this.version = document.version;
+    this.read = { document, version: document.version };
     return document.getText();
   }
 
@@ -38,7 +39,9 @@ export class Origin {
     return (
       !this.isText ||
       workspace.textDocuments.some(
-        ({ uri, version }) => uri.toString() === this.uri.toString() && version !== this.version,
+        (document) =>
+          document.uri.toString() === this.uri.toString() &&
+          (document !== this.read?.document || document.version !== this.read.version),
       )
     );
   }

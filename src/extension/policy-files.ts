@@ -8,7 +8,8 @@ import type { PresetName } from "../policy/schema";
 const SUFFIX = ".context-policy.json";
 const MOST_LISTED = 200;
 
-export type PolicySource = { preset: PresetName; file?: undefined } | { file: string };
+export type PolicySource =
+  { preset: PresetName; file?: undefined } | { file: string; preset?: undefined };
 
 export const nameOf = (uri: Uri) => posix.basename(uri.path);
 
@@ -29,11 +30,14 @@ async function policiesIn(folder: Uri | undefined): Promise<Uri[]> {
   return names.sort().map((name) => Uri.joinPath(folder, name));
 }
 
-/** The policies beside a transcript, then those at the workspace root. One named after it leads. */
+/**
+ * The policies beside a transcript, then those at the root of its workspace. One named after it
+ * leads. A workspace's policy was not written for a log from elsewhere.
+ */
 export async function nearbyPolicies(transcript: Uri): Promise<Uri[]> {
-  const root = workspace.getWorkspaceFolder(transcript) ?? workspace.workspaceFolders?.[0];
+  if (transcript.scheme !== "file") return [];
   const folders = await Promise.all(
-    [Uri.joinPath(ownPolicyOf(transcript), ".."), root?.uri].map(policiesIn),
+    [Uri.joinPath(transcript, ".."), workspace.getWorkspaceFolder(transcript)?.uri].map(policiesIn),
   );
   const isOwn = (uri: Uri) => Number(nameOf(uri) === nameOf(ownPolicyOf(transcript)));
   return folders.flatMap((files) => files.sort((a, b) => isOwn(b) - isOwn(a)));

@@ -7,6 +7,7 @@ import {
   type Uri,
 } from "vscode";
 import type { Finding } from "../analysis/finding";
+import type { JsonPath } from "../base/error";
 import { locate } from "../base/locate";
 
 const SEVERITIES = {
@@ -15,37 +16,52 @@ const SEVERITIES = {
   info: DiagnosticSeverity.Information,
 };
 
-/** Shows findings about a policy file in Problems, for as long as their transcript is open. */
+export interface Problem extends Pick<Finding, "severity" | "message"> {
+  path: JsonPath;
+  rule?: string;
+}
+
+export interface Report {
+  uri: Uri;
+  text: string;
+  problems: readonly Problem[];
+}
+
+/** What is wrong with policy files, as squiggles and in Problems. What several report shows once. */
 export class Problems implements Disposable {
   private readonly collection = languages.createDiagnosticCollection();
+  private readonly reports = new Map<object, { uri: Uri; diagnostics: Diagnostic[] }>();
 
-  constructor(private readonly transcriptName: string) {}
-
-  show(findings: readonly Finding[], policy?: { uri: Uri; text: string }): void {
-    this.collection.clear();
-    if (!policy) return;
-    const lines = policy.text.split("\n");
-    const diagnostics = findings.flatMap(({ path, rule, severity, agent, cycle, message }) => {
-      if (!path) return [];
-      const { line = 1, column = 1 } = locate(policy.text, { file: "", path });
-      const range = new Range(
-        line - 1,
-        column - 1,
-        line - 1,
-        lines[line - 1]?.trimEnd().length ?? column,
-      );
-      const text = `${message} (${this.transcriptName}, ${agent}, cycle ${cycle})`;
-      return [
-        Object.assign(new Diagnostic(range, text, SEVERITIES[severity]), {
-          source: "Context Inspector",
-          code: rule,
-        }),
-      ];
-    });
-    this.collection.set(policy.uri, diagnostics);
+  /** Replaces all that `reporter` has said. */
+  show(reporter: object, report: Report | undefined): void {
+    const earlier = this.reports.get(reporter);
+    this.reports.delete(reporter);
+    if (report) {
+      const diagnostics = report.problems.map((problem) => diagnosticOf(problem, report.text));
+      this.reports.set(reporter, { uri: report.uri, diagnostics });
+    }
+    for (const uri of [earlier?.uri, report?.uri]) if (uri) this.publish(uri);
   }
 
   dispose(): void {
     this.collection.dispose();
   }
+
+  private publish(uri: Uri): void {
+    const all = [...this.reports.values()]
+      .filter((report) => report.uri.toString() === uri.toString())
+      .flatMap(({ diagnostics }) => diagnostics);
+    const distinct = new Map(all.map((each) => [`${each.range.start.line} ${each.message}`, each]));
+    this.collection.set(uri, [...distinct.values()]);
+  }
+}
+
+function diagnosticOf({ path, severity, message, rule }: Problem, text: string): Diagnostic {
+  const { line = 1, column = 1 } = locate(text, { file: "", path });
+  const end = text.split("\n")[line - 1]?.trimEnd().length ?? column;
+  const range = new Range(line - 1, column - 1, line - 1, end);
+  return Object.assign(new Diagnostic(range, message, SEVERITIES[severity]), {
+    source: "Context Inspector",
+    code: rule,
+  });
 }

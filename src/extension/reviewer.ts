@@ -1,30 +1,33 @@
-import type { Disposable } from "vscode";
-import type { Review } from "../protocol";
-import type { PolicyDraft } from "./policy-draft";
-import { Problems } from "./problems";
+import type { Disposable, Uri } from "vscode";
+import type { PolicyFault, Review } from "../protocol";
+import type { Problem, Problems } from "./problems";
 import type { WorkerClient } from "./worker-client";
 
 /** Findings take several replays, so they wait until the policy has been still for this long. */
 const REST_MS = 400;
 
+/** A policy file as it was previewed. */
+export interface Previewed {
+  uri: Uri;
+  text: string;
+  faults: readonly PolicyFault[];
+}
+
 /** Keeps the page's findings, and those in Problems, in step with the preview. */
 export class Reviewer implements Disposable {
-  private readonly problems: Problems;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    transcriptName: string,
-    private readonly policy: PolicyDraft,
+    private readonly transcriptName: string,
+    private readonly problems: Problems,
     private readonly show: (review: Review) => void,
-  ) {
-    this.problems = new Problems(transcriptName);
-  }
+  ) {}
 
-  schedule(worker: WorkerClient): void {
+  schedule(worker: WorkerClient, file: Previewed | undefined): void {
     clearTimeout(this.timer);
     const timer = (this.timer = setTimeout(() => {
       // A worker that has stopped is reported by the inspector.
-      this.review(worker, () => this.timer === timer).catch((error: unknown) => {
+      this.review(worker, file, () => this.timer === timer).catch((error: unknown) => {
         if (!worker.isStopped) throw error;
       });
     }, REST_MS));
@@ -33,18 +36,32 @@ export class Reviewer implements Disposable {
   dispose(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    this.problems.dispose();
+    this.problems.show(this, undefined);
   }
 
-  private async review(worker: WorkerClient, isWanted: () => boolean): Promise<void> {
+  private async review(
+    worker: WorkerClient,
+    file: Previewed | undefined,
+    isWanted: () => boolean,
+  ): Promise<void> {
     let review;
     while (!review && isWanted()) review = await worker.call("review");
-    if (review && isWanted()) this.publish(review);
+    if (!review || !isWanted()) return;
+    this.show(review);
+    this.problems.show(this, file && { ...file, problems: this.problemsIn(file, review) });
   }
 
-  private publish(review: Review): void {
-    const { uri, lastWellFormed: text } = this.policy;
-    this.show(review);
-    this.problems.show(review.findings, uri && text !== undefined ? { uri, text } : undefined);
+  private problemsIn({ uri, faults }: Previewed, { findings }: Review): Problem[] {
+    const { transcriptName } = this;
+    return [
+      ...faults.flatMap(({ place: { file, path }, reason, severity }) => {
+        const message = severity === "error" ? reason : `${reason} (${transcriptName})`;
+        return path && file === uri.fsPath ? [{ path, severity, message }] : [];
+      }),
+      ...findings.flatMap(({ path, rule, severity, agent, cycle, message }) => {
+        const where = `${transcriptName}, ${agent}, cycle ${cycle}`;
+        return path ? [{ path, rule, severity, message: `${message} (${where})` }] : [];
+      }),
+    ];
   }
 }

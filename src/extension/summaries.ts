@@ -1,5 +1,6 @@
 import { ProgressLocation, window, type ExtensionContext, type Uri } from "vscode";
 import type { Handlers } from "../base/channel";
+import { messageOf } from "../base/error";
 import type { StoredSummaries, SummaryHostApi } from "../protocol";
 import { pickWriter } from "./summary-models";
 import type { WorkerClient } from "./worker-client";
@@ -7,12 +8,19 @@ import type { WorkerClient } from "./worker-client";
 /** The summaries that models wrote for one transcript, and the command that has them written. */
 export class ModelSummaries {
   /** Set only while the command runs, so at any other time the worker has nothing to ask. */
-  private active: Handlers<SummaryHostApi> | undefined;
+  private active: (Omit<Handlers<SummaryHostApi>, "keep"> & { stop: AbortController }) | undefined;
   private readonly key: string;
+  readonly stored: StoredSummaries;
 
   readonly handlers: Handlers<SummaryHostApi> = {
     complete: (prompt) => this.active?.complete(prompt) ?? null,
     progress: (cycle, share) => this.active?.progress(cycle, share),
+    keep: (key, summary) => {
+      const { workspaceState } = this.context;
+      // Another inspector of the same transcript may have added some.
+      Object.assign(this.stored, workspaceState.get(this.key), { [key]: summary });
+      return workspaceState.update(this.key, this.stored);
+    },
   };
 
   constructor(
@@ -20,10 +28,7 @@ export class ModelSummaries {
     private readonly context: Pick<ExtensionContext, "secrets" | "workspaceState">,
   ) {
     this.key = `summaries:${transcript.toString()}`;
-  }
-
-  get stored(): StoredSummaries {
-    return this.context.workspaceState.get(this.key, {});
+    this.stored = { ...context.workspaceState.get(this.key, {}) };
   }
 
   async write(worker: WorkerClient, column: string): Promise<void> {
@@ -35,13 +40,16 @@ export class ModelSummaries {
       cancellable: true,
     };
     await window.withProgress(options, async (bar, token) => {
+      const stop = new AbortController();
+      token.onCancellationRequested(() => stop.abort());
       let shown = 0;
       this.active = {
+        stop,
         complete: (prompt) =>
-          token.isCancellationRequested
+          stop.signal.aborted
             ? null
-            : writer.write(prompt, token).catch((error: unknown) => {
-                if (token.isCancellationRequested) return null;
+            : writer.write(prompt, stop.signal).catch((error: unknown) => {
+                if (stop.signal.aborted) return null;
                 throw error;
               }),
         progress: (cycle, share) => {
@@ -51,13 +59,17 @@ export class ModelSummaries {
       };
       try {
         const { model, inputTokens } = writer;
-        await this.context.workspaceState.update(
-          this.key,
-          await worker.call("writeSummaries", column, { model, inputTokens }),
-        );
+        await worker.call("writeSummaries", column, { model, inputTokens });
+      } catch (error) {
+        // The page may be hidden by now, so VS Code says it.
+        if (!stop.signal.aborted) void window.showErrorMessage(messageOf(error));
       } finally {
         this.active = undefined;
       }
     });
+  }
+
+  cancel(): void {
+    this.active?.stop.abort();
   }
 }

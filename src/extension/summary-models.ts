@@ -1,17 +1,17 @@
 /** The models that can write summaries. Nothing here runs unless the user gives the command. */
 import {
+  CancellationTokenSource,
   ConfigurationTarget,
   LanguageModelChatMessage,
   lm,
   window,
   workspace,
-  type CancellationToken,
   type SecretStorage,
 } from "vscode";
-import { asString, dig } from "../base/json";
+import { complete } from "./endpoint";
 
 const SECTION = "contextInspector.summaries";
-const TIMEOUT_MS = 120_000;
+const NO_KEY = "none";
 
 export interface Writer {
   label: string;
@@ -19,7 +19,7 @@ export interface Writer {
   /** For its price. */
   model: string;
   inputTokens: number;
-  write(prompt: string, token: CancellationToken): Promise<string>;
+  write(prompt: string, signal: AbortSignal): Promise<string>;
 }
 
 /** Only the user's own settings count, so no file in a workspace can send a transcript anywhere. */
@@ -45,17 +45,22 @@ export async function setUpEndpoint(secrets: SecretStorage): Promise<boolean> {
   const ask = (prompt: string, options: object) =>
     window.showInputBox({ title: "Summary endpoint", prompt, ignoreFocusOut: true, ...options });
   const validateInput = (text: string) =>
-    /^https?:\/\/\S+$/.test(text) ? undefined : "Type an http or https address.";
+    /^https?:\/\/\S+$/.test(text) && URL.canParse(text)
+      ? undefined
+      : "Type an http or https address.";
   const endpoint = await ask("Its base address, before /chat/completions", {
     value: userSetting("endpoint"),
     validateInput,
   });
   const model = endpoint && (await ask("The model to ask", { value: userSetting("model") }));
-  const key = model
-    ? await ask("Its API key, if it needs one. It is kept in secret storage.", { password: true })
-    : undefined;
-  if (!endpoint || key === undefined) return false;
-  await secrets.store(keyName(endpoint), key.trim());
+  if (!endpoint || !model) return false;
+  const prompt = (await secrets.get(keyName(endpoint)))
+    ? `Its API key. Leave this empty to keep the stored one, or type ${NO_KEY} to remove it.`
+    : "Its API key, if it needs one. It is kept in secret storage.";
+  const key = (await ask(prompt, { password: true }))?.trim();
+  if (key === undefined) return false;
+  if (key === NO_KEY) await secrets.delete(keyName(endpoint));
+  else if (key) await secrets.store(keyName(endpoint), key);
   await workspace
     .getConfiguration(SECTION)
     .update("endpoint", endpoint, ConfigurationTarget.Global);
@@ -70,12 +75,14 @@ async function editorWriters(): Promise<Writer[]> {
     model: model.family,
     // Our count of a prompt is an estimate, so some of the limit is left unused.
     inputTokens: Math.floor(model.maxInputTokens * 0.8),
-    async write(prompt, token) {
+    async write(prompt, signal) {
+      const cancellation = new CancellationTokenSource();
+      signal.onabort = () => cancellation.cancel();
       const justification = "Context Inspector asks it to summarise part of the open transcript.";
       const response = await model.sendRequest(
         [LanguageModelChatMessage.User(prompt)],
         { justification },
-        token,
+        cancellation.token,
       );
       let text = "";
       for await (const piece of response.text) text += piece;
@@ -87,38 +94,18 @@ async function editorWriters(): Promise<Writer[]> {
 function endpointWriter(secrets: SecretStorage): Writer[] {
   const [endpoint, model] = [userSetting<string>("endpoint"), userSetting<string>("model")];
   if (!endpoint || !model) return [];
-
-  async function write(prompt: string, token: CancellationToken): Promise<string> {
-    const key = await secrets.get(keyName(endpoint ?? ""));
-    const controller = new AbortController();
-    const listener = token.onCancellationRequested(() => controller.abort());
-    try {
-      const response = await fetch(`${endpoint?.replace(/\/+$/, "")}/chat/completions`, {
-        method: "POST",
-        headers: {
-          "content-type": "application/json",
-          ...(key && { authorization: `Bearer ${key}` }),
-        },
-        body: JSON.stringify({ model, messages: [{ role: "user", content: prompt }] }),
-        redirect: "error",
-        signal: AbortSignal.any([controller.signal, AbortSignal.timeout(TIMEOUT_MS)]),
-      });
-      // The body of an error may quote the key, so it is not passed on.
-      if (!response.ok)
-        throw new Error(`the endpoint answered ${response.status} ${response.statusText}`);
-      return asString(dig(await response.json(), "choices", 0, "message", "content")) ?? "";
-    } finally {
-      listener.dispose();
-    }
-  }
-
   return [
     {
       label: model,
       description: endpoint,
       model,
       inputTokens: userSetting<number>("inputTokens") ?? 0,
-      write,
+      write: async (prompt, signal) =>
+        complete(
+          { address: endpoint, model, key: await secrets.get(keyName(endpoint)) },
+          prompt,
+          signal,
+        ),
     },
   ];
 }

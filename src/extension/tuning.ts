@@ -1,9 +1,8 @@
 import { ProgressLocation, window } from "vscode";
-import type { Tuning } from "../analysis/tuning";
 import type { WorkerClient } from "./worker-client";
 
 /** Searches in short bursts, between which the worker still answers the page. Cancelling keeps what was found. */
-export function tune(worker: WorkerClient): Thenable<Tuning | undefined> {
+export function tune(worker: WorkerClient): Thenable<void> {
   const options = {
     location: ProgressLocation.Notification,
     title: "Looking for a better policy",
@@ -12,9 +11,9 @@ export function tune(worker: WorkerClient): Thenable<Tuning | undefined> {
   return window.withProgress(options, async (bar, token) => {
     let shown = 0;
     for (let isFirst = true; ; isFirst = false) {
-      const { result, share } = await worker.call("tune", isFirst);
-      if (share === 1 || token.isCancellationRequested) return result;
-      bar.report({ message: `${result?.tried} tried`, increment: 100 * (share - shown) });
+      const { tried, share } = await worker.call("tune", isFirst);
+      if (share === 1 || token.isCancellationRequested) return;
+      bar.report({ message: `${tried} tried`, increment: 100 * (share - shown) });
       shown = share;
     }
   });

@@ -16,13 +16,30 @@ export interface PolicyFile {
 }
 
 export function parsePolicy(text: string, file: string): PolicyFile {
+  return checkPolicy(parseValue(text, file), { file, text });
+}
+
+/** What the text holds, which need not be a valid policy. */
+export function parseValue(text: string, file: string): unknown {
   checkSyntax(text, file, SYNTAX);
   const value: unknown = parse(text, [], SYNTAX);
-  const { data: policy, error } = policySchema.safeParse(value === undefined ? {} : value);
-  if (error) throw policyError({ file, text }, describeIssues(error.issues, value));
+  return value === undefined ? {} : value;
+}
+
+export function checkPolicy(value: unknown, source: Omit<PolicyFile, "policy">): PolicyFile {
+  const { data: policy, error } = policySchema.safeParse(value);
+  if (error) throw policyError(source, describeIssues(error.issues, value));
   const [conflict] = conflictsIn(policy);
-  if (conflict) throw policyError({ file, text }, conflict);
-  return { policy, file, text };
+  if (conflict) throw policyError(source, conflict);
+  return { policy, ...source };
+}
+
+/** The faults that a JSON Schema cannot state. One that agents inherit is given once. */
+export function conflictsInText(text: string): Fault[] {
+  const { data: policy = {} } = policySchema.safeParse(parse(text, [], SYNTAX));
+  return [...conflictsIn(policy)].filter(
+    ({ reason }, at, all) => all.findIndex((other) => other.reason === reason) === at,
+  );
 }
 
 export function presetPolicy(name: PresetName): PolicyFile {

@@ -40,7 +40,6 @@ const toolRule = z
     bind,
     select: z
       .array(path)
-      .min(1)
       .describe("RFC 9535 JSONPaths. Only these parts of a JSON result are sent."),
     html: z
       .literal("outline")

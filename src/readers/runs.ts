@@ -4,6 +4,7 @@ import { asArray, dig } from "../base/json";
 import { excerpt, plural } from "../base/wording";
 import { TranscriptBuilder } from "../transcript/builder";
 import { joinText } from "../transcript/parts";
+import { titleOf } from "../transcript/title";
 import type { Transcript } from "../transcript/transcript";
 import type { Beside, Format, ReadRun } from "./format";
 import { FORMATS } from "./formats";
@@ -16,6 +17,8 @@ const LIST_PATHS: JsonPath[] = [[], ["runs"], ["data"], ["results"]];
 export interface RunOptions {
   /** Which run to keep, from 1. */
   readonly run?: number;
+  /** Keeps the first run that can be shown, if the one asked for cannot. */
+  readonly fallsBack?: boolean;
   /** Is shown each run in turn, or why it cannot be read. */
   readonly onRun?: (run: Transcript | InputError) => void;
 }
@@ -61,6 +64,7 @@ export function noRun(format: Format, place: Place): Run {
 export class RunChoice {
   private readonly titles: string[] = [];
   private chosen: Transcript | InputError | undefined;
+  private fallback: { transcript: Transcript; number: number } | undefined;
 
   constructor(
     private readonly file: string,
@@ -77,14 +81,19 @@ export class RunChoice {
       if (!(error instanceof InputError)) throw error;
       outcome = error;
     }
-    const { run = 1, onRun } = this.options;
+    const { run = 1, onRun, fallsBack } = this.options;
     onRun?.(outcome);
-    if (this.titles.push(titleOf(outcome)) === run) this.chosen = outcome;
+    const number = this.titles.push(describeRun(outcome));
+    if (number === run) this.chosen = outcome;
+    if (fallsBack && canBeShown(outcome)) this.fallback ??= { transcript: outcome, number };
   }
 
   finish(): Transcript {
-    const { chosen, titles } = this;
-    const { run: number = 1 } = this.options;
+    const { titles } = this;
+    const asked = { transcript: this.chosen, number: this.options.run ?? 1 };
+    const { transcript: chosen, number } = canBeShown(this.chosen)
+      ? asked
+      : (this.fallback ?? asked);
     if (!chosen) throw noSuchRun(this.file, number, titles.length);
     if (chosen instanceof InputError) throw chosen;
     return titles.length > 1
@@ -108,9 +117,13 @@ export function noSuchRun(file: string, number: number, count: number): InputErr
   );
 }
 
-function titleOf(run: Transcript | InputError): string {
+function canBeShown(run: Transcript | InputError | undefined): run is Transcript {
+  return run !== undefined && !(run instanceof InputError) && run.cycles.length > 0;
+}
+
+function describeRun(run: Transcript | InputError): string {
   if (run instanceof InputError) return `cannot be read: ${run.reason}`;
-  return `${plural(run.cycles.length, "cycle")}: ${openingOf(run)}`;
+  return `${plural(run.cycles.length, "cycle")}: ${titleOf(run) ?? openingOf(run)}`;
 }
 
 /** The start of the first message that a person typed. */

@@ -1,3 +1,4 @@
+import type { Finder } from "../analysis/finder";
 import { describeMiss, firstChanged } from "../analysis/miss";
 import { describeShortfall } from "../analysis/shortfall";
 import { departureUnder } from "../engine/lifetimes";
@@ -6,6 +7,7 @@ import type { Frame, FrameQuery, Gauge } from "../protocol";
 import { accuracyAt } from "../session/agent-run";
 import { tokensBetween } from "./indexes";
 import { layOut } from "./layout";
+import { markMatches } from "./matches";
 import { fillRow } from "./rows";
 import type { Lane, Stage } from "./stage";
 
@@ -16,10 +18,18 @@ const SHARE_BEFORE_NOW = 0.7;
 export function frameOf(
   stage: Stage,
   { unfolded, firstRow: wanted, rowsWanted }: FrameQuery,
+  finder?: Finder,
 ): Frame {
   const { session, cycle, lanes } = stage;
-  const { slots, nowRow } = layOut(stage, unfolded);
-  const start = wanted === "now" ? nowRow - Math.ceil(rowsWanted * SHARE_BEFORE_NOW) : wanted;
+  const sought = typeof wanted === "object" ? wanted.message : undefined;
+  const { slots, nowRow, opened } = layOut(stage, unfolded, sought);
+  const soughtRow = sought === undefined ? -1 : slots.indexOf(sought);
+  const start =
+    typeof wanted === "number"
+      ? wanted
+      : soughtRow >= 0
+        ? soughtRow - Math.floor(rowsWanted / 2)
+        : nowRow - Math.ceil(rowsWanted * SHARE_BEFORE_NOW);
   const firstRow = Math.max(Math.min(start, slots.length - rowsWanted), 0);
   const tokens = tokensBetween(stage, 0, cycle.messagesBefore);
   return {
@@ -32,8 +42,12 @@ export function frameOf(
     gauges: lanes.map(gaugeOf),
     rowCount: slots.length,
     nowRow,
+    sought: soughtRow >= 0 ? { row: soughtRow, opened } : undefined,
     firstRow,
-    rows: slots.slice(firstRow, firstRow + rowsWanted).map((slot) => fillRow(slot, stage)),
+    rows: slots.slice(firstRow, firstRow + rowsWanted).map((slot) => {
+      const row = fillRow(slot, stage);
+      return finder ? markMatches(row, slot, stage, finder) : row;
+    }),
   };
 }
 

@@ -1,32 +1,38 @@
+import { loosely, type Finder } from "../analysis/finder";
 import { squeezeWindow } from "../analysis/squeeze";
-import { sightingsOf } from "../analysis/visibility";
+import { occurrencesOf, sightingsOf } from "../analysis/visibility";
 import type { Channel } from "../base/channel";
-import { InputError } from "../base/error";
-import { stringifyJson } from "../base/json";
-import { stepAt } from "../engine/replay";
+import type { InputError } from "../base/error";
 import { readSources } from "../node/read-tools";
 import { counterFor } from "../node/tokenizer";
-import { parsePolicy, policyError, presetPolicy, type PolicyFile } from "../policy/parse";
+import { policyError, presetPolicy, type PolicyFile } from "../policy/parse";
 import { DEFAULT_WHAT_IF, isPresetName } from "../policy/presets";
 import { settingsFor } from "../policy/resolve";
-import type { Position, Review, WorkerApi, WorkerHostApi } from "../protocol";
+import type { PolicyFault, Position, Review, WorkerApi, WorkerHostApi } from "../protocol";
 import type { AgentRun } from "../session/agent-run";
 import { comparisonOf } from "../session/comparison";
 import { lossesOf, reviewing } from "../session/review";
 import { Session } from "../session/session";
 import { Cancelled } from "../summary/by-model";
-import { WRITERS } from "../writers/writers";
 import { chartOf, columnOf, withRecords } from "./columns";
 import { describeFile } from "./describe";
+import { despiteFaults } from "./despite-faults";
 import { detailOf, rowText } from "./detail";
 import { frameOf } from "./frame";
+import { requestOf } from "./request";
 import { advance } from "./slices";
 import { OpenSource } from "./source";
 import { stageAt } from "./stage";
 import { Summaries } from "./summaries";
-import { startTuning } from "./tuner";
+import { Tuner } from "./tuner";
 
 const PROGRESS_MS = 100;
+
+const faultOf = ({ place, reason }: InputError, severity: PolicyFault["severity"]) => ({
+  place,
+  reason,
+  severity,
+});
 
 /** The worker's side of one inspector: a transcript, and its replays under the last good policy. */
 export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "notify">): WorkerApi {
@@ -37,17 +43,21 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
   let latest: Session | undefined;
   let counting: Iterator<number, void> | undefined;
   let current: PolicyFile = presetPolicy(DEFAULT_WHAT_IF);
-  let tuner: ReturnType<typeof startTuning> | undefined;
+  let tuner: Tuner | undefined;
   let reviewSteps: ReturnType<typeof reviewing> | undefined;
   let reviewed: Review | undefined;
   let runs: readonly AgentRun[] = [];
+  /** It remembers what it found, which each step would otherwise look for again. */
+  let searched: { text: string; finder: Finder } | undefined;
 
   const session = () => {
     if (!shown) throw new Error("No transcript is open.");
     return shown;
   };
   const update = (text: string | undefined) => {
+    const identity = source?.identity;
     if (!source?.update(text)) return false;
+    if (source.identity !== identity) tuner = undefined;
     const { transcript } = source;
     if (transcript && transcript !== latest?.transcript) {
       const options = { findSummary: summaries.find, readSources, earlier: latest };
@@ -66,9 +76,20 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
       policy: policyFile.policy,
       shared: settingsFor(policyFile.policy),
       columns: runs.map(columnOf),
-      notices: strays.map((stray) => policyError(policyFile, stray).message),
+      tuned: tuner?.resultUnder(policyFile.policy),
+      faults: strays.map((stray) => faultOf(policyError(policyFile, stray), "warning")),
     };
   };
+  const preview: WorkerApi["preview"] = (text, file) => {
+    const lastValid = current.file === file ? current.policy : {};
+    const { result, faults } = despiteFaults({ text, file }, lastValid, runUnder);
+    return {
+      ...result,
+      faults: [...faults.map((fault) => faultOf(fault, "error")), ...result.faults],
+    };
+  };
+  const finderFor = (text: string) =>
+    (searched = searched?.text === text ? searched : { text, finder: loosely(text) }).finder;
   const runOf = (column: string) => {
     const run = runs.find(({ name }) => name === column);
     if (!run) throw new Error(`There is no column ${column}.`);
@@ -105,24 +126,24 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     runTitles: () => source?.transcript?.runs?.titles ?? [],
     describe: (files) => files.map(describeFile),
 
-    preview: (text, file) => runUnder(parsePolicy(text, file)),
+    preview,
+    previewLastValid: () => preview(current.text, current.file),
 
-    previewLastValid() {
-      try {
-        return runUnder(current);
-      } catch (error) {
-        // A transcript that has grown may no longer suit it.
-        if (error instanceof InputError) return runUnder(presetPolicy(DEFAULT_WHAT_IF));
-        throw error;
-      }
-    },
-
-    frame: (query) => frameOf(stage(query), query),
+    frame: (query) =>
+      frameOf(stage(query), query, query.search ? finderFor(query.search) : undefined),
     charts: (columns) => runs.filter(({ name }) => columns.includes(name)).map(chartOf),
     detail: (row, position) => detailOf(row, stage(position)),
 
-    search: (text, columns) =>
-      columns.map((column) => ({ column, sightings: sightingsOf(text, runOf(column).replay) })),
+    search: (text, columns) => ({
+      text,
+      ...occurrencesOf(finderFor(text), session().transcript),
+      columns: runs
+        .filter(({ name }) => columns.includes(name))
+        .map(({ name, replay }) => ({
+          column: name,
+          sightings: sightingsOf(finderFor(text), replay),
+        })),
+    }),
 
     review() {
       if (!reviewed) {
@@ -131,6 +152,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
           (reviewSteps ??= reviewing(session(), judged, current.policy)),
         ).result;
         reviewed = findings && {
+          policy: current.policy,
           findings,
           comparisons: runs.map(comparisonOf),
           losses: runs.map((run) => ({ column: run.name, losses: lossesOf(run) })),
@@ -139,33 +161,22 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
       return reviewed;
     },
 
-    tune: (starts) => (tuner = starts || !tuner ? startTuning(session(), current) : tuner)(),
+    tune: (starts) => (tuner = starts || !tuner ? new Tuner(session(), current) : tuner).advance(),
     tools: (column) => session().toolReport(runOf(column)),
     squeeze: (column) => squeezeWindow(runOf(column).replay),
-
-    request(column, cycle, dialect) {
-      const run = runOf(column);
-      const step = stepAt(run.replay.agent, cycle);
-      if (step < 0) throw new Error(`${column} has made no call by cycle ${cycle}.`);
-      return `${stringifyJson(WRITERS[dialect](session().view(run, step)), 2)}\n`;
-    },
+    request: (query) => requestOf(session(), runOf(query.column), query),
 
     async writeSummaries(column, summariser) {
       const { replay } = runOf(column);
-      const { cycles } = replay.agent;
       if (!replay.outcomes.some(({ summary }) => summary))
         throw new Error(`${column} has no summaries. Choose the strategy Summary first.`);
-      const write = async (prompt: string) =>
-        (await host.call("complete", prompt)) ?? Promise.reject(new Cancelled());
       try {
-        await summaries.write(replay, { ...summariser, write }, (step) =>
-          host.notify("progress", cycles[step]?.number ?? 0, step / cycles.length),
-        );
+        await summaries.write(replay, summariser, host);
       } catch (error) {
         if (!(error instanceof Cancelled)) throw error;
+      } finally {
+        session().forgetRuns();
       }
-      session().forgetRuns();
-      return summaries.stored;
     },
 
     locate(index) {

@@ -26,9 +26,11 @@ export interface Layout {
   readonly slots: readonly Slot[];
   /** The first row after the call. */
   readonly nowRow: number;
+  /** The key of the fold that was opened to show the message sought. */
+  readonly opened?: string;
 }
 
-export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"]): Layout {
+export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"], sought = -1): Layout {
   const { messages, cycles, agents } = stage.session.transcript;
   const now = stage.cycle.messagesBefore;
   const repairs = repairSlots(stage.lanes);
@@ -48,9 +50,11 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"]): Layout {
       if (following) slots.push(...following);
     }
   };
+  let opened: string | undefined;
   const addRun = (from: number, to: number, key = `fold:${from}`) => {
     if (unfolded === "all" || to - from < SHORTEST_FOLD) return addMessages(from, to);
-    const open = unfolded.includes(key);
+    if (from <= sought && sought < to && !unfolded.includes(key)) opened = key;
+    const open = key === opened || unfolded.includes(key);
     slots.push({ kind: "fold", key, from, to, open });
     if (open) addMessages(from, to);
     else slots.push(...(repairs.get(to - 1) ?? []));
@@ -75,7 +79,7 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"]): Layout {
   );
   addMessages(now, nextCall);
   addRun(nextCall, messages.length, "fold:later");
-  return { slots, nowRow };
+  return { slots, nowRow, opened };
 }
 
 const enum Likeness {

@@ -4,8 +4,11 @@ import { pinpoint } from "../node/read-transcript";
 import { TranscriptFile } from "../node/transcript-file";
 import type { Reading, Source, TranscriptInfo } from "../protocol";
 import { readFromText } from "../readers/document";
+import type { RunOptions } from "../readers/runs";
 import { describeSkipped } from "../session/report";
+import { titleOf } from "../transcript/title";
 import { checkHasCycles, resultOf, type Transcript } from "../transcript/transcript";
+import { gistOf } from "./gist";
 
 const PROBLEMS_SHOWN = 20;
 
@@ -20,11 +23,18 @@ export class OpenSource {
     private readonly source: Source,
     onProgress: (share: number) => void,
   ) {
-    this.file = new TranscriptFile(source.file, { run: source.run, onProgress });
+    this.file = new TranscriptFile(source.file, { ...this.choice, onProgress });
+  }
+
+  get identity(): string | undefined {
+    return this.transcript && identityOf(this.transcript);
   }
 
   get reading(): Reading {
-    return { transcript: this.transcript && infoOf(this.transcript), fault: this.fault?.message };
+    return {
+      transcript: this.transcript && infoOf(this.transcript, this.source.run),
+      fault: this.fault?.message,
+    };
   }
 
   /** Says whether the transcript or its fault has changed. */
@@ -34,7 +44,7 @@ export class OpenSource {
     this.text = text;
     try {
       if (file.fault) throw file.fault;
-      const transcript = file.transcript ?? readFromText(text ?? "", source.file, source);
+      const transcript = file.transcript ?? readFromText(text ?? "", source.file, this.choice);
       checkHasCycles(transcript, source.file);
       this.transcript = transcript;
       this.fault = undefined;
@@ -45,14 +55,25 @@ export class OpenSource {
     return true;
   }
 
+  private get choice(): RunOptions {
+    return { run: this.source.run, fallsBack: true };
+  }
+
   pinpoint(place: Place): Place {
     return pinpoint(place, this.text);
   }
 }
 
-function infoOf(transcript: Transcript): TranscriptInfo {
-  const { format, messages, cycles, problems, runs } = transcript;
+const identityOf = ({ runs, messages: [first] }: Transcript) =>
+  `${runs?.chosen ?? 1} ${first && gistOf(first).text}`;
+
+function infoOf(transcript: Transcript, askedRun: number): TranscriptInfo {
+  const { format, messages, cycles, problems, runs, unfinishedLine } = transcript;
+  const passedOver = runs?.chosen !== askedRun && runs?.titles[askedRun - 1];
   return {
+    identity: identityOf(transcript),
+    title: titleOf(transcript),
+    unfinishedLine,
     format,
     messageCount: messages.length,
     cycleCount: cycles.length,
@@ -62,6 +83,10 @@ function infoOf(transcript: Transcript): TranscriptInfo {
       .slice(0, PROBLEMS_SHOWN)
       .map(({ place, message }) => `${formatPlace(place)}: ${message}`),
     skipped: describeSkipped(transcript),
-    run: runs && { number: runs.chosen, count: runs.titles.length },
+    run: runs && {
+      number: runs.chosen,
+      count: runs.titles.length,
+      passedOver: passedOver ? `Run ${askedRun} is not shown (${passedOver}).` : undefined,
+    },
   };
 }

@@ -1,9 +1,10 @@
 /** Summaries that a model has written for this transcript, by what they summarise. */
 import { createHash } from "node:crypto";
+import type { Channel } from "../base/channel";
 import type { SummaryRequest } from "../engine/fold";
 import { Replayer, type Replay } from "../engine/replay";
-import type { StoredSummaries } from "../protocol";
-import { foldedText, summaryByModel, type Summariser } from "../summary/by-model";
+import type { StoredSummaries, SummaryHostApi } from "../protocol";
+import { Cancelled, foldedText, summaryByModel, type Summariser } from "../summary/by-model";
 import type { Sizes } from "../tokens/sizes";
 import type { Summary } from "../transcript/transcript";
 
@@ -22,21 +23,33 @@ export class Summaries {
   readonly find = (request: SummaryRequest, sizes: Sizes): Summary | undefined =>
     this.written.size > 0 ? this.written.get(keyOf(request, sizes)) : undefined;
 
-  /** What is worth keeping for another day. A failure is shown until the tab closes, and tried again on request. */
-  get stored(): StoredSummaries {
-    return Object.fromEntries([...this.written].filter(([, { failure }]) => !failure));
-  }
-
-  /** Replays a run, asking the model for each summary that it has not written yet. */
-  async write(run: Replay, summariser: Summariser, onStep: (step: number) => void): Promise<void> {
+  /**
+   * Replays a run, asking the model for each summary that it has not written yet. Each builds on the
+   * one before, so the first that fails ends it.
+   */
+  async write(
+    run: Replay,
+    { model, inputTokens }: Omit<Summariser, "write">,
+    host: Pick<Channel<SummaryHostApi>, "call" | "notify">,
+  ): Promise<void> {
+    const write = async (prompt: string) =>
+      (await host.call("complete", prompt)) ?? Promise.reject(new Cancelled());
+    const { cycles } = run.agent;
     const replayer = new Replayer(run);
     for (let plan; (plan = replayer.plan());) {
       const request = plan.summary;
       let summary = request && run.summarise(request, replayer.step);
       if (request && summary?.origin !== "model") {
-        onStep(replayer.step);
-        summary = await summaryByModel(request, run.sizes, summariser);
-        this.written.set(keyOf(request, run.sizes), summary);
+        const cycle = cycles[replayer.step]?.number ?? 0;
+        host.notify("progress", cycle, replayer.step / cycles.length);
+        summary = await summaryByModel(request, run.sizes, { model, inputTokens, write });
+        if (summary.failure)
+          throw new Error(
+            `Summarising stopped at cycle ${cycle}: ${summary.failure}. What was written before is kept.`,
+          );
+        const key = keyOf(request, run.sizes);
+        this.written.set(key, summary);
+        await host.call("keep", key, summary);
       }
       replayer.commit(plan, summary);
     }

@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openWorkbench } from "../editor/workbench";
@@ -41,10 +41,10 @@ const KEEP_LINK = `{
   });
 }`;
 
-/** A search in no columns goes to the worker and back, and does nothing there. */
+/** Asking for no charts goes to the worker and back, and does nothing there. */
 const ECHO = `{ act: () => new Promise((resolve) => {
   addEventListener("message", resolve, { once: true });
-  link.postMessage({ id: -1, method: "search", args: ["", []] });
+  link.postMessage({ id: -1, method: "charts", args: [[]] });
 }) }`;
 
 const watching = (figure, act) =>
@@ -90,11 +90,15 @@ export async function benchEditor() {
     ])
       for (const suffix of ["transcript.jsonl", "text.jsonl"])
         writeRun(`${name}.${suffix}`, run(cycles), folder);
+    // With a file, the policy's columns lead, and each change goes to a text document too.
+    const tweaked = join(folder, "tweaked");
+    mkdirSync(tweaked);
+    writeFileSync(join(tweaked, "bench.context-policy.json"), '{ "extends": "bursty" }');
     for (const cycles of [150, 10_000])
       writeRun(
         `cycles-${cycles}.transcript.jsonl`,
         run(cycles, { agents, resultCharacters: 1000 }),
-        folder,
+        tweaked,
       );
   });
   const { page, inspector } = workbench;
@@ -164,6 +168,8 @@ export async function benchEditor() {
           );
         }
       }
+      await inspector.getByRole("button", { name: "Revert" }).click();
+      await until(inspector.getByText("No changes"));
     }
   } finally {
     await workbench.close();

@@ -6,10 +6,10 @@ test("search says who could see some text, and a compaction's omissions can be c
 }) => {
   const { page, inspector } = vscode;
   await vscode.inspect("compacted.transcript.jsonl");
-  await inspector.getByRole("searchbox").fill("look at the chart");
+  await inspector.getByRole("searchbox").fill("Look  at the chart");
   await expect(inspector.locator(".sighting")).toHaveText([
-    /main \(what-if\): visible in cycles 1–3; it stays/,
-    /as recorded: visible in cycles 1–2; at cycle 3 the run's own compaction/,
+    /main \(what-if\): in view at cycle 3\. Visible in cycles 1–3/,
+    /as recorded: not in view at cycle 3: at cycle 3 the run's own compaction/,
   ]);
   await inspector.getByRole("row").filter({ hasText: "They looked" }).click();
   await vscode.button("Copy for a prompt").click();
@@ -81,4 +81,41 @@ test("a what-if is compared side by side, and a tuned policy previews in one cli
     .locator("circle")
     .click();
   await expect(costOf("tester")).toHaveText(before);
+
+  await vscode.openFile("root.context-policy.json");
+  await expect(vscode.page.locator(".view-lines")).toContainText("50000");
+  await vscode.page.getByRole("tab", { name: "compare.transcript.json" }).click();
+  await expect(inspector.getByRole("note")).toContainText("For all 2 agents");
+});
+
+test("a link or a match opens its fold, shows its column and scrolls to it", async ({ vscode }) => {
+  const { page, inspector } = vscode;
+  const selected = inspector.locator("#selected-row");
+  await vscode.inspect("links.transcript.json");
+  await inspector.getByRole("searchbox").fill("plan:");
+  await expect(inspector.locator(".fold mark").first()).toBeVisible();
+  await inspector.getByRole("searchbox").press("Enter");
+  await expect(inspector.locator(".search")).toContainText(/1 of \d+/);
+  await inspector.getByRole("searchbox").press("Shift+Enter");
+  await expect(inspector.locator(".search")).toContainText(/(\d+) of \1/);
+  await expect(selected).toBeInViewport();
+  await expect(inspector.locator(".detail mark").first()).toHaveText("PLAN:");
+  await inspector.getByRole("searchbox").fill("no such words");
+  await expect(inspector.locator(".sighting").first()).toContainText("not in this log");
+
+  await vscode.type("Tokens", "4000");
+  await vscode.button("Columns: 2 of 2").click();
+  await vscode.choice("tester").click();
+  await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+  await expect(vscode.head("tester")).toHaveCount(0);
+  await inspector.getByRole("tab", { name: "Findings" }).click();
+  const link = inspector
+    .locator(".finding", { hasText: /tester:.*of the budget/ })
+    .getByRole("button", { name: /^message/ })
+    .last();
+  const [number] = /\d+/.exec(await link.innerText());
+  await link.click();
+  await expect(vscode.head("tester")).toBeVisible();
+  await expect(selected.getByRole("rowheader")).toHaveText(number);
+  await expect(selected).toBeInViewport();
 });

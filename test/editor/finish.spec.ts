@@ -93,7 +93,17 @@ test("the cycle, the columns and a draft survive a reload of the window", async 
   await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
   await expect(vscode.head("planner")).toHaveCount(0);
 
-  await Promise.all([page.waitForEvent("load"), vscode.command("Developer: Reload Window")]);
+  // VS Code asks before it reloads, until it has backed up what is unsaved.
+  await expect(page.locator(".tab.dirty")).toBeVisible();
+  let outcome;
+  const stay = (dialog) => dialog.dismiss().then(() => (outcome = "asked"));
+  page.on("dialog", stay).once("load", () => (outcome = "reloaded"));
+  while (outcome !== "reloaded") {
+    outcome = undefined;
+    await vscode.command("Developer: Reload Window");
+    await expect.poll(() => outcome).toBeDefined();
+  }
+  page.off("dialog", stay);
   await expect(vscode.head("tester")).toContainText("trim after 9", { timeout: 60_000 });
   await vscode.atCycle(42);
   await expect(vscode.head("planner")).toHaveCount(0);

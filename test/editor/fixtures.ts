@@ -10,7 +10,7 @@ export const HOSTILE = '</script><img src=x onerror="document.title=1"><b>bold</
 const PIXEL =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
-/** A draft belongs to its transcript, so each test that edits one has a copy of the sample. */
+/** Each test has a copy of the sample and its policy, to change as it likes. */
 const SAMPLE_COPIES = [
   "open",
   "step",
@@ -28,6 +28,12 @@ const SAMPLE_COPIES = [
   "themes",
   "keyboard",
   "reload",
+  "conflict",
+  "typing",
+  "rename",
+  "target",
+  "links",
+  "faults",
 ];
 
 function fillWorkspace(workspace) {
@@ -58,6 +64,7 @@ function fillWorkspace(workspace) {
     "contextInspector.summaries.model": "planted",
   };
   write(".vscode/settings.json", JSON.stringify(planted));
+  write("logs/before.transcript.json", JSON.stringify(turns));
   write("logs/preset.transcript.json", JSON.stringify(turns));
   write("logs/hostile.transcript.jsonl", jsonl([user(HOSTILE), say("ok")]));
   write("logs/broken.transcript.json", '[\n  {"role": "user" "content": "hi"}\n]');
@@ -72,6 +79,22 @@ function fillWorkspace(workspace) {
   ]);
   write("session.jsonl", session);
   write("logs/compacted.transcript.jsonl", session);
+}
+
+/** Drops what is unsaved. The panel's last change may not have reached a tab yet, so it goes first. */
+async function closeTabs({ page, command }) {
+  for (const frame of page.frames()) {
+    const draft = frame.getByText("Unsaved draft");
+    if (!(await draft.isVisible().catch(() => false))) continue;
+    await frame.getByRole("button", { name: "Revert", exact: true }).dispatchEvent("click");
+    await expect(draft).toHaveCount(0);
+  }
+  await command("View: Close All Editor Groups");
+  const dontSave = page.getByRole("button", { name: "Don't Save" });
+  await expect(async () => {
+    if (await dontSave.isVisible()) await dontSave.click();
+    expect(await page.locator(".tabs-container .tab").count()).toBe(0);
+  }).toPass();
 }
 
 export const test = base.extend({
@@ -100,7 +123,8 @@ export const test = base.extend({
       atCycle: (cycle) => expect(grid).toHaveAttribute("data-cycle", String(cycle)),
       async inspect(name) {
         await editor.openFile(name);
-        await expect(grid).toBeVisible();
+        // Rows show while tokens are counted, and gauges only once there is a preview.
+        await expect(inspector.getByRole("meter").first()).toBeVisible();
       },
       /** Writes a file, and opens it without waiting for the editor to index it. */
       async inspectNew(name, content) {
@@ -108,6 +132,17 @@ export const test = base.extend({
         writeFileSync(file, content);
         await (await editor.offer(file, name)).click();
         return file;
+      },
+      async rename(from, to) {
+        const explorer = page.getByRole("tree", { name: "Files Explorer" });
+        await explorer.getByRole("treeitem", { name: from }).click({ button: "right" });
+        await page.getByRole("menuitem", { name: "Rename..." }).click({ delay: 300 });
+        await explorer.getByRole("textbox").fill(to);
+        await explorer.getByRole("textbox").press("Enter");
+      },
+      async choose(label, option) {
+        await inspector.getByRole("combobox", { name: label, exact: true }).click();
+        await inspector.getByRole("option", { name: option, exact: true }).click();
       },
       async type(label, value) {
         const field = inspector.getByRole("textbox", { name: label, exact: true });
@@ -117,7 +152,6 @@ export const test = base.extend({
     });
     if (testInfo.status !== "passed")
       await page.screenshot({ path: testInfo.outputPath("failure.png") });
-    await editor.command("View: Close All Editor Groups");
-    await expect(page.locator(".tabs-container .tab")).toHaveCount(0);
+    await closeTabs(editor);
   },
 });

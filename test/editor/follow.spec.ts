@@ -18,7 +18,7 @@ test("a growing log is followed from empty, until it is replaced or deleted", as
   const more = jsonl([user("second"), say("two"), user("third")]);
   appendFileSync(file, more.slice(0, -9));
   await vscode.atCycle(2);
-  await expect(inspector.locator(".notice")).toHaveCount(0);
+  await expect(inspector.locator(".notice")).toContainText("Line 5, the last, is cut off");
   // Someone who has stepped back is not pulled to the end.
   await vscode.button("First cycle").click();
   appendFileSync(file, more.slice(-9));
@@ -32,6 +32,30 @@ test("a growing log is followed from empty, until it is replaced or deleted", as
   await expect(grid).toContainText("afresh");
 });
 
+test("Play goes on to follow a log, and a new cycle leaves the row being read in place", async ({
+  vscode,
+}) => {
+  const { inspector, grid } = vscode;
+  const turn = (at) => [user(`question ${at}.`), say(`answer ${at}.`)];
+  const turns = (from, count) =>
+    jsonl(Array.from({ length: count }, (_, at) => turn(from + at)).flat());
+  const file = await vscode.inspectNew("read.transcript.jsonl", turns(1, 30));
+  await vscode.atCycle(30);
+  await vscode.type("Cycle", "28");
+  await vscode.button("Play").click();
+  await vscode.atCycle(30);
+  await expect(vscode.button("Play")).toBeVisible();
+
+  const row = inspector.getByRole("row").filter({ hasText: "question 29." });
+  await row.click();
+  await expect(inspector.locator(".detail")).toContainText("question 29.");
+  const top = async () => Math.round((await row.boundingBox()).y - (await grid.boundingBox()).y);
+  const before = await top();
+  appendFileSync(file, turns(31, 30));
+  await vscode.atCycle(60);
+  await expect.poll(top).toBe(before);
+});
+
 test("a rewound branch is marked, and a damaged line is named", async ({ vscode }) => {
   await vscode.inspectNew("rewound.transcript.jsonl", `${jsonl(LINES["gemini-cli"])}{oops}\n`);
   const row = vscode.inspector.getByRole("row").filter({ hasText: "wrong" });
@@ -41,13 +65,22 @@ test("a rewound branch is marked, and a damaged line is named", async ({ vscode 
   await expect(vscode.inspector.locator(".notice")).toContainText("rewound.transcript.jsonl:11:2");
 });
 
-test("a file of many runs offers a picker", async ({ vscode }) => {
+test("a file of many runs opens at one that can be read, and offers a picker", async ({
+  vscode,
+}) => {
+  const { inspector } = vscode;
   const runs = ["alpha", "beta"].map((word) => ({ messages: [user(word), say("ok")] }));
-  await vscode.inspectNew("runs.transcript.jsonl", jsonl(runs));
+  await vscode.inspectNew("runs.transcript.jsonl", jsonl([{ note: "no run" }, ...runs]));
+  await expect(inspector.locator(".notice")).toContainText(
+    "Run 2 of 3 in this file. Run 1 is not shown",
+  );
+  await inspector.getByRole("row").filter({ hasText: "alpha" }).click();
+  await expect(inspector.locator(".detail")).toContainText("alpha");
   await vscode.button("Choose a run…").click();
   await vscode.choice("beta").click();
   await expect(vscode.grid).toContainText("beta");
-  await expect(vscode.inspector.locator(".notice")).toContainText("Run 2 of 2");
+  await expect(inspector.locator(".notice")).toContainText("Run 3 of 3");
+  await expect(inspector.locator(".detail")).toHaveCount(0);
 });
 
 test("opening a large log shows its progress, and can be cancelled and tried again", async ({
@@ -66,22 +99,53 @@ test("opening a large log shows its progress, and can be cancelled and tried aga
   await vscode.atCycle(4);
 });
 
-test("a pasted request is inspected, and followed as it is edited", async ({ vscode }) => {
+test("each copied request is inspected in one tab, and a copy of it asks for a model", async ({
+  vscode,
+}) => {
   const { page, grid } = vscode;
-  const request = JSON.stringify({ model: "gpt-4o", messages: [user("pasted")] });
   await page.locator(".editor-group-container").click();
-  await page.evaluate((text) => navigator.clipboard.writeText(text), request);
-  await vscode.command("Context Inspector: Inspect Clipboard");
+  for (const [tabs, word] of [
+    [1, "first"],
+    [2, "second"],
+  ]) {
+    await page.evaluate(
+      (text) => navigator.clipboard.writeText(text),
+      JSON.stringify([user(word)]),
+    );
+    await vscode.command("Context Inspector: Inspect Clipboard");
+    await expect(page.locator(".tabs-container .tab")).toHaveCount(tabs);
+    await expect(page.locator("iframe.webview:visible")).toHaveCount(1);
+    await expect(grid).toContainText(word);
+  }
+  await vscode.button("Copy as request: main as recorded").click();
+  await vscode.choice("Anthropic").click();
+  await expect(page.locator(".quick-input-widget")).toContainText("The log names no model");
+  await vscode.quickInput.fill("claude-haiku-4-5");
+  await vscode.quickInput.press("Enter");
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+    .toContain('"model": "claude-haiku-4-5"');
+});
+
+test("an unsaved editor is inspected, and followed as it is edited", async ({ vscode }) => {
+  const { page, grid } = vscode;
+  const paste = async (word) => {
+    await page.locator(".view-lines").click();
+    await page.evaluate((text) => navigator.clipboard.writeText(text), JSON.stringify([user(word)]));
+    await page.keyboard.press("ControlOrMeta+A");
+    await page.keyboard.press("ControlOrMeta+V");
+    await expect(page.locator(".view-lines")).toContainText(word);
+  };
+  await vscode.command("File: New Untitled Text File");
+  await paste("pasted");
+  await vscode.command("Context Inspector: Inspect Context");
   await expect(grid).toContainText("pasted");
 
   const [text, inspection] = await page.locator(".tabs-container .tab").all();
   await text.click();
-  await page.locator(".view-line").getByText("pasted").dblclick();
-  await page.keyboard.type("edited");
+  await paste("edited");
   await inspection.click();
   await expect(grid).toContainText("edited");
-  await text.click();
-  await vscode.command("View: Revert and Close Editor");
 });
 
 test("the activity bar lists the workspace's transcripts, and the user's own on request", async ({

@@ -89,6 +89,13 @@ const TESTS = {
     );
     assert.ok(items.some(({ label }) => label === "rolling"));
   },
+
+  async "marks that are out of order get a squiggle, with no inspector"() {
+    const uri = await writeFile("marks.context-policy.json", '{ "rolling": { "high": 0.5 } }');
+    await window.showTextDocument(uri);
+    const { message } = await until(() => vscode.languages.getDiagnostics(uri)[0]);
+    assert.equal(message, "low (0.75) must not be above high (0.5)");
+  },
 };
 
 export async function run() {

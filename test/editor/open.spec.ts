@@ -1,4 +1,8 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "@playwright/test";
+import { toolLoop, user } from "../support/chat";
+import { jsonl } from "../support/claude-code";
 import { HOSTILE, test } from "./fixtures";
 
 test("a *.transcript.json opens in the inspector, with the policy beside it", async ({
@@ -65,4 +69,20 @@ test("broken JSON names the file, the place and the cause", async ({ vscode }) =
   await expect(vscode.inspector.getByRole("alert")).toContainText(
     "broken.transcript.json:2:19: invalid JSON: expected a comma",
   );
+});
+
+test("a log from elsewhere shows what happened, under its own name, until a policy is tried", async ({
+  vscode,
+}) => {
+  const { page, inspector, home } = vscode;
+  const file = join(home, "0b5c2a1e-7d3f-4c61-9a20-5e8f1c3d7b94.transcript.jsonl");
+  mkdirSync(home, { recursive: true });
+  writeFileSync(file, jsonl([user("Mend the login page"), ...toolLoop(20)]));
+  await (await vscode.offer(file, "0b5c2a1e")).click();
+  await expect(page.getByRole("tab", { name: "Mend the login page" })).toBeVisible();
+  await expect(inspector.locator(".head-name")).toHaveText(["main as recorded", "main"]);
+  await expect(vscode.head("main")).toContainText("what-if");
+  await expect(inspector.locator(".legend b")).toHaveText("main as recorded");
+  await inspector.getByRole("slider", { name: "After cycles" }).fill("9");
+  await expect(inspector.locator(".legend b")).toHaveText("main (what-if)");
 });

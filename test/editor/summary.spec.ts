@@ -40,6 +40,18 @@ test("on command, the user's own endpoint writes the summaries, with progress an
     await progress.getByRole("button", { name: "Cancel" }).click();
     await expect(timeline).toContainText("3 of 4 summaries are extractive");
 
+    // What was paid for outlives the tab, and setting up again keeps the key.
+    await vscode.command("View: Close Editor");
+    await vscode.inspect("turns.transcript.json");
+    await expect(timeline).toContainText("3 of 4 summaries are extractive");
+    await inspector.locator(".cell.summary").click();
+    await vscode.command("Context Inspector: Set Up Summary Endpoint");
+    for (const prompt of ["base address", "model to ask", "keep the stored one"]) {
+      await expect(picker).toContainText(prompt);
+      await quickInput.press("Enter");
+    }
+    await expect(picker).toBeHidden();
+
     await vscode.command("Context Inspector: Write Summaries with a Model");
     await vscode.choice("gpt-4o-mini").click();
     await expect(timeline).toContainText("A model wrote the summaries.");

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { parse } from "jsonc-parser";
@@ -31,6 +31,8 @@ test("a slider previews as it moves, keeping the cycle and scroll position, unti
   await expect(vscode.head("planner")).toContainText("no trimming");
   await vscode.atCycle(100);
   await expect(grid).toHaveJSProperty("scrollTop", 1000);
+  // Auto Save is on, and would leave no tab unsaved.
+  await expect(page.locator(".tab.dirty")).toContainText("slide.context-policy.json");
   expect(contentOf(vscode, "slide/slide.context-policy.json")).toBe(original);
   await vscode.button("Revert").click();
   await expect(vscode.head("tester")).toHaveText(before, { useInnerText: true });
@@ -53,7 +55,7 @@ test("Save writes the draft, keeps the file's comments and leaves the transcript
   );
 });
 
-test("typing in the policy file previews, and an invalid policy leaves the last preview", async ({
+test("typing in the policy file previews, and a bad value leaves the rest at work", async ({
   vscode,
 }) => {
   const { page, inspector } = vscode;
@@ -68,9 +70,14 @@ test("typing in the policy file previews, and an invalid policy leaves the last 
     /type\.context-policy\.json:\d+:\d+: agents\.tester\.window: must be a whole number/,
   );
   await expect(vscode.head("tester")).toContainText("12k");
-  await expect(page.locator(".squiggly-warning")).toBeVisible();
-  await vscode.command("File: Revert File");
-  await expect(vscode.head("tester")).toContainText("20k");
+  await expect(page.locator(".squiggly-error")).toBeVisible();
+  await vscode.button("Policy panel").click();
+  await inspector.getByRole("slider", { name: "After cycles" }).fill("9");
+  await expect(vscode.head("tester")).toContainText("trim after 9");
+  await expect(page.locator(".view-lines")).toContainText('"afterCycles": 9');
+  await vscode.button("Revert").click();
+  await expect(vscode.head("tester")).toContainText("trim after 5");
+  await expect(inspector.getByRole("alert")).toHaveCount(0);
 });
 
 test("a run that fits says so, and one click squeezes its window", async ({ vscode }) => {
@@ -88,8 +95,7 @@ test("a preset from the picker can be changed, and saved as a new file", async (
   await vscode.choice("as many recent turns as fit").click();
   await expect(vscode.head("main")).toContainText("Recent · no trimming");
 
-  await inspector.getByRole("combobox", { name: "Strategy" }).click();
-  await inspector.getByRole("option", { name: "First & Recent" }).click();
+  await vscode.choose("Strategy", "First & Recent");
   await inspector.getByRole("checkbox", { name: "Trim old results" }).click();
   await vscode.type("Containing", "Answer 3");
   await expect(vscode.head("main")).toContainText("First & Recent · trim after 5");
@@ -107,16 +113,25 @@ test("a preset from the picker can be changed, and saved as a new file", async (
   });
 });
 
-test("the cycle and a draft survive a hidden tab", async ({ vscode }) => {
+test("the cycle, a draft and what was switched off survive a hidden tab", async ({ vscode }) => {
+  const trims = vscode.inspector.getByRole("checkbox", { name: "Trim old results" });
   await vscode.inspect("hide.transcript.json");
   await vscode.type("Cycle", "42");
   await vscode.type("Tokens", "9,000");
   await expect(vscode.head("tester")).toContainText("9k");
+  await vscode.choose("Applies to", "All agents");
+  await trims.click();
+  await expect(vscode.head("tester")).toContainText("no trimming");
   await vscode.openFile("root.context-policy.json");
   await expect(vscode.page.locator(".view-lines")).toContainText("50000");
   await vscode.page.getByRole("tab", { name: "hide.transcript.json" }).click();
   await vscode.atCycle(42);
-  await expect(vscode.head("tester")).toContainText("9k");
+  await trims.click();
+  await expect(vscode.head("tester")).toContainText("trim after 5");
+  await vscode.button("Save").click();
+  await expect
+    .poll(() => contentOf(vscode, "hide/hide.context-policy.json"))
+    .toBe(original.replace("20000", "9000"));
 });
 
 test("the Tools tab ranks tools, and its ticks write rules that show their saving", async ({
@@ -139,7 +154,7 @@ test("the Tools tab ranks tools, and its ticks write rules that show their savin
 
   await vscode.button("Save").click();
   await expect(inspector.getByText("No changes")).toBeVisible();
-  const { each } = parse(contentOf(vscode, "tools/tools.context-policy.json")).tools;
+  const { each } = parse(contentOf(vscode, "tools/tools.context-policy.json")).agents.tester.tools;
   expect(each).toMatchObject({
     click: { bind: { runId: { value: "run-0042" } } },
     list_bugs: { hide: true },
@@ -148,4 +163,108 @@ test("the Tools tab ranks tools, and its ticks write rules that show their savin
   expect(each.click.select).not.toContain("$.products[*].description");
   await inspector.getByRole("tab", { name: "Views" }).click();
   await expect(inspector.locator(".cell.shaped").first()).toBeVisible();
+});
+
+test("a change outlives its inspector, and Save asks before it overwrites a newer file", async ({
+  vscode,
+}) => {
+  const { page, inspector, workspace } = vscode;
+  const path = "conflict/conflict.context-policy.json";
+  const newer = original.replace('"protect": [', '"protect": [{ "tool": "click" }, ');
+  await vscode.inspect("conflict.transcript.json");
+  await vscode.type("Containing", "from the panel");
+  await expect(inspector.getByText("Unsaved draft")).toBeVisible();
+  await vscode.command("View: Close Editor");
+  await expect(page.locator(".view-lines")).toContainText("from the panel");
+
+  writeFileSync(join(workspace, path), newer);
+  await vscode.inspect("conflict.transcript.json");
+  await expect(inspector.locator(".rule", { hasText: "from the panel" })).toBeVisible();
+  await vscode.button("Save").click();
+  await expect(page.locator(".notification-toast")).toContainText(
+    "The content of the file is newer",
+  );
+  expect(contentOf(vscode, path)).toBe(newer);
+  await vscode.button("Revert").click();
+  await expect(inspector.getByText("No changes")).toBeVisible();
+});
+
+test("the key that saves takes what is still being typed", async ({ vscode }) => {
+  await vscode.inspect("typing.transcript.json");
+  const field = vscode.inspector.getByRole("textbox", { name: "Tokens", exact: true });
+  await field.fill("15k");
+  await field.press("ControlOrMeta+S");
+  await expect
+    .poll(() => contentOf(vscode, "typing/typing.context-policy.json"))
+    .toBe(original.replace("20000", "15000"));
+});
+
+test("a draft goes with its policy when that is renamed, and Auto Save is never silent", async ({
+  vscode,
+}) => {
+  const { page, inspector } = vscode;
+  await vscode.inspect("rename.transcript.json");
+  await vscode.type("Tokens", "9k");
+  await expect(page.locator(".tab.dirty")).toBeVisible();
+  await vscode.rename("rename.context-policy.json", "plain.jsonc");
+  await expect(vscode.button("plain.jsonc")).toBeVisible();
+  await expect(vscode.head("tester")).toContainText("9k");
+
+  await vscode.type("Tokens", "7k");
+  const warning = page.locator(".notification-toast", { hasText: "Auto Save wrote" });
+  await warning.getByRole("button", { name: "Undo" }).click();
+  await expect(vscode.head("tester")).toContainText("9k");
+  await expect(inspector.getByText("No changes")).toBeVisible();
+});
+
+test("an action changes the column that it was made in, and leaves the panel's scope", async ({
+  vscode,
+}) => {
+  const { inspector } = vscode;
+  await vscode.inspect("target.transcript.json");
+  await inspector.getByRole("searchbox").fill("PLAN:");
+  await inspector.getByRole("searchbox").press("Enter");
+  const reason = inspector.locator(".reason", { hasText: "planner:" });
+  await reason.getByRole("button", { name: "Protect" }).click();
+  await expect(reason).toContainText("Stop protecting");
+  await expect(inspector.locator(".reason", { hasText: "Stop protecting" })).toHaveCount(1);
+
+  await vscode.button("Revert").click();
+  await vscode.button("target.context-policy.json").click();
+  await vscode.choice("Trims results after 5 cycles").click();
+  await vscode.button("Squeeze the window until it bursts").click();
+  await expect(inspector.locator(".legend")).toContainText(/[3-9] bursts/);
+  await expect(inspector.getByRole("combobox", { name: "Applies to" })).toHaveJSProperty(
+    "value",
+    "",
+  );
+});
+
+test("what only a transcript shows to be wrong with a policy is in Problems", async ({
+  vscode,
+}) => {
+  const { page, inspector, workspace } = vscode;
+  const faulty = original
+    .replace('"tester"', '"testr"')
+    .replace('"version": 1', '"reserve": 500000');
+  writeFileSync(join(workspace, "faults/faults.context-policy.json"), faulty);
+  await vscode.inspect("faults.transcript.json");
+  await vscode.command("View: Focus Problems");
+  await expect(page.locator(".markers-panel")).toContainText('Did you mean "tester"?');
+  await expect(page.locator(".markers-panel")).toContainText("a reserve of 500000 leaves nothing");
+  await vscode.command("View: Toggle Panel Visibility");
+  await vscode.button("Dismiss").click();
+  await expect(inspector.locator(".notice.warning")).toHaveCount(0);
+});
+
+test("a preset's draft goes with its transcript when that is renamed", async ({ vscode }) => {
+  await vscode.inspect("before.transcript.json");
+  await vscode.button("root.context-policy.json").click();
+  await vscode.choice("as many recent turns as fit").click();
+  await expect(vscode.head("main")).toContainText("Recent · no trimming");
+  await vscode.type("Tokens", "9k");
+  await expect(vscode.inspector.getByText("Unsaved draft")).toBeVisible();
+  await vscode.rename("before.transcript.json", "after.transcript.json");
+  await expect(vscode.page.getByRole("tab", { name: "after.transcript.json" })).toBeVisible();
+  await expect(vscode.inspector.getByRole("textbox", { name: "Tokens" })).toHaveValue("9,000");
 });

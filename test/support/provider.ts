@@ -6,8 +6,10 @@ import { faultsIn } from "./valid-request";
 
 export async function listen(answer) {
   const server = createServer(async (request, response) => {
-    const [status, body] = await answer(await text(request), request);
-    response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+    const [status, body, headers] = await answer(await text(request), request);
+    response
+      .writeHead(status, { "content-type": "application/json", ...headers })
+      .end(JSON.stringify(body));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {

@@ -84,9 +84,9 @@ test("details format JSON without rounding it, and show only embedded images", (
   ]);
 });
 
-test("an invalid policy leaves the last good one in force", () => {
+test("a policy that is no JSON leaves the last good one in force", () => {
   const { worker, frame } = inspect([user("go"), call("a"), result("a", "x")], { window: 500 });
-  expect(() => worker.preview('{"window": 0}', "p.json")).toThrow("p.json:1:2: window");
+  expect(() => worker.preview('{"window": }', "p.json")).toThrow("p.json:1:12: invalid JSON");
   expect(frame(2).gauges[0].windowTokens).toBe(500);
 });
 

@@ -1,36 +1,56 @@
 import type { Comparison } from "../../src/analysis/costs";
-import { formatCost, formatCount, formatShare } from "../../src/base/wording";
-import type { Column } from "../../src/protocol";
+import { formatCost, formatCount, formatShare, plural } from "../../src/base/wording";
+import { totalOf } from "../../src/cache/bill";
+import type { Column, Preview } from "../../src/protocol";
+import { showsRecord } from "../columns";
 import { IconButton, Link } from "../controls";
+import { reportFailure } from "../host";
 import { chosenScope, editPolicy } from "../policy/draft";
-import { columns, focusColumn, labelOf, shownColumns } from "../state/inspector";
+import { duplication, removal } from "../policy/targets";
+import { chooseColumns, focusColumn, labelOf, shownColumns } from "../state/inspector";
 import { review } from "../state/review";
 import { Tune } from "./tune";
 
-const FIGURES: [string, (figures: Comparison) => string][] = [
-  ["Peak", ({ peakTokens }) => formatCount(peakTokens)],
-  ["Tokens sent", ({ tokensSent }) => formatCount(tokensSent)],
-  ["From cache", ({ cacheShare }) => (cacheShare === null ? "unknown" : formatShare(cacheShare))],
-  ["Simulated cost", ({ cost }) => formatCost(cost)],
-  ["Bursts", ({ bursts }) => formatCount(bursts)],
-  ["Lost then needed", ({ lostThenNeeded }) => formatCount(lostThenNeeded)],
+type Figures = Comparison & { recordedCost: Column["costs"]["recordedCost"] };
+
+const sum = (all: Figures[], key: "tokensSent" | "bursts" | "lostThenNeeded") =>
+  all.reduce((total, figures) => total + figures[key], 0);
+
+function describeCacheShare(all: Figures[]): string {
+  const read = totalOf(
+    all.map(({ cacheShare, tokensSent }) => cacheShare && cacheShare * tokensSent),
+  );
+  return read === null ? "unknown" : formatShare(read / sum(all, "tokensSent"));
+}
+
+function describeRecordedCost(all: Figures[]): string {
+  const cost = totalOf(all.map(({ recordedCost }) => recordedCost));
+  return cost === null ? "–" : formatCost(cost);
+}
+
+/** Each for one column, or for several together. */
+const FIGURES: [string, (all: Figures[]) => string][] = [
+  ["Peak", (all) => formatCount(Math.max(...all.map(({ peakTokens }) => peakTokens)))],
+  ["Tokens sent", (all) => formatCount(sum(all, "tokensSent"))],
+  ["From cache", describeCacheShare],
+  ["Simulated cost", (all) => formatCost(totalOf(all.map(({ cost }) => cost)))],
+  ["Recorded cost", describeRecordedCost],
+  ["Bursts", (all) => formatCount(sum(all, "bursts"))],
+  ["Lost then needed", (all) => formatCount(sum(all, "lostThenNeeded"))],
 ];
 
 /** The copy becomes what the panel edits, so that the next tweak is a comparison. */
-function duplicate({ name, agent, kind }: Column): void {
-  let copy = `${name}, what if`;
-  for (let count = 2; columns.value.some((column) => column.name === copy); count++)
-    copy = `${name}, what if ${count}`;
-  editPolicy([
-    {
-      path: ["agents", copy],
-      value: kind === "recorded" ? { replays: agent, extends: "recorded" } : { replays: name },
-    },
-  ]);
-  chosenScope.value = copy;
+function duplicate(column: Column, preview: Preview): void {
+  const { name, change } = duplication(column, preview);
+  editPolicy([change]);
+  chosenScope.value = name;
 }
 
-export function CompareTab() {
+export function CompareTab({ preview }: { preview: Preview }) {
+  const agents = preview.columns.filter(({ kind }) => kind === "agent");
+  const records = preview.columns.filter(({ kind }) => kind === "recorded");
+  const hidden = agents.filter((column) => !shownColumns.value.includes(column));
+  const all = `All ${plural(agents.length, "agent")}`;
   return (
     <div class="sheet">
       <table aria-label="Columns compared">
@@ -44,37 +64,69 @@ export function CompareTab() {
           </tr>
         </thead>
         <tbody>
-          {shownColumns.value.map((column) => {
-            const figures = review.value?.comparisons.find(({ name }) => name === column.name);
-            return (
-              <tr key={column.name}>
-                <th>
-                  <Link onClick={() => focusColumn(column.name)}>{labelOf(column.name)}</Link>{" "}
-                  <span class="muted">{column.accuracy}</span>
-                </th>
-                {FIGURES.map(([title, format]) => (
-                  <td key={title}>{figures ? format(figures) : "…"}</td>
-                ))}
-                <td>
+          {shownColumns.value.map((column) => (
+            <tr key={column.name}>
+              <th>
+                <Link onClick={() => focusColumn(column.name)}>{labelOf(column.name)}</Link>{" "}
+                <span class="muted">{column.accuracy}</span>
+              </th>
+              <FigureCells columns={[column]} />
+              <td>
+                <IconButton
+                  icon="git-branch"
+                  label={`Duplicate ${column.name} as a what-if`}
+                  onClick={() => duplicate(column, preview)}
+                />
+                {column.kind === "what-if" && (
                   <IconButton
-                    icon="git-branch"
-                    label={`Duplicate ${column.name} as a what-if`}
-                    onClick={() => duplicate(column)}
+                    icon="close"
+                    label={`Remove ${column.name}`}
+                    onClick={() => editPolicy(removal(column, preview))}
                   />
-                  {column.kind === "what-if" && (
-                    <IconButton
-                      icon="close"
-                      label={`Remove ${column.name}`}
-                      onClick={() => editPolicy([{ path: ["agents", column.name] }])}
-                    />
-                  )}
-                </td>
-              </tr>
-            );
-          })}
+                )}
+              </td>
+            </tr>
+          ))}
         </tbody>
+        <tfoot>
+          {hidden.length > 0 && (
+            <tr>
+              <th>
+                <Link onClick={() => void chooseColumns().catch(reportFailure)}>
+                  {plural(hidden.length, "hidden agent")}
+                </Link>{" "}
+                under the policy
+              </th>
+              <FigureCells columns={hidden} />
+            </tr>
+          )}
+          {agents.length > 1 && (
+            <tr>
+              <th>{all} under the policy</th>
+              <FigureCells columns={agents} />
+            </tr>
+          )}
+          {agents.length > 1 && records.length === agents.length && (
+            <tr>
+              <th>{all} as recorded</th>
+              <FigureCells columns={records} />
+            </tr>
+          )}
+        </tfoot>
       </table>
-      <Tune />
+      <Tune preview={preview} />
     </div>
   );
+}
+
+function FigureCells({ columns }: { columns: Column[] }) {
+  const all = columns.flatMap((column) => {
+    const figures = review.value?.comparisons.find(({ name }) => name === column.name);
+    // What the run cost says nothing of a what-if.
+    const recordedCost = showsRecord(column) ? column.costs.recordedCost : null;
+    return figures ? [{ ...figures, recordedCost }] : [];
+  });
+  return FIGURES.map(([title, format]) => (
+    <td key={title}>{all.length === columns.length ? format(all) : "…"}</td>
+  ));
 }

@@ -1,9 +1,12 @@
+import { batch } from "@preact/signals";
 import { describeLoss } from "../../src/analysis/lost";
+import { isSameJson } from "../../src/base/json";
 import { formatCount } from "../../src/base/wording";
 import { Icon, Link } from "../controls";
+import { MessageLinks } from "../message-links";
 import { editColumn } from "../policy/draft";
-import { selectMessage } from "../state/frame";
-import { columns, focusColumn, focusedColumn, labelOf } from "../state/inspector";
+import { showMessage } from "../state/frame";
+import { columnNamed, focusColumn, focusedColumn, labelOf, ready } from "../state/inspector";
 import { review } from "../state/review";
 import { goTo } from "../state/stepping";
 import { tab } from "../state/tab";
@@ -11,28 +14,35 @@ import { tab } from "../state/tab";
 const MOST_LOSSES_SHOWN = 100;
 
 function visit(column: string, cycle: number, message?: number): void {
-  focusColumn(column);
-  goTo(cycle);
-  tab.value = "Views";
-  if (message) selectMessage(message - 1);
+  batch(() => {
+    focusColumn(column);
+    goTo(cycle);
+    tab.value = "Views";
+    if (message) showMessage(message - 1);
+  });
 }
 
 export function FindingsTab() {
   if (!review.value) return <p class="sheet muted">Looking…</p>;
-  const { findings, losses } = review.value;
+  const { findings, losses, policy } = review.value;
+  // A fix for an earlier policy could undo what has been changed since.
+  const isCurrent = isSameJson(policy, ready.value?.preview.policy);
   const { name = "" } = focusedColumn.value ?? {};
   const own = losses.find(({ column }) => column === name)?.losses ?? [];
   return (
     <div class="sheet">
       {findings.length === 0 && <p>Nothing is wrong with this policy on this run.</p>}
       {findings.map(({ severity, agent, cycle, message, fix }) => {
-        const column = columns.value.find(({ name }) => name === agent);
+        const column = columnNamed(agent);
         return (
           <p key={agent + message} class={`finding ${severity}`}>
-            <Icon name={severity} /> <b>{labelOf(agent)}:</b> {message}{" "}
+            <Icon name={severity} /> <b>{labelOf(agent)}:</b>{" "}
+            <MessageLinks text={message} onPick={(index) => visit(agent, cycle, index + 1)} />{" "}
             <Link onClick={() => visit(agent, cycle)}>Cycle {formatCount(cycle)}</Link>{" "}
             {fix && column && (
-              <Link onClick={() => editColumn(column, fix.edits)}>Preview: {fix.label}</Link>
+              <Link disabled={!isCurrent} onClick={() => editColumn(column, fix.edits)}>
+                Preview: {fix.label}
+              </Link>
             )}
           </p>
         );

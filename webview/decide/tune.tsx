@@ -1,72 +1,74 @@
-import { signal } from "@preact/signals";
 import { describeCandidate } from "../../src/analysis/costs";
-import { priceOf, type Candidate, type Tuning } from "../../src/analysis/tuning";
-import { dig } from "../../src/base/json";
-import { formatCost, formatShort } from "../../src/base/wording";
+import { editsTo, pointsOf, priceOf, type Candidate, type Tuning } from "../../src/analysis/tuning";
+import { formatCost, formatCount, formatShort } from "../../src/base/wording";
+import type { Preview, Tuned } from "../../src/protocol";
 import { Button, Link } from "../controls";
-import { host, reportFailure } from "../host";
+import { act } from "../host";
 import { editPolicy } from "../policy/draft";
-
-const result = signal<Tuning>();
-const previewed = signal<Candidate>();
-const isRunning = signal(false);
+import { ready } from "../state/inspector";
+import { cycleCount } from "../state/stepping";
 
 const PLOT = { width: 560, height: 170, left: 56, right: 60, top: 14, bottom: 34 };
 
-async function search(): Promise<void> {
-  isRunning.value = true;
-  result.value = await host.call("tune").finally(() => (isRunning.value = false));
-  previewed.value = result.value?.baseline;
-}
-
-/** Every point sets the same keys, so any of them can follow any other, or give way to the baseline. */
-function preview(candidate: Candidate, { front }: Tuning): void {
-  const { edits = [] } = front.find((each) => each.edits.length > 0) ?? {};
-  editPolicy(edits.map(({ path }) => ({ path, value: dig(candidate.policy, ...path) })));
-  previewed.value = candidate;
-}
-
-export function Tune() {
-  const tuning = result.value;
+export function Tune({ preview }: { preview: Preview }) {
+  const { isTuning } = ready.value ?? {};
+  const tuned = isTuning ? undefined : preview.tuned;
   return (
     <section aria-label="Tune">
       <p>
-        <Button
-          primary
-          disabled={isRunning.value}
-          onClick={() => void search().catch(reportFailure)}
-        >
+        <Button primary disabled={isTuning} onClick={() => act("tune")}>
           Find a better policy
         </Button>{" "}
         <span class="muted">
-          It keeps your model, window and protections, and is fitted to this run alone.
+          It keeps your model, window, protections and rules for tools, and is fitted to this run
+          alone.
         </span>
       </p>
-      {tuning && (
-        <>
-          <p role="note">
-            Before: {describeCandidate(tuning.baseline)}. Best of {tuning.tried}:{" "}
-            {tuning.best ? (
-              <Link onClick={() => tuning.best && preview(tuning.best, tuning)}>
-                {describeCandidate(tuning.best)}
-              </Link>
-            ) : (
-              "none passes without losing more"
-            )}
-            .
-          </p>
-          <Front tuning={tuning} />
-        </>
+      {tuned === "outdated" ? (
+        <p role="note">
+          The policy has changed since the last search, so its figures no longer hold.
+        </p>
+      ) : (
+        tuned && <Result {...tuned} preview={preview} />
       )}
     </section>
   );
 }
 
+function Result({ preview, ...tuned }: Exclude<Tuned, "outdated"> & { preview: Preview }) {
+  const { tuning } = tuned;
+  const { baseline, best, tried } = tuning;
+  const pick = (point: Candidate) => editPolicy(editsTo(point, tuning, preview.policy));
+  const agents = preview.columns.filter(({ kind }) => kind === "agent");
+  return (
+    <>
+      <p role="note">
+        For {agents.length > 1 ? `all ${agents.length} agents` : agents[0]?.name}
+        {tuned.cycleCount !== cycleCount.value && `, up to cycle ${formatCount(tuned.cycleCount)}`}.
+        Before: {describeCandidate(baseline)}. Best of {tried}:{" "}
+        {best ? (
+          <Link onClick={() => pick(best)}>{describeCandidate(best)}</Link>
+        ) : (
+          "none passes without losing more"
+        )}
+        .
+      </p>
+      <Front tuning={tuning} previewed={tuned.previewed} onPick={pick} />
+    </>
+  );
+}
+
+interface FrontProps {
+  tuning: Tuning;
+  previewed: number;
+  onPick: (point: Candidate) => void;
+}
+
 /** Cost against lost-then-needed. Lower and further left is better. */
-function Front({ tuning }: { tuning: Tuning }) {
-  const { baseline, best, front } = tuning;
+function Front({ tuning, previewed, onPick }: FrontProps) {
+  const { baseline, best } = tuning;
   const { width, height, left, right, top, bottom } = PLOT;
-  const points = [baseline, ...front.filter(({ edits }) => edits.length > 0)];
+  const points = pointsOf(tuning);
   const format = baseline.cost === null ? formatShort : formatCost;
   const [cheapest, dearest] = [Math.min(...points.map(priceOf)), Math.max(...points.map(priceOf))];
   const mostLost = Math.max(...points.map(({ lostThenNeeded }) => lostThenNeeded), 1);
@@ -82,7 +84,7 @@ function Front({ tuning }: { tuning: Tuning }) {
       width={width}
       height={height}
       role="group"
-      aria-label="Cost against lost then needed"
+      aria-label="Simulated cost against lost then needed"
     >
       <path d={`M${left} 0V${height - bottom}H${width}`} />
       <text x={left - 6} y={top + 4} text-anchor="end">
@@ -106,9 +108,9 @@ function Front({ tuning }: { tuning: Tuning }) {
           role="button"
           tabindex={0}
           aria-label={`Preview ${describeCandidate(point)}`}
-          aria-pressed={previewed.value && priceOf(point) === priceOf(previewed.value)}
-          onClick={() => preview(point, tuning)}
-          onKeyDown={({ key }) => key === "Enter" && preview(point, tuning)}
+          aria-pressed={at === previewed}
+          onClick={() => onPick(point)}
+          onKeyDown={({ key }) => key === "Enter" && onPick(point)}
         >
           <title>{describeCandidate(point)}</title>
           <circle cx={x(point)} cy={y(point)} r={5} />

@@ -12,13 +12,14 @@ export function CellView({
   column?: string;
   icon?: string;
 }) {
-  const { fate, category, subject, speaker, label, text, tokens, wasTokens, changed } = cell;
+  const { fate, category, subject, speaker, label, text, tokens, wasTokens, changed, matches } =
+    cell;
   const icon = given ?? FATES[fate].icon ?? (subject && SUBJECT_ICONS[subject]);
   const isCode = fate !== "trimmed" && (subject === "call" || subject === "result");
   return (
     <div
       role="gridcell"
-      class={`cell ${fate} ${changed ? "changed" : ""}`}
+      class={`cell ${fate} ${changed ? "changed" : ""} ${matches ? "match" : ""}`}
       data-column={column}
       data-category={category}
       title={text && FATES[fate].name}
@@ -29,6 +30,7 @@ export function CellView({
         {label && <span class="label">{label}</span>}
         <span class={isCode ? "code" : undefined}>{text}</span>
       </span>
+      {matches ? <mark>{matches > 1 ? `${formatCount(matches)} matches` : "match"}</mark> : null}
       {changed && <span class="badge">now</span>}
       {wasTokens !== undefined && <s class="tokens">{formatCount(wasTokens)}</s>}
       {tokens !== undefined && <span class="tokens">{formatCount(tokens)}</span>}

@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "preact/hooks";
 import { formatCost, formatCount, formatShare, formatShort, plural } from "../../src/base/wording";
 import { CATEGORIES, type Category } from "../../src/engine/lifetimes";
 import { isManaged } from "../../src/policy/presets";
@@ -6,7 +7,7 @@ import { isWhatIf, showsRecord } from "../columns";
 import { Icon, IconButton, Link } from "../controls";
 import { act } from "../host";
 import { ACCURACIES, CATEGORY_NAMES, describeSettings } from "../labels";
-import { selectMessage } from "../state/frame";
+import { showMessage } from "../state/frame";
 import { columns, focusColumn, focusedColumn } from "../state/inspector";
 
 /** A column's head: who it is, and how full its latest view is. */
@@ -25,14 +26,20 @@ export function ColumnHead({
     kind === "recorded" ? "What happened" : describeSettings(settings),
     !gauge ? "no call yet" : gauge.cycle !== cycle && `as of cycle ${formatCount(gauge.cycle)}`,
   ];
+  const isFocused = focusedColumn.value?.name === name;
+  const head = useRef<HTMLDivElement>(null);
+  // A link may lead to a column that is scrolled out of sight.
+  useEffect(() => {
+    if (isFocused) head.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [isFocused]);
   return (
-    <div role="columnheader" class="head">
+    <div ref={head} role="columnheader" class="head">
       <div class="head-line">
         <button
           type="button"
           class="head-name"
           title={`Draw ${name} on the timeline`}
-          aria-pressed={focusedColumn.value?.name === name}
+          aria-pressed={isFocused}
           onClick={() => focusColumn(name)}
         >
           {name}
@@ -81,7 +88,7 @@ function Charge({ column, gauge }: { column: Column; gauge: Gauge }) {
       `${formatShare(cacheReadTokens / tokens)} cached`,
     `tokens ${accuracy}`,
   ];
-  const selectChanged = () => firstChanged && selectMessage(firstChanged - 1);
+  const selectChanged = () => firstChanged && showMessage(firstChanged - 1, column.name);
   return (
     <div
       class="muted charge"

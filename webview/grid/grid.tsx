@@ -1,7 +1,15 @@
 /** The transcript beside each view. Rows have one height, so only those on screen need exist. */
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Frame } from "../../src/protocol";
-import { detail, select, selection, toggleFold, wanted } from "../state/frame";
+import {
+  detail,
+  reading,
+  select,
+  selection,
+  toggleFold,
+  wanted,
+  type AimedFrame,
+} from "../state/frame";
+import { rowBeingRead } from "./reading";
 import { Heads } from "./heads";
 import { ROW_PIXELS, RowView } from "./row";
 
@@ -10,7 +18,7 @@ const MARGIN_ROWS = 10;
 /** How many rows stay on screen below the call after a step. */
 const ROWS_BELOW_NOW = 3;
 
-export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
+export function Grid({ frame }: { frame: AimedFrame }) {
   const scroller = useRef<HTMLDivElement>(null);
   const isPlaced = useRef(false);
   /** The call is kept in sight while the grid changes size, until the user looks elsewhere. */
@@ -46,13 +54,25 @@ export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
   }, []);
 
   useLayoutEffect(() => {
-    if (!frame.followsCycle && isPlaced.current) return;
+    const { aim, sought, nowRow } = frame;
+    if (typeof aim === "object" && sought) {
+      release();
+      const rowsDown = aim.rowsDown ?? Math.floor(visibleRows() / 3);
+      scroller.current?.scrollTo({ top: (sought.row - rowsDown) * ROW_PIXELS });
+    } else if (aim || !isPlaced.current) {
+      callRow.current = nowRow;
+      showCall();
+    }
     isPlaced.current = true;
-    callRow.current = frame.nowRow;
-    showCall();
   }, [frame]);
 
   const selectedAt = frame.rows.findIndex(({ key }) => key === selection.value?.key);
+
+  const noteReading = () => {
+    const top = (scroller.current?.scrollTop ?? 0) / ROW_PIXELS;
+    reading.value = rowBeingRead(frame, selectedAt, top, top + visibleRows());
+  };
+  useLayoutEffect(noteReading, [frame, selectedAt]);
 
   const reveal = (offset: number) => {
     release();
@@ -107,6 +127,7 @@ export function Grid({ frame }: { frame: Frame & { followsCycle: boolean } }) {
         if (currentTarget.scrollTop !== callTop.current) release();
         setScrolledSideways(currentTarget.scrollLeft > 0);
         want();
+        noteReading();
       }}
       onKeyDown={onKeyDown}
     >

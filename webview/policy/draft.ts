@@ -1,16 +1,18 @@
-/** Turns moves of the panel's controls into edits of the policy. */
-import { computed, signal } from "@preact/signals";
+/** Turns moves of the page's controls into changes of the policy. */
+import { batch, computed, signal } from "@preact/signals";
 import type { JsonPath } from "../../src/base/error";
-import { dig } from "../../src/base/json";
+import { dig, isSameJson } from "../../src/base/json";
 import { latestOnly } from "../../src/base/latest-only";
-import type { PolicyEdit } from "../../src/policy/edits";
+import type { PolicyChange } from "../../src/policy/changes";
 import { sectionFor } from "../../src/policy/resolve";
 import type { Column } from "../../src/protocol";
 import { editableFor } from "../columns";
-import { host, reportFailure } from "../host";
+import { commitTyping } from "../controls";
+import { act, host, reportFailure } from "../host";
 import { frameQuery } from "../state/frame";
 import { columns, focusColumn, focusedColumn, ready } from "../state/inspector";
 import { kept } from "../state/kept";
+import { forColumn } from "./targets";
 
 export const ALL_AGENTS = "";
 
@@ -25,75 +27,84 @@ export const focusedEditable = computed(
 /** Null until the user chooses: the panel then edits the focused agent's section, if it has one. */
 export const chosenScope = kept<string | null>("scope", null);
 
+/** A change may give the focused agent a section. That must not move the scope from under the user. */
+const heldScope = kept<{ focus?: string; scope: string } | null>("heldScope", null);
+
 /** The column whose section the panel edits. Without one, it edits what all agents share. */
 export const scopeColumn = computed(() => {
   const { name = ALL_AGENTS } = focusedEditable.value ?? {};
-  const wanted = chosenScope.value ?? (hasSection(name) ? name : ALL_AGENTS);
+  const hasSection = ready.value && sectionFor(ready.value.preview.policy, name);
+  const held = heldScope.value?.focus === name ? heldScope.value.scope : undefined;
+  const wanted = chosenScope.value ?? held ?? (hasSection ? name : ALL_AGENTS);
   return editableColumns.value.find((column) => column.name === wanted);
 });
-
-function hasSection(agent: string): boolean {
-  return ready.value !== undefined && sectionFor(ready.value.preview.policy, agent) !== undefined;
-}
 
 const scoped = (path: JsonPath) =>
   scopeColumn.value ? ["agents", scopeColumn.value.name, ...path] : path;
 
-/** Edits that the preview does not show yet, by path, so that a control never jumps back. */
-const unconfirmed = signal(new Map<string, PolicyEdit>());
+/** Changes that the preview does not show yet, in order, so that a control never jumps back. */
+const unconfirmed = signal<readonly PolicyChange[]>([]);
 
 const send = latestOnly(async () => {
-  const sent = [...unconfirmed.value.values()];
+  const sent = unconfirmed.value;
   try {
     if (sent.length > 0) await host.call("editPolicy", sent, frameQuery());
   } finally {
-    unconfirmed.value = new Map([...unconfirmed.value].filter(([, edit]) => !sent.includes(edit)));
+    unconfirmed.value = unconfirmed.value.filter((change) => !sent.includes(change));
   }
 });
 
-export function editPolicy(edits: readonly PolicyEdit[]): void {
-  unconfirmed.value = new Map([
-    ...unconfirmed.value,
-    ...edits.map((edit) => [JSON.stringify(edit.path), edit] as const),
-  ]);
+/** `column` is the one that the changes are meant for, if not for all. */
+export function editPolicy(changes: readonly PolicyChange[], column?: Column): void {
+  // A slider's latest value makes those that still wait needless.
+  const isOverridden = ({ path, value }: PolicyChange) =>
+    typeof value === "number" && changes.some((change) => isSameJson(change.path, path));
+  const changed = column ?? focusedEditable.value;
+  batch(() => {
+    heldScope.value = {
+      focus: focusedEditable.value?.name,
+      scope: scopeColumn.value?.name ?? ALL_AGENTS,
+    };
+    // A record never changes, so the what-if that does takes its place on the timeline.
+    if (changed && focusedColumn.value?.kind === "recorded") focusColumn(changed.name);
+    unconfirmed.value = [...unconfirmed.value.filter((each) => !isOverridden(each)), ...changes];
+  });
   send().catch(reportFailure);
+}
+
+/** Makes changes within the panel's scope. */
+export function editScope(...changes: PolicyChange[]): void {
+  editPolicy(
+    changes.map((change) => ({ ...change, path: scoped(change.path) })),
+    scopeColumn.value,
+  );
 }
 
 /** Sets each path, within the panel's scope, to its value. Undefined removes the key. */
 export function edit(...changes: (readonly [path: JsonPath, value: unknown])[]): void {
-  // A record never changes, so the what-if that does takes its place on the timeline.
-  const changed = scopeColumn.value ?? focusedEditable.value;
-  if (changed && focusedColumn.value?.kind === "recorded") focusColumn(changed.name);
-  editPolicy(changes.map(([path, value]) => ({ path: scoped(path), value })));
+  editScope(...changes.map(([path, value]) => ({ path, value })));
+}
+
+/** Changes one column, leaving the others as they are. */
+export function editColumn(column: Column, changes: readonly PolicyChange[]): void {
+  if (ready.value) editPolicy(forColumn(column, ready.value.preview, changes), column);
+}
+
+export async function savePolicy(): Promise<void> {
+  commitTyping();
+  await send();
+  act("savePolicy");
 }
 
 /** What a control shows: the value on its way to the preview, if any, or else the preview's. */
 export function shown<Value>(path: JsonPath, previewed: Value): Value {
-  return (
-    (unconfirmed.value.get(JSON.stringify(scoped(path)))?.value as Value | undefined) ?? previewed
-  );
+  const change = unconfirmed.value.findLast((change) => isSameJson(change.path, scoped(path)));
+  return (change?.value as Value | undefined) ?? previewed;
 }
 
 /** What the policy itself says at this path of the panel's scope, leaving presets aside. */
 export function written(path: JsonPath): unknown {
   return dig(ready.value?.preview.policy, ...scoped(path));
-}
-
-/** Changes one column, leaving the others as they are. */
-export function editColumn({ name }: Column, edits: readonly PolicyEdit[]): void {
-  const section = editableColumns.value.length > 1 || hasSection(name) ? ["agents", name] : [];
-  editPolicy(edits.map(({ path, value }) => ({ path: [...section, ...path], value })));
-}
-
-/** Edits what all agents share, unless the column's own section has the key and would hide the edit. */
-export function editFor({ name }: Column, edits: readonly PolicyEdit[]): void {
-  const section = dig(ready.value?.preview.policy, "agents", name);
-  editPolicy(
-    edits.map(({ path, value }) => ({
-      path: dig(section, ...path.slice(0, 1)) === undefined ? path : ["agents", name, ...path],
-      value,
-    })),
-  );
 }
 
 /** The agents that a change to a shared setting would not reach. */
@@ -106,17 +117,3 @@ export function overriders(path: JsonPath): string[] {
 }
 
 export const settings = computed(() => scopeColumn.value?.settings ?? ready.value?.preview.shared);
-
-export function isProtectedByNumber(message: number): boolean {
-  return settings.value?.protect.some((rule) => rule.message === message) ?? false;
-}
-
-export function toggleProtection(message: number): void {
-  const rules = settings.value?.protect ?? [];
-  edit([
-    ["protect"],
-    isProtectedByNumber(message)
-      ? rules.filter((rule) => rule.message !== message)
-      : [...rules, { message }],
-  ]);
-}

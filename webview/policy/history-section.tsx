@@ -3,7 +3,7 @@ import { isManaged, type Settings } from "../../src/policy/presets";
 import type { Strategy } from "../../src/policy/schema";
 import { Select, Slider } from "../controls";
 import { STRATEGY_NAMES } from "../labels";
-import { columns } from "../state/inspector";
+import { columns, ready } from "../state/inspector";
 import { edit, shown } from "./draft";
 import { describeShare, Field, Range, Section } from "./fields";
 
@@ -31,7 +31,13 @@ export function HistorySection({
     step: 0.01,
     format: (share: number) => describeShare(share, budgetTokens),
   };
-  const setBoth = (share: number) => edit([HIGH, share], [LOW, share]);
+  // Either mark pushes the other along. Marks that the file has out of order are both written anew.
+  const isAtFault = ready.value?.policy.faults.some(({ place }) => place.path?.includes("rolling"));
+  const setMarks = (marks: { high: number; low: number }) =>
+    edit(
+      ...(marks.high !== high || isAtFault ? [[HIGH, marks.high] as const] : []),
+      ...(marks.low !== low || isAtFault ? [[LOW, marks.low] as const] : []),
+    );
   const hasOthers = new Set(columns.value.map(({ agent }) => agent)).size > 1;
   return (
     <Section title="History">
@@ -45,20 +51,19 @@ export function HistorySection({
       </Field>
       {isManaged(settings.strategy) && (
         <>
-          {/* Either mark pushes the other along, so that low is never above high. */}
           <Range
             label="Roll at"
             path={HIGH}
             value={high}
             {...mark}
-            onInput={(next) => (next < low ? setBoth(next) : edit([HIGH, next]))}
+            onInput={(next) => setMarks({ high: next, low: Math.min(low, next) })}
           />
           <Range
             label="Back to"
             path={LOW}
             value={low}
             {...mark}
-            onInput={(next) => (next > high ? setBoth(next) : edit([LOW, next]))}
+            onInput={(next) => setMarks({ high: Math.max(high, next), low: next })}
           />
         </>
       )}

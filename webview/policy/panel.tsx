@@ -2,13 +2,14 @@ import { isManaged } from "../../src/policy/presets";
 import { budgetOf } from "../../src/policy/resolve";
 import type { PolicyStatus } from "../../src/protocol";
 import { Button, Icon, IconButton, Select } from "../controls";
-import { act } from "../host";
+import { act, reportFailure } from "../host";
 import { CacheSection } from "./cache-section";
 import {
   ALL_AGENTS,
   chosenScope,
   editableColumns,
   focusedEditable,
+  savePolicy,
   scopeColumn,
   settings,
 } from "./draft";
@@ -28,28 +29,31 @@ export function PolicyPanel({ policy }: { policy: PolicyStatus }) {
   return (
     <aside class="panel" aria-label="Policy">
       <PolicyFile policy={policy} />
-      {(editable.length > 1 || scopeColumn.value) && (
-        <Field label="Applies to">
-          <Select
-            label="Applies to"
-            value={scopeColumn.value?.name ?? ALL_AGENTS}
-            options={[
-              [ALL_AGENTS, "All agents"],
-              ...editable.map(({ name }) => [name, name] as const),
-            ]}
-            onChange={(name) => (chosenScope.value = name)}
-          />
-        </Field>
-      )}
-      <WindowSection settings={current} column={column} />
-      <HistorySection settings={current} budgetTokens={budgetTokens} />
-      {isManaged(current.strategy) && (
-        <>
-          <TrimSection settings={current} budgetTokens={budgetTokens} />
-          <ProtectSection rules={current.protect} />
-        </>
-      )}
-      <CacheSection cache={current.cache} />
+      {!policy.isReadable && <p class="hint">The controls wait until the file can be read.</p>}
+      <div inert={!policy.isReadable}>
+        {(editable.length > 1 || scopeColumn.value) && (
+          <Field label="Applies to">
+            <Select
+              label="Applies to"
+              value={scopeColumn.value?.name ?? ALL_AGENTS}
+              options={[
+                [ALL_AGENTS, "All agents"],
+                ...editable.map(({ name }) => [name, name] as const),
+              ]}
+              onChange={(name) => (chosenScope.value = name)}
+            />
+          </Field>
+        )}
+        <WindowSection settings={current} column={column} />
+        <HistorySection settings={current} budgetTokens={budgetTokens} />
+        {isManaged(current.strategy) && (
+          <>
+            <TrimSection settings={current} budgetTokens={budgetTokens} />
+            <ProtectSection rules={current.protect} />
+          </>
+        )}
+        <CacheSection cache={current.cache} />
+      </div>
       <p class="hint">
         A replay shows what would have been sent, not what the agent would then have done.
       </p>
@@ -57,11 +61,9 @@ export function PolicyPanel({ policy }: { policy: PolicyStatus }) {
   );
 }
 
-function PolicyFile({
-  policy: { name, isFile, isDraft, isTypedIn, error },
-}: {
-  policy: PolicyStatus;
-}) {
+function PolicyFile({ policy: { name, file, isDirty, faults } }: { policy: PolicyStatus }) {
+  const isFile = file !== undefined;
+  const isValid = faults.every(({ severity }) => severity !== "error");
   return (
     <div class="policy-file">
       <div class="field">
@@ -83,16 +85,14 @@ function PolicyFile({
         )}
       </div>
       <div class="field">
-        <span class="muted draft-state">
-          {isDraft ? "● Unsaved draft" : isTypedIn ? "● File not saved" : "No changes"}
-        </span>
-        <Button disabled={!isDraft} onClick={() => act("revertPolicy")}>
+        <span class="muted draft-state">{isDirty ? "● Unsaved draft" : "No changes"}</span>
+        <Button disabled={!isDirty} onClick={() => act("revertPolicy")}>
           Revert
         </Button>
         <Button
           primary
-          disabled={error !== undefined || (isFile && !isDraft && !isTypedIn)}
-          onClick={() => act("savePolicy")}
+          disabled={!isValid || (isFile && !isDirty)}
+          onClick={() => void savePolicy().catch(reportFailure)}
         >
           {isFile ? "Save" : "Save…"}
         </Button>

@@ -1,7 +1,7 @@
 import type { ProtectRule } from "../../src/policy/schema";
 import { IconButton, Select, TextField } from "../controls";
 import { ready } from "../state/inspector";
-import { edit } from "./draft";
+import { editScope } from "./draft";
 import { Field, Section } from "./fields";
 
 function describeRule({ role, matching, tool, message, latest }: ProtectRule): string {
@@ -17,7 +17,8 @@ function describeRule({ role, matching, tool, message, latest }: ProtectRule): s
 }
 
 export function ProtectSection({ rules }: { rules: readonly ProtectRule[] }) {
-  const add = (rule: ProtectRule) => edit([["protect"], [...rules, rule]]);
+  const set = (value: ProtectRule[]) => editScope({ path: ["protect"], value, was: rules });
+  const add = (rule: ProtectRule) => set([...rules, rule]);
   const tools = ready.value?.transcript.toolNames ?? [];
   const offers = [
     { role: "user" } as const,
@@ -35,7 +36,7 @@ export function ProtectSection({ rules }: { rules: readonly ProtectRule[] }) {
           <IconButton
             icon="close"
             label={`Stop protecting ${describeRule(rule)}`}
-            onClick={() => edit([["protect"], rules.toSpliced(index, 1)])}
+            onClick={() => set(rules.toSpliced(index, 1))}
           />
         </div>
       ))}

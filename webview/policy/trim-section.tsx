@@ -1,10 +1,9 @@
-import { useRef } from "preact/hooks";
 import { dig } from "../../src/base/json";
 import { formatCount } from "../../src/base/wording";
 import type { Settings, TrimSettings } from "../../src/policy/presets";
 import { Checkbox, IconButton, Select, TextField } from "../controls";
 import { ready } from "../state/inspector";
-import { edit, scopeColumn, written } from "./draft";
+import { edit, editScope, written } from "./draft";
 import { describeShare, Field, parseTokens, Range, Section } from "./fields";
 
 const MOST_CYCLES = 50;
@@ -16,13 +15,7 @@ export function TrimSection({
   settings: Settings;
   budgetTokens: number;
 }) {
-  // Switching trimming off replaces its settings with `false`, so they are held here meanwhile.
-  const held = useRef(new Map<string | undefined, unknown>()).current;
-  const toggle = (on: boolean) => {
-    const scope = scopeColumn.value?.name;
-    if (!on) held.set(scope, written(["trim"]));
-    edit([["trim"], on && (held.get(scope) || {})]);
-  };
+  const toggle = (on: boolean) => editScope({ path: ["trim"], value: on && {}, switchesOn: on });
   return (
     <Section title="Tool results">
       <Field path={["maxResultTokens"]}>
@@ -112,7 +105,12 @@ function ToolRules({ trim }: { trim: TrimSettings }) {
               max={MOST_CYCLES + 1}
               format={(cycles) => (rule ? `after ${cycles}` : "never")}
               onInput={(cycles) =>
-                edit([path, cycles !== MOST_CYCLES + 1 && { ...rule, afterCycles: cycles }])
+                cycles === MOST_CYCLES + 1
+                  ? edit([path, false])
+                  : editScope(
+                      { path, value: {}, switchesOn: true },
+                      { path: [...path, "afterCycles"], value: cycles },
+                    )
               }
             />
             <IconButton

@@ -1,23 +1,31 @@
 /** Keeps the rows on screen and the selected row's detail in step with everything they depend on. */
-import { computed, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import { latestOnly } from "../../src/base/latest-only";
 import type { Detail, Frame, FrameQuery, Position, Row, RowId } from "../../src/protocol";
+import type { Anchor } from "../grid/reading";
 import { host } from "../host";
-import { inspector, shownColumns, transcript } from "./inspector";
-import { kept } from "./kept";
+import { focusColumn, inspector, shownColumns, transcript } from "./inspector";
+import { kept, keptForRun } from "./kept";
 import { refetchOn } from "./refetch";
-import { cycle } from "./stepping";
+import { found } from "./search";
+import { cycle, isFollowing } from "./stepping";
 import { tab } from "./tab";
 
 export const folding = kept("folding", true);
-const unfolded = kept<string[]>("unfolded", []);
-export const selection = kept<{ key: string; id?: RowId } | null>("selection", null);
+const unfolded = keptForRun<string[]>("unfolded", []);
+export const selection = keptForRun<{ key: string; id?: RowId } | null>("selection", null);
 
 /** The rows that the grid wants, with a margin for scrolling. */
 export const wanted = signal({ firstRow: 0, rowsWanted: 60 });
 
-/** `followsCycle` asks the grid to scroll to the call. */
-export const frame = signal<Frame & { followsCycle: boolean }>();
+/** The message that a link has asked for, until it is on screen. */
+const sought = signal<Anchor>();
+/** Set while the user reads somewhere else than at the call. */
+export const reading = signal<Anchor | "folds">();
+
+/** `aim` is what the grid should scroll to. */
+export type AimedFrame = Frame & { aim?: "now" | Anchor };
+export const frame = signal<AimedFrame>();
 export const detail = signal<Detail>();
 
 export const position = computed<Position | undefined>(
@@ -29,22 +37,34 @@ export const position = computed<Position | undefined>(
 const LOOK_AHEAD_MS = 20;
 
 let foldingShown = folding.peek();
+let wasFollowing = false;
 let lookAhead: number | undefined;
 
-/** What the grid needs now. A step scrolls to the call, and a change of policy leaves the scroll position alone. */
-export function frameQuery(): FrameQuery | undefined {
-  if (!position.value) return undefined;
-  const { cycle, columns = [] } = frame.value ?? {};
-  const hasJustBeenCounted = columns.length === 0 && position.value.columns.length > 0;
-  const followsCycle =
-    position.value.cycle !== cycle || folding.value !== foldingShown || hasJustBeenCounted;
+const searched = computed(() => found.value?.text);
+
+/** A step scrolls to the call. A change of policy does not, nor does a new cycle while a row is being read. */
+function aim(): AimedFrame["aim"] {
+  if (sought.value) return sought.value;
+  const { cycle: cycleShown, columns = [] } = frame.value ?? {};
+  const hasJustBeenCounted = columns.length === 0 && shownColumns.value.length > 0;
+  if (folding.value !== foldingShown || hasJustBeenCounted) return "now";
+  if (cycle.value === cycleShown) return undefined;
+  const read = wasFollowing && isFollowing.value ? reading.value : undefined;
+  return read === "folds" ? undefined : (read ?? "now");
+}
+
+/** What the grid needs now. */
+export function frameQuery(target = aim()): FrameQuery | undefined {
   const { firstRow, rowsWanted } = wanted.value;
-  return {
-    ...position.value,
-    unfolded: folding.value ? unfolded.value : "all",
-    firstRow: followsCycle ? "now" : firstRow,
-    rowsWanted,
-  };
+  return (
+    position.value && {
+      ...position.value,
+      unfolded: folding.value ? unfolded.value : "all",
+      firstRow: typeof target === "object" ? { message: target.message } : (target ?? firstRow),
+      rowsWanted,
+      search: searched.value,
+    }
+  );
 }
 
 /** Frames that hold for the current state, by their queries. */
@@ -67,23 +87,32 @@ function fetchNeighbours(query: FrameQuery): void {
 }
 
 const fetchFrame = latestOnly(async () => {
-  const query = frameQuery();
+  const target = aim();
+  const query = frameQuery(target);
   if (!query) return;
-  foldingShown = folding.value;
+  [foldingShown, wasFollowing] = [folding.value, isFollowing.value];
   const rows = await (atHand.value.get(JSON.stringify(query)) ?? host.call("frame", query));
-  const followsCycle = query.firstRow === "now";
-  frame.value = { ...rows, followsCycle };
-  if (!followsCycle) return;
+  batch(() => {
+    frame.value = { ...rows, aim: target };
+    if (typeof target !== "object") return;
+    if (sought.value === target) sought.value = undefined;
+    if (rows.sought?.opened) unfolded.value = [...unfolded.value, rows.sought.opened];
+    wanted.value = { ...wanted.value, firstRow: rows.firstRow };
+  });
+  if (target !== "now") return;
   clearTimeout(lookAhead);
   lookAhead = window.setTimeout(fetchNeighbours, LOOK_AHEAD_MS, query);
 });
 
 const fetchDetail = latestOnly(async () => {
   const id = selection.value?.id;
-  detail.value = id && position.value && (await host.call("detail", id, position.value));
+  // A log that was rewritten may have become shorter.
+  const isGone = id?.kind === "message" && id.index >= (transcript.value?.messageCount ?? 0);
+  detail.value =
+    id && !isGone && position.value ? await host.call("detail", id, position.value) : undefined;
 });
 
-refetchOn(fetchFrame, position, folding, unfolded, wanted);
+refetchOn(fetchFrame, position, folding, unfolded, wanted, sought, searched);
 refetchOn(fetchDetail, position, selection);
 
 /** `column` is the one that was clicked in. */
@@ -91,10 +120,19 @@ export function select({ key, id }: Row, column?: string): void {
   selection.value = { key, id: id?.kind === "tools" ? { ...id, column } : id };
 }
 
-export function selectMessage(index: number): void {
-  tab.value = "Views";
-  selection.value = { key: `message:${index}`, id: { kind: "message", index } };
+/** Where every link to a message leads: it is selected, its fold opens, and its column shows. */
+export function showMessage(index: number, column?: string): void {
+  batch(() => {
+    tab.value = "Views";
+    if (column !== undefined) focusColumn(column);
+    selection.value = { key: `message:${index}`, id: { kind: "message", index } };
+    sought.value = { message: index };
+  });
 }
+
+export const selectedMessage = computed(() =>
+  selection.value?.id?.kind === "message" ? selection.value.id.index : undefined,
+);
 
 export function toggleFold({ key, open }: Row): void {
   unfolded.value = open

@@ -3,7 +3,7 @@ import { batch, computed, signal } from "@preact/signals";
 import type { InspectorState } from "../../src/protocol";
 import { defaultColumns, defaultFocus, isWhatIf } from "../columns";
 import { host } from "../host";
-import { kept } from "./kept";
+import { enterRun, keptForRun } from "./kept";
 
 export const inspector = signal<InspectorState>({ status: "reading" });
 export const ready = computed(() =>
@@ -15,8 +15,15 @@ export const transcript = computed(() =>
 );
 export const columns = computed(() => ready.value?.preview.columns ?? []);
 
-const toggled = kept<[name: string, shown: boolean][]>("columns", []);
-const focusedName = kept("focused", "");
+export function show(state: InspectorState): void {
+  batch(() => {
+    if ("transcript" in state) enterRun(state.transcript.identity);
+    inspector.value = state;
+  });
+}
+
+const toggled = keptForRun<[name: string, shown: boolean][]>("columns", []);
+const focusedName = keptForRun("focused", "");
 
 export const shownColumns = computed(() => {
   const choices = new Map(toggled.value);

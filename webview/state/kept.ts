@@ -12,3 +12,19 @@ export function kept<Value>(key: string, initial: Value): Signal<Value> {
   });
   return state;
 }
+
+const resets: (() => void)[] = [];
+
+/** The same for what means nothing in another run, such as a selection. */
+export function keptForRun<Value>(key: string, initial: Value): Signal<Value> {
+  const state = kept(key, initial);
+  resets.push(() => (state.value = initial));
+  return state;
+}
+
+const run = kept("run", "");
+
+export function enterRun(identity: string): void {
+  if (run.value !== identity) for (const reset of resets) reset();
+  run.value = identity;
+}

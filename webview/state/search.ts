@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
-import type { Sighting } from "../../src/analysis/visibility";
 import { latestOnly } from "../../src/base/latest-only";
+import type { Found } from "../../src/protocol";
 import { host } from "../host";
 import { shownColumns } from "./inspector";
 import { kept } from "./kept";
@@ -8,14 +8,14 @@ import { refetchOn } from "./refetch";
 
 export const query = kept("query", "");
 
-/** For each column on screen. Empty when there is no query. */
-export const sightings = signal<{ column: string; sightings: Sighting[] }[]>([]);
+/** For the columns on screen. */
+export const found = signal<Found>();
 
-const search = latestOnly(async () => {
+/** Settles once `found` answers the query as it now is. */
+export const search = latestOnly(async () => {
   const columns = shownColumns.value.map(({ name }) => name);
-  if (query.value && columns.length > 0)
-    sightings.value = await host.call("search", query.value, columns);
-  else if (sightings.value.length > 0) sightings.value = [];
+  const isAsked = query.value.trim() && columns.length > 0;
+  found.value = isAsked ? await host.call("search", query.value, columns) : undefined;
 });
 
 refetchOn(search, query, shownColumns);

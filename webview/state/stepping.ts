@@ -1,15 +1,16 @@
 import { computed, effect, signal } from "@preact/signals";
 import type { StepCommand } from "../../src/protocol";
 import { shownColumns, transcript } from "./inspector";
-import { kept } from "./kept";
+import { keptForRun } from "./kept";
 
 const PLAY_INTERVAL_MS = 250;
 
 /** Zero for the end. A transcript opens there, where the policy has done most, and stays there as it grows. */
-const chosen = kept("cycle", 0);
+const chosen = keptForRun("cycle", 0);
 
 export const cycleCount = computed(() => transcript.value?.cycleCount ?? 1);
 export const cycle = computed(() => Math.min(chosen.value || Infinity, cycleCount.value));
+export const isFollowing = computed(() => chosen.value === 0);
 export const playing = signal(false);
 
 const bursts = computed(() =>
@@ -30,21 +31,25 @@ export function destinationOf(command: Exclude<StepCommand, "play">): number | u
   return target === now ? undefined : target;
 }
 
+function moveTo(target: number): void {
+  chosen.value = target >= cycleCount.value ? 0 : Math.max(Math.round(target), 1);
+}
+
 export function goTo(target: number): void {
   playing.value = false;
-  chosen.value = target >= cycleCount.value ? 0 : Math.max(Math.round(target), 1);
+  moveTo(target);
 }
 
 export function step(command: StepCommand): void {
   if (command !== "play") return goTo(destinationOf(command) ?? cycle.value);
-  if (!playing.value && cycle.value === cycleCount.value) chosen.value = 1;
+  if (!playing.value && cycle.value === cycleCount.value) moveTo(1);
   playing.value = !playing.value;
 }
 
 effect(() => {
   if (!playing.value) return;
   const timer = setInterval(() => {
-    chosen.value = Math.min(cycle.value + 1, cycleCount.value);
+    moveTo(cycle.value + 1);
     playing.value = cycle.value < cycleCount.value;
   }, PLAY_INTERVAL_MS);
   return () => clearInterval(timer);

@@ -1,10 +1,10 @@
-import { signal } from "@preact/signals";
+import { keptForRun } from "./kept";
 import { cycle, cycleCount } from "./stepping";
 
 export type Zoom = readonly [from: number, to: number];
 
 /** The cycles that the timeline shows, unless it shows them all. */
-export const zoom = signal<Zoom>();
+export const zoom = keptForRun<Zoom | undefined>("zoom", undefined);
 
 /** Scales that range about the current cycle. */
 export function zoomBy(factor: number): void {

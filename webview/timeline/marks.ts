@@ -1,4 +1,4 @@
-/** What the timeline draws over its bands: limits, bursts, trims and the overflow with no policy. */
+/** What the timeline draws over its bands: limits, bursts, trims and the overflow with nothing removed. */
 import uPlot from "uplot";
 import { formatCount, formatShare, formatShort } from "../../src/base/wording";
 import { CATEGORIES } from "../../src/engine/lifetimes";
@@ -191,7 +191,7 @@ function drawOverflow(
 ): void {
   const cycle = digest.fullOverflowCycle;
   if (cycle === undefined || x(cycle) < left || x(cycle) > right) return;
-  const label = `with no policy: overflows at cycle ${formatCount(cycle)}`;
+  const label = `nothing removed: overflows at cycle ${formatCount(cycle)}`;
   const fitsRight = x(cycle) + 8 + ctx.measureText(label).width < right;
   ctx.fillStyle = colours.text;
   ctx.textAlign = fitsRight ? "left" : "right";

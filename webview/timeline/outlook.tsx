@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
 import { describeCosts, describeTotal } from "../../src/analysis/costs";
 import { describeSummaries } from "../../src/analysis/digest";
-import { describeSightings } from "../../src/analysis/visibility";
 import { isManaged } from "../../src/policy/presets";
 import type { Column } from "../../src/protocol";
 import { showsRecord } from "../columns";
@@ -9,9 +8,8 @@ import { Link } from "../controls";
 import { act, host, reportFailure } from "../host";
 import { editColumn } from "../policy/draft";
 import { columns, labelOf } from "../state/inspector";
-import { sightings } from "../state/search";
 
-/** Whether the run needs a policy at all, and a way to see this one at work if it does not. */
+/** What the column costs and whether it fits, and a way to see a policy at work if it never bursts. */
 export function Outlook({ column }: { column: Column }) {
   const [tooShort, setTooShort] = useState<Column>();
   const { name, kind, agent, settings, costs, digest, fit, notice } = column;
@@ -31,12 +29,7 @@ export function Outlook({ column }: { column: Column }) {
   };
 
   return (
-    <div class="outlook">
-      {sightings.value.map(({ column, sightings }) => (
-        <div key={column} class="sighting">
-          <b>{labelOf(column)}:</b> {describeSightings(sightings)}.
-        </div>
-      ))}
+    <>
       <div>
         {describeCosts(isRecord ? agent : labelOf(name), costs, isRecord)}{" "}
         {column.cacheIsBestCase && "That is a best case."}{" "}
@@ -62,6 +55,6 @@ export function Outlook({ column }: { column: Column }) {
           </Link>
         )
       )}
-    </div>
+    </>
   );
 }

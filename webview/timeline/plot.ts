@@ -8,7 +8,6 @@ import { drawMarks, STRIP_PIXELS } from "./marks";
 import type { Overlays } from "./overlays";
 import type { Palette } from "./palette";
 
-const HEIGHT_PIXELS = 200;
 /** A drag shorter than this is a click. */
 const DRAG_PIXELS = 5;
 /** The window is drawn when it is within this many times the data. Otherwise it would flatten them. */
@@ -44,7 +43,7 @@ export class Plot {
     };
     const options: uPlot.Options = {
       width: parent.clientWidth,
-      height: HEIGHT_PIXELS,
+      height: parent.clientHeight,
       padding: [16, 84, 0, 0],
       legend: { show: false },
       cursor: {
@@ -133,8 +132,8 @@ export class Plot {
     this.playhead.style.left = `${(100 * (cycle - from)) / (to - from)}%`;
   }
 
-  resize(width: number): void {
-    this.chart.setSize({ width, height: HEIGHT_PIXELS });
+  resize(width: number, height: number): void {
+    this.chart.setSize({ width, height });
   }
 
   destroy(): void {

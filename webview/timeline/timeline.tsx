@@ -2,8 +2,9 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useSignalEffect } from "@preact/signals";
 import type { Chart, Column } from "../../src/protocol";
 import { Link } from "../controls";
+import { SearchAnswers } from "../search";
 import { charts } from "../state/charts";
-import { sightings } from "../state/search";
+import { found } from "../state/search";
 import { cycle, goTo } from "../state/stepping";
 import { zoom } from "../state/zoom";
 import { describeTotals, Legend } from "./legend";
@@ -16,7 +17,9 @@ export function Timeline({ column }: { column: Column }) {
   return (
     <section class="timeline" aria-label="Timeline">
       <div class="chart">{charts.value && <ChartView {...charts.value} />}</div>
-      <Outlook column={column} />
+      <div class="outlook">
+        {found.value ? <SearchAnswers {...found.value} /> : <Outlook column={column} />}
+      </div>
     </section>
   );
 }
@@ -36,7 +39,9 @@ function ChartView({ focused, others }: { focused: Chart; others: Chart[] }) {
       onPick: goTo,
     }));
     created.movePlayhead(cycle.peek());
-    const observer = new ResizeObserver(() => created.resize(parent.clientWidth));
+    const observer = new ResizeObserver(() =>
+      created.resize(parent.clientWidth, parent.clientHeight),
+    );
     observer.observe(parent);
     return () => {
       observer.disconnect();
@@ -44,8 +49,9 @@ function ChartView({ focused, others }: { focused: Chart; others: Chart[] }) {
     };
   }, [colours]);
   useLayoutEffect(
-    () => plot.current?.show(focused, zoom.value, { others, sightings: sightings.value }),
-    [focused, others, colours, zoom.value, sightings.value],
+    () =>
+      plot.current?.show(focused, zoom.value, { others, sightings: found.value?.columns ?? [] }),
+    [focused, others, colours, zoom.value, found.value],
   );
   // A zoom ends with its agent. One asked for before the first chart came still holds.
   useLayoutEffect(() => () => void (zoom.value = undefined), [focused.agent]);

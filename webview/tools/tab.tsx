@@ -4,20 +4,23 @@ import { useEffect } from "preact/hooks";
 import type { ToolLine, ToolReport, ToolTokens } from "../../src/analysis/tool-report";
 import { latestOnly } from "../../src/base/latest-only";
 import { formatCount, formatShare } from "../../src/base/wording";
-import type { Column } from "../../src/protocol";
+import { isManaged } from "../../src/policy/presets";
+import type { Column, Preview } from "../../src/protocol";
+import { editableFor } from "../columns";
 import { Link } from "../controls";
 import { host, reportFailure } from "../host";
 import { Notice } from "../notices";
-import { editFor } from "../policy/draft";
-import { focusedColumn } from "../state/inspector";
+import { editColumn } from "../policy/draft";
+import { focusColumn, focusedColumn, labelOf } from "../state/inspector";
 import { kept } from "../state/kept";
 import { RuleEditor } from "./rule-editor";
 
-const report = signal<ToolReport>();
+const report = signal<ToolReport & { column: string }>();
 const chosen = kept("tool", "");
 
 const fetchReport = latestOnly(async () => {
-  if (focusedColumn.value) report.value = await host.call("tools", focusedColumn.value.name);
+  const column = focusedColumn.value?.name;
+  if (column !== undefined) report.value = { ...(await host.call("tools", column)), column };
 });
 
 const COLUMNS: [keyof ToolTokens, string][] = [
@@ -27,9 +30,10 @@ const COLUMNS: [keyof ToolTokens, string][] = [
   ["sent", "Sent over the run"],
 ];
 
-export function ToolsTab({ column }: { column: Column }) {
+export function ToolsTab({ column, preview }: { column: Column; preview: Preview }) {
   useEffect(() => void fetchReport().catch(reportFailure), [column]);
-  if (!report.value) return null;
+  if (report.value?.column !== column.name) return null;
+  const takesRules = isManaged(column.settings.strategy);
   const { tools, traffic, suggestions, unmatched } = report.value;
   const tool = tools.find(({ name }) => name === chosen.value) ?? tools[0];
   if (!tool) return <p class="sheet muted">{column.name} has no tools.</p>;
@@ -37,7 +41,7 @@ export function ToolsTab({ column }: { column: Column }) {
     <div class="sheet tools">
       <section aria-label="Tools by cost">
         <p role="note">
-          Arguments and results of <b>{column.name}</b>, each counted once:{" "}
+          Arguments and results of <b>{labelOf(column.name)}</b>, each counted once:{" "}
           <Change before={traffic.before} after={traffic.after} /> tokens ({column.accuracy})
           {traffic.after < traffic.before &&
             `, ${formatShare(1 - traffic.after / traffic.before)} saved`}
@@ -67,12 +71,33 @@ export function ToolsTab({ column }: { column: Column }) {
         {suggestions.length > 0 && <h2>Suggestions, from this run alone</h2>}
         {suggestions.map(({ message, edit }) => (
           <p key={message}>
-            {message} {edit && <Link onClick={() => editFor(column, [edit])}>Preview</Link>}
+            {message}{" "}
+            {edit && takesRules && <Link onClick={() => editColumn(column, [edit])}>Preview</Link>}
           </p>
         ))}
       </section>
-      <RuleEditor tool={tool} column={column} />
+      {takesRules ? (
+        <RuleEditor tool={tool} column={column} preview={preview} />
+      ) : (
+        <NoRules column={column} preview={preview} />
+      )}
     </div>
+  );
+}
+
+function NoRules({ column, preview }: { column: Column; preview: Preview }) {
+  const { name } = editableFor(column, preview.columns) ?? column;
+  return (
+    <p>
+      {column.kind === "recorded" ? (
+        <>
+          This column is what happened, so no rule changes it.{" "}
+          <Link onClick={() => focusColumn(name)}>Try rules in {labelOf(name)}</Link>
+        </>
+      ) : (
+        "This column's strategy sends tools as they are. Choose another in the panel to try rules."
+      )}
+    </p>
   );
 }
 
