@@ -70,8 +70,9 @@ export type RequestBody = { text: string } | { text?: undefined; unfitModel: str
 
 export interface Description {
   format?: string;
-  /** The start of what was first typed. */
-  opening?: string;
+  title?: string;
+  /** The folder that the agent worked in. */
+  project?: string;
 }
 
 export interface Source {

@@ -1,12 +1,15 @@
 /** The rows for one place's transcripts, newest first. A file is looked into only when its row is due. */
 import { stat } from "node:fs/promises";
-import { basename } from "node:path";
-import { formatAge } from "../base/wording";
+import { basename, win32 } from "node:path";
+import { excerpt, formatAge } from "../base/wording";
 import type { Description } from "../protocol";
 import type { LogPlace } from "./log-places";
 
 /** Older transcripts are under a row of their own, and are looked into only when that is opened. */
 export const PAGE_ROWS = 100;
+
+/** A longer label would push the project and age out of a side bar. */
+const LABEL_CHARACTERS = 32;
 
 export interface LogRow {
   readonly file: string;
@@ -75,13 +78,15 @@ export class LogList {
   private rowOf({ file, modified }: Candidate): LogRow | undefined {
     const { description } = this.known.get(file) ?? {};
     if (!description) return undefined;
-    const { format, opening: title } = description;
+    const { format, title, project } = description;
     const age = formatAge(this.now() - modified);
     const { hasOwnNames } = this.place;
+    // A log may come from another system, and Windows takes either kind of slash.
+    const folder = project && win32.basename(project);
     return {
       file,
-      label: (!hasOwnNames && title) || basename(file),
-      detail: [age, hasOwnNames && format].filter(Boolean).join(" · "),
+      label: title && !hasOwnNames ? excerpt(title, LABEL_CHARACTERS) : basename(file),
+      detail: (hasOwnNames ? [age, format] : [folder, age]).filter(Boolean).join(" · "),
       title,
     };
   }

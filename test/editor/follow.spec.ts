@@ -170,7 +170,7 @@ test("the activity bar lists the workspace's transcripts, and the user's own on 
   await expect(rows.first()).toContainText(/newest\.jsonl.*LangChain/);
   await expect(rows.filter({ hasText: "task" })).toHaveCount(0);
 
-  await vscode.command("Context Inspector: List My Claude Code");
+  await vscode.command("Context Inspector: List My Coding Agents");
   await rows.filter({ hasText: "Workspace" }).click();
   await expect(rows).toHaveText([
     /Workspace/,

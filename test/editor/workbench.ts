@@ -78,7 +78,13 @@ export async function openWorkbench(prepare, settings = {}) {
   const scratch = scratchFolder(settings);
   // The editor must never be shown the logs of whoever runs the tests.
   const home = join(scratch.folder, "home");
-  for (const name of ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"])
+  for (const name of [
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+    "PI_CODING_AGENT_DIR",
+    "COPILOT_HOME",
+  ])
     process.env[name] = home;
   writeFileSync(join(scratch.workspace, PROBE), "");
   prepare(scratch.workspace);

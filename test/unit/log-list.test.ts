@@ -1,10 +1,10 @@
 import { utimesSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { LogList, PAGE_ROWS } from "../../src/extension/log-list";
 import { localPlaces } from "../../src/extension/log-places";
 import { describeFile } from "../../src/worker/describe";
-import { jsonl } from "../support/claude-code";
+import { jsonl, reply, text, typed } from "../support/claude-code";
 import { LINES, pi } from "../support/logs";
 import { scratch } from "../support/scratch";
 
@@ -27,12 +27,8 @@ function listOf(logs, place = {}) {
   const paths = files.map((name) => join(folder, name));
   paths.forEach((path, at) => utimesSync(path, 0, NOW / 1000 - 3600 * (at + 1)));
   const described = [];
-  const describe = async (files) => (described.push(...files), files.map(describeFile));
-  const list = new LogList(
-    { label: "Logs", files: async () => paths, ...place },
-    describe,
-    () => NOW,
-  );
+  const look = async (files) => (described.push(...files), files.map(describeFile));
+  const list = new LogList({ label: "Logs", files: async () => paths, ...place }, look, () => NOW);
   return { list, paths, described };
 }
 
@@ -70,7 +66,7 @@ test("a tool's logs go by what was asked, the workspace's by name, and other fil
     (await listOf(logs, place).list.newest()).rows.map(
       ({ label, detail }) => `${label}: ${detail}`,
     );
-  expect(await rowsOf()).toEqual(["Fix it: 1 h", "go: 3 h"]);
+  expect(await rowsOf()).toEqual(["Fix it: shop · 1 h", "go: shop · 3 h"]);
   expect(await rowsOf({ hasOwnNames: true })).toEqual([
     "0.jsonl: 1 h · pi",
     "2.jsonl: 3 h · Copilot CLI",
@@ -90,4 +86,28 @@ test("only the newest page is looked into, and after that only what is new or ch
   writeFileSync(paths.at(-1), asked("New"));
   expect((await list.newest()).rows[0].label).toBe("New");
   expect(described).toEqual([paths.at(-1)]);
+});
+
+describe("a large log of Claude Code", () => {
+  const filler = (megabytes) =>
+    Array.from({ length: megabytes * 10 }, (_, at) =>
+      reply(`m${at}`, [text("word ".repeat(20_000))]),
+    );
+  const opening = [typed("<system-reminder>Hurry.", { cwd: "/home/a/shop" }), typed("Fix it")];
+  const named = { type: "ai-title", aiTitle: "Checkout" };
+  const last = reply("last", [text("done")]);
+
+  test.each([
+    ["no title", filler(1), "Fix it"],
+    ["a title soon after its start", [...filler(1), named, ...filler(9)], "Checkout"],
+    ["a title near its end", [...filler(9), named, ...filler(1)], "Checkout"],
+    [
+      "a summary of one of its messages",
+      [...filler(1), last, ...filler(1), { type: "summary", summary: "Done", leafUuid: last.uuid }],
+      "Done",
+    ],
+  ])("is named rightly with %s", (_, records, title) => {
+    const file = scratch({ "s.jsonl": jsonl([...opening, ...records]) });
+    expect(describeFile(file)).toEqual({ format: "Claude Code", title, project: "/home/a/shop" });
+  });
 });
