@@ -185,7 +185,7 @@ describe("a model's summary", () => {
   });
 
   test.each([
-    ["quota"],
+    [() => Promise.reject(new Error("quota")), "quota"],
     [async () => " ", "it returned no text"],
     [async () => undefined, "it returned no text"],
     [async () => words(99), "it wrote 99 tokens where 55 were allowed"],
@@ -267,7 +267,7 @@ describe("in the inspector", () => {
   });
 
   test("cancelling keeps what was written", async () => {
-    const answers = [() => "One.", () => Promise.reject(new Error("quota")), () => null];
+    const answers = [() => "One.", () => null];
     const { worker, preview, write } = inspect(() => answers.shift()());
     expect(Object.values(await write())).toHaveLength(1);
     expect(preview().digest).toMatchObject({ summaries: 4, extractiveSummaries: 3 });
