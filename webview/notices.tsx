@@ -4,6 +4,7 @@ import { formatCount, plural } from "../src/base/wording";
 import type { PolicyStatus, TranscriptInfo } from "../src/protocol";
 import { Icon, Link } from "./controls";
 import { act, failure } from "./host";
+import { editPolicy } from "./policy/draft";
 import { ready } from "./state/inspector";
 import { keptForRun } from "./state/kept";
 
@@ -58,11 +59,16 @@ function PolicyNotices({ name, file = name, faults, isReadable }: PolicyStatus) 
   return faults.map(({ place, reason, severity }, at) => (
     <Notice key={at} level={severity} about={severity === "warning" ? reason : undefined}>
       {/* The panel names the policy, so its folder is left out. */}
-      {formatPlace(place.file === file ? { ...place, file: name } : place)}: {reason}{" "}
+      {formatPlace(place.file === file ? { ...place, file: name } : place)}:{" "}
+      {reason.trimEnd().replace(/[^.?]$/, "$&.")}{" "}
       {severity === "error" && <span class="muted">{consequence}</span>}{" "}
       {file !== name && place.line && (
         <Link onClick={() => act("showPolicyFile", place)}>Go to it</Link>
-      )}
+      )}{" "}
+      {/* The panel shows the value that stands in, so it has no way of its own to this one. */}
+      {severity === "error" && place.file === file && place.path?.length ? (
+        <Link onClick={() => editPolicy([{ path: place.path ?? [] }])}>Remove it</Link>
+      ) : null}
     </Notice>
   ));
 }

@@ -86,19 +86,11 @@ export class PolicyDocument implements Disposable {
       throw new Error(`${nameOf(this.uri)} was not saved. Your changes are still in its tab.`);
   }
 
-  /** VS Code reverts only the active editor, so the document is made that for a moment. */
   async revert(): Promise<void> {
     [this.pending, this.ahead] = [[], undefined];
     // One may be on its way.
     await this.write();
-    const { unsaved } = this;
-    if (!unsaved) return;
-    const shown = window.visibleTextEditors.find(({ document }) => document === unsaved);
-    await window.showTextDocument(unsaved, shown?.viewColumn ?? ViewColumn.Beside);
-    if (window.activeTextEditor?.document !== unsaved) return;
-    await commands.executeCommand(
-      shown ? "workbench.action.files.revert" : "workbench.action.revertAndCloseActiveEditor",
-    );
+    if (this.unsaved) await readAgain(this.unsaved);
   }
 
   dispose(): void {
@@ -122,6 +114,8 @@ export class PolicyDocument implements Disposable {
     clearTimeout(this.timer);
     for (let attempt = 1; this.pending.length > 0; attempt++) {
       const document = await workspace.openTextDocument(this.uri);
+      // VS Code does not watch a file outside the workspace, and would take its own lag for a conflict.
+      if (!document.isDirty && isBehind(document)) await readAgain(document);
       const [before, after, count] = [document.getText(), this.text(), this.pending.length];
       const edit = new WorkspaceEdit();
       edit.replace(this.uri, new Range(0, 0, document.lineCount, 0), after);
@@ -147,4 +141,18 @@ export class PolicyDocument implements Disposable {
     if (await window.showWarningMessage(message, "Undo"))
       this.change((text) => (text === tweak.after ? tweak.before : text));
   }
+}
+
+/** A document has one kind of line ending, whatever its file has. */
+const isBehind = (document: TextDocument) =>
+  document.getText().replaceAll("\r", "") !== readText(document.uri.fsPath).replaceAll("\r", "");
+
+/** VS Code reverts only the active editor, so the document is made that for a moment. */
+async function readAgain(document: TextDocument): Promise<void> {
+  const run = (command: string) =>
+    window.activeTextEditor?.document === document && commands.executeCommand(command);
+  const shown = window.visibleTextEditors.find((editor) => editor.document === document);
+  await window.showTextDocument(document, shown?.viewColumn ?? ViewColumn.Beside);
+  await run("workbench.action.files.revert");
+  if (!shown) await run("workbench.action.closeActiveEditor");
 }

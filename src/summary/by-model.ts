@@ -18,6 +18,8 @@ export interface Summariser {
   readonly inputTokens: number;
   /** For its price. Without one, the agent's own model is assumed. */
   readonly model?: string;
+  /** Is given each accepted reply that is only a step towards the summary. */
+  readonly onPart?: (prompt: string, reply: string) => Promise<void>;
 }
 
 /** Thrown by a summariser to stop altogether, where any other error falls back. */
@@ -53,7 +55,7 @@ export function foldedText({ folded }: SummaryRequest, sizes: Sizes): string {
 export async function summaryByModel(
   request: SummaryRequest,
   sizes: Sizes,
-  { write, inputTokens, model }: Summariser,
+  { write, inputTokens, model, onPart }: Summariser,
 ): Promise<Summary> {
   const count = (text: string) => sizes.part(textPart(text));
   const maxTokens = request.maxTokens - count(HEADING) - 1;
@@ -76,6 +78,7 @@ export async function summaryByModel(
       if (count(HEADING + summary) > request.maxTokens)
         throw new Error(`it wrote ${count(summary)} tokens where ${maxTokens} were allowed`);
       rest = rest.slice(part.length);
+      if (rest) await onPart?.(prompt, summary);
     } while (rest);
     return { text: HEADING + summary, origin: "model", model, calls };
   } catch (error) {

@@ -8,10 +8,11 @@ import { Cancelled, foldedText, summaryByModel, type Summariser } from "../summa
 import type { Sizes } from "../tokens/sizes";
 import type { Summary } from "../transcript/transcript";
 
-function keyOf(request: SummaryRequest, sizes: Sizes): string {
-  const content = JSON.stringify([request.previous, foldedText(request, sizes), request.maxTokens]);
-  return createHash("sha256").update(content).digest("base64url");
-}
+const hashOf = (...content: unknown[]) =>
+  createHash("sha256").update(JSON.stringify(content)).digest("base64url");
+
+const keyOf = (request: SummaryRequest, sizes: Sizes) =>
+  hashOf(request.previous, foldedText(request, sizes), request.maxTokens);
 
 export class Summaries {
   private readonly written: Map<string, Summary>;
@@ -29,11 +30,20 @@ export class Summaries {
    */
   async write(
     run: Replay,
-    { model, inputTokens }: Omit<Summariser, "write">,
+    { model, inputTokens }: Pick<Summariser, "model" | "inputTokens">,
     host: Pick<Channel<SummaryHostApi>, "call" | "notify">,
   ): Promise<void> {
+    const keep = async (key: string, summary: Summary) => {
+      this.written.set(key, summary);
+      await host.call("keep", key, summary);
+    };
+    // A long fold takes several calls, and a run that stopped among them goes on from there.
+    const onPart = (prompt: string, text: string) =>
+      keep(hashOf(model, prompt), { text, origin: "model" });
     const write = async (prompt: string) =>
-      (await host.call("complete", prompt)) ?? Promise.reject(new Cancelled());
+      this.written.get(hashOf(model, prompt))?.text ??
+      (await host.call("complete", prompt)) ??
+      Promise.reject(new Cancelled());
     const { cycles } = run.agent;
     const replayer = new Replayer(run);
     for (let plan; (plan = replayer.plan());) {
@@ -42,14 +52,12 @@ export class Summaries {
       if (request && summary?.origin !== "model") {
         const cycle = cycles[replayer.step]?.number ?? 0;
         host.notify("progress", cycle, replayer.step / cycles.length);
-        summary = await summaryByModel(request, run.sizes, { model, inputTokens, write });
+        summary = await summaryByModel(request, run.sizes, { model, inputTokens, write, onPart });
         if (summary.failure)
           throw new Error(
             `Summarising stopped at cycle ${cycle}: ${summary.failure}. What was written before is kept.`,
           );
-        const key = keyOf(request, run.sizes);
-        this.written.set(key, summary);
-        await host.call("keep", key, summary);
+        await keep(keyOf(request, run.sizes), summary);
       }
       replayer.commit(plan, summary);
     }

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { parse } from "jsonc-parser";
@@ -189,6 +189,28 @@ test("a change outlives its inspector, and Save asks before it overwrites a newe
   await expect(inspector.getByText("No changes")).toBeVisible();
 });
 
+test("a policy outside the workspace that changed while closed is saved with both changes", async ({
+  vscode,
+}) => {
+  const { inspector, home } = vscode;
+  const [transcript, policy] = ["transcript", "context-policy"].map((kind) =>
+    join(home, "away", `away.${kind}.json`),
+  );
+  cpSync(SAMPLE, transcript);
+  const protect = async (text) => {
+    await (await vscode.offer(transcript, "away.transcript.json")).click();
+    await vscode.type("Containing", text);
+    await vscode.button("Save").click();
+    await expect(inspector.getByText("No changes")).toBeVisible();
+    await vscode.command("View: Close All Editor Groups");
+    return parse(readFileSync(policy, "utf8")).protect.map(({ matching }) => matching);
+  };
+  writeFileSync(policy, "{}");
+  expect(await protect("one")).toEqual(["one"]);
+  writeFileSync(policy, '{ "protect": [{ "matching": "on disk" }] }');
+  expect(await protect("two")).toEqual(["on disk", "two"]);
+});
+
 test("the key that saves takes what is still being typed", async ({ vscode }) => {
   await vscode.inspect("typing.transcript.json");
   const field = vscode.inspector.getByRole("textbox", { name: "Tokens", exact: true });
@@ -254,7 +276,8 @@ test("what only a transcript shows to be wrong with a policy is in Problems", as
   await expect(page.locator(".markers-panel")).toContainText("a reserve of 500000 leaves nothing");
   await vscode.command("View: Toggle Panel Visibility");
   await vscode.button("Dismiss").click();
-  await expect(inspector.locator(".notice.warning")).toHaveCount(0);
+  await vscode.button("Remove it").click();
+  await expect(inspector.locator(".notice")).toHaveCount(0);
 });
 
 test("a preset's draft goes with its transcript when that is renamed", async ({ vscode }) => {

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { complete } from "../../src/extension/endpoint";
-import { say, user } from "../support/chat";
+import { say, user, words } from "../support/chat";
 import { inspect } from "../support/inspection";
 import { listen } from "../support/provider";
 
@@ -64,4 +64,20 @@ test("each summary is kept as it arrives, and a failure stops the run and says w
   expect(calls).toEqual(["complete", "keep", "complete", "keep", "complete"]);
   const { digest } = worker.previewLastValid().columns[0];
   expect(digest.summaries - digest.extractiveSummaries).toBe(2);
+});
+
+test("a summary that is written in parts goes on where it stopped", async () => {
+  const prompts = [];
+  const host = {
+    notify() {},
+    // The user cancels at the second part.
+    call: async (method, prompt) =>
+      method === "complete" && prompts.push(prompt) === 2 ? null : "So far",
+  };
+  const turns = [user(words(4000)), say("a"), user("b"), say("c"), user("d")];
+  const { worker } = inspect(turns, { extends: "summary" }, host);
+  await worker.writeSummaries("main", { model: "m", inputTokens: 2500 });
+  await worker.writeSummaries("main", { model: "m", inputTokens: 2500 });
+  expect(prompts[2]).toBe(prompts[1]);
+  expect(prompts.lastIndexOf(prompts[0])).toBe(0);
 });

@@ -1,6 +1,7 @@
 /** What the timeline draws of other columns: their totals, and where each could see the text searched for. */
 import type { Sighting } from "../../src/analysis/visibility";
 import type { Chart } from "../../src/protocol";
+import { labelOf } from "../state/inspector";
 import type { Sheet } from "./marks";
 import type { Palette } from "./palette";
 
@@ -29,7 +30,7 @@ export function drawOverlays(
     cycle.forEach((number, step) => ctx.lineTo(x(number), y(tokens[step] ?? 0)));
     ctx.stroke();
     ctx.fillText(
-      name,
+      labelOf(name),
       Math.min(x(cycle.at(-1) ?? 0), right) - 4,
       Math.max(y(tokens.at(-1) ?? 0) - 9, top + 6),
     );
@@ -46,7 +47,7 @@ export function drawOverlays(
       ctx.fillRect(x(from) - 1, level, x(to) - x(from) + 2, BAR_PIXELS);
     ctx.globalAlpha = 1;
     ctx.fillStyle = colours.text;
-    ctx.fillText(column, left + 4, level + BAR_PIXELS / 2 + 1);
+    ctx.fillText(labelOf(column), left + 4, level + BAR_PIXELS / 2 + 1);
   });
   ctx.restore();
 }
