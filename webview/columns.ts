@@ -21,23 +21,19 @@ export const isWhatIf = (column: Column, all: readonly Column[]) =>
   (column.kind === "agent" && ofKind("recorded", column, all) !== undefined);
 
 /**
- * The first agent, and each what-if with its original. Other agents join a single column while there
- * is room; a pair is joined only by the record of a busier agent.
+ * The first column, one agent's record beside its policy's view, and each what-if with its original.
+ * Where there is no such pair, other agents take the room.
  */
 export function defaultColumns(all: readonly Column[]): Column[] {
   const [first] = all;
-  const own = all.filter(({ kind, agent }) => agent === first?.agent && kind !== "what-if");
-  const peers = all.filter(({ kind }) => kind === first?.kind);
-  const others =
-    own.length === 1
-      ? peers.slice(0, COLUMNS_BY_DEFAULT)
-      : first?.kind === "recorded"
-        ? [defaultFocus(peers, true)]
-        : [];
+  const { agent: chief } = (first?.kind === "recorded" ? defaultFocus(all, true) : first) ?? {};
+  const pair = all.filter(({ kind, agent }) => agent === chief && kind !== "what-if");
+  const agents = all.filter(({ kind }) => kind === "agent");
+  const leading = pair.length > 1 ? [first, ...pair] : agents.slice(0, COLUMNS_BY_DEFAULT);
   const compared = all
     .filter(({ kind }) => kind === "what-if")
     .flatMap((column) => [column, ofKind("agent", column, all)]);
-  return all.filter((column) => [...own, ...others, ...compared].includes(column));
+  return all.filter((column) => [...leading, ...compared].includes(column));
 }
 
 /** The busiest: of the records while no policy has been asked for, and else of the policy's columns. */

@@ -245,13 +245,19 @@ test("an action changes the column that it was made in, and leaves the panel's s
   const { inspector } = vscode;
   await vscode.inspect("target.transcript.json");
   await inspector.getByRole("searchbox").fill("PLAN:");
-  await inspector.getByRole("searchbox").press("Enter");
+  for (const place of ["1 of", "2 of"]) {
+    await inspector.getByRole("searchbox").press("Enter");
+    await expect(inspector.locator(".search")).toContainText(place);
+  }
+  await inspector.getByRole("searchbox").clear();
   const reason = inspector.locator(".reason", { hasText: "planner:" });
+  await expect(reason).toContainText("Rolled off");
   await reason.getByRole("button", { name: "Protect" }).click();
-  await expect(reason).toContainText("Stop protecting");
+  await expect(reason).not.toContainText("Rolled off");
   await expect(inspector.locator(".reason", { hasText: "Stop protecting" })).toHaveCount(1);
 
   await vscode.button("Revert").click();
+  await expect(inspector.getByText("No changes")).toBeVisible();
   await vscode.button("target.context-policy.json").click();
   await vscode.choice("Trims results after 5 cycles").click();
   await vscode.button("Squeeze the window until it bursts").click();

@@ -20,6 +20,14 @@ test("with no policy file the record leads, untrimmed, and the default is a what
   ]);
 });
 
+test("with no policy file, the busiest agent has the what-if", () => {
+  expect(names(defaultColumns(inspect(pair, DEFAULT_WHAT_IF).columns))).toEqual([
+    "planner as recorded",
+    "tester as recorded",
+    "tester",
+  ]);
+});
+
 test("a policy file leads", () => {
   expect(names(inspect(loop, {}).columns)).toEqual(["main"]);
 });
