@@ -28,13 +28,15 @@ export const focusedEditable = computed(
 export const chosenScope = kept<string | null>("scope", null);
 
 /** A change may give the focused agent a section. That must not move the scope from under the user. */
-const heldScope = kept<{ focus?: string; scope: string } | null>("heldScope", null);
+const heldScope = kept<{ subject: string; scope: string } | null>("heldScope", null);
+/** It holds while the policy and the focus stay. */
+const subject = computed(() => `${ready.value?.policy.name} ${focusedEditable.value?.name}`);
 
 /** The column whose section the panel edits. Without one, it edits what all agents share. */
 export const scopeColumn = computed(() => {
   const { name = ALL_AGENTS } = focusedEditable.value ?? {};
   const hasSection = ready.value && sectionFor(ready.value.preview.policy, name);
-  const held = heldScope.value?.focus === name ? heldScope.value.scope : undefined;
+  const held = heldScope.value?.subject === subject.value ? heldScope.value.scope : undefined;
   const wanted = chosenScope.value ?? held ?? (hasSection ? name : ALL_AGENTS);
   return editableColumns.value.find((column) => column.name === wanted);
 });
@@ -62,7 +64,7 @@ export function editPolicy(changes: readonly PolicyChange[], column?: Column): v
   const changed = column ?? focusedEditable.value;
   batch(() => {
     heldScope.value = {
-      focus: focusedEditable.value?.name,
+      subject: subject.value,
       scope: scopeColumn.value?.name ?? ALL_AGENTS,
     };
     // A record never changes, so the what-if that does takes its place on the timeline.
