@@ -19,7 +19,7 @@ import type { Revision, Rewrite } from "../policy/changes";
 import { nameOf } from "./policy-files";
 
 /** Changes reach the document once they rest for this long, so a drag is one step to undo. */
-const REST_MS = 150;
+const REST_MS = 250;
 /** An edit is refused if the document changed while it was on its way. */
 const WRITE_ATTEMPTS = 3;
 
@@ -33,6 +33,7 @@ export class PolicyDocument implements Disposable {
   private ahead: Revision | undefined;
   /** What the panel has done to the document since anyone else changed it. */
   private tweak: Revision | undefined;
+  private reported: string | undefined;
   private timer: NodeJS.Timeout | undefined;
   private readonly watching: Disposable;
 
@@ -40,7 +41,7 @@ export class PolicyDocument implements Disposable {
     readonly uri: Uri,
     private readonly onChange: () => void,
   ) {
-    const notice = (changed: Uri) => this.is(changed) && onChange();
+    const notice = (changed: Uri) => this.is(changed) && this.reportChange();
     const watcher = workspace.createFileSystemWatcher(
       new RelativePattern(Uri.file(dirname(uri.fsPath)), "*"),
     );
@@ -75,6 +76,7 @@ export class PolicyDocument implements Disposable {
     const after = rewrite(this.text());
     this.ahead &&= { ...this.ahead, after };
     this.pending.push(rewrite);
+    this.reported = this.state;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.writeOrReport(), REST_MS);
   }
@@ -106,6 +108,21 @@ export class PolicyDocument implements Disposable {
     return workspace.textDocuments.find(({ uri, isDirty }) => isDirty && this.is(uri));
   }
 
+  private get state(): string {
+    try {
+      return `${this.isDirty} ${this.text()}`;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+
+  /** Our own edits come back as events, and previewing them again would slow a drag down. */
+  private reportChange(): void {
+    const { reported, state } = this;
+    this.reported = state;
+    if (state !== reported) this.onChange();
+  }
+
   private writeOrReport(): void {
     this.write().catch((error: unknown) => window.showErrorMessage(messageOf(error)));
   }
@@ -127,7 +144,7 @@ export class PolicyDocument implements Disposable {
           before: tweak?.after === before ? tweak.before : before,
           after: document.getText(),
         };
-        return this.onChange();
+        return this.reportChange();
       }
       if (attempt === WRITE_ATTEMPTS) throw new Error(`${nameOf(this.uri)} could not be changed.`);
     }
@@ -138,8 +155,10 @@ export class PolicyDocument implements Disposable {
     const { tweak } = this;
     if (tweak?.after !== document.getText() || tweak.after === tweak.before) return;
     const message = `Auto Save wrote the inspector's changes to ${nameOf(this.uri)}.`;
-    if (await window.showWarningMessage(message, "Undo"))
+    if (await window.showWarningMessage(message, "Undo")) {
       this.change((text) => (text === tweak.after ? tweak.before : text));
+      this.onChange();
+    }
   }
 }
 
