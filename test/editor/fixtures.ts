@@ -65,7 +65,8 @@ function fillWorkspace(workspace) {
   };
   write(".vscode/settings.json", JSON.stringify(planted));
   write("logs/before.transcript.json", JSON.stringify(turns));
-  write("logs/preset.transcript.json", JSON.stringify(turns));
+  // The policy that its test saves would apply to every other log in the same folder.
+  write("preset/preset.transcript.json", JSON.stringify(turns));
   write("logs/hostile.transcript.jsonl", jsonl([user(HOSTILE), say("ok")]));
   write("logs/broken.transcript.json", '[\n  {"role": "user" "content": "hi"}\n]');
   const session = jsonl([

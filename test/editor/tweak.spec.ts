@@ -104,7 +104,7 @@ test("a preset from the picker can be changed, and saved as a new file", async (
   await expect(vscode.quickInput).toHaveValue(/preset\.context-policy\.json$/);
   await vscode.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
   await expect(vscode.button("preset.context-policy.json")).toBeVisible();
-  expect(JSON.parse(contentOf(vscode, "logs/preset.context-policy.json"))).toEqual({
+  expect(JSON.parse(contentOf(vscode, "preset/preset.context-policy.json"))).toEqual({
     version: 1,
     extends: "recent",
     strategy: "first-and-recent",
