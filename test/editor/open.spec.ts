@@ -83,6 +83,9 @@ test("a log from elsewhere shows what happened, under its own name, until a poli
   await expect(inspector.locator(".head-name")).toHaveText(["main as recorded", "main"]);
   await expect(vscode.head("main")).toContainText("what-if");
   await expect(inspector.locator(".legend b")).toHaveText("main as recorded");
+  await inspector.getByRole("tab", { name: "Tools" }).click();
+  await expect(inspector.locator(".tools")).toContainText("no rule changes it");
+  await expect(inspector.locator(".tools").getByRole("checkbox")).toHaveCount(0);
   await inspector.getByRole("slider", { name: "After cycles" }).fill("9");
   await expect(inspector.locator(".legend b")).toHaveText("main (what-if)");
 });

@@ -117,8 +117,8 @@ export async function openWorkbench(prepare, settings = {}) {
     command: async (title) => (await offer(`>${title}`, title)).click(),
     openFile: async (name) => (await offer(name, name)).click(),
     /**
-     * Our commands are offered before our editors are, since VS Code sets custom editors up only
-     * when it is idle. A transcript that is opened in between lands in the text editor.
+     * On a busy machine VS Code offers our commands well before our editors, and a transcript
+     * that is opened in between lands in the text editor.
      */
     async untilReady() {
       await workbench.openFile(PROBE);
