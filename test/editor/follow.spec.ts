@@ -131,7 +131,10 @@ test("an unsaved editor is inspected, and followed as it is edited", async ({ vs
   const { page, grid } = vscode;
   const paste = async (word) => {
     await page.locator(".view-lines").click();
-    await page.evaluate((text) => navigator.clipboard.writeText(text), JSON.stringify([user(word)]));
+    await page.evaluate(
+      (text) => navigator.clipboard.writeText(text),
+      JSON.stringify([user(word)]),
+    );
     await page.keyboard.press("ControlOrMeta+A");
     await page.keyboard.press("ControlOrMeta+V");
     await expect(page.locator(".view-lines")).toContainText(word);
