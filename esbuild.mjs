@@ -1,5 +1,6 @@
 // Builds every bundle into dist/. --debug adds source maps; --watch also rebuilds on change.
 import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { context } from "esbuild";
 import { tsImport } from "tsx/esm/api";
 import ts from "typescript";
@@ -27,7 +28,10 @@ const node = {
 };
 
 const bundles = [
-  { ...node, entryPoints: { extension: "src/extension/main.ts", worker: "src/worker/main.ts" } },
+  {
+    ...node,
+    entryPoints: { extension: "src/extension/main.ts", worker: "src/inspector/worker.ts" },
+  },
   { ...node, entryPoints: { index: "src/index.ts" } },
   { ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
   {
@@ -55,15 +59,15 @@ for (const encoding of ["o200k_base", "cl100k_base"]) {
 const { policyJsonSchema } = await tsImport("./src/policy/schema.ts", import.meta.url);
 writeFileSync("dist/policy.schema.json", JSON.stringify(policyJsonSchema(), null, 2));
 const { recordingJsonSchema } = await tsImport(
-  "./src/readers/recording-schema.ts",
+  "./src/readers/recording/schema.ts",
   import.meta.url,
 );
 writeFileSync("dist/recording.schema.json", JSON.stringify(recordingJsonSchema(), null, 2));
 
 // The library's types are these three modules, which refer to no other.
-mkdirSync("dist/base");
-for (const name of ["index", "api", "base/error"]) {
+for (const name of ["index", "library/api", "base/error"]) {
   const { outputText } = ts.transpileDeclaration(readFileSync(`src/${name}.ts`, "utf8"), {});
+  mkdirSync(dirname(`dist/${name}`), { recursive: true });
   writeFileSync(`dist/${name}.d.ts`, outputText);
 }
 

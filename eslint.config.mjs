@@ -1,50 +1,46 @@
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
+import { createNodeResolver, importX } from "eslint-plugin-import-x";
 import globals from "globals";
 import ts from "typescript-eslint";
 
-/** The folders of src/. Each may import from its own row and those above it. */
+/** The folders of src/. Each may import only from those before it. */
 const LAYERS = [
-  ["base"],
-  ["transcript", "models", "policy"],
-  ["readers", "tokens", "tools"],
-  ["engine"],
-  ["calibration", "cache", "summary"],
-  ["writers", "analysis"],
-  ["session", "node"],
-  ["live"],
-  ["cli", "worker", "extension"],
+  ...["base", "models", "policy", "transcript", "readers", "tokens", "tools"],
+  ...["engine", "calibration", "cache", "summary", "writers", "replay", "analysis"],
+  ...["node", "library", "inspector", "cli", "extension"],
 ];
 
-/** Only these reach outside the program. The rest are pure, and so run anywhere. */
-const IMPURE = ["node", "live", "cli", "worker", "extension"];
+/** Those before this one are pure, and so run anywhere. */
+const FIRST_IMPURE = LAYERS.indexOf("node");
 
-const layerRules = LAYERS.flatMap((row, level) =>
-  row.map((folder) => {
-    const below = [
-      ...LAYERS.slice(level + 1).flat(),
-      ...(level < LAYERS.length - 1 ? ["protocol", "screen"] : []),
-    ];
-    const patterns = [
-      below.length > 0 && {
-        regex: `^\\.\\./(${below.join("|")})(/|$)`,
-        message: "Imports point only up the layers.",
-      },
-      folder !== "extension" && { regex: "^vscode$", message: "Only src/extension uses VS Code." },
-      !IMPURE.includes(folder) && { regex: "^node:|^\\.\\./node/", message: "This layer is pure." },
-    ];
-    const impureGlobals = IMPURE.includes(folder)
-      ? []
-      : ["process", "Buffer", "fetch", "setTimeout"];
-    return {
-      files: [`src/${folder}/**`],
-      rules: {
-        "no-restricted-imports": ["error", { patterns: patterns.filter(Boolean) }],
-        "no-restricted-globals": ["error", ...impureGlobals],
-      },
-    };
-  }),
-);
+const layerRules = LAYERS.map((folder, level) => {
+  const isPure = level < FIRST_IMPURE;
+  const patterns = [
+    {
+      regex: `^(\\.\\./)+(${LAYERS.slice(level + 1).join("|")})/`,
+      message: "A folder imports only from those before it.",
+    },
+    folder !== "replay" && {
+      regex: "/engine/(engine|history|own-edits|plan|trail)$",
+      message: "Only the driver steps the engine. Read its results through engine/steps.",
+    },
+    folder !== "extension" && { regex: "^vscode$", message: "Only src/extension uses VS Code." },
+    isPure && { regex: "^node:", message: "This layer is pure." },
+  ];
+  return {
+    files: [`src/${folder}/**`],
+    rules: {
+      "no-restricted-imports": ["error", { patterns: patterns.filter(Boolean) }],
+      "no-restricted-globals": [
+        "error",
+        ...(isPure ? ["process", "Buffer", "fetch", "setTimeout"] : []),
+      ],
+    },
+  };
+});
+
+const SOURCE = [".ts", ".tsx"];
 
 export default defineConfig(
   { ignores: ["dist", ".cache"] },
@@ -55,7 +51,17 @@ export default defineConfig(
     files: ["{src,webview,scripts}/**/*.{ts,tsx}"],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    rules: { "@typescript-eslint/no-non-null-assertion": "error" },
+    plugins: { "import-x": importX },
+    settings: {
+      "import-x/extensions": SOURCE,
+      "import-x/parsers": { "@typescript-eslint/parser": SOURCE },
+      "import-x/resolver-next": [createNodeResolver({ extensions: SOURCE })],
+    },
+    rules: {
+      "@typescript-eslint/no-non-null-assertion": "error",
+      "import-x/no-cycle": ["error", { ignoreExternal: true }],
+      "import-x/no-duplicates": ["error", { "prefer-inline": true }],
+    },
   },
   layerRules,
   {

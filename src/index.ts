@@ -1,7 +1,7 @@
-import type { Context, ContextOptions } from "./api";
-import { LiveContext } from "./live/context";
+import type { Context, ContextOptions } from "./library/api";
+import { LiveContext } from "./library/context";
 
-export * from "./api";
+export * from "./library/api";
 export { InputError } from "./base/error";
 
 /** Starts a run, or resumes the one in `options.record`. */

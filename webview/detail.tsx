@@ -1,8 +1,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { loosePattern } from "../src/analysis/finder";
 import { plural } from "../src/base/wording";
-import { isManaged } from "../src/policy/presets";
-import type { Block, RowId } from "../src/protocol";
+import { isManaged } from "../src/policy/strategies";
+import type { Block, RowId } from "../src/inspector/protocol";
 import { Icon, IconButton, Link } from "./controls";
 import { act } from "./host";
 import { FATES } from "./labels";
@@ -80,7 +80,7 @@ export function DetailPane() {
 /** Protects a message in one column, where a policy can. */
 function ProtectLink({ name, message }: { name: string; message: number }) {
   const column = columnNamed(name);
-  if (!column || !isManaged(column.settings.strategy)) return null;
+  if (!column || !isManaged(column.settings)) return null;
   const { protect } = column.settings;
   const others = protect.filter((rule) => rule.message !== message);
   const isProtected = others.length < protect.length;

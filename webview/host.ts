@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import { Channel, type Packet } from "../src/base/channel";
 import { messageOf } from "../src/base/error";
-import type { HostApi, PageApi } from "../src/protocol";
+import type { HostApi, PageApi } from "../src/inspector/protocol";
 
 declare function acquireVsCodeApi(): {
   postMessage(message: unknown): void;

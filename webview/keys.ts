@@ -1,4 +1,4 @@
-import type { StepCommand } from "../src/protocol";
+import type { StepCommand } from "../src/inspector/protocol";
 import { act } from "./host";
 import { step } from "./state/stepping";
 import { zoomBy } from "./state/zoom";

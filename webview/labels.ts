@@ -1,8 +1,9 @@
 /** The page's words and icons for the engine's ideas. */
-import type { Category, Departure } from "../src/engine/lifetimes";
+import type { Category, Departure } from "../src/engine/steps";
 import type { Settings } from "../src/policy/presets";
+import { isManaged } from "../src/policy/strategies";
 import type { Strategy } from "../src/policy/schema";
-import type { Cell, Subject } from "../src/protocol";
+import type { Cell, Subject } from "../src/inspector/protocol";
 import type { Accuracy } from "../src/tokens/sizes";
 
 export const CATEGORY_NAMES: Record<Category, string> = {
@@ -80,14 +81,14 @@ export const ACCURACIES: Record<Accuracy, { sign: string; meaning: string }> = {
 /** Completes "5 messages…". */
 export const DEPARTURE_NAMES: Record<Departure, string> = {
   "rolled-off": "rolled off",
-  summarised: "folded into the summary",
+  summarised: "summarised",
   compacted: "replaced by the run's own summary",
   rewound: "rewound",
   replaced: "replaced",
 };
 
 export function describeSettings({ strategy, trim }: Settings): string {
-  if (strategy === "full" || strategy === "recorded") return STRATEGY_NAMES[strategy];
+  if (!isManaged({ strategy })) return STRATEGY_NAMES[strategy];
   const batches = trim && trim.batch > 1 ? ` in batches of ${trim.batch}` : "";
   return `${STRATEGY_NAMES[strategy]} · ${trim ? `trim after ${trim.afterCycles}${batches}` : "no trimming"}`;
 }

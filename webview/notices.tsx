@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { formatPlace } from "../src/base/error";
 import { formatCount, plural } from "../src/base/wording";
-import type { PolicyStatus, TranscriptInfo } from "../src/protocol";
+import type { PolicyStatus, TranscriptInfo } from "../src/inspector/protocol";
 import { Icon, Link } from "./controls";
 import { act, failure } from "./host";
 import { editPolicy } from "./policy/draft";

@@ -1,7 +1,7 @@
 /** The search box, and its answer for each column. */
 import { describeAbsence, describeSightingsAt } from "../src/analysis/visibility";
 import { formatCount, plural } from "../src/base/wording";
-import type { Found } from "../src/protocol";
+import type { Found } from "../src/inspector/protocol";
 import { reportFailure } from "./host";
 import { MessageLinks } from "./message-links";
 import { selectedMessage, showMessage } from "./state/frame";

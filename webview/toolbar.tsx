@@ -1,5 +1,5 @@
 import { formatCount, formatShort, plural } from "../src/base/wording";
-import type { Frame, Gauge, StepCommand } from "../src/protocol";
+import type { Frame, Gauge, StepCommand } from "../src/inspector/protocol";
 import { IconButton, Link, TextField } from "./controls";
 import { reportFailure } from "./host";
 import { KEYS } from "./keys";

@@ -1,6 +1,6 @@
 /** The page while there is no transcript to show. */
 import { formatShare } from "../src/base/wording";
-import type { InspectorState } from "../src/protocol";
+import type { InspectorState } from "../src/inspector/protocol";
 import { Button } from "./controls";
 import { act } from "./host";
 import { Notice } from "./notices";

@@ -1,21 +1,31 @@
 /** Looks for some text in what is sent. Arguments and many results are JSON, where it is escaped. */
 import { stringifyJson } from "../base/json";
 import { rememberWeakly } from "../base/remember";
-import { textOf } from "../transcript/parts";
-import type { ToolDefinition, Utterance } from "../transcript/transcript";
+import { textOf, type Part } from "../transcript/parts";
+import type { Message, ToolDefinition, Utterance } from "../transcript/transcript";
 
 export interface Finder {
   inText: (text: string) => boolean;
+  inPart: (part: Part) => boolean;
   inMessage: (message: Utterance) => boolean;
   inTools: (tools: readonly ToolDefinition[]) => boolean;
 }
 
 function finderBy(inText: Finder["inText"]): Finder {
+  const inPart = (part: Part) =>
+    inText(textOf(part)) || (part.kind === "call" && inText(part.tool));
+  // The transcript's messages are remembered by index, which is several times faster than a map.
+  const [checked, holds]: [Utterance[], boolean[]] = [[], []];
   return {
     inText,
-    inMessage: rememberWeakly(({ parts }: Utterance) =>
-      parts.some((part) => inText(textOf(part)) || (part.kind === "call" && inText(part.tool))),
-    ),
+    inPart,
+    inMessage: (message) => {
+      const { index } = message as Partial<Message>;
+      if (index === undefined) return message.parts.some(inPart);
+      if (checked[index] !== message)
+        [checked[index], holds[index]] = [message, message.parts.some(inPart)];
+      return holds[index] === true;
+    },
     inTools: rememberWeakly((tools: readonly ToolDefinition[]) =>
       tools.some(({ raw }) => inText(stringifyJson(raw))),
     ),

@@ -1,7 +1,7 @@
 /** When an agent could see some text, and what took it away. */
 import { formatCount, listOf } from "../base/wording";
-import type { ChangeRule, Departure, Entry } from "../engine/lifetimes";
-import type { Replay } from "../engine/replay";
+import type { Change, ChangeKind, Entry } from "../engine/steps";
+import type { Replay } from "../replay/replay";
 import { messageAt } from "../engine/view";
 import type { Transcript } from "../transcript/transcript";
 import { exactly, type Finder } from "./finder";
@@ -12,53 +12,49 @@ export interface Sighting {
   from: number;
   to: number;
   /** What ended it, at which cycle and in which message. Absent if it lasts to the end. */
-  end?: { rule: Loss; cycle: number; message?: number };
+  end?: { rule: string; loss: string; cycle: number; message?: number };
 }
 
-type Loss = ChangeRule | Departure;
-
-const LOSSES: Record<Loss, string> = {
-  shape: "the rules for tools removed it",
-  rewrite: "the run itself rewrote that result",
-  cap: "the cap cut it",
-  trim: "it was trimmed",
-  arguments: "its call's arguments were emptied",
-  reasoning: "the model stopped keeping that reasoning",
-  invalidated: "that reasoning was invalidated",
-  "rolled-off": "it rolled off",
-  summarised: "it was summarised away",
-  compacted: "the run's own compaction dropped it",
-  rewound: "the run was rewound",
-  replaced: "what held it was replaced",
-};
+/** Tool definitions, retrieved text and summaries are not removed, but give way to others. */
+const REPLACED = { name: "replaced", loss: "what held it was replaced" };
 
 /** Plain text is looked for exactly. */
 export function sightingsOf(
   sought: string | Finder,
   { history, outcomes, agent, sizes }: Replay,
 ): Sighting[] {
-  const { inText, inMessage, inTools } = typeof sought === "string" ? exactly(sought) : sought;
-  const spans: { from: number; until: number; rule: Loss; entry?: Entry }[] = [];
+  const { inText, inPart, inMessage, inTools } =
+    typeof sought === "string" ? exactly(sought) : sought;
+  const spans: { from: number; until: number; reason: typeof REPLACED; entry?: Entry }[] = [];
 
-  for (const entry of [...history.sent, ...history.inserted.flatMap(({ entries }) => entries)]) {
-    const { unit, changes, message, source } = entry;
+  // Many changes share a kind, and the text that it puts in is the same for all of them.
+  const adding = new Map<ChangeKind, boolean>();
+  function adds({ kind, part }: Change): boolean {
+    if (!adding.has(kind)) {
+      const sent = kind.apply(part, sizes);
+      adding.set(kind, sent !== undefined && inPart(sent));
+    }
+    return adding.get(kind) === true;
+  }
+
+  for (const entry of history.sent.concat(history.inserted.flatMap(({ entries }) => entries))) {
+    const { unit, changes, message } = entry;
     const heldAtFirst = inMessage(message);
+    if (!heldAtFirst && !changes.some(adds)) continue;
     const ends = [
       ...changes,
-      {
-        step: Math.min(unit.until, outcomes.length),
-        rule: source ? unit.departure : ("replaced" as const),
-      },
+      { step: Math.min(unit.until, outcomes.length), kind: unit.removal ?? REPLACED },
     ];
-    ends.forEach(({ step: until, rule }, at) => {
+    ends.forEach(({ step: until, kind: reason }, at) => {
       const from = ends[at - 1]?.step ?? unit.from;
       if (until > from && (at === 0 ? heldAtFirst : inMessage(messageAt(entry, from, sizes))))
-        spans.push({ from, until, rule, entry });
+        spans.push({ from, until, reason, entry });
     });
   }
   outcomes.forEach(({ call }, step) => {
-    if (inTools(call.tools) || inText(agent.cycles[step]?.sent?.retrieved ?? ""))
-      spans.push({ from: step, until: step + 1, rule: "replaced" });
+    const retrieved = agent.cycles[step]?.sent?.retrieved;
+    if ((call.tools.length > 0 && inTools(call.tools)) || (retrieved && inText(retrieved)))
+      spans.push({ from: step, until: step + 1, reason: REPLACED });
   });
 
   const merged: typeof spans = [];
@@ -68,12 +64,17 @@ export function sightingsOf(
     else if (span.until > last.until) merged[merged.length - 1] = { ...span, from: last.from };
   }
   const cycle = (step: number) => agent.cycles[step]?.number ?? 0;
-  return merged.map(({ from, until, rule, entry }) => ({
+  return merged.map(({ from, until, reason, entry }) => ({
     from: cycle(from),
     to: cycle(until - 1),
     end:
       until < outcomes.length
-        ? { rule, cycle: cycle(until), message: entry?.source && entry.source.index + 1 }
+        ? {
+            rule: reason.name,
+            loss: reason.loss,
+            cycle: cycle(until),
+            message: entry?.source && entry.source.index + 1,
+          }
         : undefined,
   }));
 }
@@ -121,9 +122,9 @@ export function describeSightingsAt(sightings: readonly Sighting[], cycle: numbe
   return `${answer}. Visible in cycles ${describeRanges(sightings)}`;
 }
 
-function describeEnd({ cycle, rule, message }: Required<Sighting>["end"]): string {
+function describeEnd({ cycle, loss, message }: Required<Sighting>["end"]): string {
   const where = message ? ` (message ${formatCount(message)})` : "";
-  return `at cycle ${formatCount(cycle)} ${LOSSES[rule]}${where}`;
+  return `at cycle ${formatCount(cycle)} ${loss}${where}`;
 }
 
 const MOST_RANGES_NAMED = 4;

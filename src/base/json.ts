@@ -1,4 +1,5 @@
 import * as lossless from "lossless-json";
+import type { JsonPath } from "./error";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -97,6 +98,19 @@ export function dig(value: unknown, ...keys: (string | number)[]): unknown {
     value = (value as JsonObject)[key];
   }
   return value;
+}
+
+/** The first of these paths that leads to a list with an entry that passes the test. */
+export function findList(
+  document: unknown,
+  paths: readonly JsonPath[],
+  test: (entry: unknown) => boolean,
+): { list: readonly unknown[]; path: JsonPath } | undefined {
+  for (const path of paths) {
+    const list = asArray(dig(document, ...path));
+    if (list?.some(test)) return { list, path };
+  }
+  return undefined;
 }
 
 /** Whether any text in it, at any depth, passes the test. */

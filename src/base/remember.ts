@@ -20,3 +20,18 @@ function rememberIn<Key, Value>(
     return value;
   };
 }
+
+/**
+ * `compute`, run once for each value. It is given a copy made from the value's JSON, so it can read
+ * nothing that its answer is not remembered by.
+ */
+export function rememberByValue<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const byJson = remember((json: string) => compute(JSON.parse(json) as Key));
+  return (key) => byJson(JSON.stringify(key));
+}
+
+/** `compute`, run when it is first needed. */
+export function once<Value>(compute: () => Value): () => Value {
+  const remembered = remember<void, Value>(compute);
+  return () => remembered();
+}

@@ -1,14 +1,20 @@
 /** What each of an agent's calls costs. */
+import { totalOf, type Cost } from "../base/cost";
 import { rememberWeakly } from "../base/remember";
-import type { Replay } from "../engine/replay";
-import type { Billed } from "../models/prices";
+import type { Call, Steps } from "../engine/steps";
+import type { Model } from "../models/catalogue";
+import { isRecorded } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
-import type { Agent, Cycle, InnerUsage, Utterance } from "../transcript/transcript";
+import {
+  usageOf,
+  type Agent,
+  type Cycle,
+  type InnerUsage,
+  type Usage,
+  type Utterance,
+} from "../transcript/transcript";
 import { loggedCost } from "./pricing";
 import { simulateCache, UNCACHED, type CacheSetting, type CacheUse } from "./simulate";
-
-/** Dollars, or null where no price is known. */
-export type Cost = number | null;
 
 export interface Bill {
   /** At each step. */
@@ -17,70 +23,72 @@ export interface Bill {
   readonly total: Cost;
 }
 
-export function billOf(replay: Replay, setting: CacheSetting): Bill {
-  const { agent, outcomes, sizes } = replay;
-  const cache = simulateCache(replay, setting);
+export function billOf(steps: Steps, setting: CacheSetting): Bill {
+  const { agent, outcomes, sizes } = steps;
+  const cache = simulateCache(steps, setting);
   const outputTokens = outputsOf(agent)(sizes);
-  const costs = agent.cycles.map((cycle, step) => {
-    const model = setting.models[step];
+  const costs = outcomes.map(({ call, tokens, summary }, step) => {
+    const { usage, sent } = agent.cycles[step] ?? {};
     const { readTokens, writeTokens } = cache[step] ?? UNCACHED;
-    const outcome = outcomes[step];
-    const ttl = outcome?.call.settings.cache.ttl ?? setting.defaultTtl;
+    const isForAnHour =
+      (call.settings.cache.ttl ?? setting.defaultTtl) === "1h" &&
+      call.model.cache.kind === "blocks";
     const billed = {
-      inputTokens: (outcome?.tokens ?? 0) + (cycle.sent?.sizes.retrieved ?? 0),
+      inputTokens: tokens + (sent?.sizes.retrieved ?? 0),
       cacheReadTokens: readTokens,
       cacheWriteTokens: writeTokens,
-      cacheWriteHourTokens: ttl === "1h" && model?.cache.kind === "blocks" ? writeTokens : 0,
+      cacheWriteHourTokens: isForAnHour ? writeTokens : 0,
       outputTokens: outputTokens[step],
-      tier: cycle.usage?.tier,
-      webSearches: cycle.usage?.webSearches,
+      tier: usage?.tier,
+      webSearches: usage?.webSearches,
     };
-    const { calls = [], model: summariser } = outcome?.summary ?? {};
-    const summaries = calls.map((call) => ({ ...call, model: summariser }));
     // No policy changes what a provider did within a call, so that is billed as it was.
-    return costOfCall(billed, [...(cycle.usage?.inner ?? []), ...summaries], step, setting);
+    const own = usage?.inner?.filter(
+      ({ isCompaction }) => !isCompaction || isRecorded(call.settings),
+    );
+    const summaries = summary?.calls?.map((each) => ({ ...each, model: summary.model }));
+    const inner = summaries ? [...(own ?? []), ...summaries] : own;
+    return costOfCall(billed, inner, call, setting);
   });
   return { cache, costs, total: totalOf(costs) };
 }
 
+type Tariff = Pick<CacheSetting, "findModel" | "pricing">;
+type Occasion = Pick<Call, "model" | "time">;
+
 /** What the reported usage cost, call by call. Null for a call that has none. */
-export function recordedCosts(agent: Agent, sizes: Sizes, tariff: Tariff): Cost[] {
+export function recordedCosts(
+  agent: Agent,
+  sizes: Sizes,
+  callAt: (step: number) => Occasion,
+  tariff: Tariff,
+): Cost[] {
   return agent.cycles.map(({ usage }, step) => {
-    const model = tariff.models[step];
-    if (!usage || !model) return null;
+    if (!usage) return null;
+    const call = callAt(step);
     const billed = { ...usage, outputTokens: outputsOf(agent)(sizes)[step] };
-    return loggedCost(usage, model) ?? costOfCall(billed, usage.inner ?? [], step, tariff);
+    return costOfCall(billed, usage.inner, call, tariff);
   });
 }
 
-type Tariff = Pick<CacheSetting, "models" | "startTimes" | "findModel" | "pricing">;
-
 function costOfCall(
-  billed: Billed,
-  inner: readonly InnerUsage[],
-  step: number,
-  tariff: Tariff,
+  billed: Usage,
+  inner: readonly InnerUsage[] | undefined,
+  call: Occasion,
+  { findModel, pricing }: Tariff,
 ): Cost {
-  const { findModel, pricing } = tariff;
-  const model = tariff.models[step];
-  if (!model) return null;
-  const time = tariff.startTimes[step] || undefined;
-  const cost = pricing.cost(billed, model, time);
-  if (inner.length === 0) return cost;
+  const { model } = call;
+  const time = call.time || undefined;
+  const priced = (usage: Usage, model: Model) =>
+    loggedCost(usage, model) ?? pricing.cost(usage, model, time);
+  const cost = priced(billed, model);
+  if (!inner) return cost;
   const innerCosts = inner.map((usage) =>
     usage.model && findModel(usage.model).id !== model.id
-      ? pricing.cost(usage, findModel(usage.model), time)
-      : pricing.cost({ tier: billed.tier, ...usage }, model, time),
+      ? priced(usage, findModel(usage.model))
+      : priced({ tier: billed.tier, ...usage }, model),
   );
   return totalOf([cost, ...innerCosts]);
-}
-
-/** One unknown cost makes the total unknown. */
-export function totalOf(costs: readonly Cost[]): Cost {
-  return costs.reduce<Cost>(
-    (total, cost) => (total === null || cost === null ? null : total + cost),
-    0,
-  );
 }
 
 const outputsOf = rememberWeakly(({ cycles }: Agent) =>
@@ -90,8 +98,9 @@ const outputsOf = rememberWeakly(({ cycles }: Agent) =>
 const EMPTY_REPLY: Utterance = { role: "assistant", parts: [] };
 
 /** Streaming logs often hold the count from the start of a reply, so one far below its size is not believed. */
-function outputTokensOf({ reply, usage }: Cycle, sizes: Sizes): number {
+function outputTokensOf(cycle: Cycle, sizes: Sizes): number {
+  const { reply } = cycle;
   const size = reply ? sizes.message(reply) - sizes.message(EMPTY_REPLY) : 0;
-  const reported = usage?.outputTokens ?? 0;
+  const reported = usageOf(cycle)?.outputTokens ?? 0;
   return reported >= size / 2 ? reported : size;
 }

@@ -1,9 +1,6 @@
 /** Where a request asks for cache entries. The simulation and the exports both use this. */
-import type { Outcome } from "../engine/context";
-import type { History } from "../engine/history";
-import type { Entry } from "../engine/lifetimes";
+import type { Entry, History, Outcome } from "../engine/steps";
 import { isInView } from "../engine/view";
-import type { CacheRules } from "../models/schema";
 
 export interface Breakpoints {
   /** After the tools and the system prompt. */
@@ -17,25 +14,23 @@ const NO_BREAKPOINTS: Breakpoints = { afterSystem: false, after: [] };
 export function breakpointsAt(
   history: History,
   step: number,
-  { landmarks, call: { settings } }: Outcome,
-  kind: CacheRules["kind"],
+  { newestTrimmed, nextToChange, last, call: { settings, model } }: Outcome,
 ): Breakpoints {
-  const { newestPlaceholder, nextToTrim, last } = landmarks;
   if (settings.cache.breakpoints === "none" || !last) return NO_BREAKPOINTS;
   if (settings.cache.breakpoints === "last") return { afterSystem: false, after: [last] };
 
-  let beforeNextTrim = nextToTrim && previous(history, step, nextToTrim);
+  let beforeNext = nextToChange && previous(history, step, nextToChange);
   // Emptying arguments changes the call as well, and OpenAI's calls have no block to carry a mark.
-  const skipsCall = kind === "messages" || (settings.trim && settings.trim.arguments);
-  while (skipsCall && beforeNextTrim?.arrival.role === "assistant")
-    beforeNextTrim = previous(history, step, beforeNextTrim);
+  const skipsCall = model.cache.kind === "messages" || (settings.trim && settings.trim.arguments);
+  while (skipsCall && beforeNext?.role === "assistant")
+    beforeNext = previous(history, step, beforeNext);
 
   // The two marks before the last may be in either order, or be one.
-  const isSwapped = (newestPlaceholder?.position ?? -1) > (beforeNextTrim?.position ?? -1);
+  const isSwapped = (newestTrimmed?.position ?? -1) > (beforeNext?.position ?? -1);
   const after: Entry[] = [];
   for (const entry of isSwapped
-    ? [beforeNextTrim, newestPlaceholder, last]
-    : [newestPlaceholder, beforeNextTrim, last])
+    ? [beforeNext, newestTrimmed, last]
+    : [newestTrimmed, beforeNext, last])
     if (entry && entry.unit.role !== "system" && !after.includes(entry)) after.push(entry);
   return { afterSystem: true, after };
 }

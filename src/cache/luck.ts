@@ -2,7 +2,7 @@
  * Only Anthropic promises a hit. Other providers serve what they happen to hold, so their rules
  * give the best case, and a log's usage says how much of that each call really got.
  */
-import type { Cycle } from "../transcript/transcript";
+import { usageOf, type Cycle } from "../transcript/transcript";
 
 export interface Luck {
   /** The share of the best case that was read. */
@@ -14,19 +14,23 @@ export interface Luck {
 }
 
 /** At each step. A call without usage has the run's mean. Undefined if no call says what it read. */
-export function luckOf(cycles: readonly Cycle[], bestCase: readonly number[]): Luck[] | undefined {
-  const reads = cycles.map(({ usage }) => usage?.cacheReadTokens);
+export function luckOf(
+  cycles: readonly Cycle[],
+  bestCase: readonly { readTokens: number }[],
+): Luck[] | undefined {
+  const reads = cycles.map((cycle) => usageOf(cycle)?.cacheReadTokens);
   if (reads.every((read) => read === undefined)) return undefined;
+  const bestAt = (step: number) => bestCase[step]?.readTokens ?? 0;
   let [got, possible] = [0, 0];
   reads.forEach((read, step) => {
     if (read === undefined) return;
-    got += Math.min(read, bestCase[step] ?? 0);
-    possible += bestCase[step] ?? 0;
+    got += Math.min(read, bestAt(step));
+    possible += bestAt(step);
   });
   const mean = possible > 0 ? got / possible : 1;
-  const paysForWrites = cycles.some(({ usage }) => usage?.cacheWriteTokens);
+  const paysForWrites = cycles.some((cycle) => usageOf(cycle)?.cacheWriteTokens);
   return reads.map((read, step) => {
-    const best = bestCase[step] ?? 0;
+    const best = bestAt(step);
     return {
       share: read === undefined || best === 0 ? mean : Math.min(read / best, 1),
       extraTokens: Math.max((read ?? 0) - best, 0),

@@ -1,19 +1,20 @@
 /** Follows an agent's prompt from step to step: what changed first, and how long each prefix is. */
-import { dropsReasoning, NEVER, type ChangeRule, type Entry, type Unit } from "../engine/lifetimes";
-import type { Replay } from "../engine/replay";
+import { NEVER, type ChangeKind, type Entry, type Steps, type Unit } from "../engine/steps";
+import { replacesPrompt } from "../engine/view";
 import type { CacheRules } from "../models/schema";
 import { PrefixSums } from "./prefix-sums";
 
 /** The position of the tools, the hidden overhead and the system prompt, ahead of all messages. */
 export const PREAMBLE = -1;
 
-export type EditCause = ChangeRule | "removal" | "summary" | "system" | "unrecorded";
+export type EditCause = "change" | "removal" | "summary" | "system" | "unrecorded";
 
 /** The first place at which a prompt is not the previous prompt continued. */
 export interface Edit {
   readonly position: number;
   readonly cause: EditCause;
   readonly entry?: Entry;
+  readonly kind?: ChangeKind;
 }
 
 /** The events of one step form a linked list, the first noted last. */
@@ -34,7 +35,7 @@ export class Prompt {
   private preambleTokens = 0;
 
   constructor(
-    { history, outcomes }: Replay,
+    { history, outcomes }: Steps,
     private readonly kind: CacheRules["kind"],
   ) {
     this.sent = history.sent;
@@ -71,8 +72,7 @@ export class Prompt {
     ) {
       const isSystem = entry.unit.role === "system";
       this.hasConversation ||= !isSystem;
-      const isPrompt =
-        entry.arrival.replacesPrompt || !(this.hasConversation || entry.message.injected);
+      const isPrompt = replacesPrompt(entry) || !(this.hasConversation || entry.message.injected);
       // Anthropic takes system text only ahead of the conversation.
       const isPreamble = isSystem && (isPrompt || this.kind === "blocks");
       if (isPreamble) this.preamble.add(entry);
@@ -115,17 +115,18 @@ export class Prompt {
     tokens: number,
     blocks: number,
     entry?: Entry,
+    kind?: ChangeKind,
   ): void {
-    this.events[step] = { position, cause, entry, tokens, blocks, next: this.events[step] };
+    this.events[step] = { position, cause, entry, kind, tokens, blocks, next: this.events[step] };
   }
 
   private noteEvents(entry: Entry): void {
     const { position, unit, changes } = entry;
     let blocksLost = 0;
-    for (const { step, rule, savedTokens } of changes) {
-      const blocks = Number(dropsReasoning(rule) && this.kind === "blocks");
+    for (const { step, part, kind, savedTokens } of changes) {
+      const blocks = Number(part.kind === "reasoning" && this.kind === "blocks");
       blocksLost += blocks;
-      this.note(step, position, rule, 0 - savedTokens, 0 - blocks, entry);
+      this.note(step, position, "change", 0 - savedTokens, 0 - blocks, entry, kind);
     }
     if (unit.until !== NEVER)
       this.note(
@@ -145,7 +146,7 @@ export class Prompt {
 
   /** A run of calls is one position, and so is a run of results. OpenAI counts only the ends of input. */
   private blocksOf(entry: Entry): number {
-    const { role, blockCount } = entry.arrival;
+    const { role, blockCount } = entry;
     if (role === "tool") return Number(entry === entry.unit.entries.at(-1));
     return this.kind === "blocks" ? blockCount : Number(role === "user");
   }

@@ -1,11 +1,10 @@
 /** One agent's prompt cache. Each agent has its own, so agents that interleave never disturb each other. */
-import type { Entry } from "../engine/lifetimes";
-import type { Replay } from "../engine/replay";
-import type { FindModel, Model } from "../models/catalogue";
+import type { Steps } from "../engine/steps";
+import type { FindModel } from "../models/catalogue";
 import { breakpointsAt } from "./breakpoints";
 import type { Luck } from "./luck";
 import type { Pricing } from "./pricing";
-import { PREAMBLE, Prompt, type EditCause } from "./prompt";
+import { PREAMBLE, Prompt, type Edit, type EditCause } from "./prompt";
 import { breakpointStore, prefixStore, type Lookup, type Store } from "./stores";
 
 export type Ttl = "5m" | "1h";
@@ -19,15 +18,13 @@ export interface CacheUse {
   readonly writeTokens: number;
   /** Why less than the previous prompt was read, if it was. */
   readonly miss: MissCause | undefined;
-  /** The first message that differs from the previous prompt, where that is the cause. */
-  readonly changed: Entry | undefined;
+  /** The first difference from the previous prompt, where that is the cause. */
+  readonly edit: Edit | undefined;
 }
 
-/** What the simulation needs to know beyond the replay. */
+/** What the simulation needs to know beyond the steps. */
 export interface CacheSetting {
   /** At each step. */
-  readonly models: readonly Model[];
-  readonly startTimes: readonly number[];
   readonly unrecordedTokens: readonly number[];
   /** Where the policy names none. */
   readonly defaultTtl: Ttl;
@@ -46,22 +43,22 @@ export const UNCACHED: CacheUse = {
   readTokens: 0,
   writeTokens: 0,
   miss: undefined,
-  changed: undefined,
+  edit: undefined,
 };
 
-export function simulateCache(replay: Replay, setting: CacheSetting): CacheUse[] {
-  const { history, outcomes } = replay;
-  const { models, startTimes, unrecordedTokens, defaultTtl } = setting;
-  const [firstModel] = models;
-  const prompt = new Prompt(replay, firstModel?.cache.kind ?? "none");
+export function simulateCache(steps: Steps, setting: CacheSetting): CacheUse[] {
+  const { history, outcomes } = steps;
+  const { unrecordedTokens, defaultTtl } = setting;
+  const firstModel = outcomes[0]?.call.model;
+  const prompt = new Prompt(steps, firstModel?.cache.kind ?? "none");
   let store: Store | undefined;
 
   return outcomes.map((outcome, step): CacheUse => {
     const edit = prompt.advance(step, outcome.tokens, unrecordedTokens[step] ?? 0);
-    const model = models[step];
-    if (!model || model.cache.kind === "none") return UNCACHED;
+    const { model, time } = outcome.call;
+    if (model.cache.kind === "none") return UNCACHED;
     const { kind, lifetimeSeconds } = model.cache;
-    const isNewModel = model.id !== models[step - 1]?.id;
+    const isNewModel = model.id !== outcomes[step - 1]?.call.model.id;
     if (isNewModel || !store) {
       const lifetimeMs =
         kind === "blocks"
@@ -72,7 +69,7 @@ export function simulateCache(replay: Replay, setting: CacheSetting): CacheUse[]
 
     const breakpoints: number[] = [];
     if (kind !== "prefix") {
-      const { afterSystem, after } = breakpointsAt(history, step, outcome, kind);
+      const { afterSystem, after } = breakpointsAt(history, step, outcome);
       if (after.length === 0) return { ...UNCACHED, miss: "no-breakpoints" };
       if (afterSystem) breakpoints.push(PREAMBLE);
       for (const { position } of after) breakpoints.push(position);
@@ -81,7 +78,7 @@ export function simulateCache(replay: Replay, setting: CacheSetting): CacheUse[]
       breakpoints,
       editedAt: edit?.position,
       tokens: outcome.tokens,
-      time: startTimes[step] ?? 0,
+      time,
     });
 
     // The first call may find a whole conversation cached, as a fork does. Later ones share only its start.
@@ -96,7 +93,7 @@ export function simulateCache(replay: Replay, setting: CacheSetting): CacheUse[]
       readTokens,
       writeTokens: Math.max(lookup.writtenThroughTokens - readTokens, 0),
       miss,
-      changed: miss === edit?.cause ? edit?.entry : undefined,
+      edit: miss === edit?.cause ? edit : undefined,
     };
     const luck = kind !== "blocks" && setting.luck?.[step];
     if (!luck) return bestCase;

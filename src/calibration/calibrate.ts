@@ -3,10 +3,14 @@
  * belongs to the messages that arrived between them, so far as they can explain it. The rest is
  * hidden: the system prompt and tools that the log leaves out, and any later unrecorded change.
  */
-import type { Replay } from "../engine/replay";
+import type { Steps } from "../engine/steps";
+import type { Settings } from "../policy/presets";
+import { isRecorded } from "../policy/strategies";
+import type { Sizes } from "../tokens/sizes";
 import type { Part } from "../transcript/parts";
+import { usageOf } from "../transcript/transcript";
 import { piecesByStep, type Piece } from "./pieces";
-import type { Corrections } from "./sizes";
+import { correctedSizes } from "./corrections";
 
 /** How far a count may stray from its estimate: text varies this much in density. */
 const LEEWAY = 0.3;
@@ -25,18 +29,35 @@ export interface Overhead {
   readonly unrecordedTokens: readonly number[];
 }
 
-export interface Calibration extends Corrections {
+/** How an agent's prompts are sized. */
+export interface Sizing {
+  readonly sizes: Sizes;
+  /** The offline counts that `sizes` corrects. */
+  readonly estimates: Sizes;
+  readonly isCalibrated: boolean;
   readonly recorded: Overhead;
   /** The same without what the run's own compactions added or dropped, since a policy does not apply them. */
   readonly uncompacted: Overhead;
 }
 
-/** Takes the agent's replay under `recorded` with estimated sizes. Undefined if it has no usage. */
-export function calibrate(recorded: Replay): Calibration | undefined {
-  const { cycles } = recorded.agent;
-  const firstReported = cycles.findIndex(({ usage }) => usage);
-  if (firstReported < 0) return undefined;
+export const overheadUnder = (settings: Settings, sizing: Sizing) =>
+  isRecorded(settings) ? sizing.recorded : sizing.uncompacted;
 
+export function estimatedSizing(sizes: Sizes, hiddenTokens: readonly number[] = []): Sizing {
+  const overhead = { hiddenTokens, unrecordedTokens: [] };
+  return {
+    sizes,
+    estimates: sizes,
+    isCalibrated: false,
+    recorded: overhead,
+    uncompacted: overhead,
+  };
+}
+
+/** Takes the steps of an agent that has usage, under `recorded` and with estimated sizes. */
+export function calibrate(recorded: Steps): Sizing {
+  const { cycles } = recorded.agent;
+  const firstReported = cycles.findIndex(usageOf);
   const scale = fitScale(recorded);
   const { request, arriving, leaving } = piecesByStep(recorded);
   const hiddenTokens: number[] = [];
@@ -49,7 +70,8 @@ export function calibrate(recorded: Replay): Calibration | undefined {
   const arrive = (piece: Piece) =>
     (visible += piece.tokens = piece.isFraming ? piece.tokens : Math.round(piece.tokens * scale));
   arrive(request);
-  cycles.forEach(({ usage }, step) => {
+  cycles.forEach((cycle, step) => {
+    const usage = usageOf(cycle);
     for (const piece of arriving[step] ?? []) {
       arrive(piece);
       unsettled.push(piece);
@@ -76,21 +98,21 @@ export function calibrate(recorded: Replay): Calibration | undefined {
   hiddenTokens.fill(hiddenTokens[firstReported] ?? 0, 0, firstReported);
   const overhead = { hiddenTokens, unrecordedTokens };
   return {
-    scale,
-    partTokens,
-    requestTokens: request.tokens,
+    sizes: correctedSizes(recorded.sizes, { scale, partTokens, requestTokens: request.tokens }),
+    estimates: recorded.sizes,
+    isCalibrated: true,
     recorded: overhead,
     uncompacted: withoutCompactions(overhead, recorded),
   };
 }
 
-function withoutCompactions(overhead: Overhead, { agent, outcomes }: Replay): Overhead {
+function withoutCompactions(overhead: Overhead, { agent, outcomes }: Steps): Overhead {
   let compacted = false;
   let offset = 0;
   const unrecordedTokens = [...overhead.unrecordedTokens];
   const hiddenTokens = overhead.hiddenTokens.map((hidden, step) => {
     compacted ||= (outcomes[step]?.removedNow ?? 0) > 0;
-    if (compacted && agent.cycles[step]?.usage) {
+    if (compacted && usageOf(agent.cycles[step])) {
       offset += unrecordedTokens[step] ?? 0;
       unrecordedTokens[step] = 0;
       compacted = false;
@@ -101,7 +123,7 @@ function withoutCompactions(overhead: Overhead, { agent, outcomes }: Replay): Ov
 }
 
 /** The ratio of reported to estimated growth that is typical, weighing long spans more. */
-function fitScale({ agent, outcomes }: Replay): number {
+function fitScale({ agent, outcomes }: Steps): number {
   const reported = agent.cycles.flatMap(({ usage }, step) =>
     usage ? [{ tokens: usage.inputTokens, estimate: outcomes[step]?.tokens ?? 0 }] : [],
   );
@@ -117,7 +139,9 @@ function fitScale({ agent, outcomes }: Replay): number {
   if (spans.length < SPANS_TO_SCALE) return 1;
   // By the root, so that no single span outvotes the others.
   let weightLeft = spans.reduce((weight, { growth }) => weight + Math.sqrt(growth), 0) / 2;
-  return spans.find(({ growth }) => (weightLeft -= Math.sqrt(growth)) <= 0)?.ratio ?? 1;
+  const ratio = spans.find(({ growth }) => (weightLeft -= Math.sqrt(growth)) <= 0)?.ratio ?? 1;
+  // It is rounded so that one more call seldom changes it, and with it every size in the run.
+  return Math.round(ratio * 100) / 100;
 }
 
 /** How much larger than its estimate, or with a negative sign how much smaller, a piece could be. */
@@ -145,7 +169,7 @@ function explains(excess: number, pieces: readonly Piece[], hidden: number): boo
 function explainsFirst(
   excess: number,
   pieces: readonly Piece[],
-  { agent, messages }: Replay,
+  { agent, messages }: Steps,
 ): boolean {
   const lacksTools = agent.tools.length === 0 && messages.some(({ role }) => role === "tool");
   const isWhole = messages.some(({ role }) => role === "system") && !lacksTools;

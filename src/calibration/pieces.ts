@@ -1,5 +1,4 @@
-import { NEVER } from "../engine/lifetimes";
-import type { Replay } from "../engine/replay";
+import { NEVER, type Steps } from "../engine/steps";
 import type { Part } from "../transcript/parts";
 
 /** Something in a recorded prompt whose size is to be settled. */
@@ -12,8 +11,8 @@ export interface Piece {
   tokens: number;
 }
 
-/** A replay's prompts as the pieces that arrive and leave at each step. */
-export function piecesByStep({ history, outcomes, sizes }: Replay) {
+/** An agent's prompts as the pieces that arrive and leave at each step. */
+export function piecesByStep({ history, outcomes, sizes }: Steps) {
   const arriving = outcomes.map((): Piece[] => []);
   const leaving = outcomes.map((): Piece[] => []);
   const add = (from: number, piece: Piece) => {
@@ -21,20 +20,20 @@ export function piecesByStep({ history, outcomes, sizes }: Replay) {
     arriving[from]?.push(piece);
     leaving[piece.until]?.push(piece);
   };
+  const addPart = (part: Part | undefined, from: number, until: number) =>
+    part && add(from, { part, isFraming: false, until, tokens: sizes.part(part) });
   for (const { from, until, entries } of [...history.inserted, ...history.units]) {
     for (const { message, repair, wholeTokens, changes } of entries) {
       let framing = wholeTokens;
       for (const part of repair ? [] : message.parts) {
         // A change drops the part, or puts another in its place.
-        const forms = [
-          { step: from, shaped: part },
-          ...changes.filter((each) => each.part === part),
-        ];
-        forms.forEach(({ step, shaped }, at) => {
-          const end = Math.min(until, forms[at + 1]?.step ?? NEVER);
-          if (shaped)
-            add(step, { part: shaped, isFraming: false, until: end, tokens: sizes.part(shaped) });
-        });
+        let [form, since]: [Part | undefined, number] = [part, from];
+        for (const { part: changed, kind, step } of changes) {
+          if (changed !== part) continue;
+          addPart(form, since, Math.min(step, until));
+          [form, since] = [kind.apply(part, sizes), step];
+        }
+        addPart(form, since, until);
         framing -= sizes.part(part);
       }
       add(from, { part: undefined, isFraming: true, until, tokens: framing });

@@ -1,6 +1,6 @@
-import { isBurst } from "../analysis/digest";
+import { isBurst } from "../analysis/reports/digest";
 import { formatShort } from "../base/wording";
-import type { Replay } from "../engine/replay";
+import type { Replay } from "../replay/replay";
 
 const WIDTH = 64;
 const HEIGHT = 5;

@@ -1,7 +1,7 @@
-import { compactionsOf, forgottenText } from "../analysis/forgotten";
+import { compactionsOf, forgottenText } from "../analysis/findings/forgotten";
 import { formatCost, formatCount, formatShare, plural } from "../base/wording";
-import { comparisonOf } from "../session/comparison";
-import { lossesOf, review } from "../session/review";
+import { comparisonOf } from "../analysis/reports/comparison";
+import { lossesOf, review } from "../analysis/findings/review";
 import { openEach, type CommonOptions } from "./open";
 import { printJson, printLines } from "./terminal";
 
@@ -9,12 +9,12 @@ const FAILED = 1;
 
 export function checkCommand(files: string[], options: CommonOptions & { json?: boolean }): void {
   const results = files.flatMap((file) =>
-    Array.from(openEach(file, options), ({ session, agents, policy, run }) => {
+    Array.from(openEach(file, options), ({ agents, policy, run }) => {
       // A what-if is an experiment, so it is compared but cannot fail the check unless it is asked for.
       const judged = agents.filter(({ kind }) => kind === "agent" || options.agent !== undefined);
       return {
         title: run ? `${file}, run ${run}` : file,
-        findings: review(session, judged, policy.policy).map((finding) => ({
+        findings: review(judged, policy.policy).map((finding) => ({
           file,
           run,
           ...finding,
@@ -24,7 +24,7 @@ export function checkCommand(files: string[], options: CommonOptions & { json?: 
           run,
           ...comparisonOf(agent),
           losses: lossesOf(agent),
-          compactions: compactionsOf(agent.replay),
+          compactions: compactionsOf(agent),
         })),
       };
     }),

@@ -14,8 +14,8 @@ export function findCommand(
 ): void {
   const opened = open(file, options);
   const finder = loosely(options.text);
-  const found = opened.agents.map(({ name, replay }) => ({
-    name,
+  const found = opened.agents.map((replay) => ({
+    name: replay.name,
     sightings: sightingsOf(finder, replay),
   }));
   if (!options.json) {
@@ -30,7 +30,9 @@ export function findCommand(
   const agents = found.map(({ name, sightings }) => ({
     name,
     visible: sightings.map(({ from, to }) => [from, to]),
-    ends: sightings.flatMap(({ end }) => end ?? []),
+    ends: sightings.flatMap(({ end }) =>
+      end ? { rule: end.rule, cycle: end.cycle, message: end.message } : [],
+    ),
   }));
   printJson({ agents });
 }

@@ -3,7 +3,7 @@ import { version } from "../../package.json";
 import { InputError } from "../base/error";
 import { loadStoredPrices, PRICES_URL } from "../node/prices";
 import { PRESET_NAMES } from "../policy/schema";
-import { DEFAULT_TRIALS } from "../session/tune";
+import { DEFAULT_TRIALS } from "../analysis/tuning/tune";
 import { WRITERS } from "../writers/writers";
 import { checkCommand } from "./check";
 import { findCommand } from "./find";

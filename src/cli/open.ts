@@ -6,8 +6,8 @@ import { readSources } from "../node/read-tools";
 import { readTranscript } from "../node/read-transcript";
 import { counterFor } from "../node/tokenizer";
 import { policyError, type PolicyFile } from "../policy/parse";
-import type { AgentRun } from "../session/agent-run";
-import { Session } from "../session/session";
+import type { Replay } from "../replay/replay";
+import { Session } from "../replay/session";
 import { checkHasCycles, type Transcript } from "../transcript/transcript";
 import { warn } from "./terminal";
 
@@ -19,7 +19,7 @@ export interface CommonOptions {
 
 export interface Opened {
   session: Session;
-  agents: readonly AgentRun[];
+  agents: readonly Replay[];
   policy: PolicyFile;
 }
 
@@ -66,7 +66,7 @@ function replayed(
   checkHasCycles(transcript, file);
   const session = new Session(transcript, counterFor, { readSources });
   const policy = given ?? readPolicy("recorded");
-  const { agents, strays } = session.run(policy);
+  const { agents, strays } = session.replay(policy);
   // One policy may serve runs with different agents, but a what-if of nobody is a mistake.
   const orphan = strays.find(({ path }) => path.length > 2);
   if (orphan) throw policyError(policy, orphan);

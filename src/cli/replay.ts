@@ -1,9 +1,10 @@
-import { describeCosts, describeLoggedTotal, describeTotal } from "../analysis/costs";
-import { describeFit, describeSummaries, digest } from "../analysis/digest";
-import { describeShortfall } from "../analysis/shortfall";
+import { describeCosts, describeLoggedTotal, describeTotal } from "../analysis/reports/costs";
+import { describeFit, describeSummaries, digest } from "../analysis/reports/digest";
+import { describeShortfall } from "../analysis/findings/shortfall";
 import { formatCount, formatShare, plural } from "../base/wording";
-import { accuracyOf, costsOf, windowNotice, type AgentRun } from "../session/agent-run";
-import { describeSkipped, report } from "../session/report";
+import { isRecorded } from "../policy/strategies";
+import { accuracyOf, costsOf, describeAssumptions, type Replay } from "../replay/replay";
+import { describeSkipped, report } from "../analysis/reports/replay-json";
 import { chart } from "./chart";
 import { open, type CommonOptions } from "./open";
 import { printJson, printLines } from "./terminal";
@@ -24,20 +25,20 @@ export function replayCommand(file: string, options: CommonOptions & { json?: bo
   ]);
 }
 
-function describeAgent(run: AgentRun): string[] {
-  const { name, model, window, replay, full } = run;
-  const figures = digest(replay, full.replay);
+function describeAgent(replay: Replay): string[] {
+  const { name, model, window } = replay;
+  const figures = digest(replay);
   const firstOver = replay.outcomes.findIndex(({ overBudget }) => overBudget);
   const facts = [
-    `Peak ${formatCount(figures.peakTokens)} tokens (${formatShare(figures.peakTokens / window.tokens)} of the window, ${accuracyOf(run)}), ` +
+    `Peak ${formatCount(figures.peakTokens)} tokens (${formatShare(figures.peakTokens / window.tokens)} of the window, ${accuracyOf(replay)}), ` +
       `${plural(figures.bursts, "burst")}, ${plural(figures.trimmedResults, "result")} trimmed.`,
-    describeCosts(name, costsOf(run), run.settings.strategy === "recorded"),
+    describeCosts(name, costsOf(replay), isRecorded(replay.asked)),
     describeSummaries(figures),
     describeFit(figures, window.tokens),
     firstOver >= 0 &&
       `${plural(figures.overBudgetCycles, "cycle")} over budget, first at cycle ${replay.agent.cycles[firstOver]?.number}. ` +
         describeShortfall(replay, firstOver),
-    windowNotice(run),
+    describeAssumptions(replay),
   ];
   return [
     "",

@@ -1,9 +1,9 @@
 /** The library as JSON lines on standard input and output. See docs/library.md. */
 import * as z from "zod";
-import { ContextOverflowError, type AgentOptions, type Context, type Format } from "../api";
+import { ContextOverflowError, type AgentOptions, type Context, type Format } from "../library/api";
 import { formatPath, InputError, messageOf, type JsonPath } from "../base/error";
 import { asString, dig, omit, stringifyJson, tryParseJson } from "../base/json";
-import { LiveContext } from "../live/context";
+import { LiveContext } from "../library/context";
 import { printJsonLine } from "./terminal";
 
 const object = z.record(z.string(), z.unknown());

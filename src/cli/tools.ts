@@ -1,13 +1,18 @@
-import { definitionTokens, type ToolReport, type ToolTokens } from "../analysis/tool-report";
+import {
+  definitionTokens,
+  type ToolReport,
+  type ToolTokens,
+  toolReport,
+} from "../analysis/reports/tool-report";
 import { InputError } from "../base/error";
 import { formatCount, formatShare, plural } from "../base/wording";
-import { catalogueWith } from "../models/catalogue";
+import { catalogueOf } from "../models/catalogue";
 import { readPolicy } from "../node/read-policy";
 import { readSources, readToolFile } from "../node/read-tools";
 import { counterFor } from "../node/tokenizer";
 import { settingsFor } from "../policy/resolve";
-import { estimator } from "../session/estimates";
-import { definitionsUnder } from "../session/tooling";
+import { estimator } from "../replay/estimates";
+import { definitionsUnder } from "../replay/tooling";
 import type { Sizes } from "../tokens/sizes";
 import type { ToolDefinition } from "../transcript/transcript";
 import { EMPTY_SCHEMA } from "../writers/view";
@@ -50,14 +55,14 @@ export function toolsCommand(file: string, options: CommonOptions & { json?: boo
 /** The file is a transcript or, failing that, a source of tools. */
 function list(file: string, options: CommonOptions): Listing {
   try {
-    const { session, agents } = open(file, options);
-    const run = agents.reduce((most, each) =>
-      each.replay.outcomes.length > most.replay.outcomes.length ? each : most,
+    const { agents } = open(file, options);
+    const replay = agents.reduce((most, each) =>
+      each.outcomes.length > most.outcomes.length ? each : most,
     );
-    const [before = [], after = []] = [run.full, run].map(
-      ({ replay }) => replay.outcomes.at(-1)?.call.tools,
+    const [before = [], after = []] = [replay.full, replay].map(
+      ({ outcomes }) => outcomes.at(-1)?.call.tools,
     );
-    return { before, after, sizes: run.sizing.estimates, report: session.toolReport(run) };
+    return { before, after, sizes: replay.sizing.estimates, report: toolReport(replay) };
   } catch (error) {
     const isUnread =
       error instanceof InputError &&
@@ -72,7 +77,7 @@ function list(file: string, options: CommonOptions): Listing {
       own,
       readSources(policyFile, settings.tools.sources ?? []),
     );
-    const sizes = estimator(counterFor)(catalogueWith(settings.models)(settings.model), undefined);
+    const sizes = estimator(counterFor)(catalogueOf(settings)(settings.model), undefined);
     return { before, after: definitionsUnder(settings, before), sizes };
   }
 }

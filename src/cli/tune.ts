@@ -1,8 +1,8 @@
-import { describeCandidate } from "../analysis/costs";
-import type { Candidate, Tuning } from "../analysis/tuning";
+import { describeCandidate } from "../analysis/reports/costs";
+import type { Candidate, Tuning } from "../analysis/tuning/candidates";
 import { stringifyJson } from "../base/json";
 import { plural } from "../base/wording";
-import { tuning } from "../session/tune";
+import { tuning } from "../analysis/tuning/tune";
 import { openEach, type CommonOptions } from "./open";
 import { printJson, printLines } from "./terminal";
 

@@ -1,8 +1,8 @@
-import { plural } from "../base/wording";
+import { download } from "../node/download";
+import { readText } from "../node/files";
 import { storePrices } from "../node/prices";
 import { printLines } from "./terminal";
 
 export async function updatePricesCommand({ from }: { from: string }): Promise<void> {
-  const { file, models } = await storePrices(from);
-  printLines([`The prices of ${plural(models, "model")} are now in ${file}.`]);
+  printLines([storePrices(/^https?:/.test(from) ? await download(from) : readText(from), from)]);
 }

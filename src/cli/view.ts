@@ -1,7 +1,8 @@
-import { describeShortfall } from "../analysis/shortfall";
+import { describeShortfall } from "../analysis/findings/shortfall";
 import { InputError } from "../base/error";
 import { plural } from "../base/wording";
-import { stepAt } from "../engine/replay";
+import { stepAt } from "../engine/view";
+import { viewOf } from "../replay/replay";
 import type { Dialect } from "../transcript/transcript";
 import { WRITERS } from "../writers/writers";
 import { open, type CommonOptions } from "./open";
@@ -17,13 +18,13 @@ export function viewCommand(
   if (!cycle)
     throw new InputError({ file }, `--cycle: the transcript has ${plural(cycles.length, "cycle")}`);
 
-  const run = agents.find(({ name }) => name === (options.agent ?? cycle.agent));
-  const step = run ? stepAt(run.replay.agent, cycle.number) : -1;
-  const shown = run?.replay.agent.cycles[step];
-  if (!run || !shown) {
+  const replay = agents.find(({ name }) => name === (options.agent ?? cycle.agent));
+  const step = replay ? stepAt(replay.agent, cycle.number) : -1;
+  const shown = replay?.agent.cycles[step];
+  if (!replay || !shown) {
     throw new InputError(
       { file },
-      `--cycle: ${run?.name} makes its first call at cycle ${run?.replay.agent.cycles[0]?.number}`,
+      `--cycle: ${replay?.name} makes its first call at cycle ${replay?.agent.cycles[0]?.number}`,
     );
   }
   if (options.cycle !== undefined && shown !== cycle) {
@@ -31,7 +32,7 @@ export function viewCommand(
       `note: cycle ${cycle.number} is a call by ${cycle.agent}; this is the view at cycle ${shown.number}.`,
     );
   }
-  if (run.replay.outcomes[step]?.overBudget) warn(`note: ${describeShortfall(run.replay, step)}`);
-  const view = session.view(run, step);
+  if (replay.outcomes[step]?.overBudget) warn(`note: ${describeShortfall(replay, step)}`);
+  const view = viewOf(replay, step);
   printJson(WRITERS[options.as ?? view.request?.dialect ?? messages[0]?.dialect ?? "openai"](view));
 }

@@ -1,79 +1,123 @@
-/** Rule 1: which messages an agent may see, and in what form. */
+/** Which messages an agent may see, and in what form. */
 import { remember, rememberWeakly } from "../base/remember";
 import type { Settings } from "../policy/presets";
+import { isRecorded } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
-import { isBlank, textPart, type Part } from "../transcript/parts";
+import { isStanding } from "../transcript/injected";
+import { isBlank, isCall, textPart, type Part, type ResultPart } from "../transcript/parts";
 import { resultOf, type Message, type Utterance } from "../transcript/transcript";
-import { arrivalOf, type Arrival } from "./arrival";
+import type { Category, Entry, Repair } from "./steps";
 
 /** Why a message never enters an agent's history. */
 export type Exclusion = "elsewhere" | "compaction" | "rewrite" | "rewind" | "others" | "empty";
 
-type Outlook = Pick<Settings, "strategy" | "others">;
-
 /** What `agent` is sent for this message, or why it is sent nothing. */
-export function seenBy(
-  agent: string,
-  message: Message,
-  { strategy, others }: Outlook,
-): Utterance | Exclusion {
+export function seenBy(agent: string, message: Message, settings: Settings): Utterance | Exclusion {
+  const { others } = settings;
   if (message.audience && !message.audience.includes(agent)) return "elsewhere";
   if (message.rewindsTo !== undefined) return "rewind";
-  if ((message.compaction || message.restated) && strategy !== "recorded") return "compaction";
+  if ((message.compaction || message.restated) && !isRecorded(settings)) return "compaction";
   if (message.replaces !== undefined && message.role === "tool") return "rewrite";
   if (message.parts.every(isBlank)) return "empty";
   if (message.author === undefined || message.author === agent) return message;
-  if (message.handedOn && strategy === "recorded") return message;
+  if (message.handedOn && isRecorded(settings)) return message;
   if (others === "none") return "others";
   const quoted = others === "all" ? quoteAll(message) : quoteText(message);
   return quoted.parts.length > 0 ? quoted : "others";
 }
 
-/** What a message means to one agent's history. */
-export interface Sight {
-  readonly index: number;
-  readonly source: Message;
+/**
+ * What an entry starts from, which no policy changes. Parts lie scattered among a transcript's
+ * text, so looking at them again under each policy would take most of a replay's time.
+ */
+export interface Blueprint extends Pick<
+  Entry,
+  "message" | "source" | "repair" | "index" | "role" | "blockCount" | "category" | "wholeTokens"
+> {
+  /** It starts a turn. */
+  readonly typed: boolean;
   readonly answers: Message | undefined;
-  readonly compaction: boolean;
-  /** Absent for a rewind, a rewrite, and a compaction that is not applied. */
-  readonly arrival: Arrival | undefined;
+  /** It is a reply, which results may answer. */
+  readonly isReply: boolean;
+  /** It is the run's own compaction, or it replaces an earlier message. */
+  readonly isEdit: boolean;
+  /** Its result, unless that may never be trimmed, and the size of that alone. */
+  readonly trimmable: ResultPart | undefined;
+  readonly trimmableTokens: number;
+  readonly callCount: number;
+  readonly hasReasoning: boolean;
 }
 
-/** Undefined if it means nothing. */
-export function sightOf(
-  agent: string,
-  source: Message,
-  outlook: Outlook,
+export function categoryOf(message: Utterance): Category {
+  if (message.injected) return isStanding(message) ? "instructions" : "injected";
+  return message.role === "tool" || resultOf(message) ? "results" : message.role;
+}
+
+export function blueprintOf(
+  message: Utterance,
   sizes: Sizes,
-): Sight | undefined {
-  const seen = seenBy(agent, source, outlook);
-  if (seen === "elsewhere" || seen === "others" || seen === "empty") return undefined;
-  const arrival = typeof seen === "string" ? undefined : arrivalOf(seen, sizes, source);
-  const { index, answers, compaction } = source;
-  return { index, source, answers, compaction, arrival };
+  source?: Message,
+  repair?: Repair,
+): Blueprint {
+  const result = resultOf(message);
+  const trimmable = repair || result?.quotesPerson ? undefined : result;
+  const own = repair ? undefined : source;
+  let [blockCount, callCount, hasReasoning, followsCall] = [0, 0, false, false];
+  for (const part of message.parts) {
+    if (isBlank(part)) continue;
+    if (!isCall(part) || !followsCall) blockCount++;
+    if ((followsCall = isCall(part))) callCount++;
+    hasReasoning ||= part.kind === "reasoning";
+  }
+  return {
+    message,
+    source,
+    repair,
+    index: own?.index ?? -1,
+    role: message.role,
+    blockCount,
+    category: repair === "summary" ? repair : categoryOf(message),
+    wholeTokens: sizes.message(message),
+    typed: own?.typed === true,
+    answers: own?.answers,
+    isReply: own?.role === "assistant",
+    isEdit: own?.compaction === true || own?.replaces !== undefined,
+    trimmable,
+    trimmableTokens: trimmable ? sizes.part(trimmable) : 0,
+    callCount,
+    hasReasoning,
+  };
 }
 
-/** The same for all messages. Few settings bear on it, so most changes of policy find it ready. */
-export function sightsOf(
+export type Admission = Blueprint | Exclusion;
+
+/** How each of these messages enters the agent's history. The list may still grow. */
+export function admissionsOf(
   agent: string,
   messages: readonly Message[],
-  { strategy, others }: Outlook,
+  settings: Settings,
   sizes: Sizes,
-): readonly Sight[] {
-  return sightsBy(messages)(sizes)(JSON.stringify([agent, strategy === "recorded", others]));
+): (at: number) => Admission {
+  // These are all that `seenBy` reads, so most changes of policy find the answers ready.
+  const known = admissionsBy(messages)(sizes)(
+    `${isRecorded(settings)} ${settings.others} ${agent}`,
+  );
+  const blueprints = blueprintsBy(sizes);
+  function admit(source: Message): Admission {
+    const seen = seenBy(agent, source, settings);
+    if (typeof seen === "string") return seen;
+    let blueprint = blueprints.get(seen);
+    if (!blueprint) blueprints.set(seen, (blueprint = blueprintOf(seen, sizes, source)));
+    return blueprint;
+  }
+  return (at) => (known[at] ??= admit(messages[at] as Message));
 }
 
-const sightsBy = rememberWeakly((messages: readonly Message[]) =>
-  rememberWeakly((sizes: Sizes) =>
-    remember((json: string) => {
-      const [agent, isRecorded, others] = JSON.parse(json) as [string, boolean, Outlook["others"]];
-      const outlook = { strategy: isRecorded ? "recorded" : "full", others } as const;
-      return messages
-        .map((message) => sightOf(agent, message, outlook, sizes))
-        .filter((sight) => sight !== undefined);
-    }),
-  ),
-);
+const admissionsBy = rememberWeakly<
+  readonly Message[],
+  (sizes: Sizes) => (key: string) => Admission[]
+>(() => rememberWeakly(() => remember(() => [])));
+const blueprintsBy = rememberWeakly<Sizes, WeakMap<Utterance, Blueprint>>(() => new WeakMap());
 
 // These forms are remembered because sizes are: the same object is never counted twice.
 

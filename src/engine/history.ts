@@ -1,36 +1,58 @@
-import type { Arrival } from "./arrival";
+import type { Writable } from "../transcript/builder";
+import type { Blueprint } from "./admit";
 import {
-  appended,
-  createEntry,
-  createUnit,
   NEVER,
   type Change,
   type Departure,
   type Entry,
+  type History,
+  type Reason,
+  type SummaryRequest,
   type TokensByCategory,
   type Unit,
-} from "./lifetimes";
+} from "./steps";
+import { Trail } from "./trail";
 
-/** One agent's units, with running totals so that no step has to walk them all. */
-export class History {
-  /** Every unit there has been, in the order they are sent. */
-  readonly units: Unit[] = [];
-  /** Those still in the view: the ends of the conversation, which is a linked list, and the system messages. */
-  first: Unit | undefined;
-  private last: Unit | undefined;
-  readonly system: Unit[] = [];
-  /** Every opening message and summary there has been, and the current ones. They are outside the totals. */
-  readonly inserted: Unit[] = [];
-  opening: Unit | undefined;
-  summary: Unit | undefined;
-  /** The entries that some view has held, by position, and those that none has yet. */
-  readonly sent: Entry[] = [];
-  unsent: Entry[] = [];
-  /** Every message that the engine has added, those inserted included. */
-  readonly repairs: Entry[] = [];
+export interface OpenEntry extends Writable<Entry> {
+  readonly blueprint: Blueprint;
+  readonly unit: OpenUnit;
+  /** How many reasons it has to be protected now. */
+  protections: number;
+}
 
-  /** The step being prepared. */
+export interface OpenUnit extends Writable<Unit> {
+  entries: readonly OpenEntry[];
+  /** The typed message whose turn it is in. */
+  readonly question: OpenUnit | undefined;
+  /** The unit before it on its branch, whether or not that is in the view. */
+  readonly parent: OpenUnit | undefined;
+  /** How many reasons it has to stay. */
+  pins: number;
+  /** For a typed message, how many other units of its turn are still in the view. */
+  followers: number;
+  /** Its neighbours in the conversation, while it is in the view. */
+  before: OpenUnit | undefined;
+  after: OpenUnit | undefined;
+}
+
+/** One agent's history as the engine writes it, with running totals so that no step has to walk it all. */
+export class OpenHistory implements History {
+  readonly trail = new Trail();
+  readonly units: OpenUnit[] = [];
+  readonly inserted: OpenUnit[] = [];
+  readonly sent: OpenEntry[] = [];
+  unsent: OpenEntry[] = [];
+  readonly repairs: OpenEntry[] = [];
   step = 0;
+
+  /** What is in the view: the ends of the conversation, which is a linked list, and the system messages. */
+  first: OpenUnit | undefined;
+  private last: OpenUnit | undefined;
+  system: readonly OpenUnit[] = [];
+  /** These two are outside the totals. */
+  opening: OpenUnit | undefined;
+  summary: OpenUnit | undefined;
+
   tokens = 0;
   /** The share of `tokens` that may not roll off. */
   pinnedTokens = 0;
@@ -48,40 +70,60 @@ export class History {
   trimmedResults = 0;
   removedMessages = 0;
 
-  newest: Unit | undefined;
-  newestPlaceholder: Entry | undefined;
-  private question: Unit | undefined;
+  /** The last unit on the current branch, and the last of the conversation. */
+  tip: OpenUnit | undefined;
+  newest: OpenUnit | undefined;
+  newestTrimmed: OpenEntry | undefined;
+  private question: OpenUnit | undefined;
+  /** The order after which the view differs from the prompts that the recorded reasoning came from. */
+  editedAt = NEVER;
+  /** Set while the summary tells of an abandoned branch: what the next one starts from instead. */
+  summaryWithoutBranch: Omit<SummaryRequest, "maxTokens"> | undefined;
 
-  /** The conversation as it stands in the view. */
-  get live(): Unit[] {
+  /** Opens the trail. Units and entries are kept as they change. */
+  mark(): void {
+    const { trail, byCategory, units, inserted, sent, unsent, repairs } = this;
+    trail.open();
+    for (const object of [this, byCategory, units, inserted, sent, unsent, repairs])
+      trail.keep(object);
+  }
+
+  conversation(): OpenUnit[] {
     const units = [];
     for (let unit = this.first; unit; unit = unit.after) units.push(unit);
     return units;
   }
 
+  unitsInView(): OpenUnit[] {
+    const others = [...this.system, this.opening, this.summary].filter(
+      (unit) => unit !== undefined,
+    );
+    return others.concat(this.conversation());
+  }
+
   /** Adds a message as a unit of its own. */
-  append(arrival: Arrival): Entry {
-    const { role, typed: startsTurn } = arrival;
-    const question = role === "system" || startsTurn ? undefined : this.question;
-    const unit = createUnit(role, this.units.length, this.step, question);
+  append(blueprint: Blueprint): OpenEntry {
+    const { role, typed } = blueprint;
+    const question = role === "system" || typed ? undefined : this.question;
+    const unit = (this.tip = this.createUnit(role, this.units.length, question));
     this.units.push(unit);
-    if (question) question.followers++;
+    if (question) this.trail.keep(question).followers++;
     this.pin(unit); // until it has been sent
     if (role === "system") {
-      this.system.push(unit);
+      this.system = [...this.system, unit];
     } else {
       this.link(this.last, unit);
       this.link(unit, undefined);
       this.newest = this.handOver(this.newest, unit);
-      if (startsTurn) this.question = this.handOver(this.question, unit);
+      if (typed) this.question = this.handOver(this.question, unit);
     }
-    return this.join(unit, arrival);
+    return this.join(unit, blueprint);
   }
 
   /** Adds a message to a unit that has not been sent yet. */
-  join(unit: Unit, arrival: Arrival): Entry {
-    const entry = createEntry(arrival, unit);
-    unit.entries = appended(unit.entries, entry);
+  join(unit: OpenUnit, blueprint: Blueprint): OpenEntry {
+    const entry = createEntry(blueprint, unit);
+    unit.entries = this.appended(unit.entries, entry);
     this.unsent.push(entry);
     if (entry.repair) this.repairs.push(entry);
     this.grow(entry, entry.tokens);
@@ -89,71 +131,65 @@ export class History {
   }
 
   /** A pinned unit stays, and so does its question: an answer never outlives that. */
-  pin(unit: Unit): void {
-    if (unit.pins++ > 0) return;
+  pin(unit: OpenUnit): void {
+    if (this.trail.keep(unit).pins++ > 0) return;
     this.pinnedTokens += unit.tokens;
     unit.pinnedUntil = NEVER;
     if (unit.question) this.pin(unit.question);
   }
 
-  unpin(unit: Unit): void {
-    if (--unit.pins > 0) return;
+  unpin(unit: OpenUnit): void {
+    if (--this.trail.keep(unit).pins > 0) return;
     this.pinnedTokens -= unit.tokens;
     unit.pinnedUntil = this.step;
     if (unit.question) this.unpin(unit.question);
   }
 
   change(change: Change): void {
-    const { entry } = change;
-    entry.changes = appended(entry.changes, change);
+    const entry = this.trail.keep(change.entry as OpenEntry);
+    entry.changes = this.appended(entry.changes, change);
     this.grow(entry, -entry.tokens);
     entry.tokens -= change.savedTokens;
-    if (change.rule === "trim") {
+    if (change.kind.fate === "trimmed") {
       entry.category = "trimmed";
       this.trimmedResults++;
-      if (entry.position > (this.newestPlaceholder?.position ?? -1)) this.newestPlaceholder = entry;
+      if (entry.position > (this.newestTrimmed?.position ?? -1)) this.newestTrimmed = entry;
     }
     this.grow(entry, entry.tokens);
   }
 
-  remove(unit: Unit, departure: Departure): void {
-    unit.departure = departure;
+  remove(unit: OpenUnit, removal: Reason<Departure>): void {
+    this.trail.keep(unit).removal = removal;
     unit.until = this.step;
-    if (unit.role !== "system") this.link(unit.before, unit.after);
-    if (unit.question) unit.question.followers--;
+    if (unit.role === "system") this.system = this.system.filter((other) => other !== unit);
+    else this.link(unit.before, unit.after);
+    if (unit.question) this.trail.keep(unit.question).followers--;
+    const isCounted = removal.fate !== "rewound" && removal.fate !== "replaced";
     for (const entry of unit.entries) {
       this.grow(entry, -entry.tokens);
       if (entry.category === "trimmed") this.trimmedResults--;
-      if (entry === this.newestPlaceholder) this.newestPlaceholder = undefined;
-      if (!entry.repair && departure !== "rewound" && departure !== "replaced")
-        this.removedMessages++;
+      if (entry === this.newestTrimmed) this.newestTrimmed = undefined;
+      if (isCounted && !entry.repair) this.removedMessages++;
     }
   }
 
   /** After a rewind, the last unit left is the newest again, and its turn the current one. */
   resume(): void {
     const { last } = this;
-    const question = last?.question ?? (last?.entries[0]?.arrival.typed ? last : undefined);
+    const question = last?.question ?? (last?.entries[0]?.blueprint.typed ? last : undefined);
     this.newest = this.handOver(this.newest, last);
     this.question = this.handOver(this.question, question);
   }
 
-  entriesInView(): Entry[] {
-    return [...this.system, ...this.live]
-      .filter(({ until }) => until === NEVER)
-      .sort((a, b) => a.order - b.order)
-      .flatMap(({ entries }) => entries);
-  }
-
   /** Sets the message that leads the view from this step on, or that none does. */
-  open(opening: Arrival | undefined): void {
-    if (opening && this.opening) return;
-    this.opening = this.replace(this.opening, opening, -1);
+  open(opening: Blueprint | undefined): void {
+    if (!opening || !this.opening) this.opening = this.insert(this.opening, opening, -1);
   }
 
-  /** Sets the summary, which stands at `order`: the place of the first unit folded. */
-  summarise(summary: Arrival | undefined, order: number): void {
-    this.summary = this.replace(this.summary, summary, order);
+  /** Sets the summary, which stands at `order`: the place of the first unit that it replaced. */
+  summarise(summary: Blueprint | undefined, order: number): void {
+    this.summary = this.insert(this.summary, summary, order);
+    this.summaryWithoutBranch = undefined;
   }
 
   /** Notes that the view has been sent, and moves on to the next step. */
@@ -168,38 +204,85 @@ export class History {
     this.unsent = [];
   }
 
-  private replace(
-    current: Unit | undefined,
-    next: Arrival | undefined,
-    order: number,
-  ): Unit | undefined {
-    if (current) current.until = this.step;
+  private insert(current: OpenUnit | undefined, next: Blueprint | undefined, order: number) {
+    if (current) this.trail.keep(current).until = this.step;
     if (!next) return undefined;
-    const unit = createUnit("user", order, this.step);
+    const unit = this.createUnit("user", order);
     unit.entries = [createEntry(next, unit)];
-    unit.tokens = next.tokens;
+    unit.tokens = next.wholeTokens;
     this.repairs.push(...unit.entries);
     this.inserted.push(unit);
     return unit;
   }
 
-  private link(before: Unit | undefined, after: Unit | undefined): void {
-    if (before) before.after = after;
+  private link(before: OpenUnit | undefined, after: OpenUnit | undefined): void {
+    if (before) this.trail.keep(before).after = after;
     else this.first = after;
-    if (after) after.before = before;
+    if (after) this.trail.keep(after).before = before;
     else this.last = before;
   }
 
-  private handOver(from: Unit | undefined, to: Unit | undefined): Unit | undefined {
+  private handOver(from: OpenUnit | undefined, to: OpenUnit | undefined): OpenUnit | undefined {
     if (to) this.pin(to);
     if (from) this.unpin(from);
     return to;
   }
 
-  private grow({ unit, category }: Entry, tokens: number): void {
+  private grow({ unit, category }: OpenEntry, tokens: number): void {
     this.tokens += tokens;
     this.byCategory[category] += tokens;
-    unit.tokens += tokens;
+    this.trail.keep(unit).tokens += tokens;
     if (unit.pins > 0) this.pinnedTokens += tokens;
   }
+
+  /** Short lists are copied, since `push` leaves room for sixteen more, which would be most of a run's memory. */
+  private appended<Item>(items: readonly Item[], item: Item): readonly Item[] {
+    if (items.length < 2) return items.length === 0 ? [item] : [items[0] as Item, item];
+    this.trail.keep(items as Item[]).push(item);
+    return items;
+  }
+
+  private createUnit(role: Unit["role"], order: number, question?: OpenUnit): OpenUnit {
+    return {
+      order,
+      role,
+      entries: NONE,
+      tokens: 0,
+      from: this.step,
+      until: NEVER,
+      removal: undefined,
+      isAbandoned: false,
+      pinnedUntil: NEVER,
+      question,
+      parent: this.tip,
+      pins: 0,
+      followers: 0,
+      before: undefined,
+      after: undefined,
+    };
+  }
+}
+
+const NONE: readonly never[] = [];
+
+function createEntry(blueprint: Blueprint, unit: OpenUnit): OpenEntry {
+  const { message, source, repair, index, role, blockCount, wholeTokens, category } = blueprint;
+  return {
+    message,
+    source,
+    repair,
+    index,
+    role,
+    blockCount,
+    unit,
+    position: -1,
+    wholeTokens,
+    tokens: wholeTokens,
+    category,
+    changes: NONE,
+    protectedBy: undefined,
+    protectedUntil: 0,
+    blueprint,
+    protections: 0,
+  };
 }

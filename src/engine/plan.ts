@@ -1,127 +1,107 @@
-/** What one step would do, by rules 2 to 6 in their order. Making a plan changes nothing. */
-import { isManaged, type Settings } from "../policy/presets";
+import type { Settings } from "../policy/presets";
 import { budgetOf, markOf } from "../policy/resolve";
 import type { Sizes } from "../tokens/sizes";
-import type { Shape } from "../tools/shape";
-import type { ToolDefinition } from "../transcript/transcript";
-import type { Arrival } from "./arrival";
-import { planFold, summaryMessage, type Fold } from "./fold";
-import type { History } from "./history";
-import { dropsReasoning, NEVER, totalSaved, type Change } from "./lifetimes";
-import type { Reasoning, ReasoningKept } from "./reasoning";
-import { needsOpening, planAdditions, type Addition } from "./repair";
-import type { Rewrite } from "./rewind";
-import { planRoll, REMOVE_NOTHING } from "./roll";
-import { capOf, planShapes } from "./shape";
-import type { Trimmer } from "./trim";
+import type { Part } from "../transcript/parts";
+import type { Blueprint } from "./admit";
+import type { OpenEntry, OpenHistory, OpenUnit } from "./history";
+import {
+  NEVER,
+  type Call,
+  type Change,
+  type ChangeKind,
+  type Departure,
+  type Entry,
+  type Reason,
+  type SummaryRequest,
+} from "./steps";
 
-/** What the engine needs to know of one model call. */
-export interface Call {
-  /** A live agent's may differ from one call to the next. */
-  readonly settings: Settings;
-  readonly windowTokens: number;
-  /** What the request costs before its first message. */
-  readonly requestTokens: number;
-  /** What the provider is sent that the transcript does not hold. */
-  readonly hiddenTokens: number;
-  /** The definitions that are sent, and what the rules for tools make of each part. */
-  readonly tools: readonly ToolDefinition[];
-  readonly shape: Shape | undefined;
-  readonly reasoning: ReasoningKept;
-  /** This view is really sent, so the reasoning in its reply is bound to it, edits and all. */
-  readonly isSent: boolean;
+/**
+ * A rule is started whenever an agent's settings change, and returns nothing if they switch it off.
+ * It is then shown all that is in the view, so it must keep nothing that it cannot learn that way.
+ */
+export type Rule = (
+  settings: Settings,
+  history: Readonly<OpenHistory>,
+  sizes: Sizes,
+) => Planner | undefined;
+
+export interface Planner {
+  /** An entry has come into the view. It may have left again by the time of any plan. */
+  track?(entry: Readonly<OpenEntry>): void;
+  /** Adds to what the rules before it have planned. The plan may never be carried out. */
+  plan(plan: Plan): void;
+  /** The first entry that it is yet to change, before which a cache breakpoint is of use. */
+  next?(): Entry | undefined;
 }
 
-export interface Plan extends Fold {
-  readonly call: Call;
-  readonly changes: readonly Change[];
-  readonly additions: readonly Addition[];
+/** What one step would do. */
+export class Plan {
+  readonly changes: Change[] = [];
+  /** Each joins a unit, or else ends the view. */
+  readonly additions: { blueprint: Blueprint; unit: OpenUnit | undefined }[] = [];
+  removal: { units: readonly OpenUnit[]; reason: Reason<Departure> } | undefined;
+  summary: SummaryRequest | undefined;
+  lowOutOfReach = false;
+
+  readonly budgetTokens: number;
+  /** What the view holds beyond the history, the summary and any opening message. */
+  extraTokens: number;
+  savedTokens = 0;
+  /** The order of the first unit that it changes, reasoning aside, and of the first that it removes. */
+  firstChanged = NEVER;
+  firstRemoved = NEVER;
+
+  constructor(
+    readonly call: Call,
+    private readonly history: Readonly<OpenHistory>,
+    readonly openingTokens: number,
+  ) {
+    this.budgetTokens = budgetOf(call.windowTokens, call.settings);
+    this.extraTokens = call.requestTokens + call.hiddenTokens;
+  }
+
+  /** The size of the view with the changes and additions so far, before any removal. */
+  get tokens(): number {
+    const { history } = this;
+    const inserted =
+      (history.summary?.tokens ?? 0) + (needsOpening(history) ? this.openingTokens : 0);
+    return history.tokens + inserted + this.extraTokens - this.savedTokens;
+  }
+
   /** Where the summary stands after this step, if there is one. */
-  readonly summaryOrder: number;
-  /** The position after which this step edits the view. */
-  readonly editedAt: number;
-}
-
-export interface State {
-  readonly history: History;
-  readonly sizes: Sizes;
-  readonly reasoning: Reasoning;
-  readonly trimmer: Trimmer | undefined;
-  readonly rewrite: Rewrite | undefined;
-  readonly opening: Arrival;
-}
-
-const EMPTY_SUMMARY = summaryMessage("");
-
-/** Most steps change little, so most lists need no copy. */
-const joined = (a: readonly Change[], b: readonly Change[]) =>
-  b.length === 0 ? a : a.length === 0 ? b : a.concat(b);
-
-export function planStep(
-  { history, sizes, reasoning, trimmer, rewrite, opening }: State,
-  call: Call,
-): Plan {
-  const { settings, windowTokens } = call;
-  const budgetTokens = budgetOf(windowTokens, settings);
-  const additions = planAdditions(history, sizes);
-  const extraTokens = additions.reduce(
-    (sum, { arrival }) => sum + arrival.tokens,
-    call.requestTokens + call.hiddenTokens,
-  );
-  const openingTokens = opening.tokens;
-  const wholeTokens =
-    history.tokens +
-    extraTokens +
-    (history.summary?.tokens ?? 0) +
-    (needsOpening(history) ? openingTokens : 0);
-
-  const isContinued = additions.some(({ unit }) => !unit);
-  let changes = reasoning.planExpired(call.reasoning, isContinued);
-
-  let fold: Fold = REMOVE_NOTHING;
-  if (isManaged(settings.strategy)) {
-    changes = joined(
-      changes,
-      planShapes(history, call.shape, capOf(settings, budgetTokens), sizes),
-    );
-    if (trimmer && wholeTokens - totalSaved(changes) > markOf(trimmer.settings.above, budgetTokens))
-      changes = joined(changes, trimmer.plan(history.step));
-
-    const highTokens = markOf(settings.rolling.high, budgetTokens);
-    const summarises = settings.strategy === "summary";
-    if (
-      wholeTokens - totalSaved(changes) >= highTokens ||
-      (summarises && settings.summary.when === "every-cycle")
-    ) {
-      const load = { extraTokens, changes, openingTokens };
-      const marks = {
-        highTokens,
-        lowTokens: markOf(settings.rolling.low, budgetTokens),
-        budgetTokens,
-        windowTokens,
-      };
-      fold = summarises
-        ? planFold(history, load, marks, settings.summary, sizes.message(EMPTY_SUMMARY))
-        : planRoll(history, load, marks);
-    }
+  get summaryOrder(): number {
+    return Math.min(this.history.summary?.order ?? NEVER, this.summary ? this.firstRemoved : NEVER);
   }
 
-  const { removed, lowOutOfReach } = fold;
-  const summary = rewrite
-    ? {
-        previous: rewrite.previous,
-        folded: [...rewrite.folded, ...(fold.summary?.folded ?? [])],
-        maxTokens:
-          fold.summary?.maxTokens ?? (history.summary?.tokens ?? 0) - sizes.message(EMPTY_SUMMARY),
-      }
-    : fold.summary;
-  const firstRemoved = removed.reduce((order, unit) => Math.min(order, unit.order), NEVER);
-  const summaryOrder = Math.min(history.summary?.order ?? NEVER, summary ? firstRemoved : NEVER);
-  let editedAt = summary ? summaryOrder : firstRemoved;
-  for (const { rule, entry } of changes) {
-    if (!dropsReasoning(rule)) editedAt = Math.min(editedAt, entry.unit.order);
+  /** The order after which this step edits the view. */
+  get editedAt(): number {
+    return Math.min(this.firstChanged, this.summary ? this.summaryOrder : this.firstRemoved);
   }
-  if (call.reasoning === "bound")
-    changes = joined(changes, reasoning.planInvalidated(editedAt, removed));
-  return { call, changes, additions, removed, lowOutOfReach, summary, summaryOrder, editedAt };
+
+  /** A share of the budget, in tokens. */
+  mark(share: number): number {
+    return markOf(share, this.budgetTokens);
+  }
+
+  change(entry: Entry, part: Part, kind: ChangeKind, savedTokens: number): void {
+    this.changes.push({ entry, part, kind, step: this.history.step, savedTokens });
+    this.savedTokens += savedTokens;
+    if (part.kind !== "reasoning")
+      this.firstChanged = Math.min(this.firstChanged, entry.unit.order);
+  }
+
+  add(blueprint: Blueprint, unit?: OpenUnit): void {
+    this.additions.push({ blueprint, unit });
+    this.extraTokens += blueprint.wholeTokens;
+  }
+
+  remove(units: readonly OpenUnit[], reason: Reason<Departure>): void {
+    this.removal = { units, reason };
+    for (const { order } of units) this.firstRemoved = Math.min(this.firstRemoved, order);
+  }
+}
+
+/** Whether the view starts with the assistant. */
+export function needsOpening({ first, summary }: Readonly<OpenHistory>): boolean {
+  return first?.role === "assistant" && first.order < (summary?.order ?? NEVER);
 }

@@ -1,75 +1,118 @@
-import { isManaged, type Settings } from "../policy/presets";
+import type { Settings } from "../policy/presets";
+import { isManaged, keepsFirstTyped } from "../policy/strategies";
 import type { ProtectRule } from "../policy/schema";
-import { isStanding } from "../transcript/injected";
 import { joinText, textOf } from "../transcript/parts";
 import { resultOf, type Message } from "../transcript/transcript";
-import type { History } from "./history";
-import { NEVER, type Entry } from "./lifetimes";
+import type { OpenEntry, OpenHistory, OpenUnit } from "./history";
+import { NEVER, type Entry } from "./steps";
+
+/** Messages that are protected for one reason, of which only the newest `limit` are. */
+interface Group {
+  readonly reason: string;
+  readonly limit: number;
+  readonly held: OpenEntry[];
+  /** Those that newer ones have taken over from. A rewind may give them their place back. */
+  readonly released: OpenEntry[];
+}
+
+const createGroup = (reason: string, limit = Infinity): Group => ({
+  reason,
+  limit,
+  held: [],
+  released: [],
+});
 
 /** Decides which messages are never trimmed, capped or removed. */
 export class Protection {
-  private rules: { rule: ProtectRule; label: string; newest: Entry[] }[] = [];
+  private rules: readonly { rule: ProtectRule; group: Group }[] = [];
   private keepsFirstTyped = false;
-  private firstTyped: Entry | undefined;
-  /** The newest copy of each standing instruction, by its text. */
-  private readonly standing = new Map<string, Entry>();
+  private firstTyped: OpenEntry | undefined;
+  /** The copies of each standing instruction, by its text. */
+  private readonly standing = new Map<string, Group>();
 
-  constructor(private readonly history: History) {}
+  constructor(private readonly history: OpenHistory) {}
 
-  /** Takes up these rules, and judges the entries in the view afresh. */
-  adopt({ protect, strategy }: Pick<Settings, "protect" | "strategy">): void {
-    this.rules = (isManaged(strategy) ? protect : []).map((rule) => ({
-      rule,
-      label: `protect ${JSON.stringify(rule)}`,
-      newest: [],
-    }));
-    this.keepsFirstTyped = strategy === "first-and-recent";
-    if (this.firstTyped?.unit.isAbandoned) this.firstTyped = undefined;
-    this.standing.clear();
-    for (const entry of this.history.entriesInView()) {
+  /** Takes up these settings, and judges the entries in the view afresh. */
+  adopt(settings: Settings, entries: readonly OpenEntry[]): void {
+    this.history.trail.keep(this).rules = (isManaged(settings) ? settings.protect : []).map(
+      (rule) => ({
+        rule,
+        group: createGroup(`protect ${JSON.stringify(rule)}`, rule.latest),
+      }),
+    );
+    this.keepsFirstTyped = keepsFirstTyped(settings);
+    for (const { held, released } of this.standing.values())
+      this.history.trail.keep(held).length = this.history.trail.keep(released).length = 0;
+    for (const entry of entries) {
       this.lift(entry);
       this.consider(entry);
     }
   }
 
-  lift(entry: Entry): void {
-    while (entry.protections > 0) this.release(entry);
-  }
-
-  consider(entry: Entry): void {
-    const message = entry.source;
-    if (!message || entry.repair) return;
-    if (entry.arrival.role === "system") this.protect(entry, "being a system message");
-    else if (isStanding(entry.message)) this.protectStanding(entry);
-    if (entry.arrival.typed) this.firstTyped ??= entry;
+  consider(entry: OpenEntry): void {
+    const { source, role, blueprint } = entry;
+    if (!source || entry.repair) return;
+    if (role === "system") this.protect(entry, "being a system message");
+    else if (blueprint.category === "instructions") this.hold(entry, this.copiesOf(entry));
+    if (blueprint.typed && !this.firstTyped) this.history.trail.keep(this).firstTyped = entry;
     if (entry === this.firstTyped && this.keepsFirstTyped)
       this.protect(entry, "being the first typed message");
-    for (const { rule, label, newest } of this.rules) {
-      if (!matches(rule, entry, message)) continue;
-      this.protect(entry, label);
-      const superseded = rule.latest && newest.push(entry) > rule.latest && newest.shift();
-      if (superseded) this.release(superseded);
+    for (const { rule, group } of this.rules)
+      if (matches(rule, entry, source)) this.hold(entry, group);
+  }
+
+  /** Protects again what the messages of an abandoned branch had taken over from. */
+  abandon(branch: readonly OpenUnit[]): void {
+    const { trail } = this.history;
+    const entries = branch.flatMap(({ entries }) => entries);
+    for (const entry of entries) this.lift(entry);
+    if (this.firstTyped?.unit.isAbandoned) trail.keep(this).firstTyped = undefined;
+    const standing = entries.filter(({ blueprint }) => blueprint.category === "instructions");
+    for (const group of [
+      ...this.rules.map(({ group }) => group),
+      ...standing.map((entry) => this.copiesOf(entry)),
+    ]) {
+      const [held, released] = [trail.keep(group.held), trail.keep(group.released)];
+      while (held.at(-1)?.unit.isAbandoned) held.pop();
+      for (let entry; held.length < group.limit && (entry = released.pop());) {
+        if (entry.unit.until !== NEVER) continue;
+        held.unshift(entry);
+        this.protect(entry, group.reason);
+      }
     }
   }
 
-  private protectStanding(entry: Entry): void {
-    const text = joinText(entry.message.parts);
-    const earlier = this.standing.get(text);
-    this.standing.set(text, entry);
-    this.protect(entry, "being standing instructions");
-    if (earlier?.unit.until === NEVER) this.release(earlier);
+  private copiesOf({ message }: Entry): Group {
+    const text = joinText(message.parts);
+    const group = this.standing.get(text) ?? createGroup("being standing instructions", 1);
+    this.standing.set(text, group);
+    return group;
   }
 
-  private protect(entry: Entry, reason: string): void {
-    entry.protections++;
+  private hold(entry: OpenEntry, { reason, limit, held, released }: Group): void {
+    const { trail } = this.history;
+    this.protect(entry, reason);
+    const oldest = trail.keep(held).push(entry) > limit && held.shift();
+    if (!oldest || oldest.unit.until !== NEVER) return;
+    trail.keep(released).push(oldest);
+    this.release(oldest);
+  }
+
+  private protect(entry: OpenEntry, reason: string): void {
+    this.history.trail.keep(entry).protections++;
     entry.protectedBy ??= reason;
     entry.protectedUntil = NEVER;
     this.history.pin(entry.unit);
   }
 
-  private release(entry: Entry): void {
-    if (--entry.protections === 0) entry.protectedUntil = this.history.step;
+  private release(entry: OpenEntry): void {
+    if (--this.history.trail.keep(entry).protections === 0)
+      entry.protectedUntil = this.history.step;
     this.history.unpin(entry.unit);
+  }
+
+  private lift(entry: OpenEntry): void {
+    while (entry.protections > 0) this.release(entry);
   }
 }
 

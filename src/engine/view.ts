@@ -1,27 +1,29 @@
 /** Reads the view of any step back out of a history. */
+import { lastIndexWhere } from "../base/search";
 import type { Sizes } from "../tokens/sizes";
-import { textPart, type Part } from "../transcript/parts";
-import type { Utterance } from "../transcript/transcript";
-import type { History } from "./history";
-import { totalSaved, type Change, type Entry, type Unit } from "./lifetimes";
-import { EMPTY_ARGUMENTS } from "./trim";
+import type { Agent, Utterance } from "../transcript/transcript";
+import type { Change, Entry, History, Unit } from "./steps";
+
+/** The agent's last step at or before this cycle, or -1 before its first. */
+export function stepAt({ cycles }: Agent, cycle: number): number {
+  return lastIndexWhere(cycles, ({ number }) => number <= cycle);
+}
 
 export const isInView = ({ from, until }: Unit, step: number) => from <= step && step < until;
 
+/** Whether it took the place of an earlier prompt, and so leads the view. */
+export const replacesPrompt = ({ repair, source }: Entry) =>
+  !repair && source?.replaces !== undefined;
+
 export function entriesAt(history: History, step: number): Entry[] {
-  const { units, inserted, system, opening, summary } = history;
   // The latest view is at hand, so a live agent's work does not grow with its run.
   const isLatest = step === history.step - 1;
-  const candidates = isLatest
-    ? [...system, ...history.live, opening, summary]
-    : [...units, ...inserted];
-  const present = candidates
-    .filter((unit): unit is Unit => unit !== undefined && isInView(unit, step))
+  const present = (isLatest ? history.unitsInView() : [...history.units, ...history.inserted])
+    .filter((unit) => isInView(unit, step))
     .sort((a, b) => a.order - b.order);
   // An opening sorts first, but belongs after the system prompt.
   const lead = present[0]?.order === -1 ? present.shift() : undefined;
-  // A system prompt that replaced another goes where that was.
-  const prompt = present.findIndex(({ entries }) => entries[0]?.arrival.replacesPrompt);
+  const prompt = present.findIndex(({ entries }) => entries.some(replacesPrompt));
   if (prompt > 0) present.unshift(...present.splice(prompt, 1));
   if (lead)
     present.splice(
@@ -33,9 +35,14 @@ export function entriesAt(history: History, step: number): Entry[] {
 }
 
 export function changesAt({ changes }: Entry, step: number): readonly Change[] {
-  // They are in the order of their steps.
   const isAll = changes.length === 0 || (changes[changes.length - 1]?.step ?? 0) <= step;
   return isAll ? changes : changes.filter((change) => change.step <= step);
+}
+
+export function totalSaved(changes: readonly Change[]): number {
+  let tokens = 0;
+  for (const { savedTokens } of changes) tokens += savedTokens;
+  return tokens;
 }
 
 export function tokensAt(entry: Entry, step: number): number {
@@ -47,20 +54,12 @@ export function messageAt(entry: Entry, step: number, sizes: Sizes): Utterance {
   const changes = changesAt(entry, step);
   if (changes.length === 0) return entry.message;
   const { role, name, injected, dialect, raw } = entry.message;
+  const latest = new Map(changes.map(({ part, kind }) => [part, kind]));
   const parts = entry.message.parts.flatMap((part) => {
-    const change = changes.findLast((change) => change.part === part);
-    return change ? changed(change, sizes) : [part];
+    const kind = latest.get(part);
+    return kind ? (kind.apply(part, sizes) ?? []) : part;
   });
   return { role, name, injected, dialect, raw, parts, edited: true };
-}
-
-function changed(change: Change, sizes: Sizes): Part[] {
-  const { rule, shaped: part = change.part, limitTokens, placeholder = "" } = change;
-  if (rule === "shape" || rule === "rewrite") return [part];
-  if (part.kind === "call") return [{ ...part, args: EMPTY_ARGUMENTS, edited: true }];
-  if (part.kind !== "result") return [];
-  const content = limitTokens ? sizes.cap(part, limitTokens) : [textPart(placeholder)];
-  return [{ ...part, content, edited: true }];
 }
 
 /** The largest messages that had to stay at this step: those to blame for a view that is too big. */

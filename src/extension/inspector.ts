@@ -10,7 +10,13 @@ import {
 import { Channel, type Handlers, type Packet } from "../base/channel";
 import { messageOf } from "../base/error";
 import { latestOnly } from "../base/latest-only";
-import type { FrameQuery, HostApi, InspectorState, PageApi, TranscriptInfo } from "../protocol";
+import type {
+  FrameQuery,
+  HostApi,
+  InspectorState,
+  PageApi,
+  TranscriptInfo,
+} from "../inspector/protocol";
 import { ChosenPolicy } from "./chosen-policy";
 import { copyRequest } from "./copy-request";
 import { load } from "./loader";

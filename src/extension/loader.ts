@@ -1,12 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { InspectorState, Reading, StoredSummaries, TranscriptInfo } from "../protocol";
+import type {
+  InspectorState,
+  Reading,
+  StoredSummaries,
+  TranscriptInfo,
+} from "../inspector/protocol";
 import type { Origin } from "./origin";
 import type { WorkerClient } from "./worker-client";
 
 /** Polling works on any file system, and outside the workspace. */
 const POLL_MS = 300;
-/** A large log takes a while to replay, so following it takes at most a fifth of the time. */
-const REST_PER_WORK = 4;
+/** A large log takes a while to replay, so following it takes at most a third of the time. */
+const REST_PER_WORK = 2;
 const PROGRESS_MS = 100;
 
 export interface Viewer {

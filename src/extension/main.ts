@@ -1,5 +1,5 @@
 import { commands, Uri, window, type ExtensionContext } from "vscode";
-import { COLUMN_COMMANDS, STEP_COMMANDS, type InspectorState } from "../protocol";
+import { COLUMN_COMMANDS, STEP_COMMANDS, type InspectorState } from "../inspector/protocol";
 import { Editors } from "./editors";
 import { servePolicyLanguage } from "./policy-language";
 import { Problems } from "./problems";
@@ -7,6 +7,7 @@ import { followRenames } from "./renames";
 import { installSample } from "./sample";
 import { setUpEndpoint } from "./summary-models";
 import { TranscriptsView } from "./transcripts-view";
+import { updatePrices } from "./update-prices";
 
 /** What tests in the extension host can observe, since they cannot see into a webview. */
 export interface Exports {
@@ -48,6 +49,7 @@ export function activate(context: ExtensionContext): Exports {
   for (const command of COLUMN_COMMANDS)
     register(command, () => editors.active?.page.notify("forFocusedColumn", command));
   register("setUpEndpoint", () => setUpEndpoint(context.secrets));
+  register("updatePrices", updatePrices);
 
   return { activeState: () => editors.active?.state };
 }

@@ -1,7 +1,7 @@
 /** What the page borrows from VS Code: its editors and prompts. */
 import { commands, Range, Uri, ViewColumn, window } from "vscode";
 import type { Place } from "../base/error";
-import type { Position, RowId } from "../protocol";
+import type { Position, RowId } from "../inspector/protocol";
 import type { Snapshots } from "./snapshots";
 import type { WorkerClient } from "./worker-client";
 

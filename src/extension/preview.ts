@@ -1,5 +1,5 @@
 import { InputError } from "../base/error";
-import type { PolicyFault, PolicyStatus, Preview } from "../protocol";
+import type { PolicyFault, PolicyStatus, Preview } from "../inspector/protocol";
 import type { ChosenPolicy } from "./chosen-policy";
 import type { Previewed } from "./reviewer";
 import type { WorkerClient } from "./worker-client";

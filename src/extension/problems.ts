@@ -6,7 +6,7 @@ import {
   type Disposable,
   type Uri,
 } from "vscode";
-import type { Finding } from "../analysis/finding";
+import type { Finding } from "../analysis/findings/finding";
 import type { JsonPath } from "../base/error";
 import { locate } from "../base/locate";
 

@@ -1,5 +1,5 @@
 import type { Disposable, Uri } from "vscode";
-import type { PolicyFault, Review } from "../protocol";
+import type { PolicyFault, Review } from "../inspector/protocol";
 import type { Problem, Problems } from "./problems";
 import type { WorkerClient } from "./worker-client";
 

@@ -1,7 +1,7 @@
 import { ProgressLocation, window, type ExtensionContext, type Uri } from "vscode";
 import type { Handlers } from "../base/channel";
 import { messageOf } from "../base/error";
-import type { StoredSummaries, SummaryHostApi } from "../protocol";
+import type { StoredSummaries, SummaryHostApi } from "../inspector/protocol";
 import { pickWriter } from "./summary-models";
 import type { WorkerClient } from "./worker-client";
 

@@ -35,7 +35,7 @@ export async function pickWriter(secrets: SecretStorage): Promise<Writer | undef
   const writers = [...endpointWriter(secrets), ...(await editorWriters())];
   const setUp = { label: "Set up an OpenAI-compatible endpoint…" };
   const picked = await window.showQuickPick([...writers, setUp], {
-    title: "Send the folded messages to which model?",
+    title: "Send the messages to which model, to be summarised?",
   });
   if (picked !== setUp) return writers.find((writer) => writer === picked);
   return (await setUpEndpoint(secrets)) ? pickWriter(secrets) : undefined;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { Channel, type Handlers, type Packet } from "../base/channel";
-import type { WorkerApi, WorkerHostApi } from "../protocol";
+import type { WorkerApi, WorkerHostApi } from "../inspector/protocol";
 
 /** The thread that reads, counts and replays, so that the extension host never waits. */
 export class WorkerClient extends Channel<WorkerApi> {

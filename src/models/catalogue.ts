@@ -1,6 +1,6 @@
 import { calcPrice, findProvider } from "@pydantic/genai-prices";
 import { merge } from "../base/merge";
-import { remember } from "../base/remember";
+import { remember, rememberByValue, rememberWeakly } from "../base/remember";
 import { lineageOf, makersName, nearestRelative } from "./names";
 import { DEFAULT_RULES, MODEL_RULES } from "./rules";
 import type { ModelOverride, ModelRules } from "./schema";
@@ -18,12 +18,18 @@ export interface Model extends Readonly<ModelRules> {
 export type FindModel = (name: string | undefined) => Model;
 
 /** The built-in table with a policy's `models` over it. Equal overrides give the very same models. */
-export function catalogueWith(overrides: Record<string, ModelOverride> = {}): FindModel {
-  return catalogues(JSON.stringify(overrides));
-}
+export const catalogueOf = rememberWeakly(({ models = {} }: { models?: Overrides }) =>
+  catalogueWith(models),
+);
 
-const catalogues = remember((json: string): FindModel => {
-  const overrides = Object.entries(JSON.parse(json) as Record<string, ModelOverride>);
+/** Whether a policy has put another model in the place of a recorded one. */
+export const isSwapped = (chosen: Model, recorded: Model) =>
+  recorded.id !== "" && chosen.id !== recorded.id;
+
+type Overrides = Record<string, ModelOverride>;
+
+const catalogueWith = rememberByValue((models: Overrides): FindModel => {
+  const overrides = Object.entries(models);
   return remember((name: string = "") => {
     const listed = builtIn(name);
     const own = overrides

@@ -1,10 +1,10 @@
 /** The history that a log takes over from another, which is in a file of its own. */
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import type { Format, LogRecord, Parent } from "../readers/format";
+import type { LogFormat, LogRecord, Parent } from "../readers/format";
 import { attempt } from "./files";
 
-type ParentOf = NonNullable<NonNullable<Format["lines"]>["parentOf"]>;
+type ParentOf = NonNullable<NonNullable<LogFormat["lines"]>["parentOf"]>;
 
 /** The records that `header` inherits, oldest first. There are none if its parent is not found. */
 export function inheritedRecords(

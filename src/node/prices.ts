@@ -10,11 +10,10 @@ import {
 import envPaths from "env-paths";
 import { version } from "../../package.json";
 import { InputError, messageOf } from "../base/error";
+import { plural } from "../base/wording";
 import { attempt, readText } from "./files";
 
 export const PRICES_URL = REMOTE_DATA_JSON_URL;
-
-const TIMEOUT_MS = 30_000;
 
 /** Each release has its own, since a later one comes with later prices. */
 const storedFile = () =>
@@ -26,9 +25,8 @@ export function loadStoredPrices(): void {
   if (existsSync(file)) usePrices(readText(file), file);
 }
 
-/** Stores the price data at an address or in a file, and says where and how many models it has. */
-export async function storePrices(source = PRICES_URL): Promise<{ file: string; models: number }> {
-  const text = /^https?:/.test(source) ? await download(source) : readText(source);
+/** Stores price data that came from `source`, and says what it has stored. */
+export function storePrices(text: string, source: string): string {
   const providers = usePrices(text, source);
   const file = storedFile();
   attempt({ file }, () => {
@@ -36,18 +34,7 @@ export async function storePrices(source = PRICES_URL): Promise<{ file: string; 
     writeFileSync(`${file}.${process.pid}`, text);
     renameSync(`${file}.${process.pid}`, file);
   });
-  return { file, models: providers.flatMap(({ models }) => models).length };
-}
-
-async function download(url: string): Promise<string> {
-  try {
-    const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    return await response.text();
-  } catch (error) {
-    const cause = messageOf((error as Error).cause ?? error);
-    throw new InputError({ file: url }, `the prices could not be fetched: ${cause}`);
-  }
+  return `The prices of ${plural(providers.flatMap(({ models }) => models).length, "model")} are now in ${file}.`;
 }
 
 function usePrices(text: string, file: string): Provider[] {

@@ -1,12 +1,12 @@
 import { appendFileSync, existsSync, mkdirSync, truncateSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../base/error";
-import { tryParseJson } from "../base/json";
 import type { LogRecord } from "../readers/format";
 import { parseLine } from "../readers/line";
 import { checkVersion, recording } from "../readers/recording";
-import { RECORDING_FORMAT, RECORDING_VERSION } from "../readers/recording-schema";
-import { attempt, decode, readLines } from "./files";
+import { RECORDING_FORMAT, RECORDING_VERSION } from "../readers/recording/schema";
+import { attempt, decode, NEWLINE, readBytes } from "./files";
+import { Tail } from "./tail";
 
 const HEADER = `${JSON.stringify({ type: "header", format: RECORDING_FORMAT, version: RECORDING_VERSION })}\n`;
 
@@ -21,26 +21,30 @@ export class RecordingFile {
   ) {
     this.path = resolve(file);
     attempt({ file }, () => mkdirSync(dirname(this.path), { recursive: true }));
-    let [line, soundBytes, isStarted] = [0, 0, false];
-    for (const bytes of existsSync(file) ? readLines(file) : []) {
-      const place = { file, line: ++line };
-      const isLast = bytes.at(-1) !== 0x0a;
-      if (isLast && tryParseJson(bytes.toString()) === undefined) {
-        // The process was killed while writing this line, which is all that is lost.
-        if (!isStarted && !HEADER.startsWith(bytes.toString())) throw notARecording(file);
-        attempt(place, () => truncateSync(file, soundBytes));
-        break;
-      }
+    if (!existsSync(file) || !this.read(resume)) this.append(HEADER);
+  }
+
+  /** Says whether the file holds any record. */
+  private read(resume: (record: LogRecord) => void): boolean {
+    const { file } = this;
+    const tail = new Tail(file);
+    let [isStarted, hasBreak] = [false, true];
+    for (const [bytes, place] of tail.take()) {
       for (const record of parseLine(decode(bytes, place), place)) {
         if (!isStarted && !recording.lines?.recognises(record.value)) throw notARecording(file);
         if (!isStarted) checkVersion(record);
         resume(record);
         isStarted = true;
       }
-      if (isLast) this.append("\n");
-      soundBytes += bytes.length;
+      hasBreak = bytes.at(-1) === NEWLINE;
     }
-    if (!isStarted) this.append(HEADER);
+    if (!hasBreak) this.append("\n");
+    if (tail.offset >= tail.size) return isStarted;
+    // The process was killed while writing the last line, which is all that is lost.
+    if (!isStarted && !HEADER.startsWith(readBytes(file, tail.offset, HEADER.length).toString()))
+      throw notARecording(file);
+    attempt({ file }, () => truncateSync(file, tail.offset));
+    return isStarted;
   }
 
   append(text: string): void {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, parse } from "node:path";
 import { InputError } from "../base/error";
 import { parseJsonDocument, readDocument } from "../readers/document";
-import type { Beside, Format, LogRecord } from "../readers/format";
+import type { Beside, LogFormat, LogRecord } from "../readers/format";
 import { parseLine } from "../readers/line";
 import { isJsonLines, LogReader } from "../readers/log";
 import type { RunOptions } from "../readers/runs";
@@ -92,7 +92,7 @@ export class TranscriptFile {
     return { ...log.transcript(), unfinishedLine: tail.unfinishedLine };
   }
 
-  private findRelated({ lines }: Format, first: LogRecord | undefined, log: LogReader): void {
+  private findRelated({ lines }: LogFormat, first: LogRecord | undefined, log: LogReader): void {
     if (first && lines?.parentOf) {
       const inherited = inheritedRecords(first, lines.parentOf, (file) =>
         takeRecords(new Tail(file), log),

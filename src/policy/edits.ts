@@ -1,4 +1,4 @@
-/** A draft is a list of edits over a policy's text, so saving it keeps comments and layout. */
+/** Edits to a policy's text, which keep its comments and layout. */
 import { parse, type ParseError } from "jsonc-parser";
 import type { JsonPath } from "../base/error";
 import { asObject, copyJson, dig } from "../base/json";
@@ -10,28 +10,8 @@ export interface PolicyEdit {
   readonly value?: unknown;
 }
 
-const startsWith = (path: JsonPath, prefix: JsonPath) =>
-  prefix.every((key, depth) => key === path[depth]);
-const valueAt = (text: string, path: JsonPath) => JSON.stringify(dig(parse(text), ...path));
-
 export function applyDraft(text: string, draft: readonly PolicyEdit[]): string {
   return draft.reduce(applyEdit, text);
-}
-
-/** The draft with `edit` added, less what that overrides or what changes nothing. */
-export function addEdit(
-  text: string,
-  draft: readonly PolicyEdit[],
-  edit: PolicyEdit,
-): PolicyEdit[] {
-  const kept = draft.filter(({ path }) => !startsWith(path, edit.path));
-  const changesNothing = valueAt(applyDraft(text, kept), edit.path) === JSON.stringify(edit.value);
-  return changesNothing ? kept : [...kept, edit];
-}
-
-/** The draft after the file changed beneath it: a value typed there wins over an edit of it. */
-export function rebase(draft: readonly PolicyEdit[], before: string, after: string): PolicyEdit[] {
-  return draft.filter(({ path }) => valueAt(before, path) === valueAt(after, path));
 }
 
 export function isWellFormed(text: string): boolean {

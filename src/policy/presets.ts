@@ -11,22 +11,18 @@ import type { ToolsPolicy } from "./tools-schema";
 
 export type TrimSettings = Required<TrimPolicy>;
 
-/** A policy as it applies to one agent, with its preset filled in. */
-export interface Settings {
-  model?: string;
-  window?: number;
+/** A policy as it applies to one agent, with its preset filled in. Keys that have no default come straight from the schema. */
+export interface Settings extends Omit<AgentPolicy, "extends" | "replays"> {
   reserve: number;
   strategy: Strategy;
   rolling: { high: number; low: number };
   trim: TrimSettings | false;
-  maxResultTokens?: number | false;
   protect: ProtectRule[];
   summary: Required<SummaryPolicy>;
   others: NonNullable<AgentPolicy["others"]>;
   cache: Required<Pick<CachePolicy, "breakpoints">> & CachePolicy;
   tools: ToolsPolicy;
   expect: NonNullable<AgentPolicy["expect"]>;
-  models?: AgentPolicy["models"];
 }
 
 export const DEFAULT_TRIM: TrimSettings = {
@@ -90,11 +86,6 @@ export function presetSettings(name: PresetName): Settings {
 
 export function isPresetName(name: string): name is PresetName {
   return Object.hasOwn(PRESETS, name);
-}
-
-/** Whether the strategy shapes, trims and removes at all. */
-export function isManaged(strategy: Strategy): boolean {
-  return strategy !== "full" && strategy !== "recorded";
 }
 
 /** A policy file that is just this preset. */

@@ -57,7 +57,9 @@ const summary = section({
     .describe("On reaching the high mark, or at every call."),
   keepLast: z
     .union([z.literal("fit"), z.int().min(0)])
-    .describe('How many of the last messages stay as they are; or "fit", to fold only enough.'),
+    .describe(
+      'How many of the last messages stay as they are; or "fit", to summarise only enough.',
+    ),
   maxTokens: z.int().min(SMALLEST_SUMMARY_TOKENS).describe("The most that the summary may take."),
 });
 
@@ -96,7 +98,7 @@ const settings = {
       "Larger results keep their head and tail; or false. Default: a quarter of the budget.",
     ),
   protect: z.array(protectRule).describe("Messages that are never trimmed, capped or removed."),
-  summary: summary.describe('How the strategy "summary" folds old messages.'),
+  summary: summary.describe('How the strategy "summary" replaces old messages.'),
   others: z
     .enum(["text", "all", "none"])
     .describe("What it sees of other agents in a shared thread."),

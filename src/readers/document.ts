@@ -2,7 +2,7 @@ import { InputError, messageOf, within } from "../base/error";
 import { asArray, isObject, parseJson, TOO_DEEP, tryParseJson } from "../base/json";
 import { checkSyntax, locate } from "../base/locate";
 import type { Transcript } from "../transcript/transcript";
-import { expectObject } from "./fields";
+import { expectObject } from "./shared/fields";
 import type { Beside } from "./format";
 import { describeShape, unknownFormat } from "./formats";
 import { isJsonLines, lineFormatOf, LogReader, RECORDS_TO_RECOGNISE } from "./log";

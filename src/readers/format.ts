@@ -3,7 +3,7 @@ import type { JsonObject } from "../base/json";
 import type { TranscriptBuilder } from "../transcript/builder";
 
 /** A kind of transcript, recognised by content. It may come in any of these forms. */
-export interface Format {
+export interface LogFormat {
   readonly id: string;
   readonly title: string;
   /** One JSON value, which holds one run or may hold several. */

@@ -1,28 +1,28 @@
 import { InputError, type Place } from "../base/error";
-import { agentChat } from "./agent-chat";
-import { aiSdk } from "./ai-sdk";
-import { aiSdkUi } from "./ai-sdk-ui";
-import { anthropicMessages } from "./anthropic-messages";
-import { atif } from "./atif";
+import { agentChat } from "./frameworks/agent-chat";
+import { aiSdk } from "./frameworks/ai-sdk";
+import { aiSdkUi } from "./frameworks/ai-sdk-ui";
+import { anthropicMessages } from "./anthropic/messages";
+import { atif } from "./frameworks/atif";
 import { claudeCode } from "./claude-code";
 import { codexRollout } from "./codex";
-import { copilotChat } from "./copilot-chat";
-import { copilotCli } from "./copilot-cli";
-import type { Format } from "./format";
+import { copilotChat } from "./copilot/chat";
+import { copilotCli } from "./copilot/cli";
+import type { LogFormat } from "./format";
 import { gateway } from "./gateway";
-import { geminiCli } from "./gemini-cli";
-import { geminiContents } from "./gemini-contents";
-import { groupChat } from "./group-chat";
-import { langChain } from "./langchain";
-import { openAiChat } from "./openai-chat";
-import { openAiResponses } from "./openai-responses";
+import { geminiCli } from "./gemini/cli";
+import { geminiContents } from "./gemini/contents";
+import { groupChat } from "./frameworks/group-chat";
+import { langChain } from "./frameworks/langchain";
+import { openAiChat } from "./openai/chat";
+import { openAiResponses } from "./openai/responses";
 import { opencode } from "./opencode";
 import { otelGenAi } from "./otel";
 import { pi } from "./pi";
 import { recording } from "./recording";
 
 /** The first format that recognises a file reads it, so the more particular come first. */
-export const FORMATS: readonly Format[] = [
+export const FORMATS: readonly LogFormat[] = [
   recording,
   claudeCode,
   codexRollout,

@@ -2,7 +2,7 @@ import type { Place } from "../base/error";
 import type { JsonObject } from "../base/json";
 import { TranscriptBuilder } from "../transcript/builder";
 import type { Transcript } from "../transcript/transcript";
-import type { Format, LogRecord, RecordReader } from "./format";
+import type { LogFormat, LogRecord, RecordReader } from "./format";
 import { describeShape, FORMATS, unknownFormat } from "./formats";
 import { parseLine } from "./line";
 import {
@@ -37,14 +37,14 @@ export class LogReader {
   readonly builder = new TranscriptBuilder();
   private reading: Reading | undefined;
   private opening: LogRecord[] = [];
-  private format: Format | undefined;
+  private format: LogFormat | undefined;
   private wasMisjudged = false;
 
   /** `onFormat` is called before any record is read, so that companions can be added first. */
   constructor(
     private readonly file: string,
     private readonly options: RunOptions,
-    private readonly onFormat: (format: Format, first: LogRecord | undefined) => void = () => {},
+    private readonly onFormat: (format: LogFormat, first: LogRecord | undefined) => void = () => {},
   ) {}
 
   /** Records that came later have shown that the log must be read again from its start. */
@@ -105,7 +105,7 @@ export class LogReader {
     return reading;
   }
 
-  private appending({ id, lines }: Format): Reading | undefined {
+  private appending({ id, lines }: LogFormat): Reading | undefined {
     const { builder, opening } = this;
     const { run = 1 } = this.options;
     if (!lines || !opening.some(({ value }) => lines.recognises(value))) return undefined;
@@ -113,7 +113,7 @@ export class LogReader {
     return Object.assign(lines.start(builder, opening), { transcript: () => builder.finish(id) });
   }
 
-  private rewriting(format: Format): Reading | undefined {
+  private rewriting(format: LogFormat): Reading | undefined {
     const { changes } = format;
     if (!changes || !this.opening.some(({ value }) => changes.recognises(value))) return undefined;
     const log = changes.start();
@@ -125,7 +125,7 @@ export class LogReader {
   }
 
   /** Each line is a whole run, as in a file for fine-tuning. */
-  private runByRun(format: Format): Reading {
+  private runByRun(format: LogFormat): Reading {
     const choice = new RunChoice(this.file, this.options);
     return {
       read({ value, place }) {
@@ -146,7 +146,7 @@ export const lineFormatOf = (records: readonly JsonObject[]) =>
     records.some((record) => lines?.recognises(record) || changes?.recognises(record)),
   );
 
-function formatOf(records: readonly LogRecord[]): Format | undefined {
+function formatOf(records: readonly LogRecord[]): LogFormat | undefined {
   const values = records.map(({ value }) => value);
   return lineFormatOf(values) ?? values.map(documentFormatOf).find(Boolean);
 }

@@ -6,7 +6,7 @@ import { TranscriptBuilder } from "../transcript/builder";
 import { joinText } from "../transcript/parts";
 import { titleOf } from "../transcript/title";
 import type { Transcript } from "../transcript/transcript";
-import type { Beside, Format, ReadRun } from "./format";
+import type { Beside, LogFormat, ReadRun } from "./format";
 import { FORMATS } from "./formats";
 
 const TITLE_CHARACTERS = 100;
@@ -23,8 +23,8 @@ export interface RunOptions {
   readonly onRun?: (run: Transcript | InputError) => void;
 }
 
-export interface Run {
-  readonly format: Format;
+export interface UnreadRun {
+  readonly format: LogFormat;
   readonly read: ReadRun;
 }
 
@@ -32,7 +32,7 @@ export const documentFormatOf = (value: unknown) =>
   FORMATS.find(({ document }) => document?.recognises(value));
 
 /** The runs in a value that is itself of some format. */
-export function runsIn(value: unknown, place: Place, beside?: Beside): Run[] | undefined {
+export function runsIn(value: unknown, place: Place, beside?: Beside): UnreadRun[] | undefined {
   const format = documentFormatOf(value);
   if (!format?.document) return undefined;
   const { document } = format;
@@ -42,7 +42,7 @@ export function runsIn(value: unknown, place: Place, beside?: Beside): Run[] | u
 }
 
 /** The runs in a list of such values. An entry that is none keeps its number. */
-export function runsListedIn(value: unknown, place: Place): Run[] | undefined {
+export function runsListedIn(value: unknown, place: Place): UnreadRun[] | undefined {
   for (const path of LIST_PATHS) {
     const found = asArray(dig(value, ...path))?.map((entry, at) =>
       runsIn(entry, within(place, ...path, at)),
@@ -54,7 +54,7 @@ export function runsListedIn(value: unknown, place: Place): Run[] | undefined {
   return undefined;
 }
 
-export function noRun(format: Format, place: Place): Run {
+export function noRun(format: LogFormat, place: Place): UnreadRun {
   const read = () => {
     throw new InputError(place, "no messages were recognised in this run");
   };
@@ -71,7 +71,7 @@ export class RunChoice {
     private readonly options: RunOptions,
   ) {}
 
-  offer({ format, read }: Run): void {
+  offer({ format, read }: UnreadRun): void {
     let outcome;
     try {
       const builder = new TranscriptBuilder();
@@ -102,7 +102,11 @@ export class RunChoice {
   }
 }
 
-export function chooseRun(runs: readonly Run[], file: string, options: RunOptions): Transcript {
+export function chooseRun(
+  runs: readonly UnreadRun[],
+  file: string,
+  options: RunOptions,
+): Transcript {
   const choice = new RunChoice(file, options);
   for (const run of runs) choice.offer(run);
   return choice.finish();

@@ -1,7 +1,7 @@
 /** Has a model write the summary. Whatever it does, the step ends with one that fits. */
 import { messageOf } from "../base/error";
 import { excerpt } from "../base/wording";
-import type { SummaryRequest } from "../engine/fold";
+import type { SummaryRequest } from "../engine/steps";
 import { messageAt } from "../engine/view";
 import type { Sizes } from "../tokens/sizes";
 import { textOf, textPart, type Part } from "../transcript/parts";
@@ -14,7 +14,7 @@ export const DEFAULT_INPUT_TOKENS = 60_000;
 
 export interface Summariser {
   readonly write: (prompt: string, maxTokens: number) => Promise<unknown>;
-  /** The most that one prompt may take. More is folded in parts. */
+  /** The most that one prompt may take. More is summarised in parts. */
   readonly inputTokens: number;
   /** For its price. Without one, the agent's own model is assumed. */
   readonly model?: string;
@@ -39,14 +39,14 @@ ${messages}
 </messages>`;
 }
 
-/** The folded messages as one text, each as it was first sent. */
-export function foldedText({ folded }: SummaryRequest, sizes: Sizes): string {
+/** The messages to summarise, as one text, each as it was first sent. */
+export function materialText({ entries }: SummaryRequest, sizes: Sizes): string {
   const spell = (part: Part) => {
     if (part.kind === "call") return `[calls ${part.tool}] ${part.args}`;
     if (part.kind === "result") return `[${part.tool ?? "a tool"} returns] ${textOf(part)}`;
     return part.kind === "image" ? "[an image]" : part.kind === "reasoning" ? "" : part.text;
   };
-  const messages = folded.map((entry) => messageAt(entry, entry.unit.from, sizes));
+  const messages = entries.map((entry) => messageAt(entry, entry.unit.from, sizes));
   return messages
     .map(({ role, parts }) => `${role}: ${parts.map(spell).filter(Boolean).join("\n")}`)
     .join("\n\n");
@@ -62,7 +62,7 @@ export async function summaryByModel(
   const calls: { inputTokens: number; outputTokens: number }[] = [];
   try {
     let summary = request.previous?.replace(HEADING, "") ?? "";
-    let rest = foldedText(request, sizes);
+    let rest = materialText(request, sizes);
     do {
       const room = inputTokens - count(promptFor(summary, "", maxTokens));
       if (room < maxTokens)

@@ -3,7 +3,7 @@
  * It reads its own earlier text back, so it can follow a resumed run or a model's summary.
  */
 import { excerpt } from "../base/wording";
-import type { SummaryRequest } from "../engine/fold";
+import type { SummaryRequest } from "../engine/steps";
 import { messageAt } from "../engine/view";
 import type { Sizes } from "../tokens/sizes";
 import { textPart } from "../transcript/parts";
@@ -26,11 +26,11 @@ const SECTIONS = [
 type Items = Record<(typeof SECTIONS)[number]["key"], Set<string>>;
 
 export function extractiveSummary(
-  { previous, folded, maxTokens }: SummaryRequest,
+  { previous, entries, maxTokens }: SummaryRequest,
   sizes: Sizes,
 ): Summary {
   const items = readBack(previous);
-  for (const entry of folded) {
+  for (const entry of entries) {
     // As first sent: capped, but not yet trimmed.
     const notes = notesOn(messageAt(entry, entry.unit.from, sizes));
     for (const key of ["decisions", "errors", "identifiers", "done"] as const) {

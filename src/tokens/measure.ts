@@ -7,9 +7,8 @@ import type { Meter, Sizes } from "./sizes";
 /** Sizes that remember every answer, so that a change of policy counts nothing again. */
 export function measureWith(meter: Meter): Sizes {
   const sum = (parts: readonly Part[]) => parts.reduce((tokens, each) => tokens + part(each), 0);
-  // Usage may come after its reasoning has been counted, so that size is never remembered.
-  const part = (part: Part) => (part.kind === "reasoning" && part.reportedTokens) || counted(part);
-  const counted: Sizes["part"] = rememberWeakly((part: Part) => {
+  const part: Sizes["part"] = rememberWeakly((part: Part) => {
+    if (part.kind === "reasoning" && part.reportedTokens) return part.reportedTokens;
     if (part.kind === "result") return sum(part.content);
     if (part.kind === "call") return meter.arguments(part.args);
     return part.kind === "image" ? meter.image(part) : meter.text(textOf(part));
@@ -20,6 +19,7 @@ export function measureWith(meter: Meter): Sizes {
     remember((limit: number) => capContent(result, limit, scale)),
   );
   return {
+    scale: 1,
     part,
     request: rememberWeakly(meter.request),
     message: rememberWeakly((message: Utterance) => meter.framing(message) + sum(message.parts)),

@@ -12,6 +12,8 @@ export interface Preamble {
 
 /** How large things are for one model, in tokens. The engine is given these; it counts nothing. */
 export interface Sizes {
+  /** What the offline count is multiplied by, where usage says nothing more exact. */
+  scale: number;
   /** What a request costs before its first message. */
   request: (preamble: Preamble) => number;
   /** Its parts and their framing. */

@@ -39,7 +39,7 @@ export function countWith(vocabulary: HashTable, pattern: string): CountTokens {
     const rankOfPair = (at: number) => rankOf(starts[at] ?? 0, starts[at + 2]);
     for (let at = 0; at <= written; at++) starts.push(at);
     for (let at = 0; at < written; at++) ranks.push(rankOfPair(at));
-    for (let lowest; (lowest = Math.min(...ranks)) < Infinity; ) {
+    for (let lowest; (lowest = Math.min(...ranks)) < Infinity;) {
       const at = ranks.indexOf(lowest);
       starts.splice(at + 1, 1);
       ranks.splice(at + 1, 1);
@@ -54,9 +54,13 @@ export function countWith(vocabulary: HashTable, pattern: string): CountTokens {
 
 /** JavaScript has no group that ignores case, and its own idea of white space. */
 function toRegExp(pattern: string): RegExp {
-  const inAnyCase = (letter: string) => `[${letter}${letter.toUpperCase()}${letter === "s" ? "ſ" : ""}]`;
+  const inAnyCase = (letter: string) =>
+    `[${letter}${letter.toUpperCase()}${letter === "s" ? "ſ" : ""}]`;
   const source = pattern
-    .replace(/\(\?i:([^)]*)\)/g, (_, choices: string) => `(?:${choices.replace(/[a-z]/g, inAnyCase)})`)
+    .replace(
+      /\(\?i:([^)]*)\)/g,
+      (_, choices: string) => `(?:${choices.replace(/[a-z]/g, inAnyCase)})`,
+    )
     .replaceAll("\\s", "\\p{White_Space}")
     .replaceAll("\\S", "\\P{White_Space}");
   return new RegExp(source, "gu");

@@ -1,5 +1,5 @@
 import { InputError, within, type Place } from "../base/error";
-import { asArray, asObject, asString, dig, omit, type JsonObject } from "../base/json";
+import { asArray, findList, asObject, asString, dig, omit, type JsonObject } from "../base/json";
 import { defineTool, type SourceTool } from "./source";
 
 /** A whole JSON-RPC reply, its result, or the bare list that a client saved. */
@@ -11,11 +11,10 @@ export function mcpTools(
   place: Place,
   taken: Set<string>,
 ): SourceTool[] | undefined {
-  const path = LIST_PATHS.find((keys) =>
-    asArray(dig(document, ...keys))?.some((tool) => dig(tool, "inputSchema")),
-  );
-  if (!path || dig(document, "messages")) return undefined;
-  return asArray(dig(document, ...path))?.map((tool, at) => {
+  const { list, path = [] } =
+    findList(document, LIST_PATHS, (tool) => !!dig(tool, "inputSchema")) ?? {};
+  if (dig(document, "messages")) return undefined;
+  return list?.map((tool, at) => {
     const [name, schema] = [asString(dig(tool, "name")), asObject(dig(tool, "inputSchema"))];
     if (!name || !schema)
       throw new InputError(

@@ -38,13 +38,24 @@ function spellingsOf(secret: string): string[] {
     form,
     html,
     base64,
-    ...(token ? spellingsOf(token) : []),
+    ...(token && token.length >= SHORTEST_SECRET ? spellingsOf(token) : []),
   ];
 }
 
+/** An escaped line break or tab is no part of a word. */
+const ENDS_IN_WORD = /[^\W_](?<!\\[nrt])$/;
+
+const NONE: readonly number[] = [];
+
+/** The three characters from here as one small integer. Different ones may give the same. */
+const startOf = (text: string, at: number) =>
+  ((text.charCodeAt(at) << 14) ^ (text.charCodeAt(at + 1) << 7) ^ text.charCodeAt(at + 2)) &
+  0x3fffffff;
+
 export class Redactor {
   private readonly spellings = new Set<string>();
-  private pattern: RegExp | undefined;
+  /** The lengths of the spellings, the longest first, by how they start. Secrets may rotate in their thousands. */
+  private readonly lengths = new Map<number, number[]>();
 
   /** Takes every text and number in `value` as a secret. */
   add(value: unknown): void {
@@ -55,33 +66,51 @@ export class Redactor {
         ? String(value)
         : "";
     if (secret.length < SHORTEST_SECRET || this.spellings.has(secret)) return;
-    for (const spelling of spellingsOf(secret)) this.spellings.add(spelling);
-    const choices = [...this.spellings]
-      .sort((a, b) => b.length - a.length)
-      .map((spelling) => {
-        const literal = spelling.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-        return spelling.length < SHORTEST_WITHIN_WORDS
-          ? String.raw`(?<![^\W_](?<!\\[nrt]))${literal}(?![^\W_])`
-          : literal;
-      });
-    this.pattern = new RegExp(choices.join("|"), "g");
+    for (const spelling of spellingsOf(secret)) {
+      this.spellings.add(spelling);
+      const start = startOf(spelling, 0);
+      const lengths = this.lengths.get(start) ?? [];
+      if (!lengths.includes(spelling.length))
+        this.lengths.set(
+          start,
+          [...lengths, spelling.length].sort((a, b) => b - a),
+        );
+    }
   }
 
   text(text: string): string {
-    if (!this.pattern) return text;
-    // A secret that is a bare number in JSON becomes a string, so that the JSON stays valid.
-    const isBareNumber = (found: string, at: number) =>
-      /^\d+$/.test(found) &&
-      /":\s*$/.test(text.slice(Math.max(at - 8, 0), at)) &&
-      /^\s*[,}]/.test(text.slice(at + found.length, at + found.length + 8));
-    return text.replace(this.pattern, (found, at: number) =>
-      isBareNumber(found, at) ? `"${REDACTED}"` : REDACTED,
-    );
+    if (this.spellings.size === 0) return text;
+    let [redacted, from] = ["", 0];
+    for (let at = 0; at < text.length; at++) {
+      const length = this.lengthAt(text, at);
+      if (length === 0) continue;
+      // A secret that is a bare number in JSON becomes a string, so that the JSON stays valid.
+      const isBareNumber =
+        /^\d+$/.test(text.slice(at, at + length)) &&
+        /":\s*$/.test(text.slice(Math.max(at - 8, 0), at)) &&
+        /^\s*[,}]/.test(text.slice(at + length, at + length + 8));
+      redacted += text.slice(from, at) + (isBareNumber ? `"${REDACTED}"` : REDACTED);
+      at = (from = at + length) - 1;
+    }
+    return redacted + text.slice(from);
+  }
+
+  /** The length of the longest secret that starts here, or 0. */
+  private lengthAt(text: string, at: number): number {
+    for (const length of this.lengths.get(startOf(text, at)) ?? NONE) {
+      const found = text.slice(at, at + length);
+      if (found.length < length || !this.spellings.has(found)) continue;
+      const isWithinWord =
+        ENDS_IN_WORD.test(text.slice(Math.max(at - 2, 0), at)) ||
+        /[^\W_]/.test(text.charAt(at + length));
+      if (length >= SHORTEST_WITHIN_WORDS || !isWithinWord) return length;
+    }
+    return 0;
   }
 
   /** A copy of parsed JSON with no secret in any value or key. */
   json<T>(value: T): T {
-    if (!this.pattern) return value;
+    if (this.spellings.size === 0) return value;
     if (typeof value === "string") return this.text(value) as T;
     if (typeof value === "number" || typeof value === "bigint")
       return (this.spellings.has(String(value)) ? REDACTED : value) as T;

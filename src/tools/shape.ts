@@ -2,9 +2,8 @@
 import { asObject, type JsonObject } from "../base/json";
 import { rememberWeakly } from "../base/remember";
 import type { ToolsPolicy } from "../policy/tools-schema";
-import { SCHEMA_KEYS } from "../readers/tools";
 import { isCall, textPart, type Content, type Part } from "../transcript/parts";
-import type { Message, ToolDefinition } from "../transcript/transcript";
+import { SCHEMA_KEYS, type Message, type ToolDefinition } from "../transcript/transcript";
 import { unbindArguments, unbindSchema } from "./bind";
 import { outline } from "./outline";
 import { Redactor } from "./redact";

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../base/json";
+import { takeName } from "../base/names";
 import type { ToolDefinition } from "../transcript/transcript";
 
 export interface HttpParameter {
@@ -39,17 +40,6 @@ export function defineTool(
     .replace(/[^\w-]+/g, "_")
     .replace(/^(?![a-z_])/i, "_")
     .slice(0, 64);
-  let name = base;
-  for (let copy = 2; taken.has(name); copy++) name = `${base.slice(0, 60)}_${copy}`;
-  taken.add(name);
+  const name = takeName(base, taken);
   return { name, description, parameters, raw: { name, description, parameters } };
-}
-
-/** The transcript's own definitions, then those from files that it does not already have. */
-export function withSourceTools(
-  own: readonly ToolDefinition[],
-  sourced: readonly ToolDefinition[],
-): readonly ToolDefinition[] {
-  const names = new Set(own.map(({ name }) => name));
-  return sourced.length > 0 ? [...own, ...sourced.filter(({ name }) => !names.has(name))] : own;
 }

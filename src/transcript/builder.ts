@@ -2,7 +2,7 @@ import { InputError, type Place } from "../base/error";
 import { isSameJson, someText } from "../base/json";
 import { excerpt } from "../base/wording";
 import { injectedKindIn, injectedKindOf, isStanding, loadsSkill } from "./injected";
-import { cyclesByAgent, settle, withPendingCycle } from "./settle";
+import { cyclesByAgent, noteReasoningSize, settle, withPendingCycle } from "./settle";
 import { Pairing } from "./pairing";
 import { isCall, joinText, textPart, type CallPart, type Content, type Part } from "./parts";
 import {
@@ -30,6 +30,8 @@ export type MessageDraft = Pick<Message, "role" | "parts" | "place"> &
 export type MessageFacts = Omit<MessageDraft, "role" | "parts">;
 
 export type CallDraft = Pick<Cycle, "model" | "usage">;
+
+const LONG_LIST = 16;
 
 /** Ids, hashes, paths and dates have no space in them, and few are this long. */
 const PROSE = /\S\s+\S|\P{ASCII}|^.{200}/u;
@@ -81,6 +83,9 @@ export class TranscriptBuilder {
   private readonly reportedKinds = new Set<string>();
   private readonly facts = new Map<string, AgentFacts>();
   private readonly pairing = new Pairing();
+  /** A long list of parts that no finished transcript has yet. */
+  private growing: Part[] | undefined;
+  private finished: readonly Message[] = [];
   private readonly threads = new Map<string | undefined, Thread>();
 
   get last(): Message | undefined {
@@ -211,20 +216,30 @@ export class TranscriptBuilder {
 
   extend(message: OpenMessage, parts: readonly Part[]): void {
     const before = message.parts.length;
-    // Unlike spreading or pushing, this leaves no spare room in the list.
-    message.parts = message.parts.concat(parts);
+    // Copying leaves no spare room in a list, but one that goes on growing is only copied once.
+    if (message.parts === this.growing) for (const part of parts) this.growing.push(part);
+    else message.parts = message.parts.concat(parts);
+    if (before > LONG_LIST) this.growing = message.parts as Part[];
     parts.forEach((part, at) => isCall(part) && this.pairing.open(part, message, before + at));
   }
 
   /** Abandons the messages from index `to` on: those of one thread, or without an audience all. */
   rewind(to: number, { place, time, audience }: MessageFacts): void {
     const thread = audience?.[0];
-    const abandoned = this.messages
-      .slice(to)
-      .filter(({ audience }) => thread === undefined || (audience?.includes(thread) ?? true));
-    const [first] = abandoned;
+    const isInThread = ({ audience }: Message) =>
+      thread === undefined || (audience?.includes(thread) ?? true);
+    let first;
+    for (let at = to; (first = this.messages[at]) && !isInThread(first);) at++;
     if (!first) return;
-    for (const message of abandoned) message.rewound = true;
+    for (
+      let at = this.messages.length - 1, message;
+      at >= to && (message = this.messages[at]);
+      at--
+    ) {
+      if (isInThread(message)) message.rewound = true;
+      // What an earlier rewind abandoned need not be visited again.
+      if (message.audience?.[0] === thread) at = message.rewindsTo ?? at;
+    }
     const parts = [textPart(`Rewound to before message ${first.index + 1}`)];
     this.add({ place, time, audience, role: "user", parts, rewindsTo: first.index });
   }
@@ -264,6 +279,7 @@ export class TranscriptBuilder {
   /** The transcript so far. It is a copy, so a log that is still growing can be read on. */
   finish(format: string): Transcript {
     const { request, tools, window, keepsNames, title, project, totals } = this;
+    this.cycles.forEach(noteReasoningSize);
     const { messages, cycles, formerName } = settle(
       this.messages,
       withPendingCycle(this.messages, this.cycles, {
@@ -272,7 +288,9 @@ export class TranscriptBuilder {
         toolsOf: (agent) => this.facts.get(agent)?.tools,
       }),
       keepsNames,
+      this.finished,
     );
+    [this.finished, this.growing] = [messages, undefined];
     const agents = [...cyclesByAgent(cycles)].map(([name, cycles]) => ({
       name,
       cycles,

@@ -30,8 +30,8 @@ export interface ReasoningPart extends Recorded {
   readonly kind: "reasoning";
   /** Often only a summary, or empty: the provider restores the rest. */
   readonly text: string;
-  /** Its true size, where usage reports it. Set when its transcript is complete. */
-  reportedTokens?: number;
+  /** Its true size, where usage reports it. */
+  readonly reportedTokens?: number;
 }
 
 export interface CallPart extends Recorded {
@@ -83,6 +83,7 @@ export function textOf(part: Part): string {
 }
 
 export function joinText(parts: readonly Part[]): string {
+  if (parts.length === 1) return textOf(parts[0] as Part);
   return parts.map(textOf).filter(Boolean).join("\n");
 }
 

@@ -1,4 +1,5 @@
 /** What only the whole run tells: whether a call is pending, and which names are agents. */
+import { isShallowEqual } from "../base/equal";
 import { MAIN_AGENT, type Cycle, type Message } from "./transcript";
 
 /** If input follows the last reply, a last cycle stands for the call that would be made next. */
@@ -25,8 +26,16 @@ export function withPendingCycle(
   ];
 }
 
-/** Copies of the messages and cycles, in which a lone agent is `main` unless it `keepsNames`. */
-export function settle(open: readonly Message[], calls: readonly Cycle[], keepsNames: boolean) {
+/**
+ * Copies of the messages and cycles, in which a lone agent is `main` unless it `keepsNames`. A message
+ * that is as it was `before` is the very same object, so all that is remembered of it still holds.
+ */
+export function settle(
+  open: readonly Message[],
+  calls: readonly Cycle[],
+  keepsNames: boolean,
+  before: readonly Message[],
+) {
   const agents = new Set(keepsNames ? [] : calls.map(({ agent }) => agent));
   const [only = MAIN_AGENT] = agents.size === 1 ? agents : [];
   // Swapped, so that a `main` which never made a call keeps its messages to itself.
@@ -38,14 +47,17 @@ export function settle(open: readonly Message[], calls: readonly Cycle[], keepsN
     const { role, name, author, answers } = message;
     const audience = role === "system" && name && agents.has(name) ? [name] : message.audience;
     if (role !== "system" && !message.compaction && !message.injected) begun.add(audience?.[0]);
-    messages.push({
+    const earlier = before[message.index];
+    const renamed = only === MAIN_AGENT ? audience : audience?.map(rename);
+    const copy = {
       ...message,
       // Where the file lacks what a compaction replaced, that is simply how the thread starts.
       compaction: message.compaction && begun.has(audience?.[0]),
       author: author && rename(author),
-      audience: only === MAIN_AGENT ? audience : audience?.map(rename),
+      audience: isSameList(renamed, earlier?.audience) ? earlier?.audience : renamed,
       answers: answers && messages[answers.index],
-    });
+    };
+    messages.push(earlier && isShallowEqual(copy, earlier) ? earlier : copy);
   }
   const cycles = calls.map((call) => ({
     number: call.number,
@@ -57,9 +69,11 @@ export function settle(open: readonly Message[], calls: readonly Cycle[], keepsN
     tools: call.tools,
     sent: call.sent,
   }));
-  cycles.forEach(noteReasoningSize);
   return { messages, cycles, formerName: rename };
 }
+
+const isSameList = (a?: readonly string[], b?: readonly string[]) =>
+  a?.length === b?.length && isShallowEqual(a, b);
 
 /** In the order of their first calls. */
 export function cyclesByAgent(cycles: readonly Cycle[]): Map<string, Cycle[]> {
@@ -74,7 +88,12 @@ export function cyclesByAgent(cycles: readonly Cycle[]): Map<string, Cycle[]> {
 
 /** Tells the reasoning in a reply its true size, where the usage has it. */
 export function noteReasoningSize({ reply, usage }: Cycle): void {
-  if (!usage?.reasoningTokens) return;
-  const parts = reply?.parts.filter((part) => part.kind === "reasoning") ?? [];
-  for (const part of parts) part.reportedTokens = Math.round(usage.reasoningTokens / parts.length);
+  if (!reply || !usage?.reasoningTokens) return;
+  const reasoning = reply.parts.filter((part) => part.kind === "reasoning");
+  const reportedTokens = Math.round(usage.reasoningTokens / reasoning.length);
+  if (reasoning.every((part) => part.reportedTokens === reportedTokens)) return;
+  const parts = reply.parts.map((part) =>
+    part.kind === "reasoning" ? { ...part, reportedTokens } : part,
+  );
+  Object.assign(reply, { parts });
 }

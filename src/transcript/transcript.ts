@@ -71,13 +71,15 @@ export interface Usage {
   readonly webSearches?: number;
   /** What else the call was billed for, such as the provider's own rounds with a tool or an advisor. */
   readonly inner?: readonly InnerUsage[];
-  /** Dollars, as the agent's program worked them out. */
+  /** Dollars, as the agent's program worked them out. They do not include `inner`. */
   readonly cost?: number;
 }
 
 export interface InnerUsage extends Usage {
   /** Absent if it is that of the call. */
   readonly model?: string;
+  /** It was for the run's own compaction, which a policy does not make. */
+  readonly isCompaction?: boolean;
 }
 
 /** One model call by one agent. */
@@ -91,6 +93,8 @@ export interface Cycle {
   readonly reply?: Message;
   readonly model?: string;
   readonly usage?: Usage;
+  /** Its estimated part of the run's totals, in a log that has no usage for single calls. */
+  readonly share?: Usage;
   /** The definitions on offer, where they may differ from one call to the next. */
   readonly tools?: readonly ToolDefinition[];
   /** Only our own recordings know this. */
@@ -149,6 +153,15 @@ export interface ToolDefinition {
   readonly raw: JsonObject;
 }
 
+/** Where the providers put a definition's schema. */
+export const SCHEMA_KEYS = [
+  "parameters",
+  "input_schema",
+  "inputSchema",
+  "parametersJsonSchema",
+  "parameters_json_schema",
+];
+
 export interface Agent {
   readonly name: string;
   readonly cycles: readonly Cycle[];
@@ -190,9 +203,20 @@ export interface Transcript {
   readonly runs?: { readonly titles: readonly string[]; readonly chosen: number };
 }
 
+export const usageOf = (cycle: Cycle | undefined) => cycle?.usage ?? cycle?.share;
+
 export function resultOf({ parts }: Utterance): ResultPart | undefined {
   const last = parts[parts.length - 1];
   return last?.kind === "result" ? last : undefined;
+}
+
+/** The transcript's own definitions, then those from files that it does not already have. */
+export function withSourceTools(
+  own: readonly ToolDefinition[],
+  sourced: readonly ToolDefinition[],
+): readonly ToolDefinition[] {
+  const names = new Set(own.map(({ name }) => name));
+  return sourced.length > 0 ? [...own, ...sourced.filter(({ name }) => !names.has(name))] : own;
 }
 
 export function checkHasCycles({ cycles }: Transcript, file: string): void {

@@ -1,3 +1,5 @@
+import { takeName } from "../base/names";
+
 const VALID_NAME = /^[\w-]{1,64}$/;
 
 /** The name under which a tool is sent. */
@@ -17,12 +19,7 @@ export function safeName(name: string, valid = VALID_NAME): string {
 export function toolNamer(tools: readonly { name: string }[], valid = VALID_NAME): NameOf {
   const names = new Map<string, string>();
   const taken = new Set(tools.map(({ name }) => name));
-  for (const { name } of tools.filter(({ name }) => !valid.test(name))) {
-    const base = safeName(name, valid);
-    let safe = base;
-    for (let copy = 2; taken.has(safe); copy++) safe = `${base.slice(0, 60)}_${copy}`;
-    taken.add(safe);
-    names.set(name, safe);
-  }
+  for (const { name } of tools.filter(({ name }) => !valid.test(name)))
+    names.set(name, takeName(safeName(name, valid), taken));
   return (name) => names.get(name) ?? safeName(name, valid);
 }

@@ -1,11 +1,9 @@
 import { asObject, tryParseJson, type JsonObject } from "../base/json";
 import { breakpointsAt } from "../cache/breakpoints";
 import type { Ttl } from "../cache/simulate";
-import type { Outcome } from "../engine/context";
-import type { History } from "../engine/history";
+import type { Outcome, Steps } from "../engine/steps";
 import { entriesAt, messageAt } from "../engine/view";
 import type { CacheRules } from "../models/schema";
-import type { Sizes } from "../tokens/sizes";
 import {
   contentIn,
   isBlank,
@@ -35,20 +33,21 @@ export interface View {
 
 /** The messages of one step, with the breakpoints that the cache simulation gives them. */
 export function viewAt(
-  { history, sizes }: { history: History; sizes: Sizes },
+  { history, sizes }: Steps,
   step: number,
   outcome: Outcome,
-  extras: { kind: CacheRules["kind"]; defaultTtl: Ttl; retrieved?: string },
-): Pick<View, "messages" | "cache"> {
-  const { kind, defaultTtl, retrieved } = extras;
+  { defaultTtl, retrieved }: { defaultTtl: Ttl; retrieved?: string },
+): Pick<View, "messages" | "tools" | "cache"> {
+  const { kind } = outcome.call.model.cache;
   const entries = entriesAt(history, step);
-  const { afterSystem, after } = breakpointsAt(history, step, outcome, kind);
+  const { afterSystem, after } = breakpointsAt(history, step, outcome);
   const messages = entries.map((entry) => messageAt(entry, step, sizes));
   // It differs at every call, so it goes after the last breakpoint.
   if (retrieved) messages.push(retrievedMessage(retrieved));
   const ttl = outcome.call.settings.cache.ttl ?? defaultTtl;
   return {
     messages,
+    tools: outcome.call.tools,
     cache: { kind, ttl, afterSystem, after: after.map((entry) => entries.indexOf(entry)) },
   };
 }

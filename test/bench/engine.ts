@@ -6,11 +6,11 @@ import {
   trimMessages,
 } from "@langchain/core/messages";
 import { get_encoding } from "tiktoken";
-import { replay } from "../../src/engine/replay";
+import { Driver } from "../../src/replay/driver";
 import { createContext } from "../../src";
 import { counterFor } from "../../src/node/tokenizer";
-import { Session } from "../../src/session/session";
-import { tuning } from "../../src/session/tune";
+import { Session } from "../../src/replay/session";
+import { tuning } from "../../src/analysis/tuning/tune";
 import { policyOf, read } from "../support/chat";
 import { run } from "./inputs";
 import { print, time } from "./timing";
@@ -48,10 +48,8 @@ function langChainReplay({ messages, sizes, agent }, maxTokens) {
 export async function benchEngine() {
   for (const cycles of [100, 1000]) {
     const session = new Session(read(run(cycles)), counterFor);
-    const [{ replay: known }] = session.run(
-      policyOf({ extends: "recent", window: 125_000 }),
-    ).agents;
-    const ours = await time(() => replay(known), { runs: 50, warmUps: 100 });
+    const [known] = session.replay(policyOf({ extends: "recent", window: 125_000 })).agents;
+    const ours = await time(() => new Driver(known).finish(), { runs: 50, warmUps: 100 });
     print(
       `Replay ${cycles} cycles from known counts`,
       ours,
@@ -62,9 +60,12 @@ export async function benchEngine() {
   for (const cycles of [200, 2000]) {
     const session = new Session(read(run(cycles)), counterFor);
     const change = (preset) =>
-      time((at) => session.run(policyOf({ extends: preset, summary: { maxTokens: 1000 + at } })), {
-        warmUps: 1,
-      });
+      time(
+        (at) => session.replay(policyOf({ extends: preset, summary: { maxTokens: 1000 + at } })),
+        {
+          warmUps: 1,
+        },
+      );
     print(
       `Preview ${cycles} cycles with a summary at each`,
       await change("summary"),
@@ -96,7 +97,7 @@ export async function benchLibrary() {
   const plain = get_encoding("o200k_base");
   for (const cycles of [100, 1000, 10_000]) {
     const ours = await time(cycle, { warmUps: cycles - done - 50, runs: 50 });
-    const [{ replay: known }] = new Session(read(messages.slice(0, 2 * cycles)), counterFor).run(
+    const [known] = new Session(read(messages.slice(0, 2 * cycles)), counterFor).replay(
       policyOf({}),
     ).agents;
     const trimOnce = langChainReplay(

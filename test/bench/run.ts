@@ -2,8 +2,10 @@
 import { benchCommand } from "./command";
 import { benchEditor } from "./editor";
 import { benchEngine, benchLibrary, benchTuning } from "./engine";
+import { benchGrowth } from "./growth";
 import { benchMemory } from "./memory";
 import { benchCounting, benchReading } from "./reading";
+import { benchWorker } from "./worker";
 
 const GROUPS = {
   engine: benchEngine,
@@ -12,6 +14,8 @@ const GROUPS = {
   command: benchCommand,
   reading: benchReading,
   counting: benchCounting,
+  growth: benchGrowth,
+  worker: benchWorker,
   editor: benchEditor,
   memory: benchMemory,
 };

@@ -2,8 +2,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { readPolicy } from "../../src/node/read-policy";
 import { readTranscript } from "../../src/node/read-transcript";
 import { counterFor } from "../../src/node/tokenizer";
-import { costsOf } from "../../src/session/agent-run";
-import { Session } from "../../src/session/session";
+import { costsOf, viewOf } from "../../src/replay/replay";
+import { Session } from "../../src/replay/session";
 import { joinText } from "../../src/transcript/parts";
 import { WRITERS } from "../../src/writers/writers";
 import { jsonl } from "../support/claude-code";
@@ -33,16 +33,16 @@ test.each(Object.entries(CLIENTS))("every recorded view is what %s sent", async 
   );
 
   const session = new Session(transcript, counterFor);
-  const { agents } = session.run(readPolicy("recorded"));
+  const { agents } = session.replay(readPolicy("recorded"));
   expect(agents).toHaveLength(client.agents ?? 1);
   for (const run of agents) {
     expect(costsOf(run).recordedCost).toBeGreaterThan(0);
-    for (const [step, cycle] of run.replay.agent.cycles.entries()) {
+    for (const [step, cycle] of run.agent.cycles.entries()) {
       const { body, isSummary } = requestOf(cycle);
       // Codex logs its call for a summary, but not the words with which it asks.
       const sent = sentText(isSummary ? { ...body, input: body.input.slice(0, -1) } : body);
       const logged = logsPrompt ? sent : { ...sent, prompt: [], tools: [] };
-      const view = sentText(WRITERS[dialect](session.view(run, step)));
+      const view = sentText(WRITERS[dialect](viewOf(run, step)));
       if (client.isReordered) for (const { conversation } of [view, logged]) conversation.sort();
       expect.soft(view, `cycle ${cycle.number}`).toEqual(logged);
     }

@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { counterFor } from "../../src/node/tokenizer";
 import { presetPolicy } from "../../src/policy/parse";
-import { Session } from "../../src/session/session";
+import { Session } from "../../src/replay/session";
 import { cacheReads, heldOut, longRuns, median, tokenPairs } from "./accuracy";
 
 vi.setConfig({ testTimeout: 120_000 });
@@ -17,7 +17,7 @@ test.each(["openai", "anthropic"])(
 
 describe.each(longRuns())("$file", ({ format, transcript }) => {
   test("as recorded, every view is the size that was reported", () => {
-    for (const { replay } of new Session(transcript, counterFor).run(presetPolicy("recorded"))
+    for (const replay of new Session(transcript, counterFor).replay(presetPolicy("recorded"))
       .agents) {
       const reported = replay.agent.cycles.flatMap(({ usage }) => usage?.inputTokens ?? []);
       expect(replay.outcomes.slice(0, reported.length).map(({ tokens }) => tokens)).toEqual(

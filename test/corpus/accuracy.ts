@@ -4,7 +4,10 @@ import { readTranscript } from "../../src/node/read-transcript";
 import { counterFor } from "../../src/node/tokenizer";
 import { presetPolicy } from "../../src/policy/parse";
 import { readValue } from "../../src/readers/document";
-import { Session } from "../../src/session/session";
+import { Session } from "../../src/replay/session";
+import { loggedTotal } from "../../src/analysis/reports/costs";
+import { hasOnlyTotals } from "../../src/replay/totals";
+import { usageOf } from "../../src/transcript/transcript";
 import { corpusFile, transcripts } from "./corpus";
 
 /** A run is long when it has this many calls with usage. */
@@ -12,7 +15,7 @@ const LONG_RUN_CALLS = 80;
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const runsOf = (transcript, preset) =>
-  new Session(transcript, counterFor).run(presetPolicy(preset)).agents;
+  new Session(transcript, counterFor).replay(presetPolicy(preset)).agents;
 
 /** Counts each recorded request without its usage. */
 export function tokenPairs(provider) {
@@ -22,7 +25,7 @@ export function tokenPairs(provider) {
   const errors = lines.map((line) => {
     const { request, model, total_input_tokens: reported } = JSON.parse(line);
     const [run] = runsOf(readValue({ ...request, model }, provider), "full");
-    const tokens = Math.abs(run.replay.outcomes.at(-1).tokens - reported);
+    const tokens = Math.abs(run.outcomes.at(-1).tokens - reported);
     return { tokens, share: tokens / reported };
   });
   return {
@@ -45,7 +48,7 @@ export function longRuns() {
 export function heldOut(transcript, isHidden = ({ number }) => (number - 1) % 20 >= 10) {
   const hide = (cycle, step) => (isHidden(cycle, step) ? { ...cycle, usage: undefined } : cycle);
   const agents = transcript.agents.map((agent) => ({ ...agent, cycles: agent.cycles.map(hide) }));
-  return runsOf({ ...transcript, agents }, "recorded").flatMap(({ replay }) =>
+  return runsOf({ ...transcript, agents }, "recorded").flatMap((replay) =>
     replay.agent.cycles.flatMap(({ number, usage }, step) => {
       const reported = transcript.cycles[number - 1].usage?.inputTokens;
       return reported && !usage
@@ -65,7 +68,7 @@ export function offlineGrowth(transcript) {
     cycles: agent.cycles.map((cycle) => ({ ...cycle, usage: undefined })),
   });
   const runs = runsOf({ ...transcript, agents: transcript.agents.map(bare) }, "recorded");
-  return runs.flatMap(({ replay: { outcomes } }, at) => {
+  return runs.flatMap(({ outcomes }, at) => {
     const reported = transcript.agents[at].cycles.map(({ usage }) => usage?.inputTokens);
     return outcomes.flatMap(({ tokens }, step) => {
       const growth = reported[step] - reported[step - 1];
@@ -79,21 +82,24 @@ export function offlineGrowth(transcript) {
 /** Simulated against recorded cost, over the calls that have usage. */
 export function costs(transcripts) {
   const total = { simulated: 0, recorded: 0, unpriced: 0 };
-  for (const transcript of transcripts)
-    for (const { replay, bill, recordedCosts } of runsOf(transcript, "recorded"))
-      replay.agent.cycles.forEach(({ usage }, step) => {
-        if (!usage) return;
+  for (const transcript of transcripts) {
+    const replays = runsOf(transcript, "recorded");
+    if (hasOnlyTotals(transcript)) total.recorded += loggedTotal(transcript);
+    for (const { agent, bill, recordedCosts } of replays)
+      agent.cycles.forEach((cycle, step) => {
+        if (!usageOf(cycle)) return;
         total.simulated += bill.costs[step];
         total.recorded += recordedCosts[step];
-        total.unpriced += Number(recordedCosts[step] === null);
+        total.unpriced += Number(bill.costs[step] === null);
       });
+  }
   return total;
 }
 
 /** Simulated against recorded cache reads, leaving out each agent's first call. */
 export function cacheReads(transcript) {
-  const calls = runsOf(transcript, "recorded").flatMap(({ replay, bill }) =>
-    replay.agent.cycles.flatMap(({ number, usage }, step) =>
+  const calls = runsOf(transcript, "recorded").flatMap(({ agent, bill }) =>
+    agent.cycles.flatMap(({ number, usage }, step) =>
       step > 0 && usage
         ? [
             {

@@ -1,8 +1,9 @@
 import { describe, expect, test, vi } from "vitest";
+import { viewOf } from "../../src/replay/replay";
 import { readTranscript } from "../../src/node/read-transcript";
 import { counterFor } from "../../src/node/tokenizer";
 import { presetPolicy } from "../../src/policy/parse";
-import { Session } from "../../src/session/session";
+import { Session } from "../../src/replay/session";
 import { WRITERS } from "../../src/writers/writers";
 import { faultsIn } from "../support/valid-request";
 import { costs } from "./accuracy";
@@ -19,18 +20,17 @@ describe.each(logFolders)("$name", ({ files }) => {
     expect(transcripts.flatMap(({ problems }) => problems)).toEqual([]);
     for (const transcript of transcripts) {
       const session = new Session(transcript, counterFor);
-      for (const run of session.run(presetPolicy("recorded")).agents) {
-        const { outcomes } = run.replay;
+      for (const run of session.replay(presetPolicy("recorded")).agents) {
+        const { outcomes } = run;
         expect(outcomes.filter(({ overflow }) => overflow)).toEqual([]);
-        const view = session.view(run, outcomes.length - 1);
+        const view = viewOf(run, outcomes.length - 1);
         for (const [as, write] of Object.entries(WRITERS))
           expect(faultsIn(as, write(view))).toEqual([]);
       }
     }
   });
 
-  const hasUsage = transcripts.some(({ cycles }) => cycles.some(({ usage }) => usage));
-  test.runIf(hasUsage)("the simulated cost is within 5% of the recorded cost", () => {
+  test("the simulated cost is within 5% of the recorded cost", () => {
     const { simulated, recorded, unpriced } = costs(transcripts);
     expect(unpriced).toBe(0);
     expect(Math.abs(simulated / recorded - 1)).toBeLessThanOrEqual(0.05);

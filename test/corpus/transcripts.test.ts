@@ -1,10 +1,11 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
+import { viewOf } from "../../src/replay/replay";
 import { readTranscript } from "../../src/node/read-transcript";
 import { counterFor } from "../../src/node/tokenizer";
 import { TranscriptFile } from "../../src/node/transcript-file";
 import { PRESET_NAMES } from "../../src/policy/schema";
-import { Session } from "../../src/session/session";
+import { Session } from "../../src/replay/session";
 import { WRITERS } from "../../src/writers/writers";
 import { policyOf } from "../support/chat";
 import { replayed } from "../support/read";
@@ -43,9 +44,9 @@ describe.each(transcripts)("$file", ({ file, format, model_calls, tool_calls }) 
       { extends: preset, window: 6000 },
       { extends: preset, window: 60_000 },
     ])) {
-      for (const run of session.run(policyOf(policy)).agents) {
-        for (const step of run.replay.outcomes.keys()) {
-          const view = session.view(run, step);
+      for (const run of session.replay(policyOf(policy)).agents) {
+        for (const step of run.outcomes.keys()) {
+          const view = viewOf(run, step);
           for (const [as, write] of Object.entries(WRITERS)) {
             for (const fault of faultsIn(as, write(view)))
               faults.add(`${JSON.stringify(policy)} ${as}: ${fault}`);

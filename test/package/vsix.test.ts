@@ -24,6 +24,11 @@ test("the notices name what is bundled, and nothing that is only used in develop
   expect(names).not.toContain("vitest");
 });
 
+test("the page and the extension host start without the price data, which is most of a bundle", () => {
+  for (const bundle of ["webview", "extension"])
+    expect(read(`dist/${bundle}.js`)).not.toContain("input_mtok");
+});
+
 test("the worker, which holds the transcript, has no way to the network", () => {
   const worker = read("dist/worker.js");
   expect(worker).not.toMatch(/require\("(?:node:)?(?:https?2?|net|tls|dns|dgram|child_process)"\)/);

@@ -1,10 +1,10 @@
 /** Tiny builders for OpenAI Chat transcripts, and a replay whose sizes can be done in the head. */
-import { replay } from "../../src/engine/replay";
+import { Driver } from "../../src/replay/driver";
 import { entriesAt, messageAt } from "../../src/engine/view";
+import { catalogueOf } from "../../src/models/catalogue";
 import { parsePolicy } from "../../src/policy/parse";
 import { settingsFor } from "../../src/policy/resolve";
 import { readValue } from "../../src/readers/document";
-import { extractiveSummary } from "../../src/summary/extractive";
 import { measureWith } from "../../src/tokens/measure";
 import { joinText } from "../../src/transcript/parts";
 
@@ -61,22 +61,17 @@ export function replayWords(
   const callAt = () => ({
     settings,
     tools: [],
+    model: catalogueOf(settings)(undefined),
+    time: 0,
     windowTokens: settings.window ?? 1e6,
     requestTokens: 0,
     hiddenTokens: 0,
     reasoning,
   });
   const sizes = wordSizes();
-  const summarise = (request) =>
-    write ? { text: write(request), origin: "model" } : extractiveSummary(request, sizes);
-  const run = replay({
-    agent,
-    messages: transcript.messages,
-    settings,
-    sizes,
-    summarise,
-    callAt,
-  });
+  const findSummary = (request) => write && { text: write(request), origin: "model" };
+  const script = { agent, messages: transcript.messages, settings, sizes, findSummary, callAt };
+  const run = { ...script, ...new Driver(script).finish() };
   const messagesAt = (step) =>
     entriesAt(run.history, step).map((entry) => messageAt(entry, step, sizes));
   return {

@@ -1,4 +1,4 @@
-import { createInspection } from "../../src/worker/inspection";
+import { createInspection } from "../../src/inspector/inspection";
 import { scratch } from "./scratch";
 
 /** The worker's side of an inspector, on this content. A policy that is text is the name of a preset. */

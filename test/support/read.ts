@@ -1,7 +1,7 @@
 import { readTranscript } from "../../src/node/read-transcript";
 import { counterFor } from "../../src/node/tokenizer";
-import { report } from "../../src/session/report";
-import { Session } from "../../src/session/session";
+import { report } from "../../src/analysis/reports/replay-json";
+import { Session } from "../../src/replay/session";
 import { policyOf, replayWords } from "./chat";
 import { jsonl } from "./claude-code";
 import { scratch } from "./scratch";
@@ -22,7 +22,7 @@ export const asRecorded = (transcript, agent?) =>
 export function replayed(transcript, earlier?) {
   const session = new Session(transcript, counterFor, { earlier });
   const reports = [{ window: 400 }, { extends: "recorded" }].map((policy) =>
-    report(transcript, session.run(policyOf(policy)).agents),
+    report(transcript, session.replay(policyOf(policy)).agents),
   );
   return { session, reports };
 }

@@ -1,4 +1,5 @@
-import { Session } from "../../src/session/session";
+import { missName } from "../../src/analysis/miss";
+import { Session } from "../../src/replay/session";
 import { countWords, policyOf, read } from "./chat";
 
 const FRAMING = [
@@ -28,16 +29,16 @@ const count = (text) => (/^(look|shot|plan|Read)$/.test(text) ? 0 : countWords(t
 /** The whole pipeline, with real cache rules and prices but sizes that can be done in the head. */
 export function runInWords(document, { models = {}, ...policy } = {}, agent = 0) {
   const session = new Session(document.cycles ? document : read(document), () => count);
-  const run = session.run(policyOf({ ...policy, models: { "*": IN_WORDS, ...models } })).agents[
+  const run = session.replay(policyOf({ ...policy, models: { "*": IN_WORDS, ...models } })).agents[
     agent
   ];
   return {
     ...run,
     run,
     session,
-    tokens: run.replay.outcomes.map(({ tokens }) => tokens),
+    tokens: run.outcomes.map(({ tokens }) => tokens),
     reads: run.bill.cache.map(({ readTokens }) => readTokens),
     writes: run.bill.cache.map(({ writeTokens }) => writeTokens),
-    misses: run.bill.cache.map(({ miss }) => miss),
+    misses: run.bill.cache.map(missName),
   };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { explain } from "../../src/analysis/explain";
-import { Session } from "../../src/session/session";
+import { Session } from "../../src/replay/session";
 import { joinText } from "../../src/transcript/parts";
 import {
   call,
@@ -30,7 +30,7 @@ const plannerSees = (others) =>
     .messagesAt(0)
     .map(({ role, parts }) => `${role} ${joinText(parts)}`);
 const runOf = (document, policy) =>
-  new Session(read(document), () => countWords).run(policyOf(policy));
+  new Session(read(document), () => countWords).replay(policyOf(policy));
 
 test("an agent sees its own prompt, and other agents as the setting says", () => {
   const own = ["system everyone", "system plan", "user go"];
@@ -57,8 +57,8 @@ test("each agent has its own window, and a what-if starts from the agent it repl
     ["planner", 900],
     ["batched", 500],
   ]);
-  expect(agents[2].replay.settings.trim).toMatchObject({ afterCycles: 2, batch: 10 });
-  expect(agents[2].replay.agent.cycles.map(({ number }) => number)).toEqual([1, 2]);
+  expect(agents[2].settings.trim).toMatchObject({ afterCycles: 2, batch: 10 });
+  expect(agents[2].agent.cycles.map(({ number }) => number)).toEqual([1, 2]);
 });
 
 test("a section for an agent that the transcript lacks is reported", () => {
@@ -95,9 +95,9 @@ test("changing the policy counts nothing again", () => {
     read([user("go"), ...toolLoop(30, 200)]),
     () => (text) => (counted++, countWords(text)),
   );
-  session.run(policyOf({}));
+  session.replay(policyOf({}));
   counted = 0;
-  session.run(policyOf({ window: 400, trim: { afterCycles: 2, batch: 3 } }));
+  session.replay(policyOf({ window: 400, trim: { afterCycles: 2, batch: 3 } }));
   expect(counted).toBe(0);
 });
 

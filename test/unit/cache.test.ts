@@ -1,7 +1,8 @@
 /** Small cases worked by hand from the providers' published rules. */
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { firstChanged } from "../../src/analysis/miss";
+import { viewOf } from "../../src/replay/replay";
+import { firstChanged, missName } from "../../src/analysis/miss";
 import { WRITERS } from "../../src/writers/writers";
 import { policies, runs, SEEDED } from "../support/arbitraries";
 import { countWords, say, system, toolLoop, user, words } from "../support/chat";
@@ -86,7 +87,7 @@ describe("Anthropic", () => {
     });
     expect(reads.slice(0, 5)).toEqual([0, 2010, 2110, 2010, 2010]);
     expect(reads.at(-1)).toBe(0);
-    expect([bill.cache[3].miss, firstChanged(bill.cache[3])]).toEqual(["trim", 4]);
+    expect([missName(bill.cache[3]), firstChanged(bill.cache[3])]).toEqual(["trim", 4]);
   });
 
   test("stable breakpoints keep all that comes before the next result to be trimmed", () => {
@@ -134,7 +135,7 @@ describe("Anthropic", () => {
         });
         const written = new Set();
         const reads = simulated.reads.map((_, step) => {
-          const request = WRITERS.anthropic(simulated.session.view(simulated.run, step));
+          const request = WRITERS.anthropic(viewOf(simulated.run, step));
           let [prefix, tokens, read] = ["", 0, 0];
           const marked = [];
           for (const { cache_control, ...block } of request.messages.flatMap(
@@ -150,8 +151,7 @@ describe("Anthropic", () => {
         });
         // Equal text can meet by chance after a removal, which the simulation does not look for.
         for (const [step, read] of reads.entries()) {
-          if (simulated.replay.outcomes[step].removed === 0)
-            expect(simulated.reads[step]).toBe(read);
+          if (simulated.outcomes[step].removed === 0) expect(simulated.reads[step]).toBe(read);
           else expect(simulated.reads[step]).toBeLessThanOrEqual(read);
         }
       });
@@ -160,11 +160,11 @@ describe("Anthropic", () => {
   );
 
   test("an export has at most four breakpoints, where the simulation has them", () => {
-    const { session, run: agent } = run(loop(6), {
+    const { run: agent } = run(loop(6), {
       trim: { afterCycles: 2 },
       cache: { ttl: "1h" },
     });
-    const { system, messages } = WRITERS.anthropic(session.view(agent, 6));
+    const { system, messages } = WRITERS.anthropic(viewOf(agent, 6));
     const marked = messages
       .flatMap(({ content }) => content)
       .filter((block) => block.cache_control);
@@ -186,7 +186,7 @@ describe("OpenAI and Gemini", () => {
   });
 
   test("GPT-5.6 writes at breakpoints, reads to the exact token, and is sent the explicit ones", () => {
-    const { reads, writes, session, run } = runInWords(loop(4), {
+    const { reads, writes, run } = runInWords(loop(4), {
       model: "gpt-5.6-sol",
       trim: { afterCycles: 2 },
     });
@@ -194,7 +194,7 @@ describe("OpenAI and Gemini", () => {
       reads: [0, 2010, 2110, 2010, 2016],
       writes: [2010, 100, 100, 206, 206],
     });
-    const { messages } = WRITERS.openai(session.view(run, 4));
+    const { messages } = WRITERS.openai(viewOf(run, 4));
     expect(
       messages.flatMap(({ content }, index) =>
         content?.at(-1).prompt_cache_breakpoint ? [index] : [],

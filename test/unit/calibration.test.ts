@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readTranscript } from "../../src/node/read-transcript";
-import { accuracyAt, accuracyOf } from "../../src/session/agent-run";
+import { accuracyAt, accuracyOf, viewOf } from "../../src/replay/replay";
 import { joinText } from "../../src/transcript/parts";
 import { countWords, toolLoop, user, words } from "../support/chat";
 import { compaction, jsonl, reply, text, typed } from "../support/claude-code";
@@ -16,12 +16,12 @@ function logWith(reported, model = "gpt-4o") {
   );
   return [user(words(10)), ...messages.slice(0, -1)];
 }
-const hiddenOf = ({ replay }) => replay.outcomes.map(({ byCategory }) => byCategory.hidden);
+const hiddenOf = (replay) => replay.outcomes.map(({ byCategory }) => byCategory.hidden);
 
 test("what the first call reports beyond the log is hidden overhead, and counts against the budget", () => {
   const run = runInWords(logWith([5010, 5110]), { window: 5050 });
   expect(hiddenOf(run)).toEqual([5000, 5000]);
-  expect(run.replay.outcomes[1].overflow).toBe(true);
+  expect(run.outcomes[1].overflow).toBe(true);
 });
 
 test("growth between calls sizes the messages, so trimming saves what they really cost", () => {
@@ -56,12 +56,12 @@ test("calls without usage are sized by the next report, or else by the rate seen
 });
 
 test("a capped result is cut to what its calibrated size allows", () => {
-  const { session, run, tokens } = runInWords(logWith([20, 220, 420, 620]), {
+  const { run, tokens } = runInWords(logWith([20, 220, 420, 620]), {
     maxResultTokens: 100,
     trim: false,
   });
   expect(tokens[1]).toBe(20 + 2 + 100);
-  expect(countWords(joinText(session.view(run, 1).messages[2].parts))).toBe(50);
+  expect(countWords(joinText(viewOf(run, 1).messages[2].parts))).toBe(50);
 });
 
 test("what a compaction added to the overhead belongs to the record alone", () => {

@@ -1,5 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { viewOf } from "../../src/replay/replay";
 import { TranscriptFile } from "../../src/node/transcript-file";
 import { joinText } from "../../src/transcript/parts";
 import { WRITERS } from "../../src/writers/writers";
@@ -26,8 +27,8 @@ const laterSnapshot = (fields = {}) =>
   snapshot({ cliPrefix: "Hello", tools: [{ schema: tool }], ...fields });
 
 function sent(transcript, step = 0, policy = { extends: "recorded" }) {
-  const { session, run } = runInWords(transcript, policy);
-  return WRITERS.anthropic(session.view(run, step));
+  const { run } = runInWords(transcript, policy);
+  return WRITERS.anthropic(viewOf(run, step));
 }
 const turnsOf = ({ messages }) =>
   messages.map(({ role, content }) => [

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { viewOf } from "../../src/replay/replay";
 import { readTranscript } from "../../src/node/read-transcript";
 import { joinText } from "../../src/transcript/parts";
 import { WRITERS } from "../../src/writers/writers";
@@ -40,8 +41,8 @@ test("base instructions count once, tools are tools, and metadata is never sent"
     "instructions",
     true,
   ]);
-  const { session, run } = runInWords(transcript, { extends: "recorded" });
-  const { input, tools, instructions } = WRITERS.responses(session.view(run, 0));
+  const { run } = runInWords(transcript, { extends: "recorded" });
+  const { input, tools, instructions } = WRITERS.responses(viewOf(run, 0));
   expect([input[0], input.at(-1), tools, instructions]).toEqual([
     developer("rules"),
     item.user("go"),

@@ -51,16 +51,34 @@ test.each(["o200k_base", "cl100k_base"])(
   },
 );
 
-test.each(["o200k_base", "cl100k_base"])("any text is counted as tiktoken counts it in %s", (encoding) => {
-  const plain = get_encoding(encoding);
-  const odd = fc.constantFrom("\u0085", "\ufeff", "\u00a0", "'ſ", "ǅ", "\ud800", "aaaaaaa", "=====");
-  // Characters that Unicode gained after tiktoken's tables were made may be split otherwise.
-  const known = fc.integer({ min: 0, max: 0x52f }).map((code) => String.fromCodePoint(code));
-  const unit = fc.oneof(known, odd, fc.constantFrom(...pieces), fc.string({ unit: "grapheme-ascii" }));
-  const agrees = (text) => void expect(counterFor(encoding)(text)).toBe(plain.encode_ordinary(text).length);
-  fc.assert(fc.property(fc.string({ unit, maxLength: 60, size: "max" }), agrees), SEEDED);
-  agrees(readFileSync("package-lock.json", "utf8"));
-});
+test.each(["o200k_base", "cl100k_base"])(
+  "any text is counted as tiktoken counts it in %s",
+  (encoding) => {
+    const plain = get_encoding(encoding);
+    const odd = fc.constantFrom(
+      "\u0085",
+      "\ufeff",
+      "\u00a0",
+      "'ſ",
+      "ǅ",
+      "\ud800",
+      "aaaaaaa",
+      "=====",
+    );
+    // Characters that Unicode gained after tiktoken's tables were made may be split otherwise.
+    const known = fc.integer({ min: 0, max: 0x52f }).map((code) => String.fromCodePoint(code));
+    const unit = fc.oneof(
+      known,
+      odd,
+      fc.constantFrom(...pieces),
+      fc.string({ unit: "grapheme-ascii" }),
+    );
+    const agrees = (text) =>
+      void expect(counterFor(encoding)(text)).toBe(plain.encode_ordinary(text).length);
+    fc.assert(fc.property(fc.string({ unit, maxLength: 60, size: "max" }), agrees), SEEDED);
+    agrees(readFileSync("package-lock.json", "utf8"));
+  },
+);
 
 test("a special token is plain text", () => {
   expect(counterFor("o200k_base")("<|endoftext|>")).toBeGreaterThan(1);

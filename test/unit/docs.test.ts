@@ -7,7 +7,7 @@ import { readTranscript } from "../../src/node/read-transcript";
 import { counterFor } from "../../src/node/tokenizer";
 import { parsePolicy } from "../../src/policy/parse";
 import { policySchema } from "../../src/policy/schema";
-import { Session } from "../../src/session/session";
+import { Session } from "../../src/replay/session";
 import { joinText } from "../../src/transcript/parts";
 
 const pages = [
@@ -38,7 +38,7 @@ test("the policy reference names every key", () => {
 /** The first agent's views of the example, as the page of rules lists them. */
 function viewsUnder(policy) {
   const transcript = readTranscript("docs/examples/tiny.transcript.jsonl");
-  const [{ replay }] = new Session(transcript, counterFor).run(
+  const [replay] = new Session(transcript, counterFor).replay(
     parsePolicy(policy, "rules.md"),
   ).agents;
   const label = (entry, step) => {

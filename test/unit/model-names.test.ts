@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { execFile } from "node:child_process";
 import { waitForUpdate } from "@pydantic/genai-prices";
 import { expect, onTestFinished, test } from "vitest";
-import { catalogueWith } from "../../src/models/catalogue";
+import { catalogueOf } from "../../src/models/catalogue";
 import { nearestRelative } from "../../src/models/names";
 import { costOf } from "../../src/models/prices";
 import { say, user } from "../support/chat";
@@ -11,7 +11,7 @@ import { CLI } from "../support/cli";
 import { listen } from "../support/provider";
 import { scratch } from "../support/scratch";
 
-const find = catalogueWith();
+const find = catalogueOf({});
 
 test.each([
   ["us.anthropic.claude-sonnet-4-5-20250929-v1:0", "claude-sonnet-4-5"],

@@ -1,21 +1,20 @@
 import { calcPrice } from "@pydantic/genai-prices";
 import { describe, expect, test } from "vitest";
 import { formatCost } from "../../src/base/wording";
-import { catalogueWith } from "../../src/models/catalogue";
+import { catalogueOf } from "../../src/models/catalogue";
 import { costOf } from "../../src/models/prices";
 import { counterFor } from "../../src/node/tokenizer";
-import { costsOf } from "../../src/session/agent-run";
-import { Session } from "../../src/session/session";
+import { costsOf } from "../../src/replay/replay";
+import { Session } from "../../src/replay/session";
 import { imageTokens } from "../../src/tokens/images";
 import { toolsAsTypeScript } from "../../src/tokens/tool-text";
 import { policyOf, read, say, system, user } from "../support/chat";
 import { answer, thinking, use } from "../support/claude-code";
 import { runInWords } from "../support/word-model";
 
-const find = catalogueWith();
+const find = catalogueOf({});
 const tokensOf = (document, policy = {}) =>
-  new Session(read(document), counterFor).run(policyOf(policy)).agents[0].replay.outcomes.at(-1)
-    .tokens;
+  new Session(read(document), counterFor).replay(policyOf(policy)).agents[0].outcomes.at(-1).tokens;
 
 describe("counting", () => {
   test("OpenAI adds 4 tokens for each message and 3 for the request", () => {
@@ -143,9 +142,11 @@ describe("prices", () => {
   });
 
   test("a policy can describe its own models, and correct known ones", () => {
-    const own = catalogueWith({
-      "home-*": { like: "claude-haiku-4-5", window: 9000, prices: { input: 2 } },
-      "gpt-4o": { cache: { minimumTokens: 5 } },
+    const own = catalogueOf({
+      models: {
+        "home-*": { like: "claude-haiku-4-5", window: 9000, prices: { input: 2 } },
+        "gpt-4o": { cache: { minimumTokens: 5 } },
+      },
     });
     expect(own("home-made")).toMatchObject({
       id: "home-made",

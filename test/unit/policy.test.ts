@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { addEdit, applyDraft, rebase } from "../../src/policy/edits";
+import { applyDraft } from "../../src/policy/edits";
 import { parsePolicy, presetPolicy } from "../../src/policy/parse";
 import { settingsFor } from "../../src/policy/resolve";
 
@@ -97,14 +97,5 @@ describe("a draft", () => {
     expect(
       parsePolicy(applyDraft(empty, [{ path: ["window"], value: 5 }]), "p.json").policy,
     ).toEqual({ window: 5 });
-  });
-
-  test("is empty again when a value is put back", () => {
-    expect(addEdit(text, [high], { ...high, value: 0.9 })).toEqual([]);
-  });
-
-  test("gives way to a value typed in the file, and only to that", () => {
-    const window = { path: ["window"], value: 5 };
-    expect(rebase([high, window], text, text.replace("0.9", "0.95"))).toEqual([window]);
   });
 });

@@ -2,6 +2,7 @@
 import { truncateSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { viewOf } from "../../src/replay/replay";
 import { InputError } from "../../src/base/error";
 import { readTranscript } from "../../src/node/read-transcript";
 import { readFromText } from "../../src/readers/document";
@@ -53,9 +54,8 @@ function exercise(text) {
       agents.flatMap(({ cycles }) => cycles),
     ))
       expect(tokens).toSatisfy(Number.isInteger);
-    for (const run of session.run(policyOf({})).agents)
-      for (const write of Object.values(WRITERS))
-        write(session.view(run, run.replay.outcomes.length - 1));
+    for (const run of session.replay(policyOf({})).agents)
+      for (const write of Object.values(WRITERS)) write(viewOf(run, run.outcomes.length - 1));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     expect(error.message).toMatch(/^log\b.*: \w/);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readTranscript } from "../../src/node/read-transcript";
-import { Session } from "../../src/session/session";
+import { Session } from "../../src/replay/session";
 import { countWords, policyOf, replayWords, words } from "../support/chat";
 import {
   answer,
@@ -69,13 +69,11 @@ test("a compaction applies only as recorded, and tells the window", () => {
   expect(replayWords(transcript).view()).toEqual(["go", "old", "more"]);
   expect(replayWords(transcript, { extends: "recorded" }).view()).toEqual(["summary", "more"]);
   const session = new Session(transcript, () => countWords);
-  expect(session.run(policyOf({})).agents[0].window).toEqual({
+  expect(session.replay(policyOf({})).agents[0].window).toEqual({
     tokens: 200_000,
     source: "compaction",
   });
-  expect(
-    session.asRecorded(session.run(policyOf({})).agents[0]).replay.outcomes[1].removedNow,
-  ).toBe(2);
+  expect(session.asRecorded(session.replay(policyOf({})).agents[0]).outcomes[1].removedNow).toBe(2);
 });
 
 test("inline sub-agents are traced by their parents, and have private threads", () => {

@@ -6,8 +6,9 @@ import {
 } from "@langchain/core/messages";
 import { convertToModelMessages } from "ai";
 import { describe, expect, test } from "vitest";
+import { viewOf } from "../../src/replay/replay";
 import { readTranscript } from "../../src/node/read-transcript";
-import { Session } from "../../src/session/session";
+import { Session } from "../../src/replay/session";
 import { joinText } from "../../src/transcript/parts";
 import { WRITERS } from "../../src/writers/writers";
 import { countWords, policyOf, read, say } from "../support/chat";
@@ -87,8 +88,8 @@ describe("LangChain", () => {
 test("UI messages give the request that the AI SDK makes of them", async () => {
   const transcript = read(uiMessages);
   const session = new Session(transcript, () => countWords);
-  const [run] = session.run(policyOf({})).agents;
-  const { messages } = WRITERS["ai-sdk"](session.view(run, 2));
+  const [run] = session.replay(policyOf({})).agents;
+  const { messages } = WRITERS["ai-sdk"](viewOf(run, 2));
   expect(messages).toEqual(await convertToModelMessages(uiMessages));
   expect(
     transcript.messages.flatMap(({ parts }) => parts).filter(({ kind }) => kind === "opaque"),

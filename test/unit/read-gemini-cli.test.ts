@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readGeminiUsage } from "../../src/readers/gemini-contents";
+import { readGeminiUsage } from "../../src/readers/gemini/contents";
 import { gemini } from "../support/logs";
 import { asRecorded, inputKinds, lastView, readLines, viewsAsRecorded } from "../support/read";
 

@@ -40,7 +40,7 @@ test("usage includes cached tokens and has pi's cost, and a summary is billed wi
   expect(readLines(LINES.pi).cycles[3].usage).toMatchObject({
     inputTokens: 100,
     cacheReadTokens: 10,
-    cost: 0.5,
+    cost: 0.25,
     inner: [{ inputTokens: 50, cost: 0.25 }],
   });
 });
@@ -167,7 +167,7 @@ test("skills, files, commands and extensions' messages are not what a person typ
   expect([titleOf(transcript), transcript.problems]).toEqual(["Tidy up", []]);
 });
 
-test("the first system message is the prompt, and later ones stand until a compaction folds them in", () => {
+test("the first system message is the prompt, and later ones stand until a compaction takes them in", () => {
   const system = (fields) => ({ role: "system", content: "", ...fields });
   const [bash, edit] = [{ name: "bash" }, { name: "edit" }];
   const transcript = open(

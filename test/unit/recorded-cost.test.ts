@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { describeLoggedTotal } from "../../src/analysis/costs";
-import { costsOf, windowNotice } from "../../src/session/agent-run";
+import { describeLoggedTotal } from "../../src/analysis/reports/costs";
+import { costsOf, describeAssumptions } from "../../src/replay/replay";
 import { words } from "../support/chat";
 import { reply, text, typed } from "../support/claude-code";
 import { codex, item } from "../support/logs";
@@ -95,7 +95,7 @@ describe("what a log says comes before what is assumed", () => {
       modelUsage: { [NEW]: { inputTokens: 200_000, outputTokens: 2000, costUSD: 6 } },
     };
     const [assumed, logged] = [claudeCall(NEW, usage), claudeCall(NEW, usage, total)];
-    const noticeOf = (transcript) => windowNotice(runInWords(transcript, RECORDED).run);
+    const noticeOf = (transcript) => describeAssumptions(runInWords(transcript, RECORDED).run);
     expect(noticeOf(assumed)).toMatch(
       /window of 1,000,000, price and rules are assumed from claude-opus-5-\d/,
     );
@@ -109,6 +109,36 @@ describe("what a log says comes before what is assumed", () => {
       recordedCost(assumed),
     );
   });
+});
+
+test("a log with only totals is simulated to add up to them, and no call is said to be recorded", () => {
+  const model = "gpt-5-mini";
+  const turn = (id) => [typed(words(2000)), reply(id, [text("ok")], { model })];
+  const counts = { inputTokens: 10_000, cacheReadInputTokens: 8000, outputTokens: 3000 };
+  const { bill, tokens, recordedCosts } = runInWords(
+    readLines([
+      ...turn("m1"),
+      ...turn("m2"),
+      { type: "cost-state", modelUsage: { [model]: counts } },
+    ]),
+    RECORDED,
+  );
+  expect(tokens[0] + tokens[1]).toBeCloseTo(18_000, -2);
+  expect(bill.total).toBeCloseTo((10_000 * 0.25 + 8000 * 0.025 + 3000 * 2) / 1e6, 4);
+  expect(recordedCosts).toEqual([null, null]);
+});
+
+test("only the run as recorded pays for its own compaction", () => {
+  const record = { type: "token_usage_record", payload: { usage: { input_tokens: 100_000 } } };
+  const transcript = readLines([
+    codex.model("gpt-5"),
+    codex.item(item.user("go")),
+    codex.item(item.say("ok")),
+    record,
+    record,
+  ]);
+  const costUnder = (preset) => runInWords(transcript, { extends: preset }).bill.total;
+  expect(costUnder("recorded") - costUnder("full")).toBeCloseTo(0.125, 6);
 });
 
 describe("a best-effort cache", () => {

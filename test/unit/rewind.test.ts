@@ -21,10 +21,10 @@ function run(...events) {
   return readFromText(jsonl([...records, codex.item(item.user("end"))]), "s.jsonl");
 }
 
-const write = ({ previous, folded }) =>
+const write = ({ previous, entries }) =>
   [
     previous,
-    ...folded.filter(({ source }) => source.typed).map(({ message }) => joinText(message.parts)),
+    ...entries.filter(({ source }) => source.typed).map(({ message }) => joinText(message.parts)),
   ]
     .filter(Boolean)
     .join("+");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { describeShortfall } from "../../src/analysis/shortfall";
-import { squeezeWindow } from "../../src/analysis/squeeze";
+import { describeShortfall } from "../../src/analysis/findings/shortfall";
+import { squeezeWindow } from "../../src/analysis/tuning/squeeze";
 import { replayWords, say, system, toolLoop, user, words } from "../support/chat";
 
 const plain = { window: 100, trim: false, maxResultTokens: false };

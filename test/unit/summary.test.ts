@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { viewOf } from "../../src/replay/replay";
 import { entriesAt, tokensAt } from "../../src/engine/view";
 import { summaryByModel } from "../../src/summary/by-model";
 import { joinText } from "../../src/transcript/parts";
-import { createInspection } from "../../src/worker/inspection";
+import { createInspection } from "../../src/inspector/inspection";
 import { WRITERS } from "../../src/writers/writers";
 import { policies, runs, SEEDED } from "../support/arbitraries";
 import {
@@ -39,14 +40,14 @@ const whenFull = (summary) => ({
 /** A task of `taskWords`, then units of 20 tokens. */
 const loop = (count, taskWords = 20) => [user(words(taskWords, "task")), ...toolLoop(count, 19)];
 
-describe("folding", () => {
-  test("the preset keeps a running summary, in the place of the first message folded, and the last messages", () => {
+describe("summarising", () => {
+  test("the preset keeps a running summary, in the place of the first message summarised, and the last messages", () => {
     const run = replayWords([system("rules"), ...turns(4)], { extends: "summary" }, { write });
     expect(run.view(2)).toEqual(["rules", "q1", "a1", "q2"]);
     expect(run.view(4)).toEqual(["rules", "S", "q3", "a3", "q4"]);
   });
 
-  test("on reaching the high mark, all but the last messages fold, in whole units", () => {
+  test("on reaching the high mark, all but the last messages go, in whole units", () => {
     const run = replayWords(loop(8), whenFull({ keepLast: 3, maxTokens: 40 }), { write });
     expect(run.when("removedNow")).toEqual([9]);
     expect(run.view()).toEqual(["task", "S", "{}", "r7", "{}", "r8"]);
@@ -57,7 +58,7 @@ describe("folding", () => {
     });
   });
 
-  test('"fit" folds just enough to reach the low mark', () => {
+  test('"fit" summarises just enough to reach the low mark', () => {
     const run = replayWords(loop(8), whenFull({ keepLast: "fit", maxTokens: 40 }), { write });
     expect(run.outcomes[8]).toMatchObject({ tokens: 140, removed: 8 });
   });
@@ -72,7 +73,7 @@ describe("folding", () => {
     expect(run.outcomes[8]).toMatchObject({ tokens: 150, removed: 6, byCategory: { summary: 30 } });
   });
 
-  test("an overflow folds nothing", () => {
+  test("an overflow summarises nothing", () => {
     const run = replayWords([...turns(3), user(words(300))], whenFull({}), { write });
     expect(run.outcomes.at(-1)).toMatchObject({ overflow: true, removed: 0, summary: undefined });
   });
@@ -116,11 +117,11 @@ describe("folding", () => {
               ({ unit, protectedUntil }) => unit.from <= step && step < protectedUntil,
             );
             expect(held.every((entry) => entries.includes(entry))).toBe(true);
-            // Over budget, all that could still fold is smaller than the smallest summary.
-            const foldable = entries
+            // Over budget, all that could still go is smaller than the smallest summary.
+            const removable = entries
               .filter(({ unit }) => unit.pinnedUntil <= step)
               .reduce((sum, entry) => sum + tokensAt(entry, step), 0);
-            if (outcome.overBudget && !outcome.overflow) expect(foldable).toBeLessThanOrEqual(16);
+            if (outcome.overBudget && !outcome.overflow) expect(removable).toBeLessThanOrEqual(16);
           }
         },
       );
@@ -143,7 +144,7 @@ const story = [
 const lastSummary = (run) => run.outcomes.findLast(({ summary }) => summary).summary;
 
 describe("the extractive summary", () => {
-  test("keeps the goal, decisions, errors, identifiers and what was done, through many foldings", () => {
+  test("keeps the goal, decisions, errors, identifiers and what was done, through many summaries", () => {
     const { text, origin } = lastSummary(
       replayWords(story, { extends: "summary", summary: { maxTokens: 120 } }),
     );
@@ -197,7 +198,7 @@ describe("a model's summary", () => {
     });
   });
 
-  test("is folded in parts that each fit its input, and miss nothing", async () => {
+  test("is written in parts that each fit its input, and miss nothing", async () => {
     const prompts = [];
     const { calls } = await ask(async (prompt) => `part-${prompts.push(prompt)}`, 150);
     expect(calls.length).toBeGreaterThan(2);
@@ -276,10 +277,10 @@ describe("in the inspector", () => {
 });
 
 test("a new summary breaks the cache from its place on", () => {
-  const { reads, misses, session, run } = runInWords([system(words(2000)), ...turns(4)], {
+  const { reads, misses, run } = runInWords([system(words(2000)), ...turns(4)], {
     extends: "summary",
     model: "claude-sonnet-4-5",
   });
   expect([reads.at(-1), misses.at(-1)]).toEqual([2000, "summary"]);
-  expect(joinText(session.view(run, 3).messages[1].parts)).toContain("Goal:");
+  expect(joinText(viewOf(run, 3).messages[1].parts)).toContain("Goal:");
 });

@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { toolReport } from "../../src/analysis/reports/tool-report";
+import { viewOf } from "../../src/replay/replay";
 import { parsePolicy } from "../../src/policy/parse";
 import { settingsFor } from "../../src/policy/resolve";
 import { unbindArguments, unbindSchema } from "../../src/tools/bind";
@@ -151,7 +153,7 @@ describe("a preview", () => {
     "as %s holds neither a bound secret nor its echoes, and never reads the environment",
     (format) => {
       const { session, run } = runInWords({ tools, messages }, { tools: rules });
-      const request = JSON.stringify(WRITERS[format](session.view(run, 2)));
+      const request = JSON.stringify(WRITERS[format](viewOf(run, 2)));
       expect(request).not.toMatch(/sk-recorded|noise|debug|key/);
       expect(request).toContain("ok for [bound]");
       expect(request).not.toContain(process.env.PATH);
@@ -160,16 +162,16 @@ describe("a preview", () => {
   );
 
   test("caps what is left after selecting, and full is not shaped", () => {
-    const { session, run } = runInWords({ tools, messages }, { tools: rules, maxResultTokens: 20 });
-    expect(WRITERS.openai(session.view(run, 2)).messages[2].content).toMatch(
+    const { run } = runInWords({ tools, messages }, { tools: rules, maxResultTokens: 20 });
+    expect(WRITERS.openai(viewOf(run, 2)).messages[2].content).toMatch(
       /^\{"status":"ok for \[bound\][^]*cut from 43 tokens/,
     );
-    expect(run.full.replay.outcomes[2].call.tools).toHaveLength(2);
+    expect(run.full.outcomes[2].call.tools).toHaveLength(2);
   });
 
   test("reports rules that match nothing", () => {
-    const { session, run } = runInWords({ tools, messages }, { tools: rules });
-    expect(session.toolReport(run).unmatched).toEqual([
+    const { run } = runInWords({ tools, messages }, { tools: rules });
+    expect(toolReport(run).unmatched).toEqual([
       "tools.each.get.select: $.nothing never matches",
       'tools.each: there is no tool "gone"',
     ]);
@@ -185,12 +187,12 @@ test("suggestions name constant parameters, unused fields, idle tools and calls 
     call("c", `other${n}`),
     result("c", "ok"),
   ];
-  const { session, run } = runInWords({
+  const { run } = runInWords({
     tools: [{ type: "function", function: { name: "idle" } }],
     messages: [user("go"), ...[1, 2, 3].flatMap(round)],
   });
   const byKind = Object.fromEntries(
-    session.toolReport(run).suggestions.map(({ kind, tool, edit }) => [kind, [tool, edit?.value]]),
+    toolReport(run).suggestions.map(({ kind, tool, edit }) => [kind, [tool, edit?.value]]),
   );
   expect(byKind).toEqual({
     "constant-parameter": ["find", { env: "API_KEY" }],

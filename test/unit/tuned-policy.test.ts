@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { withEdits } from "../../src/analysis/knobs";
-import { editsTo, pointsOf } from "../../src/analysis/tuning";
+import { withEdits } from "../../src/analysis/tuning/knobs";
+import { editsTo, pointsOf } from "../../src/analysis/tuning/candidates";
 import { toolLoop, user } from "../support/chat";
 import { inspect } from "../support/inspection";
 

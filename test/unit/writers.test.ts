@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { viewOf } from "../../src/replay/replay";
 import { stringifyJson } from "../../src/base/json";
 import { readDocument } from "../../src/readers/document";
-import { Session } from "../../src/session/session";
+import { Session } from "../../src/replay/session";
 import { WRITERS } from "../../src/writers/writers";
 import { call, countWords, policyOf, result, say, system, user, words } from "../support/chat";
 import { answer, text, thinking, use } from "../support/claude-code";
@@ -14,8 +15,8 @@ function exportText(
 ) {
   const source = typeof document === "string" ? document : JSON.stringify(document);
   const session = new Session(readDocument(source, "t.json"), () => countWords);
-  const [run] = session.run(policyOf(policy)).agents;
-  return stringifyJson(WRITERS[format](session.view(run, run.replay.outcomes.length - 1)));
+  const [run] = session.replay(policyOf(policy)).agents;
+  return stringifyJson(WRITERS[format](viewOf(run, run.outcomes.length - 1)));
 }
 
 function exported(document, format, policy?) {

@@ -1,7 +1,7 @@
-import type { Comparison } from "../../src/analysis/costs";
+import type { Comparison } from "../../src/analysis/reports/costs";
 import { formatCost, formatCount, formatShare, plural } from "../../src/base/wording";
-import { totalOf } from "../../src/cache/bill";
-import type { Column, Preview } from "../../src/protocol";
+import { totalOf } from "../../src/base/cost";
+import type { Column, Preview } from "../../src/inspector/protocol";
 import { showsRecord } from "../columns";
 import { IconButton, Link } from "../controls";
 import { reportFailure } from "../host";

@@ -1,5 +1,5 @@
 import { batch } from "@preact/signals";
-import { describeLoss } from "../../src/analysis/lost";
+import { describeLoss } from "../../src/analysis/findings/lost";
 import { isSameJson } from "../../src/base/json";
 import { formatCount } from "../../src/base/wording";
 import { Icon, Link } from "../controls";

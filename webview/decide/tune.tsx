@@ -1,7 +1,13 @@
-import { describeCandidate } from "../../src/analysis/costs";
-import { editsTo, pointsOf, priceOf, type Candidate, type Tuning } from "../../src/analysis/tuning";
+import { describeCandidate } from "../../src/analysis/reports/costs";
+import {
+  editsTo,
+  pointsOf,
+  priceOf,
+  type Candidate,
+  type Tuning,
+} from "../../src/analysis/tuning/candidates";
 import { formatCost, formatCount, formatShort } from "../../src/base/wording";
-import type { Preview, Tuned } from "../../src/protocol";
+import type { Preview, Tuned } from "../../src/inspector/protocol";
 import { Button, Link } from "../controls";
 import { act } from "../host";
 import { editPolicy } from "../policy/draft";

@@ -1,5 +1,5 @@
 import { formatCount } from "../../src/base/wording";
-import type { Cell } from "../../src/protocol";
+import type { Cell } from "../../src/inspector/protocol";
 import { Icon } from "../controls";
 import { FATES, SUBJECT_ICONS } from "../labels";
 

@@ -1,8 +1,8 @@
 import { useEffect, useRef } from "preact/hooks";
 import { formatCost, formatCount, formatShare, formatShort, plural } from "../../src/base/wording";
-import { CATEGORIES, type Category } from "../../src/engine/lifetimes";
-import { isManaged } from "../../src/policy/presets";
-import type { Column, Gauge } from "../../src/protocol";
+import { CATEGORIES, type Category } from "../../src/engine/steps";
+import { isManaged } from "../../src/policy/strategies";
+import type { Column, Gauge } from "../../src/inspector/protocol";
 import { isWhatIf, showsRecord } from "../columns";
 import { Icon, IconButton, Link } from "../controls";
 import { act } from "../host";
@@ -108,7 +108,7 @@ function Bar({ column: { name, settings }, gauge }: { column: Column; gauge: Gau
   const share = (part: number) => `${(100 * Math.max(part, 0)) / Math.max(windowTokens, tokens)}%`;
   const describe = (category: Category) =>
     `${CATEGORY_NAMES[category]}: ${plural(byCategory[category], "token")}`;
-  const marks = isManaged(settings.strategy) ? Object.entries(settings.rolling) : [];
+  const marks = isManaged(settings) ? Object.entries(settings.rolling) : [];
   return (
     <div
       class="bar"

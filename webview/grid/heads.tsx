@@ -1,5 +1,5 @@
 import { formatCount } from "../../src/base/wording";
-import type { Frame } from "../../src/protocol";
+import type { Frame } from "../../src/inspector/protocol";
 import { ACCURACIES } from "../labels";
 import { columns, transcript } from "../state/inspector";
 import { ColumnHead } from "./gauge";

@@ -1,4 +1,4 @@
-import type { Frame } from "../../src/protocol";
+import type { Frame } from "../../src/inspector/protocol";
 
 /** A message, and how many rows below the top of the grid it stands. */
 export interface Anchor {

@@ -1,5 +1,5 @@
-import { describeLoss } from "../../src/analysis/lost";
-import type { Cell, Frame, Row } from "../../src/protocol";
+import { describeLoss } from "../../src/analysis/findings/lost";
+import type { Cell, Frame, Row } from "../../src/inspector/protocol";
 import { select, toggleFold } from "../state/frame";
 import { lossAt } from "../state/review";
 import { CellView } from "./cell";

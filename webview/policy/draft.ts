@@ -5,7 +5,7 @@ import { dig, isSameJson } from "../../src/base/json";
 import { latestOnly } from "../../src/base/latest-only";
 import type { PolicyChange } from "../../src/policy/changes";
 import { sectionFor } from "../../src/policy/resolve";
-import type { Column } from "../../src/protocol";
+import type { Column } from "../../src/inspector/protocol";
 import { editableFor } from "../columns";
 import { commitTyping } from "../controls";
 import { act, host, reportFailure } from "../host";

@@ -1,5 +1,6 @@
 import { formatShort } from "../../src/base/wording";
-import { isManaged, type Settings } from "../../src/policy/presets";
+import type { Settings } from "../../src/policy/presets";
+import { departureUnder, isManaged } from "../../src/policy/strategies";
 import type { Strategy } from "../../src/policy/schema";
 import { Select, Slider } from "../controls";
 import { STRATEGY_NAMES } from "../labels";
@@ -49,7 +50,7 @@ export function HistorySection({
           onChange={(strategy) => edit([["strategy"], strategy])}
         />
       </Field>
-      {isManaged(settings.strategy) && (
+      {isManaged(settings) && (
         <>
           <Range
             label="Roll at"
@@ -67,7 +68,7 @@ export function HistorySection({
           />
         </>
       )}
-      {settings.strategy === "summary" && <SummaryFields summary={settings.summary} />}
+      {departureUnder(settings) === "summarised" && <SummaryFields summary={settings.summary} />}
       {hasOthers && (
         <Field label="Of others" path={["others"]}>
           <Select

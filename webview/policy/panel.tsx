@@ -1,6 +1,6 @@
-import { isManaged } from "../../src/policy/presets";
+import { isManaged } from "../../src/policy/strategies";
 import { budgetOf } from "../../src/policy/resolve";
-import type { PolicyStatus } from "../../src/protocol";
+import type { PolicyStatus } from "../../src/inspector/protocol";
 import { Button, Icon, IconButton, Select } from "../controls";
 import { act, reportFailure } from "../host";
 import { CacheSection } from "./cache-section";
@@ -46,7 +46,7 @@ export function PolicyPanel({ policy }: { policy: PolicyStatus }) {
         )}
         <WindowSection settings={current} column={column} />
         <HistorySection settings={current} budgetTokens={budgetTokens} />
-        {isManaged(current.strategy) && (
+        {isManaged(current) && (
           <>
             <TrimSection settings={current} budgetTokens={budgetTokens} />
             <ProtectSection rules={current.protect} />

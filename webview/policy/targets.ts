@@ -6,7 +6,7 @@ import type { PolicyChange } from "../../src/policy/changes";
 import { DEFAULT_TRIM, PRESETS } from "../../src/policy/presets";
 import { lineageOf, sectionFor } from "../../src/policy/resolve";
 import type { AgentPolicy } from "../../src/policy/schema";
-import type { Column, Preview } from "../../src/protocol";
+import type { Column, Preview } from "../../src/inspector/protocol";
 
 type Scene = Pick<Preview, "policy" | "columns">;
 

@@ -1,7 +1,7 @@
 import { formatCount, formatShort } from "../../src/base/wording";
-import type { WindowSource } from "../../src/models/window";
+import type { WindowSource } from "../../src/replay/window";
 import type { Settings } from "../../src/policy/presets";
-import type { Column } from "../../src/protocol";
+import type { Column } from "../../src/inspector/protocol";
 import { Slider, TextField } from "../controls";
 import { edit, shown } from "./draft";
 import { describeShare, Field, parseTokens, Range, Section } from "./fields";

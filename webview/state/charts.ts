@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { latestOnly } from "../../src/base/latest-only";
-import type { Chart } from "../../src/protocol";
+import type { Chart } from "../../src/inspector/protocol";
 import { host } from "../host";
 import { focusedColumn, shownColumns } from "./inspector";
 import { refetchOn } from "./refetch";

@@ -1,7 +1,7 @@
 /** Keeps the rows on screen and the selected row's detail in step with everything they depend on. */
 import { batch, computed, signal } from "@preact/signals";
 import { latestOnly } from "../../src/base/latest-only";
-import type { Detail, Frame, FrameQuery, Position, Row, RowId } from "../../src/protocol";
+import type { Detail, Frame, FrameQuery, Position, Row, RowId } from "../../src/inspector/protocol";
 import type { Anchor } from "../grid/reading";
 import { host } from "../host";
 import { focusColumn, inspector, shownColumns, transcript } from "./inspector";

@@ -1,6 +1,6 @@
 /** What the host last showed, and which of its columns are on screen. */
 import { batch, computed, signal } from "@preact/signals";
-import type { InspectorState } from "../../src/protocol";
+import type { InspectorState } from "../../src/inspector/protocol";
 import { defaultColumns, defaultFocus, isWhatIf } from "../columns";
 import { host } from "../host";
 import { enterRun, keptForRun } from "./kept";

@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import type { Review } from "../../src/protocol";
+import type { Review } from "../../src/inspector/protocol";
 
 /** It follows each preview once the policy has come to rest. */
 export const review = signal<Review>();

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { latestOnly } from "../../src/base/latest-only";
-import type { Found } from "../../src/protocol";
+import type { Found } from "../../src/inspector/protocol";
 import { host } from "../host";
 import { shownColumns } from "./inspector";
 import { kept } from "./kept";

@@ -1,5 +1,5 @@
 import { computed, effect, signal } from "@preact/signals";
-import type { StepCommand } from "../../src/protocol";
+import type { StepCommand } from "../../src/inspector/protocol";
 import { shownColumns, transcript } from "./inspector";
 import { keptForRun } from "./kept";
 

@@ -1,14 +1,15 @@
 import type { ComponentChildren } from "preact";
 import { plural } from "../../src/base/wording";
-import { CATEGORIES } from "../../src/engine/lifetimes";
-import type { Chart } from "../../src/protocol";
+import { isRecorded } from "../../src/policy/strategies";
+import { CATEGORIES } from "../../src/engine/steps";
+import type { Chart } from "../../src/inspector/protocol";
 import { CATEGORY_NAMES } from "../labels";
 import { labelOf } from "../state/inspector";
 import { isNotable } from "./marks";
 
 export function describeTotals({ digest, settings }: Chart): string {
   const totals = [
-    plural(digest.bursts, settings.strategy === "recorded" ? "compaction" : "burst"),
+    plural(digest.bursts, isRecorded(settings) ? "compaction" : "burst"),
     `${plural(digest.trimmedResults, "result")} trimmed`,
     digest.overBudgetCycles > 0 && `${plural(digest.overBudgetCycles, "cycle")} over budget`,
   ];

@@ -1,10 +1,10 @@
 /** What the timeline draws over its bands: limits, bursts, trims and the overflow with nothing removed. */
 import uPlot from "uplot";
 import { formatCount, formatShare, formatShort } from "../../src/base/wording";
-import { CATEGORIES } from "../../src/engine/lifetimes";
-import { isManaged } from "../../src/policy/presets";
+import { CATEGORIES } from "../../src/engine/steps";
+import { isManaged } from "../../src/policy/strategies";
 import { budgetOf } from "../../src/policy/resolve";
-import type { Chart, Series } from "../../src/protocol";
+import type { Chart, Series } from "../../src/inspector/protocol";
 import { CATEGORY_NAMES } from "../labels";
 import { drawOverlays, type Overlays } from "./overlays";
 import type { Palette } from "./palette";
@@ -95,7 +95,7 @@ function drawLimits(
   colours: Palette,
 ): void {
   const budget = budgetOf(window.tokens, settings);
-  const marks = isManaged(settings.strategy)
+  const marks = isManaged(settings)
     ? [...new Set([settings.rolling.high, settings.rolling.low])]
     : [];
   const limits = [

@@ -1,13 +1,13 @@
 import { useState } from "preact/hooks";
-import { describeCosts, describeTotal } from "../../src/analysis/costs";
-import { describeSummaries } from "../../src/analysis/digest";
-import { isManaged } from "../../src/policy/presets";
-import type { Column } from "../../src/protocol";
+import { describeCosts, describeTotal } from "../../src/analysis/reports/costs";
+import { describeSummaries } from "../../src/analysis/reports/digest";
+import { isManaged } from "../../src/policy/strategies";
+import type { Column } from "../../src/inspector/protocol";
 import { showsRecord } from "../columns";
 import { Link } from "../controls";
 import { act, host, reportFailure } from "../host";
 import { editColumn } from "../policy/draft";
-import { columns, labelOf } from "../state/inspector";
+import { columns, labelOf, transcript } from "../state/inspector";
 
 /** What the column costs and whether it fits, and a way to see a policy at work if it never bursts. */
 export function Outlook({ column }: { column: Column }) {
@@ -18,9 +18,7 @@ export function Outlook({ column }: { column: Column }) {
   const ofKind = (kind: Column["kind"]) => columns.value.filter((each) => each.kind === kind);
   const peers = ofKind(kind).length === ofKind("agent").length ? ofKind(kind) : [];
   const canSqueeze =
-    kind !== "recorded" &&
-    isManaged(settings.strategy) &&
-    digest.bursts + digest.overBudgetCycles === 0;
+    kind !== "recorded" && isManaged(settings) && digest.bursts + digest.overBudgetCycles === 0;
 
   const squeeze = async () => {
     const window = await host.call("squeeze", name);
@@ -33,7 +31,8 @@ export function Outlook({ column }: { column: Column }) {
       <div>
         {describeCosts(isRecord ? agent : labelOf(name), costs, isRecord)}{" "}
         {column.cacheIsBestCase && "That is a best case."}{" "}
-        {kind !== "what-if" && describeTotal(peers.map(({ costs }) => costs))}
+        {kind !== "what-if" && describeTotal(peers.map(({ costs }) => costs))}{" "}
+        {isRecord && transcript.value?.loggedTotal}
       </div>
       {digest.summaries > 0 && (
         <div>

@@ -1,6 +1,6 @@
 /** What the timeline draws of other columns: their totals, and where each could see the text searched for. */
 import type { Sighting } from "../../src/analysis/visibility";
-import type { Chart } from "../../src/protocol";
+import type { Chart } from "../../src/inspector/protocol";
 import { labelOf } from "../state/inspector";
 import type { Sheet } from "./marks";
 import type { Palette } from "./palette";

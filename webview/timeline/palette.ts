@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { CATEGORIES } from "../../src/engine/lifetimes";
+import { CATEGORIES } from "../../src/engine/steps";
 
 const COLOURS = [
   ...CATEGORIES,

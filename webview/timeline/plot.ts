@@ -1,8 +1,8 @@
 /** The timeline's chart: one agent's view, stacked by category, at each of its calls. */
 import uPlot from "uplot";
 import { formatShort } from "../../src/base/wording";
-import { CATEGORIES } from "../../src/engine/lifetimes";
-import type { Chart } from "../../src/protocol";
+import { CATEGORIES } from "../../src/engine/steps";
+import type { Chart } from "../../src/inspector/protocol";
 import type { Zoom } from "../state/zoom";
 import { drawMarks, STRIP_PIXELS } from "./marks";
 import type { Overlays } from "./overlays";

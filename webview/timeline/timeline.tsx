@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useSignalEffect } from "@preact/signals";
-import type { Chart, Column } from "../../src/protocol";
+import type { Chart, Column } from "../../src/inspector/protocol";
 import { Link } from "../controls";
 import { SearchAnswers } from "../search";
 import { charts } from "../state/charts";

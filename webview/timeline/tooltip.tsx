@@ -1,8 +1,9 @@
 import { Fragment } from "preact";
-import { describeMiss, MISS_CAUSES } from "../../src/analysis/miss";
+import { describeMiss } from "../../src/analysis/miss";
 import { formatCost, formatCount, formatShare, plural } from "../../src/base/wording";
-import { CATEGORIES, departureUnder } from "../../src/engine/lifetimes";
-import type { Chart } from "../../src/protocol";
+import { CATEGORIES } from "../../src/engine/steps";
+import { departureUnder } from "../../src/policy/strategies";
+import type { Chart } from "../../src/inspector/protocol";
 import { ACCURACIES, CATEGORY_NAMES, DEPARTURE_NAMES } from "../labels";
 import { labelOf } from "../state/inspector";
 
@@ -16,9 +17,9 @@ export function Tooltip({ column, step, left }: { column: Chart; step: number; l
     formatCost(Number.isNaN(at(values)) ? null : at(values));
   const tokens = at(series.tokens);
   const accuracy = at(series.isExact) ? "exact" : column.accuracy;
-  const miss = MISS_CAUSES[at(series.miss)];
+  const miss = series.missTemplates[at(series.miss)];
   const unrecorded = at(series.unrecordedTokens);
-  const removal = DEPARTURE_NAMES[departureUnder(settings)];
+  const removal = DEPARTURE_NAMES[departureUnder(settings) ?? "rolled-off"];
   const line = (name: string, value: string, key = "") => (
     <>
       <span class={key}>{name}</span>

@@ -1,4 +1,4 @@
-import type { ToolLine } from "../../src/analysis/tool-report";
+import type { ToolLine } from "../../src/analysis/reports/tool-report";
 import type { PolicyChange } from "../../src/policy/changes";
 
 type Field = ToolLine["fields"][number];

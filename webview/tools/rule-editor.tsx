@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
-import type { ToolLine } from "../../src/analysis/tool-report";
+import type { ToolLine } from "../../src/analysis/reports/tool-report";
 import type { JsonPath } from "../../src/base/error";
 import { dig } from "../../src/base/json";
 import { excerpt } from "../../src/base/wording";
-import type { Column, Preview } from "../../src/protocol";
+import type { Column, Preview } from "../../src/inspector/protocol";
 import { ruleFor } from "../../src/tools/rules";
 import { suggestedBinding } from "../../src/tools/suggested-binding";
 import { Checkbox, Link } from "../controls";

@@ -1,11 +1,11 @@
 /** Ranks the focused column's tools by what they cost, and writes rules for them. */
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import type { ToolLine, ToolReport, ToolTokens } from "../../src/analysis/tool-report";
+import type { ToolLine, ToolReport, ToolTokens } from "../../src/analysis/reports/tool-report";
 import { latestOnly } from "../../src/base/latest-only";
 import { formatCount, formatShare } from "../../src/base/wording";
-import { isManaged } from "../../src/policy/presets";
-import type { Column, Preview } from "../../src/protocol";
+import { isManaged } from "../../src/policy/strategies";
+import type { Column, Preview } from "../../src/inspector/protocol";
 import { editableFor } from "../columns";
 import { Link } from "../controls";
 import { host, reportFailure } from "../host";
@@ -33,7 +33,7 @@ const COLUMNS: [keyof ToolTokens, string][] = [
 export function ToolsTab({ column, preview }: { column: Column; preview: Preview }) {
   useEffect(() => void fetchReport().catch(reportFailure), [column]);
   if (report.value?.column !== column.name) return null;
-  const takesRules = isManaged(column.settings.strategy);
+  const takesRules = isManaged(column.settings);
   const { tools, traffic, suggestions, unmatched } = report.value;
   const tool = tools.find(({ name }) => name === chosen.value) ?? tools[0];
   if (!tool) return <p class="sheet muted">{column.name} has no tools.</p>;

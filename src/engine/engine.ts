@@ -1,0 +1,209 @@
+import type { Settings } from "../policy/presets";
+import { isRecorded } from "../policy/strategies";
+import { markOf } from "../policy/resolve";
+import type { Sizes } from "../tokens/sizes";
+import type { Message, Summary } from "../transcript/transcript";
+import { blueprintOf, resultAsText, type Admission, type Blueprint } from "./admit";
+import { OpenHistory, type OpenEntry, type OpenUnit } from "./history";
+import { COMPACTED, compactedUnits, replace, rewind } from "./own-edits";
+import { needsOpening, Plan, type Planner } from "./plan";
+import { Protection } from "./protect";
+import { RULES } from "./rules";
+import { openingOf } from "./rules/repair";
+import { summaryMessage } from "./rules/summarise";
+import {
+  NEVER,
+  type Departure,
+  type Entry,
+  type History,
+  type Outcome,
+  type Reason,
+  type Call,
+} from "./steps";
+
+/** One agent's state. For each call: `configure`, `admit` the new messages, `plan`, then `commit`. */
+export class Engine {
+  private readonly open = new OpenHistory();
+  private readonly protection = new Protection(this.open);
+  private planners: readonly Planner[] = [];
+  /** Those of them that watch entries, and those that change them later. */
+  private trackers: readonly Planner[] = [];
+  private changers: readonly Planner[] = [];
+  private opening: Blueprint;
+  /** The replies admitted since the last step, which results may still join. */
+  private replies: OpenEntry[] = [];
+  private removedBefore = 0;
+  private removedTokens = 0;
+
+  constructor(
+    private settings: Settings,
+    private sizes: Sizes,
+  ) {
+    this.opening = openingOf(sizes);
+    this.protection.adopt(settings, []);
+    this.startRules();
+  }
+
+  get history(): History {
+    return this.open;
+  }
+
+  /** Other settings apply to all that is in the view, from now on. What has left never returns. */
+  configure(settings: Settings): void {
+    if (settings === this.settings) return;
+    this.settings = settings;
+    this.protection.adopt(settings, this.startRules());
+  }
+
+  admit(source: Message, admission: Admission): void {
+    const { open: history, sizes } = this;
+    if (typeof admission === "string") return this.exclude(source, admission);
+    if (admission.isEdit) {
+      if (source.replaces !== undefined) replace(history, source, sizes);
+      // A compaction may put in several messages, of which only the first replaces anything.
+      if (source.compaction && !history.unsent.at(-1)?.source?.compaction)
+        this.remove(compactedUnits(history), COMPACTED);
+    }
+    const unit = admission.answers && this.unitAwaiting(admission);
+    const isStray = admission.role === "tool" && !unit;
+    const blueprint = isStray ? blueprintOf(resultAsText(source), sizes, source) : admission;
+    const entry = unit ? history.join(unit, blueprint) : history.append(blueprint);
+    if (blueprint.isReply) this.replies.push(entry);
+    this.protection.consider(entry);
+    for (const planner of this.trackers) planner.track?.(entry);
+  }
+
+  /** Making a plan changes nothing. */
+  plan(call: Call): Plan {
+    const plan = new Plan(call, this.open, this.opening.wholeTokens);
+    for (const planner of this.planners) planner.plan(plan);
+    return plan;
+  }
+
+  /** Carries out a plan. If that asks for a summary, the caller supplies it. */
+  commit(plan: Plan, summary?: Summary): Outcome {
+    const { open: history, sizes } = this;
+    const { removal, summaryOrder, editedAt } = plan;
+    const trimmedBefore = history.trimmedResults;
+    for (const change of plan.changes) history.change(change);
+    const trimmedNow = history.trimmedResults - trimmedBefore;
+    for (const { blueprint, unit } of plan.additions) {
+      if (unit) history.join(unit, blueprint);
+      else history.append(blueprint);
+    }
+    if (removal) this.remove(removal.units, removal.reason);
+    if (summary) {
+      const blueprint = blueprintOf(summaryMessage(summary.text), sizes, undefined, "summary");
+      this.removedTokens += (history.summary?.tokens ?? 0) - blueprint.wholeTokens;
+      history.summarise(blueprint, summaryOrder);
+    }
+    history.open(needsOpening(history) ? this.opening : undefined);
+    history.editedAt = plan.call.isSent ? NEVER : Math.min(history.editedAt, editedAt);
+    history.advance();
+    this.replies = [];
+    return this.outcome(plan, trimmedNow, summary);
+  }
+
+  /** From here on, steps can be taken back. Call it between steps. */
+  mark(): void {
+    this.open.mark();
+    this.open.trail.keep(this);
+  }
+
+  /** Returns to the mark. `sizes` must give the same for all that came before it. */
+  undo(sizes: Sizes): void {
+    this.open.trail.undo();
+    this.sizes = sizes;
+    this.replies = [];
+    this.startRules();
+  }
+
+  /** Lets go of the mark, so that the steps since stand for good. */
+  settle(): void {
+    this.open.trail.close();
+  }
+
+  private outcome(
+    { call, budgetTokens, lowOutOfReach }: Plan,
+    trimmedNow: number,
+    summary?: Summary,
+  ): Outcome {
+    const { open: history, removedBefore, removedTokens } = this;
+    this.removedBefore = history.removedMessages;
+    this.removedTokens = 0;
+
+    const openingTokens = history.opening?.tokens ?? 0;
+    const byCategory = { ...history.byCategory };
+    byCategory.hidden = call.hiddenTokens;
+    byCategory.summary = history.summary?.tokens ?? 0;
+    byCategory.system += call.requestTokens;
+    byCategory.user += openingTokens;
+    const tokens =
+      history.tokens + call.requestTokens + call.hiddenTokens + openingTokens + byCategory.summary;
+    let nextToChange: Entry | undefined;
+    for (const planner of this.changers) {
+      const next = planner.next?.();
+      if (next && next.position < (nextToChange?.position ?? Infinity)) nextToChange = next;
+    }
+    return {
+      call,
+      tokens,
+      byCategory,
+      budgetTokens,
+      trimmed: history.trimmedResults,
+      removed: history.removedMessages,
+      trimmedNow,
+      removedNow: history.removedMessages - removedBefore,
+      removedTokens,
+      summary,
+      // Room is planned for the largest summary allowed, so a shorter one may reach the mark after all.
+      lowOutOfReach: lowOutOfReach && tokens > markOf(call.settings.rolling.low, budgetTokens),
+      overBudget: tokens > budgetTokens,
+      overflow: tokens > call.windowTokens,
+      newestTrimmed: history.newestTrimmed,
+      nextToChange,
+      last: history.newest?.entries.at(-1),
+    };
+  }
+
+  /** Returns the entries in the view, which it has shown to the rules. */
+  private startRules(): OpenEntry[] {
+    const { settings, open: history, sizes } = this;
+    this.planners = RULES.flatMap((rule) => rule(settings, history, sizes) ?? []);
+    this.trackers = this.planners.filter((planner) => "track" in planner);
+    this.changers = this.planners.filter((planner) => "next" in planner);
+    const entries = [];
+    for (const unit of history.unitsInView().sort((a, b) => a.order - b.order))
+      for (const entry of unit.entries) entries.push(entry);
+    for (const planner of this.trackers) for (const entry of entries) planner.track?.(entry);
+    return entries;
+  }
+
+  /** Some messages that are never sent still bear on the history. */
+  private exclude(source: Message, exclusion: Exclude<Admission, Blueprint>): void {
+    const { open: history } = this;
+    if (exclusion === "rewind") this.protection.abandon(rewind(history, source.rewindsTo ?? 0));
+    else if (exclusion === "rewrite" && isRecorded(this.settings))
+      replace(history, source, this.sizes);
+    // The run edited its history here and the policy does not, so later reasoning had another prompt.
+    else if (exclusion === "rewrite" || exclusion === "compaction")
+      history.editedAt = Math.min(history.editedAt, history.units.length - 1);
+  }
+
+  /** The unit of the message that a result answers, unless that has been sent without it. */
+  private unitAwaiting({ answers, role }: Blueprint): OpenUnit | undefined {
+    const unit = this.replies.findLast(({ source }) => source === answers)?.unit;
+    if (unit?.until !== NEVER) return undefined;
+    // Only a provider's own results must sit beside their call. Text keeps its place.
+    return (role === "tool" && unit.role === "assistant") || unit === this.open.newest
+      ? unit
+      : undefined;
+  }
+
+  private remove(units: readonly OpenUnit[], reason: Reason<Departure>): void {
+    for (const unit of units) {
+      this.removedTokens += unit.tokens;
+      this.open.remove(unit, reason);
+    }
+  }
+}

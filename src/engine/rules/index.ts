@@ -1,0 +1,19 @@
+import type { Rule } from "../plan";
+import { dropExpiredReasoning, dropInvalidatedReasoning } from "./reasoning";
+import { repair } from "./repair";
+import { roll } from "./roll";
+import { shape } from "./shape";
+import { forgetAbandonedBranch, summarise } from "./summarise";
+import { trim } from "./trim";
+
+/** Each sees the view as those before it would leave it. */
+export const RULES: readonly Rule[] = [
+  repair,
+  dropExpiredReasoning,
+  shape,
+  trim,
+  roll,
+  summarise,
+  forgetAbandonedBranch,
+  dropInvalidatedReasoning,
+];

@@ -1,0 +1,114 @@
+/** What the selected row holds, and why each column has it as it does. */
+import { explain } from "../analysis/explain";
+import { fateOf } from "../analysis/fate";
+import { forgottenByCompaction, forgottenText } from "../analysis/findings/forgotten";
+import { formatCount, plural } from "../base/wording";
+import { REPAIRS } from "../engine/rules/repair";
+import { isInView, messageAt } from "../engine/view";
+import type { Block, Detail, RowId, Subject } from "./protocol";
+import { resultOf, type Message } from "../transcript/transcript";
+import { blocksAsText, blocksOf } from "./blocks";
+import { definitionsDetail } from "./definitions";
+import { INJECTED_NAMES, subjectOf } from "./gist";
+import { cycleOf, tokensBetween } from "./indexes";
+import type { Lane, Stage } from "./stage";
+import { summaryDetail } from "./summary-detail";
+
+/** A page lays out this much text at once without a pause. The rest opens in an editor. */
+const MOST_CHARACTERS = 200_000;
+
+const HIDDEN_OVERHEAD = `The provider reported more input than this log holds. The difference is usually a system prompt and tool definitions that the log leaves out.
+When the prompt grows or shrinks by more than its new messages can explain, that is an unrecorded change. It is added here, not spread over the messages.`;
+
+const TITLES: Record<Subject, string> = {
+  hidden: "Hidden overhead",
+  tools: "Tool definitions",
+  system: "System prompt",
+  typed: "Typed message",
+  injected: "Message added by the agent's program",
+  ...INJECTED_NAMES,
+  reply: "Reply",
+  call: "Reply with calls",
+  result: "Result",
+  compaction: "The run's own compaction",
+  rewrite: "A result as the run rewrote it",
+  rewind: "Rewind",
+};
+
+export function detailOf(row: RowId, stage: Stage): Detail {
+  const detail = wholeDetail(row, stage);
+  return { ...detail, blocks: detail.blocks.map(shorten) };
+}
+
+function wholeDetail(row: RowId, stage: Stage): Detail {
+  const { session, lanes } = stage;
+  if (row.kind === "summary") return summaryDetail(lanes.find(({ name }) => name === row.column));
+  if (row.kind === "tools") return definitionsDetail(stage, row.column);
+  if (row.kind === "repair")
+    return {
+      title: "Not in the transcript",
+      facts: [REPAIRS[row.repair].reason],
+      reasons: [],
+      blocks: [{ text: REPAIRS[row.repair].text }],
+    };
+  if (row.kind === "hidden")
+    return {
+      title: TITLES.hidden,
+      facts: ["sent with every call"],
+      reasons: [],
+      blocks: [{ text: HIDDEN_OVERHEAD }],
+    };
+
+  const message = session.transcript.messages[row.index];
+  if (!message) throw new RangeError(`There is no message ${row.index + 1}.`);
+  const result = resultOf(message);
+  const cycle = cycleOf(session, message.answers ?? message);
+  const tokens = tokensBetween(stage, message.index, message.index + 1);
+  const facts = [
+    `message ${formatCount(message.index + 1)}`,
+    cycle && `cycle ${formatCount(cycle)}`,
+    session.transcript.agents.length > 1 && message.author,
+    result?.isError && "an error",
+    message.rewound && "on a branch that was rewound",
+    tokens !== undefined && plural(tokens, "token"),
+  ];
+  return {
+    title:
+      result?.tool && subjectOf(message) === "result"
+        ? `${result.tool} result`
+        : TITLES[subjectOf(message)],
+    facts: facts.filter((fact) => typeof fact === "string"),
+    reasons: lanes.map((lane) => ({
+      column: lane.name,
+      fate: fateOf(lane.entries[message.index], lane.step),
+      text: explain(message, lane.replay),
+      differs: differs(message, lane),
+    })),
+    blocks: blocksOf(message.parts),
+    forgotten: message.compaction
+      ? forgottenText(forgottenByCompaction(message, session.transcript.messages))
+      : undefined,
+  };
+}
+
+export function rowText(row: RowId, stage: Stage, sentTo?: string): string {
+  const lane = stage.lanes.find(({ name }) => name === sentTo);
+  if (!lane || row.kind !== "message") return blocksAsText(wholeDetail(row, stage).blocks);
+  const entry = lane.entries[row.index];
+  if (!entry || !isInView(entry.unit, lane.step)) return "";
+  return blocksAsText(blocksOf(messageAt(entry, lane.step, lane.replay.sizes).parts));
+}
+
+function differs(message: Message, { entries, step }: Lane): boolean {
+  const entry = entries[message.index];
+  if (!entry || step < entry.unit.from) return false;
+  return (
+    entry.message !== message ||
+    step >= Math.min(entry.unit.until, entry.changes[0]?.step ?? Infinity)
+  );
+}
+
+function shorten(block: Block): Block {
+  const omitted = block.text.length - MOST_CHARACTERS;
+  return omitted > 0 ? { ...block, text: block.text.slice(0, MOST_CHARACTERS), omitted } : block;
+}

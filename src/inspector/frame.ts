@@ -1,0 +1,89 @@
+import type { Finder } from "../analysis/finder";
+import { describeMiss, firstChanged, missTemplate } from "../analysis/miss";
+import { describeShortfall } from "../analysis/findings/shortfall";
+import { departureUnder } from "../policy/strategies";
+import { UNCACHED } from "../cache/simulate";
+import type { Frame, FrameQuery, Gauge } from "./protocol";
+import { accuracyAt } from "../replay/replay";
+import { tokensBetween } from "./indexes";
+import { layOut } from "./layout";
+import { markMatches } from "./matches";
+import { fillRow } from "./rows";
+import type { Lane, Stage } from "./stage";
+
+/** The share of the rows asked for that lie before the call, when they follow it. */
+const SHARE_BEFORE_NOW = 0.7;
+
+/** All that one paint of the grid needs, so that a step takes one round trip. */
+export function frameOf(
+  stage: Stage,
+  { unfolded, firstRow: wanted, rowsWanted }: FrameQuery,
+  finder?: Finder,
+): Frame {
+  const { session, cycle, lanes } = stage;
+  const sought = typeof wanted === "object" ? wanted.message : undefined;
+  const { slots, nowRow, opened } = layOut(stage, unfolded, sought);
+  const soughtRow = sought === undefined ? -1 : slots.indexOf(sought);
+  const start =
+    typeof wanted === "number"
+      ? wanted
+      : soughtRow >= 0
+        ? soughtRow - Math.floor(rowsWanted / 2)
+        : nowRow - Math.ceil(rowsWanted * SHARE_BEFORE_NOW);
+  const firstRow = Math.max(Math.min(start, slots.length - rowsWanted), 0);
+  const tokens = tokensBetween(stage, 0, cycle.messagesBefore);
+  return {
+    cycle: cycle.number,
+    columns: lanes.map(({ name }) => name),
+    agent: cycle.agent,
+    pending: !cycle.reply,
+    messagesSoFar: cycle.messagesBefore,
+    soFar: tokens === undefined ? undefined : { tokens, accuracy: session.accuracy },
+    gauges: lanes.map(gaugeOf),
+    rowCount: slots.length,
+    nowRow,
+    sought: soughtRow >= 0 ? { row: soughtRow, opened } : undefined,
+    firstRow,
+    rows: slots.slice(firstRow, firstRow + rowsWanted).map((slot) => {
+      const row = fillRow(slot, stage);
+      return finder ? markMatches(row, slot, stage, finder) : row;
+    }),
+  };
+}
+
+function gaugeOf({ replay, step }: Lane): Gauge | null {
+  const outcome = replay.outcomes[step];
+  const cycle = replay.agent.cycles[step];
+  if (!outcome || !cycle) return null;
+  const { tokens, byCategory, budgetTokens, trimmedNow, removedNow, removedTokens, overBudget } =
+    outcome;
+  const figures = {
+    tokens,
+    byCategory,
+    budgetTokens,
+    trimmedNow,
+    removedNow,
+    removedTokens,
+    overBudget,
+  };
+  const cache = replay.bill.cache[step] ?? UNCACHED;
+  return {
+    ...figures,
+    accuracy: accuracyAt(replay, step),
+    cost: replay.bill.costs[step] ?? null,
+    recorded: cycle.usage && {
+      cost: replay.recordedCosts[step] ?? null,
+      cacheReadTokens: cycle.usage.cacheReadTokens ?? 0,
+    },
+    cacheReadTokens: cache.readTokens,
+    miss: cache.miss && describeMiss(missTemplate(cache) ?? "", firstChanged(cache)),
+    firstChanged: firstChanged(cache),
+    unrecordedTokens: replay.cacheSetting.unrecordedTokens[step] ?? 0,
+    departure: departureUnder(outcome.call.settings) ?? "rolled-off",
+    summaryFailure: outcome.summary?.failure,
+    requestTokens: outcome.call.requestTokens,
+    cycle: cycle.number,
+    windowTokens: outcome.call.windowTokens,
+    shortfall: describeShortfall(replay, step),
+  };
+}

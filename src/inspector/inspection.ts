@@ -1,0 +1,192 @@
+import { loosely, type Finder } from "../analysis/finder";
+import { squeezeWindow } from "../analysis/tuning/squeeze";
+import { toolReport } from "../analysis/reports/tool-report";
+import { occurrencesOf, sightingsOf } from "../analysis/visibility";
+import type { Channel } from "../base/channel";
+import type { InputError } from "../base/error";
+import { PRICES_URL, storePrices } from "../node/prices";
+import { readSources } from "../node/read-tools";
+import { counterFor } from "../node/tokenizer";
+import { policyError, presetPolicy, type PolicyFile } from "../policy/parse";
+import { DEFAULT_WHAT_IF, isPresetName } from "../policy/presets";
+import { settingsFor } from "../policy/resolve";
+import type { PolicyFault, Position, Review, WorkerApi, WorkerHostApi } from "./protocol";
+import type { Replay } from "../replay/replay";
+import { comparisonOf } from "../analysis/reports/comparison";
+import { lossesOf, reviewing } from "../analysis/findings/review";
+import { Session } from "../replay/session";
+import { Cancelled } from "../summary/by-model";
+import { chartOf, columnOf, withRecords } from "./columns";
+import { describeFile } from "./describe";
+import { despiteFaults } from "./despite-faults";
+import { detailOf, rowText } from "./detail";
+import { frameOf } from "./frame";
+import { requestOf } from "./request";
+import { advance } from "./slices";
+import { OpenSource } from "./source";
+import { stageAt } from "./stage";
+import { Summaries } from "./summaries";
+import { Tuner } from "./tuner";
+
+const PROGRESS_MS = 100;
+
+const faultOf = ({ place, reason }: InputError, severity: PolicyFault["severity"]) => ({
+  place,
+  reason,
+  severity,
+});
+
+/** The worker's side of one inspector: a transcript, and its replays under the last good policy. */
+export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "notify">): WorkerApi {
+  let summaries = new Summaries({});
+  let source: OpenSource | undefined;
+  /** The session that the page is shown, and a newer one that takes its place at the next preview. */
+  let shown: Session | undefined;
+  let latest: Session | undefined;
+  let counting: Iterator<number, void> | undefined;
+  let current: PolicyFile = presetPolicy(DEFAULT_WHAT_IF);
+  let tuner: Tuner | undefined;
+  let reviewSteps: ReturnType<typeof reviewing> | undefined;
+  let reviewed: Review | undefined;
+  let replays: readonly Replay[] = [];
+  /** It remembers what it found, which each step would otherwise look for again. */
+  let searched: { text: string; finder: Finder } | undefined;
+
+  const session = () => {
+    if (!shown) throw new Error("No transcript is open.");
+    return shown;
+  };
+  const update = (text: string | undefined) => {
+    const identity = source?.identity;
+    if (!source?.update(text)) return false;
+    if (source.identity !== identity) tuner = undefined;
+    const { transcript } = source;
+    if (transcript && transcript !== latest?.transcript) {
+      const options = { findSummary: summaries.find, readSources, earlier: latest };
+      latest = new Session(transcript, counterFor, options);
+      shown ??= latest;
+    }
+    return true;
+  };
+  const replayUnder = (policyFile: PolicyFile) => {
+    const next = latest ?? session();
+    const { agents, strays } = next.replay(policyFile);
+    [shown, current] = [next, policyFile];
+    reviewSteps = reviewed = undefined;
+    replays = withRecords(next, agents, !isPresetName(policyFile.file));
+    return {
+      policy: policyFile.policy,
+      shared: settingsFor(policyFile.policy),
+      columns: replays.map(columnOf),
+      tuned: tuner?.resultUnder(policyFile.policy),
+      faults: strays.map((stray) => faultOf(policyError(policyFile, stray), "warning")),
+    };
+  };
+  const preview: WorkerApi["preview"] = (text, file) => {
+    const lastValid = current.file === file ? current.policy : {};
+    const { result, faults } = despiteFaults({ text, file }, lastValid, replayUnder);
+    return {
+      ...result,
+      faults: [...faults.map((fault) => faultOf(fault, "error")), ...result.faults],
+    };
+  };
+  const finderFor = (text: string) =>
+    (searched = searched?.text === text ? searched : { text, finder: loosely(text) }).finder;
+  const replayOf = (column: string) => {
+    const replay = replays.find(({ name }) => name === column);
+    if (!replay) throw new Error(`There is no column ${column}.`);
+    return replay;
+  };
+  const stage = ({ cycle, columns }: Position) =>
+    stageAt(
+      session(),
+      replays.filter(({ name }) => columns.includes(name)),
+      cycle,
+      replays.length > 0,
+    );
+
+  return {
+    open(given, stored) {
+      let reported = 0;
+      summaries = new Summaries(stored);
+      source = new OpenSource(given, (share) => {
+        if (performance.now() - reported < PROGRESS_MS) return;
+        reported = performance.now();
+        host.notify("reading", share);
+      });
+      update(given.text);
+      return source.reading;
+    },
+
+    update: (text) => (update(text) ? source?.reading : undefined),
+
+    count() {
+      const { value = 0, done } = advance((counting ??= session().counting()));
+      return done ? 1 : value;
+    },
+
+    runTitles: () => source?.transcript?.runs?.titles ?? [],
+    pricesUrl: () => PRICES_URL,
+    storePrices,
+    describe: (files) => files.map(describeFile),
+
+    preview,
+    previewLastValid: () => preview(current.text, current.file),
+
+    frame: (query) =>
+      frameOf(stage(query), query, query.search ? finderFor(query.search) : undefined),
+    charts: (columns) => replays.filter(({ name }) => columns.includes(name)).map(chartOf),
+    detail: (row, position) => detailOf(row, stage(position)),
+
+    search: (text, columns) => ({
+      text,
+      ...occurrencesOf(finderFor(text), session().transcript),
+      columns: replays
+        .filter(({ name }) => columns.includes(name))
+        .map((replay) => ({
+          column: replay.name,
+          sightings: sightingsOf(finderFor(text), replay),
+        })),
+    }),
+
+    review() {
+      if (!reviewed) {
+        const judged = replays.filter(({ kind }) => kind !== "recorded");
+        const findings = advance((reviewSteps ??= reviewing(judged, current.policy))).result;
+        reviewed = findings && {
+          policy: current.policy,
+          findings,
+          comparisons: replays.map(comparisonOf),
+          losses: replays.map((replay) => ({ column: replay.name, losses: lossesOf(replay) })),
+        };
+      }
+      return reviewed;
+    },
+
+    tune: (starts) => (tuner = starts || !tuner ? new Tuner(session(), current) : tuner).advance(),
+    tools: (column) => toolReport(replayOf(column)),
+    squeeze: (column) => squeezeWindow(replayOf(column)),
+    request: (query) => requestOf(replayOf(query.column), query),
+
+    async writeSummaries(column, summariser) {
+      const replay = replayOf(column);
+      if (!replay.outcomes.some(({ summary }) => summary))
+        throw new Error(`${column} has no summaries. Choose the strategy Summary first.`);
+      try {
+        await summaries.write(replay, summariser, host);
+      } catch (error) {
+        if (!(error instanceof Cancelled)) throw error;
+      } finally {
+        session().forgetReplays();
+      }
+    },
+
+    locate(index) {
+      const message = session().transcript.messages[index];
+      if (!message) throw new RangeError(`There is no message ${index + 1}.`);
+      return source?.pinpoint(message.place) ?? message.place;
+    },
+
+    textOf: (row, position, sentTo) => rowText(row, stage(position), sentTo),
+  };
+}

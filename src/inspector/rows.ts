@@ -1,0 +1,229 @@
+/** Fills in the rows that are on screen. */
+import { changedAt, fateOf } from "../analysis/fate";
+import { formatCount, listOf, plural } from "../base/wording";
+import { categoryOf, seenBy } from "../engine/admit";
+import type { Departure, Entry } from "../engine/steps";
+import { isInView, messageAt, tokensAt } from "../engine/view";
+import type { Cell, Row } from "./protocol";
+import type { Message } from "../transcript/transcript";
+import { recordedDefinitions } from "./definitions";
+import { gistOf, speakerOf, subjectOf } from "./gist";
+import { cycleOf, tokensBetween } from "./indexes";
+import type { Fold, Slot } from "./layout";
+import type { Lane, Stage } from "./stage";
+
+const NOTHING: Cell = { fate: "unseen", text: "" };
+
+export function fillRow(slot: Slot, stage: Stage): Row {
+  if (typeof slot === "number") return messageRow(slot, stage);
+  if (slot.kind === "fold") return foldRow(slot, stage);
+  if (slot.kind === "repair") return repairRow(slot.entry, slot.lane, stage);
+  return slot.kind === "tools" ? toolsRow(stage) : hiddenRow(stage);
+}
+
+function messageRow(index: number, stage: Stage): Row {
+  const { session, lanes } = stage;
+  const { messages, agents } = session.transcript;
+  const message = messages[index];
+  if (!message) throw new RangeError(`There is no message ${index + 1}.`);
+  const isNote = message.rewindsTo !== undefined;
+  const transcript: Cell = {
+    fate: message.rewound ? "rewound" : "kept",
+    category: isNote ? undefined : categoryOf(message),
+    subject: subjectOf(message),
+    speaker: agents.length > 1 ? speakerOf(message) : undefined,
+    ...gistOf(message),
+    tokens: isNote ? undefined : tokensBetween(stage, index, index + 1),
+  };
+  return {
+    key: `message:${index}`,
+    id: { kind: "message", index },
+    number: formatCount(index + 1),
+    cycle: cycleOf(session, message),
+    transcript,
+    cells: lanes.map((lane) => messageCell(message, transcript, lane, stage)),
+  };
+}
+
+function messageCell(message: Message, original: Cell, lane: Lane, { cycle }: Stage): Cell {
+  const { replay, step, isCalling } = lane;
+  if (message === replay.agent.cycles[step]?.reply)
+    return { fate: "reply", text: "the reply to this view" };
+  const entry = lane.entries[message.index];
+  const fate = fateOf(entry, step);
+  if (message.index >= cycle.messagesBefore) return NOTHING;
+  if (!entry)
+    return seenBy(replay.agent.name, message, replay.settings) === "compaction"
+      ? { fate, text: "the run's own compaction is not applied" }
+      : NOTHING;
+  if (fate === "later") return { fate, text: "not sent yet" };
+
+  const changed = isCalling && changedAt(entry, step);
+  const { removal, until } = entry.unit;
+  if (removal && until <= step)
+    return { fate, changed, text: describeRemoval(removal.fate, [until], lane) };
+  const tokens = tokensAt(entry, step);
+  const isReplaced = fate === "shaped" || fate === "rewritten" || fate === "trimmed";
+  return {
+    fate,
+    changed,
+    category: fate === "trimmed" ? "trimmed" : categoryOf(entry.message),
+    subject: entry.message.name && entry.message !== message ? "reply" : original.subject,
+    ...gistOf(isReplaced ? messageAt(entry, step, replay.sizes) : entry.message),
+    tokens,
+    wasTokens: tokens === entry.wholeTokens ? undefined : entry.wholeTokens,
+  };
+}
+
+const DEPARTURES: Record<Departure, string> = {
+  "rolled-off": "rolled off",
+  summarised: "summarised",
+  compacted: "compacted",
+  rewound: "rewound",
+  replaced: "replaced",
+};
+
+function describeRemoval(departure: Departure, steps: readonly number[], { replay }: Lane): string {
+  const verb = DEPARTURES[departure];
+  const cycles = steps
+    .toSorted((a, b) => a - b)
+    .map((step) => formatCount(replay.agent.cycles[step]?.number ?? 0));
+  if (cycles.length > 3)
+    return `${verb} in ${cycles.length} bursts, cycles ${cycles[0]} to ${cycles.at(-1)}`;
+  return `${verb} at cycle${cycles.length > 1 ? "s" : ""} ${listOf(cycles)}`;
+}
+
+function foldRow(fold: Fold, stage: Stage): Row {
+  const { session, lanes, cycle } = stage;
+  const { key, from, to, open } = fold;
+  const isLater = from >= cycle.messagesBefore;
+  const isRewound = session.transcript.messages[from]?.rewound;
+  return {
+    key,
+    open,
+    number: `${formatCount(from + 1)}–${formatCount(to)}`,
+    transcript: {
+      fate: "kept",
+      text: plural(
+        to - from,
+        isLater ? "later message" : isRewound ? "rewound message" : "message",
+      ),
+      tokens: tokensBetween(stage, from, to),
+    },
+    cells: lanes.map((lane) => (isLater ? NOTHING : foldCell(fold, lane))),
+  };
+}
+
+function foldCell({ from, to, open }: Fold, lane: Lane): Cell {
+  const { replay, step, entries } = lane;
+  const removedAt = new Set<number>();
+  const count = { kept: 0, trimmed: 0, capped: 0, protected: 0 };
+  let lastRemovedAt = -1;
+  let departure: Departure = "rolled-off";
+  let tokens = 0;
+  for (let index = from; index < to; index++) {
+    const entry = entries[index];
+    if (!entry || step < entry.unit.from) continue;
+    if (step >= entry.unit.until) {
+      if (entry.unit.until === lastRemovedAt) continue;
+      removedAt.add((lastRemovedAt = entry.unit.until));
+      departure = entry.unit.removal?.fate ?? departure;
+      continue;
+    }
+    const fate = fateOf(entry, step);
+    if (fate === "trimmed") count.trimmed++;
+    else if (fate === "capped" || fate === "protected") count[fate]++;
+    else count.kept++;
+    tokens += tokensAt(entry, step);
+  }
+  if (removedAt.size > 0) {
+    return {
+      fate: departure,
+      changed: lane.isCalling && removedAt.has(step),
+      text: describeRemoval(departure, [...removedAt], lane),
+    };
+  }
+  // What the engine added within a closed fold has no row of its own.
+  for (const repair of open ? [] : replay.history.repairs) {
+    const after = repair.source?.index ?? -1;
+    if (after >= from && after < to - 1 && isInView(repair.unit, step))
+      tokens += repair.wholeTokens;
+  }
+  const text = Object.entries(count)
+    .filter(([, messages]) => messages > 0)
+    .map(([fate, messages]) => `${formatCount(messages)} ${fate}`);
+  return text.length > 0
+    ? {
+        fate: "kept",
+        category: count.trimmed > 0 ? "trimmed" : undefined,
+        text: text.join(", "),
+        tokens,
+      }
+    : NOTHING;
+}
+
+function toolsRow(stage: Stage): Row {
+  const cell = (count: number, tokens?: number): Cell => ({
+    fate: "kept",
+    category: "system",
+    subject: "tools",
+    text: plural(count, "tool definition"),
+    tokens,
+  });
+  return {
+    key: "tools",
+    id: { kind: "tools" },
+    number: "",
+    transcript: cell(recordedDefinitions(stage).length),
+    cells: stage.lanes.map((lane) => {
+      const { call } = lane.replay.outcomes[lane.step] ?? {};
+      return call ? cell(call.tools.length, call.requestTokens) : NOTHING;
+    }),
+  };
+}
+
+function hiddenRow({ lanes }: Stage): Row {
+  const cells = lanes.map(({ replay, step, isCalling }): Cell => {
+    const tokens = replay.outcomes[step]?.call.hiddenTokens;
+    const change = (isCalling && replay.cacheSetting.unrecordedTokens[step]) || 0;
+    if (!tokens) return NOTHING;
+    return {
+      fate: "kept",
+      category: "hidden",
+      subject: "hidden",
+      text: "Hidden overhead",
+      tokens,
+      changed: change !== 0,
+      wasTokens: change ? tokens - change : undefined,
+    };
+  });
+  return {
+    key: "hidden",
+    id: { kind: "hidden" },
+    number: "",
+    transcript: { fate: "unseen", text: "not in the log" },
+    cells,
+  };
+}
+
+function repairRow(entry: Entry, owner: Lane, { lanes }: Stage): Row {
+  const { unit, message, repair = "opening", wholeTokens: tokens } = entry;
+  const changed = owner.isCalling && unit.from === owner.step;
+  const cell: Cell = {
+    fate: repair === "summary" ? repair : "added",
+    category: entry.category,
+    ...gistOf(message),
+    tokens,
+    changed,
+  };
+  return {
+    key:
+      repair === "summary"
+        ? `summary:${owner.name}`
+        : `repair:${owner.name}:${unit.order}:${unit.entries.indexOf(entry)}`,
+    id: repair === "summary" ? { kind: repair, column: owner.name } : { kind: "repair", repair },
+    number: "",
+    transcript: NOTHING,
+    cells: lanes.map((lane) => (lane === owner ? cell : NOTHING)),
+  };
+}

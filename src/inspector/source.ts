@@ -1,0 +1,94 @@
+/** Where an inspector's transcript comes from: a file, or the text of an unsaved editor. */
+import { describeLoggedTotal } from "../analysis/reports/costs";
+import { formatPlace, InputError, type Place } from "../base/error";
+import { pinpoint } from "../node/read-transcript";
+import { TranscriptFile } from "../node/transcript-file";
+import type { Reading, Source, TranscriptInfo } from "./protocol";
+import { readFromText } from "../readers/document";
+import type { RunOptions } from "../readers/runs";
+import { describeSkipped } from "../analysis/reports/replay-json";
+import { titleOf } from "../transcript/title";
+import { checkHasCycles, resultOf, type Transcript } from "../transcript/transcript";
+import { gistOf } from "./gist";
+
+const PROBLEMS_SHOWN = 20;
+
+export class OpenSource {
+  /** As it last was when it could be read. */
+  transcript: Transcript | undefined;
+  private fault: InputError | undefined;
+  private readonly file: TranscriptFile;
+  private text: string | undefined;
+
+  constructor(
+    private readonly source: Source,
+    onProgress: (share: number) => void,
+  ) {
+    this.file = new TranscriptFile(source.file, { ...this.choice, onProgress });
+  }
+
+  get identity(): string | undefined {
+    return this.transcript && identityOf(this.transcript);
+  }
+
+  get reading(): Reading {
+    return {
+      transcript: this.transcript && infoOf(this.transcript, this.source.run),
+      fault: this.fault?.message,
+    };
+  }
+
+  /** Says whether the transcript or its fault has changed. */
+  update(text: string | undefined): boolean {
+    const { file, source } = this;
+    if (text === undefined ? !file.update() : text === this.text) return false;
+    this.text = text;
+    try {
+      if (file.fault) throw file.fault;
+      const transcript = file.transcript ?? readFromText(text ?? "", source.file, this.choice);
+      checkHasCycles(transcript, source.file);
+      this.transcript = transcript;
+      this.fault = undefined;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.fault = error;
+    }
+    return true;
+  }
+
+  private get choice(): RunOptions {
+    return { run: this.source.run, fallsBack: true };
+  }
+
+  pinpoint(place: Place): Place {
+    return pinpoint(place, this.text);
+  }
+}
+
+const identityOf = ({ runs, messages: [first] }: Transcript) =>
+  `${runs?.chosen ?? 1} ${first && gistOf(first).text}`;
+
+function infoOf(transcript: Transcript, askedRun: number): TranscriptInfo {
+  const { format, messages, cycles, problems, runs, unfinishedLine } = transcript;
+  const passedOver = runs?.chosen !== askedRun && runs?.titles[askedRun - 1];
+  return {
+    identity: identityOf(transcript),
+    title: titleOf(transcript),
+    unfinishedLine,
+    format,
+    messageCount: messages.length,
+    cycleCount: cycles.length,
+    toolNames: [...new Set(messages.flatMap((message) => resultOf(message)?.tool ?? []))].sort(),
+    problemCount: problems.length,
+    problems: problems
+      .slice(0, PROBLEMS_SHOWN)
+      .map(({ place, message }) => `${formatPlace(place)}: ${message}`),
+    skipped: describeSkipped(transcript),
+    loggedTotal: describeLoggedTotal(transcript),
+    run: runs && {
+      number: runs.chosen,
+      count: runs.titles.length,
+      passedOver: passedOver ? `Run ${askedRun} is not shown (${passedOver}).` : undefined,
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import type { Agent, AgentOptions, Context, ContextOptions } from "./api";
+import { InputError } from "../base/error";
+import { counterFor } from "../node/tokenizer";
+import { estimator } from "../replay/estimates";
+import { MAIN_AGENT } from "../transcript/transcript";
+import { LiveAgent } from "./agent";
+import { Journal } from "./journal";
+import { livePolicy } from "./policy";
+
+export class LiveContext<Request> extends LiveAgent<Request> implements Context<Request> {
+  private readonly agents = new Map<string, Agent<unknown>>([[this.name, this]]);
+
+  constructor({ policy = "bursty", record, name = MAIN_AGENT, ...options }: ContextOptions) {
+    const services = { estimatesFor: estimator(counterFor) };
+    // The policy is read first, so that a bad one leaves no recording behind.
+    super(name, options, { policy: livePolicy(policy), journal: new Journal(record), services });
+  }
+
+  get messageCount(): number {
+    return this.run.journal.builder.messages.length;
+  }
+
+  agent<OtherRequest = Request>(
+    name: string,
+    options?: Partial<AgentOptions>,
+  ): Agent<OtherRequest> {
+    const known = this.agents.get(name);
+    if (known && options)
+      throw new InputError(
+        { file: "options" },
+        `${name} exists already. Use its "update" to change it.`,
+      );
+    const { format, model, values } = this.options;
+    const agent = known ?? new LiveAgent(name, { format, model, values, ...options }, this.run);
+    this.agents.set(name, agent);
+    return agent as Agent<OtherRequest>;
+  }
+
+  setPolicy(policy: string | object): void {
+    this.run.policy = livePolicy(policy);
+  }
+}

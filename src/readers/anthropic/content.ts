@@ -1,0 +1,79 @@
+/** Anthropic content blocks, as the Messages API, Cline and Claude Code store them. */
+import {
+  asArray,
+  asObject,
+  asString,
+  dig,
+  omit,
+  stringifyJson,
+  type JsonObject,
+} from "../../base/json";
+import {
+  joinText,
+  textPart,
+  type Content,
+  type Part,
+  type ResultPart,
+} from "../../transcript/parts";
+import { readOpaque, readText } from "../shared/fields";
+
+/** How Claude Code words a refusal with a reason, and the answers to a question it asked. */
+const QUOTED_PERSON =
+  /^(?:The user doesn't want to .{0,400}?(?:the user said|reason for the rejection):|User has answered your question)/s;
+
+export function readBlocks(content: unknown): Part[] {
+  return asArray(content)?.map(readBlock) ?? readContent(content);
+}
+
+function readBlock(block: unknown): Part {
+  const raw = asObject(block);
+  switch (raw?.type) {
+    case "tool_use": {
+      const args = stringifyJson(raw.input ?? {});
+      return { kind: "call", id: readText(raw.id), tool: readText(raw.name), args, raw };
+    }
+    case "tool_result":
+      return readResult(raw);
+    case "thinking":
+    case "redacted_thinking":
+      return { kind: "reasoning", text: readText(raw.thinking), raw };
+    default:
+      return readContentBlock(block);
+  }
+}
+
+function readResult(raw: JsonObject): ResultPart {
+  const content = readContent(raw.content);
+  return {
+    kind: "result",
+    callId: readText(raw.tool_use_id),
+    content,
+    isError: raw.is_error === true,
+    quotesPerson: QUOTED_PERSON.test(joinText(content)),
+    // Cline adds the tool's name, which the API would refuse.
+    raw: omit(raw, ["name"]),
+  };
+}
+
+function readContent(content: unknown): Content[] {
+  if (content === undefined || content === null) return [];
+  return asArray(content)?.map(readContentBlock) ?? [textPart(readText(content))];
+}
+
+function readContentBlock(block: unknown): Content {
+  if (typeof block === "string") return textPart(block);
+  const raw = asObject(block);
+  if (raw?.type === "text") return { kind: "text", text: readText(raw.text), raw };
+  // Cline's attachment, which is sent as text.
+  if (raw?.type === "file" && typeof raw.content === "string") {
+    return textPart(`<file_content path="${readText(raw.path)}">\n${raw.content}\n</file_content>`);
+  }
+  const url = raw?.type === "image" ? imageUrl(raw.source) : undefined;
+  return url === undefined ? readOpaque(block) : { kind: "image", url, raw };
+}
+
+function imageUrl(source: unknown): string | undefined {
+  const data = asString(dig(source, "data"));
+  if (data === undefined) return asString(dig(source, "url"));
+  return `data:${readText(dig(source, "media_type"))};base64,${data}`;
+}

@@ -1,0 +1,149 @@
+/** A conversation in a log whose every call repeats its whole prompt. Only what each changed is kept. */
+import { hashOf } from "../../base/hash";
+import { stringifyJson, tryParseJson } from "../../base/json";
+import type { CallDraft, MessageFacts } from "../../transcript/builder";
+import { contentIn, isCall, type Content } from "../../transcript/parts";
+import { resultOf, type ToolDefinition, type Utterance } from "../../transcript/transcript";
+
+/** One call as a log has it. */
+export interface Exchange {
+  readonly facts: MessageFacts;
+  readonly systemPrompt?: Utterance;
+  readonly tools?: readonly ToolDefinition[];
+  readonly prompt: readonly Utterance[];
+  readonly reply?: Utterance;
+  /** Absent if no model answered. */
+  readonly call?: CallDraft;
+}
+
+/** A message, linked to all that came before it in its prompt. */
+export interface Link {
+  readonly said: Utterance;
+  readonly previous: Link | undefined;
+  /** The same for a reply and its echo in later prompts, and for a result however it is rewritten. */
+  readonly key: number;
+  /** Stands for its key and those of all before it. */
+  readonly chain: number;
+  /** What `key` leaves out: the content of a result, or the ids of a reply's calls. */
+  detail: string;
+  /** A compaction put it in. */
+  isCopy?: boolean;
+}
+
+/** What one call changed in its conversation, in the order of these fields. */
+export interface Turn extends Omit<Exchange, "prompt" | "reply"> {
+  readonly conversation: Conversation;
+  rewindsTo?: Link;
+  readonly rewrites: { readonly of: Link; readonly content: readonly Content[] }[];
+  replacement?: readonly Link[];
+  input: readonly Link[];
+  reply?: Link;
+}
+
+/** Cache marks move from call to call, and change nothing that the model reads. */
+const unmarked = (json: string) =>
+  json.replace(/,"cache_control":\{[^}]*\}|"cache_control":\{[^}]*\},/g, "");
+
+function textIn(content: readonly Content[]): string {
+  const texts = content.map((part) => {
+    if (part.kind === "image") return `image ${part.url.length}`;
+    return part.kind === "text" ? part.text.trim() : unmarked(part.text);
+  });
+  return texts.join("");
+}
+
+export function linksOf(messages: readonly Utterance[], previous?: Link): Link[] {
+  return messages.map((said) => {
+    const result = resultOf(said);
+    const calls = said.parts.filter(isCall);
+    // An echo may lack the reasoning of its reply, and spell its calls and other blocks otherwise.
+    const content = contentIn(said.parts).filter(
+      ({ kind }) => said.role !== "assistant" || kind === "text",
+    );
+    const gist =
+      calls.length > 0
+        ? stringifyJson(calls.map(({ tool, args }) => [tool, tryParseJson(args) ?? args]))
+        : result
+          ? result.callId
+          : textIn(content);
+    const key = hashOf(`${said.role} ${gist}`);
+    const detail = result ? textIn(content) : calls.map(({ id }) => id).join();
+    return (previous = { said, previous, key, chain: hashOf(`${previous?.chain} ${key}`), detail });
+  });
+}
+
+export class Conversation {
+  /** Its last prompt, and the reply to that if the log has it. */
+  readonly links: Link[] = [];
+  last: Turn | undefined;
+
+  /** Takes a call whose prompt is only what is new. */
+  extend(exchange: Exchange): Turn {
+    const turn = this.begin(exchange);
+    return this.end(turn, linksOf(exchange.prompt, this.links.at(-1)), exchange);
+  }
+
+  /** Takes a call with its whole prompt. If the run compacted, the first `kept` links are what came of that. */
+  follow(exchange: Exchange, links: readonly Link[], kept?: number): Turn {
+    const turn = this.begin(exchange);
+    const { links: own, last } = this;
+    const asked = own.length - (last?.reply ? 1 : 0);
+    let common = 0;
+    while (common < own.length && own[common]?.key === links[common]?.key) common++;
+    const echo = links[asked];
+    if (last?.call && common >= asked && echo?.said.role === "assistant") {
+      // Later calls are sent the echo, so it stands for a reply that the log lacks or has otherwise.
+      if (common === asked || own[asked]?.detail !== echo.detail)
+        own[asked] = last.reply = { ...echo, previous: own[asked - 1] };
+      common = own.length;
+    }
+
+    const dropped = own[common];
+    // Some agents add to the newest messages for one call only. Little is lost by putting those in again.
+    const isRecent = common >= asked - (last?.input.length ?? 0) && links.length > asked;
+    if (dropped && (dropped.isCopy || (kept !== undefined && !isRecent))) {
+      turn.replacement = links.slice(0, kept ?? Math.max(common, 1));
+      own.length = 0;
+      for (const link of turn.replacement) own.push(Object.assign(link, { isCopy: true }));
+    } else {
+      turn.rewindsTo = dropped;
+      own.length = common;
+      own.forEach((link, at) => {
+        const { said, detail } = links[at] ?? link;
+        const content = resultOf(said)?.content;
+        if (!content || detail === link.detail) return;
+        link.detail = detail;
+        turn.rewrites.push({ of: link, content });
+      });
+    }
+    // Linked to the conversation's own, so that the rest of this prompt can be let go.
+    const added = links.slice(own.length).map(({ said }) => said);
+    return this.end(turn, linksOf(added, own.at(-1)), exchange);
+  }
+
+  /** A prompt and tools that have not changed are kept once. */
+  private begin({ facts, systemPrompt, tools, call }: Exchange): Turn {
+    const { last } = this;
+    const promptOf = (said?: Utterance) => textIn(contentIn(said?.parts ?? []));
+    const jsonOf = (list?: Exchange["tools"]) =>
+      unmarked(stringifyJson(list?.map(({ raw }) => raw)));
+    const isSamePrompt = !systemPrompt || promptOf(systemPrompt) === promptOf(last?.systemPrompt);
+    return {
+      conversation: this,
+      facts,
+      call,
+      systemPrompt: isSamePrompt ? last?.systemPrompt : systemPrompt,
+      tools: !tools || jsonOf(tools) === jsonOf(last?.tools) ? last?.tools : tools,
+      rewrites: [],
+      input: [],
+    };
+  }
+
+  private end(turn: Turn, input: readonly Link[], { reply }: Exchange): Turn {
+    const { links } = this;
+    for (const link of (turn.input = input)) links.push(link);
+    [turn.reply] = linksOf(reply?.parts.length ? [reply] : [], links.at(-1));
+    if (turn.reply) links.push(turn.reply);
+    return (this.last = turn);
+  }
+}

@@ -1,0 +1,127 @@
+/** The AI SDK's model messages. */
+import { within, type Place } from "../../base/error";
+import { asArray, asObject, asString, dig, stringifyJson, type JsonObject } from "../../base/json";
+import type { MessageSink, TranscriptBuilder } from "../../transcript/builder";
+import { textPart, type Content, type Part } from "../../transcript/parts";
+import { findEnvelope, readEnvelope, readMessages } from "../shared/envelope";
+import { expectObject, readKeyword, readOpaque, readRole, readText } from "../shared/fields";
+import type { LogFormat } from "../format";
+import { OPENAI_ROLES } from "../openai/chat-message";
+import { usageReader } from "../shared/usage";
+
+const hasOwnParts = (message: unknown) =>
+  asArray(dig(message, "content"))?.some((part) => dig(part, "toolCallId") !== undefined) ?? false;
+
+export const aiSdk: LogFormat = {
+  id: "ai-sdk",
+  title: "AI SDK",
+  document: {
+    recognises: (document) => findEnvelope(document)?.list.some(hasOwnParts) ?? false,
+    read(document, builder, place) {
+      const { body, list, path } = readEnvelope(document, "ai-sdk", builder, place);
+      readAiSdkSystem(body, builder, place);
+      readMessages({ list, path }, builder, place, readLogged);
+    },
+  },
+  lines: {
+    recognises: hasOwnParts,
+    start: (builder) => ({ read: ({ value, place }) => readLogged(value, builder, place) }),
+  },
+};
+
+/** The system prompt is text, a message or a list of messages. */
+export function readAiSdkSystem(body: JsonObject, builder: MessageSink, place: Place): void {
+  const key = "system" in body ? "system" : "instructions";
+  for (const system of [body[key] ?? []].flat())
+    readAiSdkMessage(
+      { content: system, ...asObject(system), role: "system" },
+      builder,
+      within(place, key),
+    );
+}
+
+/** Only the results in a tool's message become messages, so whatever else it holds is noted. */
+function readLogged(message: unknown, builder: TranscriptBuilder, place: Place): void {
+  readAiSdkMessage(message, builder, place);
+  if (readKeyword(dig(message, "role")) !== "tool") return;
+  for (const part of [dig(message, "content") ?? []].flat()) {
+    const type = readText(dig(part, "type") ?? "text");
+    if (type === "tool-approval-response") builder.skip(type);
+    else if (type !== "tool-result") builder.skipUnknown(`${type} in a tool message`, part, place);
+  }
+}
+
+export function readAiSdkMessage(value: unknown, builder: MessageSink, place: Place): void {
+  const raw = expectObject(value, place, "a message");
+  const role = readRole(raw, OPENAI_ROLES, place);
+  const draft = { dialect: "ai-sdk", raw, place } as const;
+  const parts = asArray(raw.content)?.map((part) => readPart(part, role)) ?? [
+    textPart(readText(raw.content)),
+  ];
+  if (role !== "tool")
+    return void builder.add(
+      { ...draft, role, parts, typed: role === "user" },
+      role === "assistant" ? {} : undefined,
+    );
+  // Answers to requests for approval are for the SDK, not for the model.
+  for (const part of parts)
+    if (part.kind === "result") builder.add({ ...draft, role, parts: [part] });
+}
+
+function readPart(part: unknown, role: string): Part {
+  const raw = asObject(part) ?? {};
+  if (raw.type === "reasoning") return { kind: "reasoning", text: readText(raw.text), raw };
+  // A tool that the provider runs has its call and result inside the reply.
+  if (raw.type === "tool-call" && !raw.providerExecuted) {
+    return {
+      kind: "call",
+      id: readText(raw.toolCallId),
+      tool: readText(raw.toolName),
+      args: stringifyJson(raw.input ?? raw.args ?? {}),
+      raw,
+    };
+  }
+  if (raw.type !== "tool-result" || role !== "tool") return readContent(raw);
+  const output = asObject(raw.output) ?? { value: raw.result ?? raw.output };
+  const listed = output.type === "content" ? asArray(output.value) : undefined;
+  return {
+    kind: "result",
+    callId: readText(raw.toolCallId),
+    tool: asString(raw.toolName),
+    content: listed?.map((item) => readContent(asObject(item) ?? {})) ?? [
+      textPart(
+        readText(
+          output.type === "execution-denied"
+            ? output.reason
+            : "value" in output
+              ? output.value
+              : output,
+        ),
+      ),
+    ],
+    isError: readText(output.type).startsWith("error"),
+    quotesPerson: output.type === "execution-denied",
+    raw,
+  };
+}
+
+function readContent(raw: JsonObject): Content {
+  if (raw.type === "text") return { kind: "text", text: readText(raw.text), raw };
+  const mediaType =
+    asString(raw.mediaType) ?? (readText(raw.type).startsWith("image") ? "image/png" : "");
+  const data = asString(raw.image ?? raw.data ?? raw.url);
+  if (!data || !mediaType.startsWith("image/")) return readOpaque(raw);
+  return {
+    kind: "image",
+    url: /^\w+:/.test(data) ? data : `data:${mediaType};base64,${data}`,
+    raw,
+  };
+}
+
+export const readAiSdkUsage = usageReader({
+  inputTokens: ["inputTokens"],
+  cacheReadTokens: ["inputTokenDetails/cacheReadTokens", "cachedInputTokens"],
+  cacheWriteTokens: ["inputTokenDetails/cacheWriteTokens"],
+  outputTokens: ["outputTokens"],
+  reasoningTokens: ["outputTokenDetails/reasoningTokens", "reasoningTokens"],
+});

@@ -1,0 +1,177 @@
+/** One line of a gateway's log: a request and its response, in any provider's format. */
+import { within, type Place } from "../../base/error";
+import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../../base/json";
+import { TranscriptBuilder } from "../../transcript/builder";
+import type { Dialect, Message, RequestFields, Utterance } from "../../transcript/transcript";
+import { aiSdk } from "../frameworks/ai-sdk";
+import { anthropicMessages } from "../anthropic/messages";
+import type { Exchange } from "../exchanges/conversation";
+import { DIALECTS } from "../recording/dialects";
+import { decoded, readText, readTime } from "../shared/fields";
+import type { LogFormat, LogRecord } from "../format";
+import { geminiContents } from "../gemini/contents";
+import { openAiChat } from "../openai/chat";
+import { openAiResponses } from "../openai/responses";
+import { promptMessages } from "../shared/prompt";
+import { eventsIn, responseOf } from "./streams";
+import { tierOf } from "../shared/usage";
+
+interface Api {
+  readonly dialect: Dialect;
+  readonly format: LogFormat;
+  readonly promptKey: string;
+  /** The messages of a response, if it is one of this API's. */
+  readonly outputOf: (response: JsonObject) => readonly unknown[] | undefined;
+}
+
+const listed = (message: unknown) => (message ? [message] : undefined);
+
+const APIS: readonly Api[] = [
+  {
+    dialect: "responses",
+    format: openAiResponses,
+    promptKey: "input",
+    outputOf: ({ output }) => asArray(output),
+  },
+  {
+    dialect: "gemini",
+    format: geminiContents,
+    promptKey: "contents",
+    outputOf({ candidates }) {
+      const content = asObject(dig(candidates, 0, "content"));
+      return listed(content && { ...content, role: "model" });
+    },
+  },
+  { dialect: "ai-sdk", format: aiSdk, promptKey: "messages", outputOf: () => undefined },
+  {
+    dialect: "anthropic",
+    format: anthropicMessages,
+    promptKey: "messages",
+    outputOf: (response) => listed(response.role && response),
+  },
+  {
+    dialect: "openai",
+    format: openAiChat,
+    promptKey: "messages",
+    outputOf: ({ choices }) => listed(dig(choices, 0, "message")),
+  },
+];
+
+/** A log that has no responses may have each request as the line itself. */
+const requestIn = (line: JsonObject) => line.request ?? line.request_body ?? line;
+const responseIn = (line: JsonObject) => line.response ?? line.response_body;
+
+function bodyOf(message: unknown): unknown {
+  const whole = decoded(message);
+  const key = ["body", "body_raw", "events", "chunks"].find((each) => dig(whole, each));
+  return key ? decoded(dig(whole, key)) : whole;
+}
+
+/** A batch's input has such bodies too, but its requests have nothing to do with each other. */
+export function isExchange(line: JsonObject): boolean {
+  const isPair = requestIn(line) !== line && ("response" in line || "response_body" in line);
+  if (!isPair && !("url" in line && "body" in line && !("custom_id" in line))) return false;
+  const body = bodyOf(requestIn(line));
+  return APIS.some(({ promptKey }) => dig(body, promptKey) !== undefined);
+}
+
+/** Whether it is a request that no model answers, such as for a count of tokens or for embeddings. */
+export function isAside(line: JsonObject): boolean {
+  const isOther =
+    /(?:count_?tokens|input_tokens|embeddings|embedContents?|moderations|models)(?:\?|$)/i;
+  return (
+    isOther.test(urlOf(line)) || dig(bodyOf(responseIn(line)), "data", 0, "embedding") !== undefined
+  );
+}
+
+const urlOf = (line: JsonObject) => readText(dig(requestIn(line), "url") ?? line.url ?? line.path);
+
+export interface LoggedCall extends Exchange {
+  readonly request: RequestFields | undefined;
+  /** The id of the stored response or conversation that the prompt follows. */
+  readonly follows: string | undefined;
+  /** The ids by which later calls may follow it. */
+  readonly ids: readonly string[];
+  /** Its response is logged, but in no form that we know. */
+  readonly isUnread: boolean;
+}
+
+/** Undefined if the line has no request for a model. */
+export function readCall({ value: line, place }: LogRecord): LoggedCall | undefined {
+  const body = asObject(bodyOf(requestIn(line)));
+  const sent = bodyOf(responseIn(line));
+  const response = (isObject(sent) ? sent : responseOf(eventsIn(sent))) ?? {};
+  if (!body) return undefined;
+  // Plain text reads the same in both chat formats, so the response has the first say.
+  const api =
+    APIS.find((each) => each.outputOf(response) && each.promptKey in body) ??
+    APIS.find(({ format }) => format.document?.recognises(body));
+  const document = api?.format.document;
+  if (!api || !document || !("read" in document)) return undefined;
+
+  const asked = new TranscriptBuilder();
+  document.read(withAllTools(body), asked, within(place, "request"));
+  const [first] = asked.messages;
+  const conversation = asString(dig(body, "conversation", "id") ?? body.conversation);
+  const follows = asString(body.previous_response_id) ?? conversation;
+  const hasPrompt = first?.role === "system" && (!follows || Boolean(body.instructions));
+  const model = asString(response.model ?? response.modelVersion) ?? asked.model;
+  const counts = DIALECTS[api.dialect].usage(response.usage ?? response.usageMetadata);
+  const usage = counts && { tier: tierOf(response.service_tier), ...counts };
+  const status = [responseIn(line), line].map(
+    (each) => dig(each, "status_code") ?? dig(each, "status"),
+  );
+  const hasFailed =
+    Boolean(response.error ?? line.error) || status.some((code) => Number(code) >= 400);
+  const time =
+    line.timestamp ?? dig(requestIn(line), "timestamp") ?? response.created ?? response.created_at;
+  return {
+    facts: { place, time: readTime(time) },
+    systemPrompt: hasPrompt ? first : undefined,
+    tools: asked.finish("").agents.at(-1)?.tools ?? asked.tools,
+    prompt: asked.messages.slice(hasPrompt ? 1 : 0).flatMap(byKind),
+    reply: hasFailed ? undefined : replyIn(response, api, within(place, "response")),
+    call:
+      hasFailed && !usage
+        ? undefined
+        : { model: model ?? /models\/([^:/]+):/.exec(urlOf(line))?.[1], usage },
+    request: asked.request,
+    follows,
+    ids: [asString(response.id), conversation].flatMap((id) => id ?? []),
+    isUnread: Boolean(sent) && !hasFailed && !usage && !api.outputOf(response),
+  };
+}
+
+/** Codex sends its tools as an item of the input. */
+function withAllTools(body: JsonObject): JsonObject {
+  const isTools = (item: unknown) => dig(item, "type") === "additional_tools";
+  const input = asArray(body.input);
+  if (!input?.some(isTools)) return body;
+  const tools = [body, ...input.filter(isTools)].flatMap(
+    (each) => asArray(dig(each, "tools")) ?? [],
+  );
+  return { ...body, tools, input: input.filter((item) => !isTools(item)) };
+}
+
+function replyIn(
+  response: JsonObject,
+  { dialect, outputOf }: Api,
+  place: Place,
+): Utterance | undefined {
+  const answered = new TranscriptBuilder();
+  const read = DIALECTS[dialect].start(answered);
+  for (const message of outputOf(response) ?? []) read(message, place);
+  return answered.messages.findLast(({ role }) => role === "assistant");
+}
+
+/** Agents send text of their own in the same message as a person's. */
+function byKind(message: Message): Utterance[] {
+  const { role, parts, name, injected, dialect, raw, place } = message;
+  const isSplit = role === "user" && !raw && parts.length > 1;
+  return isSplit
+    ? promptMessages(
+        parts.map((part) => ({ part })),
+        { dialect, place },
+      )
+    : [{ role, parts, name, injected, dialect, raw }];
+}

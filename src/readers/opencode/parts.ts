@@ -1,0 +1,114 @@
+/** What each message of an opencode session gives the model. */
+import { asNumber, asString, dig, type JsonObject } from "../../base/json";
+import type { CallDraft, MessageDraft, MessageFacts } from "../../transcript/builder";
+import {
+  isBlank,
+  textPart,
+  type Content,
+  type Part,
+  type ResultPart,
+} from "../../transcript/parts";
+import { readOpaque, readText, withCost } from "../shared/fields";
+import { readLooseContent } from "../shared/loose";
+import { promptMessages, type Piece } from "../shared/prompt";
+import { addCached, addThoughts, usageReader } from "../shared/usage";
+
+/** What is sent for a result once it is pruned. The export keeps the output all the same. */
+export const PRUNED = "[Old tool result content cleared]";
+
+export const PART_TYPES = new Set<unknown>([
+  ...["text", "reasoning", "file", "tool", "step-start", "step-finish", "compaction"],
+  ...["agent", "patch", "retry", "snapshot", "subtask"],
+]);
+
+export function promptOf(parts: readonly JsonObject[], facts: MessageFacts): MessageDraft[] {
+  const synthetic = parts.some(({ type }) => type === "file") ? "file" : "reminder";
+  const pieces = parts.flatMap((part): Piece[] => {
+    if (part.type === "file") return readFile(part).map((file) => ({ part: file }));
+    if (part.type !== "text" || part.ignored) return [];
+    return [
+      { part: textPart(readText(part.text)), injected: part.synthetic ? synthetic : undefined },
+    ];
+  });
+  return promptMessages(pieces, facts);
+}
+
+/** Text files and folders are sent as the synthetic parts beside them. */
+function readFile(file: unknown): Content[] {
+  const mediaType = readText(dig(file, "mime"));
+  if (mediaType.startsWith("image/")) return [{ kind: "image", url: readText(dig(file, "url")) }];
+  const isSpelledOut = mediaType === "text/plain" || mediaType === "application/x-directory";
+  return isSpelledOut ? [] : [{ ...readOpaque(file), raw: undefined }];
+}
+
+export interface Step {
+  readonly reply: readonly Part[];
+  readonly tools: readonly JsonObject[];
+  /** Absent where opencode wrote the step itself, as for a command that a person ran. */
+  readonly call?: CallDraft;
+}
+
+/** An assistant's message holds one or more calls, each with the results of its tools. */
+export function stepsOf(info: JsonObject, parts: readonly JsonObject[]): Step[] {
+  const steps: JsonObject[][] = [];
+  for (const part of parts) {
+    if (part.type === "step-start" || steps.length === 0) steps.push([]);
+    steps.at(-1)?.push(part);
+  }
+  return steps.map((step) => {
+    const finish = step.find(({ type }) => type === "step-finish");
+    const usage = readUsage(finish ?? (steps.length === 1 ? info : {}));
+    const isCall = usage !== undefined || step[0]?.type === "step-start";
+    return {
+      reply: step.flatMap(replyPartsOf).filter((part) => !isBlank(part)),
+      tools: step.filter(({ type }) => type === "tool"),
+      call: isCall ? { model: asString(info.modelID), usage } : undefined,
+    };
+  });
+}
+
+function replyPartsOf({ type, text, callID, tool, state }: JsonObject): Part[] {
+  if (type === "text" || type === "reasoning") return [{ kind: type, text: readText(text) }];
+  if (type !== "tool") return [];
+  const args = readText(dig(state, "input") ?? {});
+  return [{ kind: "call", id: readText(callID), tool: readText(tool), args }];
+}
+
+/** Undefined for a tool that has not finished. */
+export function resultOfTool(
+  { callID, state }: JsonObject,
+  isPruned: boolean,
+): ResultPart | undefined {
+  const result = { kind: "result", callId: readText(callID) } as const;
+  if (isPruned) return { ...result, content: [textPart(PRUNED)] };
+  const interrupted = dig(state, "metadata", "interrupted") && dig(state, "metadata", "output");
+  const output = asString(interrupted) ?? dig(state, "output");
+  if (output !== undefined) {
+    const files = [dig(state, "attachments") ?? []].flat().flatMap(readFile);
+    return { ...result, content: [...readLooseContent(output), ...files] };
+  }
+  const error = dig(state, "error");
+  return error === undefined
+    ? undefined
+    : { ...result, content: readLooseContent(error), isError: true };
+}
+
+const readCounts = usageReader(
+  {
+    inputTokens: ["input"],
+    cacheReadTokens: ["cache/read"],
+    cacheWriteTokens: ["cache/write"],
+    outputTokens: ["output"],
+    reasoningTokens: ["reasoning"],
+  },
+  addCached,
+);
+
+function readUsage({ tokens, cost }: JsonObject) {
+  const usage = readCounts(tokens);
+  if (!usage) return undefined;
+  // Earlier releases count reasoning in the output as well, which the total gives away.
+  const isCounted =
+    asNumber(dig(tokens, "total")) === usage.inputTokens + (usage.outputTokens ?? 0);
+  return withCost(isCounted ? usage : addThoughts(usage), cost);
+}

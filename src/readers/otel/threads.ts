@@ -1,0 +1,84 @@
+/** Each agent's spans, as the conversations that their prompts add up to. */
+import { asString } from "../../base/json";
+import type { TranscriptBuilder } from "../../transcript/builder";
+import { MAIN_AGENT } from "../../transcript/transcript";
+import { AgentNames } from "../shared/agent-names";
+import { Conversation, type Exchange, type Turn } from "../exchanges/conversation";
+import { Conversations } from "../exchanges/conversations";
+import { inputOf, outputOf, resultIn, toolsOf, readSpanUsage } from "./messages";
+import type { Span } from "./spans";
+import { writeTurns } from "../exchanges/turns";
+
+interface Agent {
+  /** An agent that is started afresh has another. */
+  readonly conversations: Conversations;
+  latest: Conversation | undefined;
+}
+
+const factsOf = ({ place, start }: Span) => ({ place, time: start });
+
+export class Threads {
+  private readonly names = new AgentNames();
+  private readonly agents = new Map<string | undefined, Agent>();
+  private readonly threads = new Map<Conversation, string>();
+  /** Tools that have run since a last call. Their spans are used only if no prompt holds their results. */
+  private readonly tools = new Map<Conversation | undefined, Span[]>();
+  private readonly turns: Turn[] = [];
+
+  constructor(private readonly builder: TranscriptBuilder) {}
+
+  addCall(span: Span, name: string | undefined): void {
+    const { builder } = this;
+    const agent = this.agents.get(name) ?? {
+      conversations: new Conversations(),
+      latest: undefined,
+    };
+    this.agents.set(name, agent);
+    const input = builder.tolerate(() => inputOf(span));
+    const systemPrompt = input?.[0]?.role === "system" ? input[0] : undefined;
+    const prompt = input?.slice(systemPrompt ? 1 : 0) ?? [];
+    const tools = builder.tolerate(() => toolsOf(span));
+    const { attributes } = span;
+    const model = asString(
+      attributes["gen_ai.response.model"] ?? attributes["gen_ai.request.model"],
+    );
+    const exchange: Exchange = {
+      facts: factsOf(span),
+      systemPrompt,
+      tools: tools?.length ? tools : undefined,
+      prompt,
+      reply: { role: "assistant", parts: outputOf(span) },
+      call: { model, usage: readSpanUsage(attributes) },
+    };
+
+    // Some instrumentations leave out the prompt, or give only what is new in it.
+    const isPartial = prompt.length === 0 || prompt[0]?.role === "tool";
+    if (!input && agent.latest) this.addResults(agent.latest);
+    const turn = isPartial
+      ? agent.conversations.addAfter(exchange, agent.latest ?? new Conversation())
+      : agent.conversations.add(exchange);
+    const { conversation } = turn;
+    if (!this.threads.has(conversation)) {
+      const isMain = name === undefined && !agent.latest;
+      this.threads.set(conversation, isMain ? MAIN_AGENT : this.names.take(name ?? MAIN_AGENT));
+    }
+    this.turns.push(turn);
+    this.tools.set((agent.latest = conversation), []);
+  }
+
+  noteTool(span: Span, name: string | undefined): void {
+    this.tools.get(this.agents.get(name)?.latest)?.push(span);
+  }
+
+  end(): void {
+    for (const conversation of this.threads.keys()) this.addResults(conversation);
+    writeTurns(this.turns, this.builder, (each) => this.threads.get(each) ?? MAIN_AGENT);
+  }
+
+  private addResults(conversation: Conversation): void {
+    for (const span of this.tools.get(conversation)?.splice(0) ?? []) {
+      const result = resultIn(span);
+      if (result) this.turns.push(conversation.extend({ facts: factsOf(span), prompt: [result] }));
+    }
+  }
+}

@@ -1,0 +1,145 @@
+/** Our own recordings. A live run passes each line through this same reader, so the two cannot differ. */
+import { InputError, within, type JsonPath, type Place } from "../../base/error";
+import {
+  type MessageDraft,
+  type MessageSink,
+  type TranscriptBuilder,
+  type Writable,
+} from "../../transcript/builder";
+import { contentIn } from "../../transcript/parts";
+import { noteReasoningSize } from "../../transcript/settle";
+import { withSourceTools, type Cycle, type Setup } from "../../transcript/transcript";
+import { DIALECTS, type ReadMessage } from "./dialects";
+import { readTime } from "../shared/fields";
+import type { LogFormat, LogRecord, RecordReader } from "../format";
+import { RECORDING_FORMAT, RECORDING_VERSION, recordSchema, type Line } from "./schema";
+import { readTools } from "../shared/tools";
+
+export const recording: LogFormat = {
+  id: RECORDING_FORMAT,
+  title: "Context Inspector recordings",
+  lines: {
+    recognises: ({ type, format }) => type === "header" && format === RECORDING_FORMAT,
+    start: (builder, [header]) => {
+      checkVersion(header);
+      return new RecordingReader(builder);
+    },
+  },
+};
+
+export function checkVersion(header: LogRecord | undefined): void {
+  if (!header || header.value.version === RECORDING_VERSION) return;
+  const version = JSON.stringify(header.value.version);
+  throw new InputError(
+    header.place,
+    `this recording is version ${version}, and this release reads version ${RECORDING_VERSION}`,
+  );
+}
+
+export class RecordingReader implements RecordReader {
+  /** Each agent's setup, and the line that gave it. */
+  readonly setups = new Map<string, { setup: Setup; line: Line<"agent"> }>();
+  /** Each agent's last call. */
+  private readonly calls = new Map<string, Writable<Cycle>>();
+  /** One reply may be appended item by item, so the reader lasts until someone else writes or calls. */
+  private current: { line: Line<"messages">; read: ReadMessage } | undefined;
+
+  constructor(private readonly builder: TranscriptBuilder) {
+    builder.keepsNames = true;
+  }
+
+  read({ value, place }: LogRecord): void {
+    const { data: line, error } = recordSchema.safeParse(value);
+    const [issue] = error?.issues ?? [];
+    if (!line)
+      throw new InputError(
+        within(place, ...((issue?.path ?? []) as JsonPath)),
+        issue?.message ?? "invalid",
+      );
+    if (line.type === "agent") this.readSetup(line, place);
+    if (line.type === "call") this.readCall(line, place);
+    if (line.type === "messages") this.readMessages(line, place);
+  }
+
+  lastCallOf(agent: string): Cycle | undefined {
+    return this.calls.get(agent);
+  }
+
+  private readSetup(line: Line<"agent">, place: Place): void {
+    const { agent, format: dialect, model, fields = {}, policy } = line;
+    const tools = withSourceTools(
+      readTools(line, dialect, place),
+      readTools({ tools: line.sourceTools }, undefined, place),
+    );
+    this.setups.set(agent, { setup: { request: { dialect, fields }, tools, policy, model }, line });
+    this.builder.factsOf(agent).tools = tools;
+    this.builder.recognisesInjected = line.keepsInstructions === true;
+  }
+
+  private readCall({ agent, after, sizes, summary, retrieved }: Line<"call">, place: Place): void {
+    const setup = this.setups.get(agent)?.setup;
+    if (!setup)
+      throw new InputError(place, `no earlier line sets up the agent ${JSON.stringify(agent)}`);
+    const messagesBefore = Math.min(after, this.builder.messages.length);
+    this.calls.set(
+      agent,
+      this.builder.addCycle({
+        agent,
+        messagesBefore,
+        model: setup.model,
+        sent: { setup, sizes, summary, retrieved },
+      }),
+    );
+    this.builder.factsOf(agent).window = sizes.window;
+    this.current = undefined;
+  }
+
+  private readMessages(line: Line<"messages">, place: Place): void {
+    const dialect = DIALECTS[line.format];
+    const continues =
+      this.current?.line.agent === line.agent && this.current.line.format === line.format;
+    const read = (continues && this.current?.read) || dialect.start(this.sink());
+    this.current = { line, read };
+    line.messages.forEach((message, index) => read(message, within(place, "messages", index)));
+
+    const call = this.calls.get(line.agent);
+    if (!call || !line.usage) return;
+    call.usage = dialect.usage(line.usage);
+    noteReasoningSize(call);
+  }
+
+  /** Gives each message what the current line says of it, and each reply to the call that it answers. */
+  private sink(): MessageSink {
+    const { builder } = this;
+    return {
+      get last() {
+        return builder.last;
+      },
+      hasCalls: true,
+      extend: (message, parts) => builder.extend(message, parts),
+      add: (draft) => {
+        const added = builder.add(this.current ? attribute(draft, this.current.line) : draft);
+        const call =
+          draft.role === "assistant" ? this.calls.get(added.message.author ?? "") : undefined;
+        if (call) call.reply ??= added.message;
+        return added;
+      },
+    };
+  }
+}
+
+function attribute(
+  draft: MessageDraft,
+  { agent, time, toolOutput, private: isPrivate }: Line<"messages">,
+): MessageDraft {
+  const audience = isPrivate || draft.role === "system" ? [agent] : undefined;
+  const author = draft.role === "assistant" || draft.role === "tool" ? agent : undefined;
+  const attributed = { ...draft, audience, author, time: readTime(time) };
+  if (draft.role !== "user" || !toolOutput) return attributed;
+  return {
+    ...attributed,
+    author: agent,
+    typed: false,
+    parts: [{ kind: "result", tool: toolOutput, content: contentIn(draft.parts) }],
+  };
+}

@@ -1,0 +1,98 @@
+/** The lines of our own recordings. A released version never changes: see docs/recordings.md. */
+import * as z from "zod";
+import { policySchema } from "../../policy/schema";
+
+export const RECORDING_FORMAT = "context-inspector";
+export const RECORDING_VERSION = 1;
+
+const object = z.record(z.string(), z.unknown());
+const tokens = z.int().min(0);
+const agent = z.string().min(1).describe("The agent's name.");
+const time = z.iso.datetime();
+const format = z
+  .enum(["openai", "responses", "anthropic", "gemini", "ai-sdk"])
+  .describe("The provider's format.");
+
+const header = z
+  .object({
+    type: z.literal("header"),
+    format: z.literal(RECORDING_FORMAT),
+    version: z.literal(RECORDING_VERSION),
+  })
+  .describe("The first line.");
+
+const setup = z
+  .object({
+    type: z.literal("agent"),
+    agent,
+    format,
+    model: z.string().optional(),
+    tools: z
+      .union([z.array(object), object])
+      .optional()
+      .describe("In the provider's own form."),
+    sourceTools: z.array(object).optional().describe("Those made from the policy's source files."),
+    fields: object.optional().describe("The request's other fields."),
+    policy: policySchema,
+    keepsInstructions: z
+      .boolean()
+      .optional()
+      .describe("Standing instructions among later messages are recognised, and protected."),
+  })
+  .describe("Sets an agent up for the calls that follow.");
+
+const messages = z
+  .object({
+    type: z.literal("messages"),
+    agent,
+    time,
+    format,
+    messages: z.array(object).describe("The provider's own messages, untouched."),
+    usage: object.optional().describe("The provider's own usage, for the agent's last call."),
+    private: z.boolean().optional().describe("Only this agent sees them."),
+    toolOutput: z.string().optional().describe("User text among them is the output of this tool."),
+  })
+  .describe("What an agent appended.");
+
+const call = z
+  .object({
+    type: z.literal("call"),
+    agent,
+    time,
+    after: tokens.describe("How many messages precede the call, as the inspector numbers them."),
+    sizes: z.object({
+      window: z.int().min(1),
+      request: z.int(),
+      hidden: tokens,
+      retrieved: tokens.optional(),
+      messages: z
+        .record(z.string(), z.array(z.int()).readonly())
+        .describe("For each new message, by number: its size, then those of its parts."),
+    }),
+    summary: z
+      .object({
+        text: z.string(),
+        origin: z.enum(["extractive", "model"]),
+        failure: z.string().optional(),
+        model: z.string().optional(),
+        calls: z
+          .array(z.object({ inputTokens: tokens, outputTokens: tokens }))
+          .readonly()
+          .optional(),
+      })
+      .optional(),
+    retrieved: z.string().optional().describe("Sent with this call alone."),
+  })
+  .describe("A request that was made, with the sizes and the summary that it used.");
+
+export const recordSchema = z.discriminatedUnion("type", [header, setup, messages, call]);
+
+export type RecordingLine = z.infer<typeof recordSchema>;
+export type Line<Type> = Extract<RecordingLine, { type: Type }>;
+
+export function recordingJsonSchema() {
+  return {
+    ...z.toJSONSchema(recordSchema, { io: "input" }),
+    title: "One line of a Context Inspector recording",
+  };
+}

@@ -1,0 +1,88 @@
+/** Fields that several formats write alike. */
+import { InputError, within, type JsonPath, type Place } from "../../base/error";
+import {
+  asObject,
+  asString,
+  dig,
+  isObject,
+  stringifyJson,
+  tryParseJson,
+  type JsonObject,
+} from "../../base/json";
+import type { TranscriptBuilder } from "../../transcript/builder";
+import type { OpaquePart } from "../../transcript/parts";
+import type { InnerUsage, Usage } from "../../transcript/transcript";
+
+export function expectObject(value: unknown, place: Place, what: string): JsonObject {
+  if (!isObject(value)) throw new InputError(place, `expected ${what} to be an object`);
+  return value;
+}
+
+/** The message's role, looked up without regard to case. */
+export function readRole<T>(message: JsonObject, roles: ReadonlyMap<string, T>, place: Place): T {
+  const role = roles.get(readKeyword(message.role));
+  if (role !== undefined) return role;
+  const found = message.role === undefined ? "no role" : `the role ${stringifyJson(message.role)}`;
+  throw new InputError(
+    place,
+    `this message has ${found}; expected ${[...roles.keys()].join(", ")}`,
+  );
+}
+
+/** Text as it is, and any other value as its JSON. */
+export function readText(value: unknown): string {
+  return asString(value) ?? (value === undefined || value === null ? "" : stringifyJson(value));
+}
+
+/** A value that may have been stored as its JSON text. */
+export const decoded = (value: unknown) =>
+  typeof value === "string" ? (tryParseJson(value) ?? value) : value;
+
+const ENCODED_DATA = /"(?:data:[^,"]{0,100},)?[A-Za-z0-9+/=_-]{256}[^"\s\\]*"/g;
+
+export function readOpaque(block: unknown): OpaquePart {
+  const label = asString(dig(block, "type")) ?? "unknown";
+  const text = stringifyJson(block).replace(ENCODED_DATA, '"(encoded data)"');
+  return { kind: "opaque", label, text, raw: asObject(block) };
+}
+
+/** An ISO date, or seconds or milliseconds since the epoch. */
+export function readTime(value: unknown): number | undefined {
+  // 1e11 is 1973 in milliseconds and the year 5138 in seconds.
+  const time =
+    typeof value === "number"
+      ? value * (value < 1e11 ? 1000 : 1)
+      : Date.parse(asString(value) ?? "");
+  return time > 0 && time < 1e14 ? time : undefined;
+}
+
+/** The usage with its model and its cost in dollars. Agents write 0 where they know no price. */
+export function withCost(
+  usage: Usage | undefined,
+  dollars: unknown,
+  model?: unknown,
+): InnerUsage | undefined {
+  const cost = Number(readText(dollars));
+  return (
+    usage && {
+      ...usage,
+      ...(cost > 0 && cost < 1e9 && { cost }),
+      ...(typeof model === "string" && { model }),
+    }
+  );
+}
+
+/** A key such as a role or a type, as it compares whatever its case. */
+export const readKeyword = (value: unknown) => asString(value)?.trim().toLowerCase() ?? "";
+
+/** Reads each entry of a log's list. One that cannot be read is reported, and the rest go on. */
+export function readEach(
+  { list = [], path = [] }: { list?: readonly unknown[]; path?: JsonPath } = {},
+  builder: TranscriptBuilder,
+  place: Place,
+  read: (entry: unknown, builder: TranscriptBuilder, place: Place) => void,
+): void {
+  list.forEach((entry, index) =>
+    builder.tolerate(() => read(entry, builder, within(place, ...path, index))),
+  );
+}

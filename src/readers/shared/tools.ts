@@ -1,0 +1,50 @@
+/** Tool definitions, in the form of any provider. */
+import { within, type Place } from "../../base/error";
+import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../../base/json";
+import { SCHEMA_KEYS, type Dialect, type ToolDefinition } from "../../transcript/transcript";
+import { expectObject } from "./fields";
+
+export function readTools(
+  body: JsonObject,
+  dialect: Dialect | undefined,
+  place: Place,
+): ToolDefinition[] {
+  const key = body.tools === undefined ? "functions" : "tools";
+  const tools = body[key];
+  // The AI SDK keeps tools by name, and Gemini in groups.
+  const named =
+    isObject(tools) &&
+    !tools.functionDeclarations &&
+    Object.entries(tools).map(([name, tool]) => ({ name, ...asObject(tool) }));
+  return (named || asArray(tools) || (tools ? [tools] : [])).flatMap((tool, index) => {
+    const group = asArray(dig(tool, "functionDeclarations") ?? dig(tool, "function_declarations"));
+    const members = dig(tool, "type") === "namespace" && asArray(dig(tool, "tools"));
+    return (members || (group ?? [tool])).map((each) => ({
+      ...readTool(each, dialect, within(place, key, index)),
+      ...(members && { namespace: asObject(tool) }),
+    }));
+  });
+}
+
+function readTool(tool: unknown, dialect: Dialect | undefined, place: Place): ToolDefinition {
+  const raw = expectObject(tool, place, "a tool definition");
+  const definition = asObject(raw.function ?? raw.custom) ?? raw;
+  const schema = SCHEMA_KEYS.map((key) => asObject(definition[key])).find(Boolean);
+  return {
+    name: asString(definition.name ?? raw.type) ?? Object.keys(raw)[0] ?? "",
+    description: asString(definition.description),
+    parameters: dialect === "gemini" ? asObject(lowerTypes(schema)) : schema,
+    dialect,
+    raw,
+  };
+}
+
+/** Gemini writes "OBJECT" where JSON Schema has "object". */
+function lowerTypes(schema: unknown): unknown {
+  if (!isObject(schema)) return asArray(schema)?.map(lowerTypes) ?? schema;
+  const lowered = Object.entries(schema).map(([key, value]) => [
+    key,
+    key === "type" && typeof value === "string" ? value.toLowerCase() : lowerTypes(value),
+  ]);
+  return Object.fromEntries(lowered);
+}

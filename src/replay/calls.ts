@@ -1,0 +1,164 @@
+/** What the engine is told of each call. */
+import { rememberWeakly } from "../base/remember";
+import { overheadUnder, type Sizing } from "../calibration/calibrate";
+import type { Call } from "../engine/steps";
+import { catalogueOf, isSwapped, type Model } from "../models/catalogue";
+import { defaultWindow } from "./window";
+import { presetSettings, type Settings } from "../policy/presets";
+import { isRecorded } from "../policy/strategies";
+import type { Preamble } from "../tokens/sizes";
+import { withoutSecrets } from "../tools/rules";
+import type { Agent, Message, ToolDefinition, Transcript } from "../transcript/transcript";
+import { sentAt, type Source } from "./source";
+import { definitionsUnder, shapeUnder } from "./tooling";
+
+type Definitions = readonly ToolDefinition[];
+
+/** What is known of a call before any policy applies. */
+export interface CallFacts extends Pick<Call, "time" | "hiddenTokens" | "isSent"> {
+  /** The model as recorded, and that of the call before. */
+  readonly model: string | undefined;
+  readonly previousModel: string | undefined;
+  /** The definitions that the agent has, and those in the policy's source files. */
+  readonly offered: Definitions;
+  readonly sourced?: Definitions;
+  readonly exposed: readonly Message[];
+  readonly windowOf: (model: Model) => number;
+  readonly requestTokensOf: (tools: Definitions, model: Model) => number;
+}
+
+export function createCall(settings: Settings, facts: CallFacts): Call {
+  const find = catalogueOf(settings);
+  const model = find(settings.model ?? facts.model);
+  const tools = definitionsUnder(settings, facts.offered, facts.sourced);
+  return {
+    settings,
+    model,
+    time: facts.time,
+    windowTokens: settings.window ?? facts.windowOf(model),
+    requestTokens: facts.requestTokensOf(tools, model),
+    hiddenTokens: facts.hiddenTokens,
+    tools,
+    shape: shapeUnder(settings, facts.exposed),
+    // Reasoning goes back only to the model that produced it.
+    reasoning: isSwapped(model, find(facts.previousModel)) ? "none" : model.reasoning,
+    isSent: facts.isSent,
+  };
+}
+
+/** The calls of an agent in a transcript, under any policy. */
+export class RecordedCalls {
+  /** When each call started: as its last input arrived, or else as its reply did. */
+  readonly times: readonly number[];
+  /** For each call, the first of the unbroken stretch of calls that are set up just as it is. */
+  private readonly stretches: readonly number[];
+  private readonly preamble: Preamble;
+
+  constructor(
+    private readonly agent: Agent,
+    private readonly source: Source,
+    messages: readonly Message[],
+    request: Transcript["request"],
+  ) {
+    this.times = startTimes(agent, messages);
+    this.stretches = stretchesOf(agent);
+    this.preamble = {
+      // A log may state the definitions only after the first call that had them.
+      tools: agent.cycles.find(({ tools }) => tools)?.tools ?? agent.tools,
+      fields: request?.fields ?? {},
+      hasSystem: messages.some(({ role }) => role === "system"),
+    };
+  }
+
+  /** Also gives the settings of the last call. */
+  under(asked: Settings, sizing: Sizing, sourced: Definitions) {
+    const { agent, source, preamble, stretches, times } = this;
+    const { hiddenTokens } = overheadUnder(asked, sizing);
+    const sizeOf = (tools: Definitions) => sizing.estimates.request(this.preambleWith(tools));
+    const revealed = source.mayHideTools
+      ? sizeOf(definitionsUnder(presetSettings("full"), agent.tools, sourced)) - sizeOf(agent.tools)
+      : 0;
+    // For a recording, the run as it happened is the run under its own policies.
+    const own = isRecorded(asked) ? source.settings : [];
+    const sentSteps = own.length || stepsAsSent(asked, source.settings);
+
+    function describe(step: number): Call {
+      const settings = own[step] ?? asked;
+      const cycle = agent.cycles[step];
+      const recorded = catalogueOf(settings)(cycle?.model ?? source.model);
+      const sent = sentAt(agent, step);
+      const sentTo = (model: Model) => (isSwapped(model, recorded) ? undefined : sent?.sizes);
+      const offered = sent?.setup.tools ?? cycle?.tools ?? preamble.tools;
+      return createCall(settings, {
+        model: cycle?.model ?? source.model,
+        previousModel: agent.cycles[step - 1]?.model,
+        offered,
+        sourced,
+        exposed: source.exposed,
+        time: 0,
+        hiddenTokens: 0,
+        isSent: step < sentSteps,
+        windowOf: (model) => sentTo(model)?.window ?? defaultWindow(agent, model, recorded).tokens,
+        requestTokensOf(tools, model) {
+          // The size as recorded is the best that is known, so only the difference is estimated.
+          const known = sentTo(model)?.request;
+          const toolsThen =
+            known === undefined
+              ? preamble.tools
+              : definitionsUnder(source.settings[step] ?? settings, offered);
+          return (known ?? sizing.sizes.request(preamble)) + sizeOf(tools) - sizeOf(toolsThen);
+        },
+      });
+    }
+
+    let last: { stretch: number | undefined; call: Call } | undefined;
+    function callAt(step: number): Call {
+      if (!last || last.stretch !== stretches[step])
+        last = { stretch: stretches[step], call: describe(step) };
+      const [time, hidden] = [times[step] ?? 0, hiddenTokens[step] ?? 0];
+      if (time === 0 && hidden === 0) return last.call;
+      return {
+        ...last.call,
+        time,
+        hiddenTokens: hidden > 0 ? Math.max(hidden - revealed, 0) : hidden,
+      };
+    }
+    return { callAt, settings: own.at(-1) ?? asked };
+  }
+
+  private readonly preambleWith = rememberWeakly((tools: Definitions) => ({
+    ...this.preamble,
+    tools,
+  }));
+}
+
+function startTimes({ cycles }: Agent, messages: readonly Message[]): number[] {
+  let next = 0;
+  let time = cycles.find(({ reply }) => reply?.time)?.reply?.time ?? 0;
+  return cycles.map(({ messagesBefore, reply }) => {
+    while ((messages[next]?.index ?? Infinity) < messagesBefore) next++;
+    const last = messages[next - 1];
+    return (time = (last?.role === "assistant" ? undefined : last?.time) ?? reply?.time ?? time);
+  });
+}
+
+function stretchesOf({ cycles }: Agent): number[] {
+  let first = 0;
+  return cycles.map(({ model, tools, sent }, step) => {
+    // Which reasoning is sent depends on the model of the call before, too.
+    const [before, earlier] = [cycles[step - 1], cycles[step - 2]];
+    const isAlike =
+      earlier && model === before?.model && model === earlier.model && tools === before?.tools;
+    return isAlike && !(sent ?? before?.sent) ? first : (first = step);
+  });
+}
+
+/** How many steps, from the first, these settings give the views that were really sent. */
+function stepsAsSent(settings: Settings, sent: readonly Settings[]): number {
+  // Neither of these changes a view.
+  const keyOf = rememberWeakly((each: Settings) =>
+    JSON.stringify(withoutSecrets({ ...each, cache: undefined, expect: undefined })),
+  );
+  const first = sent.findIndex((each) => keyOf(each) !== keyOf(settings));
+  return first < 0 ? sent.length : first;
+}

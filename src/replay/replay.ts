@@ -1,0 +1,106 @@
+import { type Cost, totalOf } from "../base/cost";
+import type { Bill } from "../cache/bill";
+import type { CacheSetting } from "../cache/simulate";
+import type { Sizing } from "../calibration/calibrate";
+import type { Steps } from "../engine/steps";
+import { describeAssumed } from "./assumed";
+import type { Window } from "./window";
+import type { Settings } from "../policy/presets";
+import type { Accuracy } from "../tokens/sizes";
+import type { RequestFields } from "../transcript/transcript";
+import { viewAt, type View } from "../writers/view";
+import type { Script } from "./driver";
+import { sentAt } from "./source";
+
+/** One agent's run under one policy: a column in the editor. */
+export interface Replay extends Steps, Script {
+  readonly name: string;
+  readonly kind: "agent" | "what-if" | "recorded";
+  /** The settings that were asked for. Under `recorded`, a recording is replayed with its own instead. */
+  readonly asked: Settings;
+  readonly model: string | undefined;
+  readonly window: Window;
+  readonly request: RequestFields | undefined;
+  /** Whether the run managed this agent's history itself, so that what happened differs from `full`. */
+  readonly wasManaged: boolean;
+  readonly sizing: Sizing;
+  readonly cacheSetting: CacheSetting;
+  readonly bill: Bill;
+  /** What the usage in the log cost, at each step. */
+  readonly recordedCosts: readonly Cost[];
+  /** The same agent with nothing trimmed or removed. */
+  readonly full: Replay;
+  /** The same agent under other settings. */
+  readonly under: (settings: Settings) => Replay;
+}
+
+/** What the agent is sent at one step. */
+export function viewOf(replay: Replay, step: number): View {
+  const { agent, outcomes, cacheSetting } = replay;
+  const [cycle, outcome] = [agent.cycles[step], outcomes[step]];
+  if (!cycle || !outcome) throw new RangeError(`${agent.name} has no call number ${step + 1}.`);
+  return {
+    ...viewAt(replay, step, outcome, {
+      defaultTtl: cacheSetting.defaultTtl,
+      retrieved: cycle.sent?.retrieved,
+    }),
+    model: outcome.call.settings.model ?? cycle.model,
+    request: sentAt(agent, step)?.setup.request ?? replay.request,
+  };
+}
+
+/** How the agent's messages are sized. */
+export function accuracyOf({ sizing }: Replay): Accuracy {
+  return sizing.isCalibrated ? "calibrated" : "estimated";
+}
+
+/** A view's total is exact where it is the very prompt that the provider reported on. */
+export function accuracyAt(replay: Replay, step: number): Accuracy {
+  const outcome = replay.outcomes[step];
+  const isReported =
+    outcome?.trimmed === 0 && outcome.tokens === replay.agent.cycles[step]?.usage?.inputTokens;
+  return isReported && replay.sizing.isCalibrated ? "exact" : accuracyOf(replay);
+}
+
+export const tokensSentIn = ({ outcomes }: Steps) =>
+  outcomes.reduce((sum, { tokens }) => sum + tokens, 0);
+
+/** One agent's bill for the whole run. All but `recordedCost` are simulated. */
+export interface Costs {
+  cost: Cost;
+  fullCost: Cost;
+  /** Null unless every call that was made reports its usage. */
+  recordedCost: Cost;
+  /** The share of all input that was read from the cache. Null if the cache is not simulated. */
+  cacheShare: number | null;
+}
+
+export function costsOf(replay: Replay): Costs {
+  const { agent, outcomes, bill } = replay;
+  const made = replay.recordedCosts.filter((_, step) => agent.cycles[step]?.reply);
+  const read = bill.cache.reduce((sum, { readTokens }) => sum + readTokens, 0);
+  const isCached = outcomes.some(({ call }) => call.model.cache.kind !== "none");
+  return {
+    cost: bill.total,
+    fullCost: replay.full.bill.total,
+    recordedCost: made.length > 0 ? totalOf(made) : null,
+    cacheShare: isCached ? read / tokensSentIn(replay) : null,
+  };
+}
+
+/** What is assumed of an agent's models, for want of anything in the log or the price data. */
+export function describeAssumptions({
+  model,
+  window,
+  outcomes,
+  cacheSetting,
+}: Replay): string | undefined {
+  const { findModel, pricing } = cacheSetting;
+  const usual = findModel(model);
+  const models = new Set([usual]);
+  for (const { call } of outcomes) if (call.model.id !== usual.id) models.add(call.model);
+  const notices = [...models].map((each) =>
+    describeAssumed(each, each === usual ? window : undefined, pricing.isLogged(each)),
+  );
+  return [...new Set(notices)].filter(Boolean).join(" ") || undefined;
+}

@@ -1,9 +1,0 @@
-import { parentPort } from "node:worker_threads";
-import { Channel, type Packet } from "../base/channel";
-import type { WorkerHostApi } from "../protocol";
-import { createInspection } from "./inspection";
-
-const handlers = {};
-const host = new Channel<WorkerHostApi>((packet) => parentPort?.postMessage(packet), handlers);
-Object.assign(handlers, createInspection(host));
-parentPort?.on("message", (packet: Packet) => host.receive(packet));

@@ -1,0 +1,60 @@
+/** The worker's share of what the editor does, with no page and no wait for the file to be looked at. */
+import { appendFileSync } from "node:fs";
+import { createInspection } from "../../src/inspector/inspection";
+import { jsonl } from "../support/claude-code";
+import { AS_LOGGED, run, writeRun } from "./inputs";
+import { print, time } from "./timing";
+
+const SAMPLES = { runs: 30, warmUps: 10 };
+
+function open(records) {
+  const file = writeRun("followed.jsonl", records);
+  const worker = createInspection({ notify() {} });
+  worker.open({ file, run: 1 }, {});
+  /** Previews a policy, and asks for what the page would. */
+  function show(policy) {
+    const columns = worker
+      .preview(JSON.stringify(policy), "p.json")
+      .columns.map(({ name }) => name);
+    worker.frame({ cycle: Infinity, columns, unfolded: [], firstRow: "now", rowsWanted: 60 });
+    return columns;
+  }
+  return { file, worker, show, columns: show({}) };
+}
+
+export async function benchWorker() {
+  const baselines = new Map();
+  const report = (name, cycles, ms) => {
+    print(
+      `Worker, ${name} at ${cycles} cycles`,
+      ms,
+      baselines.has(name) && "at 100",
+      baselines.get(name),
+    );
+    baselines.set(name, ms);
+  };
+  for (const cycles of [100, 10_000]) {
+    const { worker, show, columns } = open(
+      run(cycles, { agents: ["a", "b", "c"], resultCharacters: 1000 }),
+    );
+    report(
+      "policy change",
+      cycles,
+      await time((at) => show({ trim: { afterCycles: 20 + at } }), SAMPLES),
+    );
+    report("search", cycles, await time((at) => worker.search(`src/f${at}.ts`, columns), SAMPLES));
+
+    for (const format of ["OpenAI Chat", "Codex"]) {
+      const records = AS_LOGGED[format](run(cycles + 40, { resultCharacters: 1000 }));
+      const perCycle = Math.round(records.length / (cycles + 40));
+      const later = records.splice(-40 * perCycle);
+      const { file, worker, show } = open(records);
+      const append = () => {
+        appendFileSync(file, jsonl(later.splice(0, perCycle)));
+        worker.update();
+        show({});
+      };
+      report(`a cycle appended to ${format}`, cycles, await time(append, SAMPLES));
+    }
+  }
+}
