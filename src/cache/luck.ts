@@ -2,7 +2,7 @@
  * Only Anthropic promises a hit. Other providers serve what they happen to hold, so their rules
  * give the best case, and a log's usage says how much of that each call really got.
  */
-import { usageOf, type Cycle } from "../transcript/transcript";
+import { usageOf, type Agent, type Cycle } from "../transcript/transcript";
 
 export interface Luck {
   /** The share of the best case that was read. */
@@ -37,4 +37,11 @@ export function luckOf(
       paysForWrites,
     };
   });
+}
+
+/** Whether an agent's usage shows that it never used its cache. */
+export function leavesCacheUnused({ cycles }: Agent): boolean {
+  const isUnused = ({ usage }: Cycle) =>
+    !usage || (usage.cacheReadTokens === 0 && usage.cacheWriteTokens === 0);
+  return cycles.every(isUnused) && cycles.some(({ usage }) => usage);
 }

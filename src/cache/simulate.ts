@@ -26,6 +26,8 @@ export interface CacheUse {
 export interface CacheSetting {
   /** At each step. */
   readonly unrecordedTokens: readonly number[];
+  /** The run as recorded neither read nor wrote its cache. */
+  readonly isUnused: boolean;
   /** Where the policy names none. */
   readonly defaultTtl: Ttl;
   readonly findModel: FindModel;
@@ -56,7 +58,7 @@ export function simulateCache(steps: Steps, setting: CacheSetting): CacheUse[] {
   return outcomes.map((outcome, step): CacheUse => {
     const edit = prompt.advance(step, outcome.tokens, unrecordedTokens[step] ?? 0);
     const { model, time } = outcome.call;
-    if (model.cache.kind === "none") return UNCACHED;
+    if (model.cache.kind === "none" || setting.isUnused) return UNCACHED;
     const { kind, lifetimeSeconds } = model.cache;
     const isNewModel = model.id !== outcomes[step - 1]?.call.model.id;
     if (isNewModel || !store) {

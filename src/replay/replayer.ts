@@ -1,7 +1,7 @@
 import { isSameJson } from "../base/json";
 import { once, rememberByValue, rememberWeakly } from "../base/remember";
 import { billOf, recordedCosts } from "../cache/bill";
-import { luckOf } from "../cache/luck";
+import { leavesCacheUnused, luckOf } from "../cache/luck";
 import { pricingOf } from "../cache/pricing";
 import { simulateCache, type CacheSetting } from "../cache/simulate";
 import { calibrate, estimatedSizing, overheadUnder, type Sizing } from "../calibration/calibrate";
@@ -9,6 +9,7 @@ import type { SummaryRequest } from "../engine/steps";
 import { catalogueOf, isSwapped, type FindModel, type Model } from "../models/catalogue";
 import { defaultWindow } from "./window";
 import { PRESETS, presetSettings, type Settings } from "../policy/presets";
+import { isRecorded } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
 import {
   usageOf,
@@ -181,6 +182,7 @@ export class Replayer {
       pricing: pricingIn(this.log)(findModel),
       unrecordedTokens: overheadUnder(asked, sizing).unrecordedTokens,
       defaultTtl: this.source.ttl,
+      isUnused: isRecorded(settings) && leavesCacheUnused(this.agent),
       sharedTokens: sizing.isCalibrated ? (usageOf(this.agent.cycles[0])?.cacheReadTokens ?? 0) : 0,
     };
   }
@@ -223,7 +225,7 @@ export class Replayer {
     return (
       luckOf(
         this.agent.cycles,
-        simulateCache(steps, this.cacheSetting(settings, script, sizing)),
+        simulateCache(steps, { ...this.cacheSetting(settings, script, sizing), isUnused: false }),
       ) ?? false
     );
   });

@@ -128,6 +128,16 @@ test("a log with only totals is simulated to add up to them, and no call is said
   expect(recordedCosts).toEqual([null, null]);
 });
 
+test("a run that never used its cache is simulated without it, and a policy with it", () => {
+  const turn = (id, input_tokens) => [
+    typed("go"),
+    reply(id, [text("ok")], { usage: { input_tokens } }),
+  ];
+  const transcript = readLines([...turn("m1", 50_000), ...turn("m2", 50_010)]);
+  expect(runInWords(transcript, RECORDED).bill.total).toBeCloseTo(recordedCost(transcript), 9);
+  expect(runInWords(transcript, { extends: "full" }).reads).toEqual([0, 50_000]);
+});
+
 test("only the run as recorded pays for its own compaction", () => {
   const record = { type: "token_usage_record", payload: { usage: { input_tokens: 100_000 } } };
   const transcript = readLines([

@@ -140,7 +140,7 @@ function* costlyTrimming(replay: Replay): Diagnosis {
           batched.batch,
         )
       : fixBy(`Stop trimming: ${formatCost(untrimmed)}`, ["trim"], false);
-  const message = `Trimming breaks the cache ${plural(misses.length, "time")}, and costs more than it saves: ${formatCost(bill.total)} against ${formatCost(untrimmed)} without it.`;
+  const message = `Trimming breaks the cache ${plural(misses.length, "time")}, and costs more than it saves, as simulated: ${formatCost(bill.total)} against ${formatCost(untrimmed)} without it.`;
   yield { rule: "trim-costs-more", severity: "warning", step, message, fix, path: ["trim"] };
 }
 
