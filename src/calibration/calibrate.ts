@@ -153,16 +153,16 @@ function leewayOf({ part, tokens }: Piece, sign: number): number {
 /** Reasoning that is stored only in encrypted form could be about this long. */
 const OPAQUE_REASONING_TOKENS = 8000;
 
+const totalTokens = (pieces: readonly Piece[]) =>
+  pieces.reduce((sum, { tokens }) => sum + tokens, 0);
+
 const totalLeeway = (pieces: readonly Piece[], sign: number) =>
   pieces.reduce((tokens, piece) => tokens + leewayOf(piece, sign), 0);
 
 function explains(excess: number, pieces: readonly Piece[], hidden: number): boolean {
   const isWithinLeeway = Math.abs(excess) <= totalLeeway(pieces, excess) + SLACK_TOKENS;
   // Nothing hidden can have gone where nothing was hidden, so then the messages were smaller.
-  return (
-    isWithinLeeway ||
-    (hidden + excess < 0 && pieces.reduce((tokens, piece) => tokens + piece.tokens, excess) >= 0)
-  );
+  return isWithinLeeway || (hidden + excess < 0 && totalTokens(pieces) + excess >= 0);
 }
 
 /** A log that lacks its system prompt or tools has those to explain any excess. */
@@ -171,9 +171,12 @@ function explainsFirst(
   pieces: readonly Piece[],
   { agent, messages }: Steps,
 ): boolean {
-  const lacksTools = agent.tools.length === 0 && messages.some(({ role }) => role === "tool");
-  const isWhole = messages.some(({ role }) => role === "system") && !lacksTools;
-  return excess <= 0 || ((isWhole || agent.tools.length > 0) && explains(excess, pieces, 0));
+  const hasTools = agent.tools.length > 0;
+  const hasPrompt = messages.some(({ role }) => role === "system");
+  // With both, nothing is known to be missing, so the count is taken to be off, even by half.
+  if (hasTools && hasPrompt) return excess <= totalTokens(pieces) + SLACK_TOKENS;
+  const isWhole = hasPrompt && !messages.some(({ role }) => role === "tool");
+  return excess <= 0 || ((isWhole || hasTools) && explains(excess, pieces, 0));
 }
 
 /** Shares `excess` among the pieces, most to the least certain, and returns how much they took. */

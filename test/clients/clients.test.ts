@@ -37,6 +37,7 @@ test.each(Object.entries(CLIENTS))("every recorded view is what %s sent", async 
   expect(agents).toHaveLength(client.agents ?? 1);
   for (const run of agents) {
     expect(costsOf(run).recordedCost).toBeGreaterThan(0);
+    if (logsPrompt) expect(run.outcomes[0].call.hiddenTokens).toBe(0);
     for (const [step, cycle] of run.agent.cycles.entries()) {
       const { body, isSummary } = requestOf(cycle);
       // Codex logs its call for a summary, but not the words with which it asks.
