@@ -177,7 +177,8 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
       } catch (error) {
         if (!(error instanceof Cancelled)) throw error;
       } finally {
-        session().forgetReplays();
+        // The log may have grown while the model wrote.
+        for (const each of [shown, latest]) each?.forgetReplays();
       }
     },
 

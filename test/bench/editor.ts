@@ -85,7 +85,7 @@ export async function benchEditor() {
   const agents = ["a", "b", "c"];
   const workbench = await openWorkbench((folder) => {
     for (const [name, cycles] of [
-      ["small", 20],
+      ["small", 92],
       ["large", 1850],
     ])
       for (const suffix of ["transcript.jsonl", "text.jsonl"])
@@ -94,7 +94,7 @@ export async function benchEditor() {
     const tweaked = join(folder, "tweaked");
     mkdirSync(tweaked);
     writeFileSync(join(tweaked, "bench.context-policy.json"), '{ "extends": "bursty" }');
-    for (const cycles of [150, 10_000])
+    for (const cycles of [100, 10_000])
       writeRun(
         `cycles-${cycles}.transcript.jsonl`,
         run(cycles, { agents, resultCharacters: 1000 }),
@@ -126,7 +126,7 @@ export async function benchEditor() {
   try {
     print("Editor, first rows with cold activation", await open("small.transcript.jsonl", rows));
     for (const [name, size] of [
-      ["small", "0.1 MB"],
+      ["small", "0.5 MB"],
       ["large", "10 MB"],
     ]) {
       const asText = await open(`${name}.text.jsonl`, lines, 5);
@@ -137,17 +137,9 @@ export async function benchEditor() {
         asText,
       );
       print(`Editor, gauge of ${size}`, await open(`${name}.transcript.jsonl`, gauge, 3));
-      const append = async (sample) => {
-        appendFileSync(
-          join(workbench.workspace, `${name}.transcript.jsonl`),
-          jsonl([say("ok"), user(`line ${sample}.`)]),
-        );
-        await until(rows.filter({ hasText: `line ${sample}.` }));
-      };
-      print(`Editor, a line appended to ${size}`, await time(append));
     }
 
-    for (const cycles of [150, 10_000]) {
+    for (const cycles of [100, 10_000]) {
       await open(`cycles-${cycles}.transcript.jsonl`, gauge);
       await sleep(3000);
       const frame = await (await inspector.locator("body").elementHandle()).ownerFrame();
@@ -170,6 +162,14 @@ export async function benchEditor() {
       }
       await inspector.getByRole("button", { name: "Revert" }).click();
       await until(inspector.getByText("No changes"));
+
+      await inspector.locator("body").press("End");
+      const append = async (sample) => {
+        const file = join(workbench.workspace, "tweaked", `cycles-${cycles}.transcript.jsonl`);
+        appendFileSync(file, jsonl([say("ok", "a"), user(`line ${sample}.`)]));
+        await until(rows.filter({ hasText: `line ${sample}.` }));
+      };
+      print(`Editor, a cycle appended at ${cycles} cycles`, await time(append, { runs: 15 }));
     }
   } finally {
     await workbench.close();

@@ -1,25 +1,35 @@
 /** The worker's share of what the editor does, with no page and no wait for the file to be looked at. */
 import { appendFileSync } from "node:fs";
-import { createInspection } from "../../src/inspector/inspection";
+import { Worker } from "node:worker_threads";
+import { WorkerClient } from "../../src/extension/worker-client";
 import { jsonl } from "../support/claude-code";
 import { AS_LOGGED, run, writeRun } from "./inputs";
 import { print, time } from "./timing";
 
 const SAMPLES = { runs: 30, warmUps: 10 };
 
-function open(records) {
+async function open(records) {
   const file = writeRun("followed.jsonl", records);
-  const worker = createInspection({ notify() {} });
-  worker.open({ file, run: 1 }, {});
+  const worker = new WorkerClient(
+    { reading() {} },
+    console.error,
+    new Worker("./dist/worker.js", { execArgv: [] }),
+  );
+  await worker.call("open", { file, run: 1 }, {});
   /** Previews a policy, and asks for what the page would. */
-  function show(policy) {
-    const columns = worker
-      .preview(JSON.stringify(policy), "p.json")
-      .columns.map(({ name }) => name);
-    worker.frame({ cycle: Infinity, columns, unfolded: [], firstRow: "now", rowsWanted: 60 });
+  async function show(policy) {
+    const preview = await worker.call("preview", JSON.stringify(policy), "p.json");
+    const columns = preview.columns.map(({ name }) => name);
+    await worker.call("frame", {
+      cycle: Infinity,
+      columns,
+      unfolded: [],
+      firstRow: "now",
+      rowsWanted: 60,
+    });
     return columns;
   }
-  return { file, worker, show, columns: show({}) };
+  return { file, worker, show, columns: await show({}) };
 }
 
 export async function benchWorker() {
@@ -34,7 +44,7 @@ export async function benchWorker() {
     baselines.set(name, ms);
   };
   for (const cycles of [100, 10_000]) {
-    const { worker, show, columns } = open(
+    const { worker, show, columns } = await open(
       run(cycles, { agents: ["a", "b", "c"], resultCharacters: 1000 }),
     );
     report(
@@ -42,19 +52,25 @@ export async function benchWorker() {
       cycles,
       await time((at) => show({ trim: { afterCycles: 20 + at } }), SAMPLES),
     );
-    report("search", cycles, await time((at) => worker.search(`src/f${at}.ts`, columns), SAMPLES));
+    report(
+      "search",
+      cycles,
+      await time((at) => worker.call("search", `src/f${at}.ts`, columns), SAMPLES),
+    );
+    worker.dispose();
 
     for (const format of ["OpenAI Chat", "Codex"]) {
       const records = AS_LOGGED[format](run(cycles + 40, { resultCharacters: 1000 }));
       const perCycle = Math.round(records.length / (cycles + 40));
       const later = records.splice(-40 * perCycle);
-      const { file, worker, show } = open(records);
-      const append = () => {
+      const { file, worker, show } = await open(records);
+      const append = async () => {
         appendFileSync(file, jsonl(later.splice(0, perCycle)));
-        worker.update();
-        show({});
+        await worker.call("update", undefined);
+        await show({});
       };
       report(`a cycle appended to ${format}`, cycles, await time(append, SAMPLES));
+      worker.dispose();
     }
   }
 }
