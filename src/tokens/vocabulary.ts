@@ -5,6 +5,8 @@
 import type { CountTokens } from "./counter";
 import { FIRST_HIGH, FIRST_LOW, HashTable, nextHigh, nextLow } from "./hash-table";
 
+const NO_RANK = 2 ** 30 - 1;
+
 /** `tokens` are in the order of their ranks. The table holds each rank plus one. */
 export function indexVocabulary(tokens: readonly Uint8Array[]): HashTable {
   const table = new HashTable();
@@ -18,35 +20,46 @@ export function indexVocabulary(tokens: readonly Uint8Array[]): HashTable {
 export function countWith(vocabulary: HashTable, pattern: string): CountTokens {
   const word = toRegExp(pattern);
   const encoder = new TextEncoder();
-  let bytes = new Uint8Array();
+  // A word's bytes. For each that starts a token: the start of the next, and the rank of the two joined.
+  let [bytes, next, ranks] = [new Uint8Array(), new Int32Array(), new Int32Array()];
 
-  function rankOf(start: number, end: number | undefined): number {
-    if (end === undefined) return Infinity;
-    let [high, low] = [FIRST_HIGH, FIRST_LOW];
+  function rankOf(start: number, end: number): number {
+    let high = FIRST_HIGH;
+    let low = FIRST_LOW;
     for (let at = start; at < end; at++) {
       high = nextHigh(high, bytes[at] ?? 0);
       low = nextLow(low, bytes[at] ?? 0);
     }
-    return vocabulary.get(high, low) || Infinity;
+    return vocabulary.get(high, low) || NO_RANK;
+  }
+
+  function rankPair(start: number, length: number): void {
+    const second = next[start] ?? length;
+    ranks[start] = second < length ? rankOf(start, next[second] ?? length) : NO_RANK;
   }
 
   /** Byte pair encoding: the two neighbours that make the lowest rank join, until none make any. */
   function countWord(text: string): number {
-    if (bytes.length < text.length * 3) bytes = new Uint8Array(text.length * 6);
-    const { written } = encoder.encodeInto(text, bytes);
-    if (rankOf(0, written) < Infinity) return 1;
-    const [starts, ranks]: [number[], number[]] = [[], []];
-    const rankOfPair = (at: number) => rankOf(starts[at] ?? 0, starts[at + 2]);
-    for (let at = 0; at <= written; at++) starts.push(at);
-    for (let at = 0; at < written; at++) ranks.push(rankOfPair(at));
-    for (let lowest; (lowest = Math.min(...ranks)) < Infinity;) {
-      const at = ranks.indexOf(lowest);
-      starts.splice(at + 1, 1);
-      ranks.splice(at + 1, 1);
-      ranks[at] = rankOfPair(at);
-      if (at > 0) ranks[at - 1] = rankOfPair(at - 1);
+    const room = text.length * 3;
+    if (bytes.length < room)
+      [bytes, next, ranks] = [new Uint8Array(room), new Int32Array(room), new Int32Array(room)];
+    const { written: length } = encoder.encodeInto(text, bytes);
+    if (rankOf(0, length) < NO_RANK) return 1;
+    for (let at = 0; at < length; at++) next[at] = at + 1;
+    for (let at = 0; at < length; at++) rankPair(at, length);
+    for (let tokens = length; ; tokens--) {
+      let [lowest, start, before] = [NO_RANK, 0, -1];
+      for (let at = 0, previous = -1; at < length; previous = at, at = next[at] ?? length) {
+        if ((ranks[at] ?? NO_RANK) >= lowest) continue;
+        lowest = ranks[at] ?? NO_RANK;
+        start = at;
+        before = previous;
+      }
+      if (lowest === NO_RANK) return tokens;
+      next[start] = next[next[start] ?? 0] ?? length;
+      rankPair(start, length);
+      if (before >= 0) rankPair(before, length);
     }
-    return ranks.length;
   }
 
   return (text) => text.match(word)?.reduce((tokens, each) => tokens + countWord(each), 0) ?? 0;

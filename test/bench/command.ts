@@ -42,7 +42,7 @@ export async function benchCommand() {
       before.set(name, ours);
     };
     for (const [name, ...options] of COMMANDS)
-      report(name, await node([CLI, name, file, ...options]));
+      report(name, await node([CLI, name, file, "--policy", "bursty", ...options]));
     const policy = writeRun("small.context-policy.json", [{ window: 16_000 }]);
     report(
       "serve",
