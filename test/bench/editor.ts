@@ -94,7 +94,7 @@ export async function benchEditor() {
     const tweaked = join(folder, "tweaked");
     mkdirSync(tweaked);
     writeFileSync(join(tweaked, "bench.context-policy.json"), '{ "extends": "bursty" }');
-    for (const cycles of [100, 10_000])
+    for (const cycles of [150, 10_000])
       writeRun(
         `cycles-${cycles}.transcript.jsonl`,
         run(cycles, { agents, resultCharacters: 1000 }),
@@ -105,7 +105,11 @@ export async function benchEditor() {
   await page.addInitScript(KEEP_LINK);
   // Playwright's own waiting backs off to half a second.
   const until = async (locator) => {
-    while (!(await locator.count().catch(() => 0))) await sleep(20);
+    const deadline = performance.now() + 30_000;
+    while (!(await locator.count().catch(() => 0))) {
+      if (performance.now() > deadline) throw new Error(`${locator} never appeared.`);
+      await sleep(20);
+    }
   };
   const open = async (name, shown, runs = 1) => {
     const times = [];
@@ -139,7 +143,7 @@ export async function benchEditor() {
       print(`Editor, gauge of ${size}`, await open(`${name}.transcript.jsonl`, gauge, 3));
     }
 
-    for (const cycles of [100, 10_000]) {
+    for (const cycles of [150, 10_000]) {
       await open(`cycles-${cycles}.transcript.jsonl`, gauge);
       await sleep(3000);
       const frame = await (await inspector.locator("body").elementHandle()).ownerFrame();
@@ -163,7 +167,7 @@ export async function benchEditor() {
       await inspector.getByRole("button", { name: "Revert" }).click();
       await until(inspector.getByText("No changes"));
 
-      await inspector.locator("body").press("End");
+      await inspector.locator("body").dispatchEvent("keydown", { key: "End" });
       const append = async (sample) => {
         const file = join(workbench.workspace, "tweaked", `cycles-${cycles}.transcript.jsonl`);
         appendFileSync(file, jsonl([say("ok", "a"), user(`line ${sample}.`)]));
