@@ -34,3 +34,8 @@ export function describeMiss(template: string, messageNumber: number | undefined
     messageNumber ? `message ${formatCount(messageNumber)}` : "a message",
   );
 }
+
+/** Why this call missed the cache, if it did. */
+export function causeOfMiss(use: CacheUse): string | undefined {
+  return use.miss && describeMiss(missTemplate(use) ?? "", firstChanged(use));
+}

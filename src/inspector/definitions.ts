@@ -1,16 +1,20 @@
 /** The tool definitions at the cycle on screen. They differ by agent, and may from call to call. */
 import { formatCount } from "../base/wording";
 import type { Detail } from "./protocol";
-import type { Agent, Cycle, ToolDefinition } from "../transcript/transcript";
+import {
+  firstToolsOf,
+  type Agent,
+  type Cycle,
+  type ToolDefinition,
+} from "../transcript/transcript";
 import { toolBlocks } from "./blocks";
 import type { Stage } from "./stage";
 
 type Definitions = readonly ToolDefinition[];
 
-/** A log may state the definitions only after the first call that had them. */
 function offeredAt(cycle: Cycle | undefined, agent: Agent | undefined): Definitions {
   const stated = cycle?.sent?.setup.tools ?? cycle?.tools;
-  return stated ?? agent?.cycles.find(({ tools }) => tools)?.tools ?? agent?.tools ?? [];
+  return stated ?? (agent ? firstToolsOf(agent) : []);
 }
 
 /** Those of the agent that makes this call. */

@@ -1,5 +1,5 @@
 import type { Finder } from "../analysis/finder";
-import { describeMiss, firstChanged, missTemplate } from "../analysis/miss";
+import { causeOfMiss, firstChanged } from "../analysis/miss";
 import { describeShortfall } from "../analysis/findings/shortfall";
 import { departureUnder } from "../policy/strategies";
 import { UNCACHED } from "../cache/simulate";
@@ -76,7 +76,7 @@ function gaugeOf({ replay, step }: Lane): Gauge | null {
       cacheReadTokens: cycle.usage.cacheReadTokens ?? 0,
     },
     cacheReadTokens: cache.readTokens,
-    miss: cache.miss && describeMiss(missTemplate(cache) ?? "", firstChanged(cache)),
+    miss: causeOfMiss(cache),
     firstChanged: firstChanged(cache),
     unrecordedTokens: replay.cacheSetting.unrecordedTokens[step] ?? 0,
     departure: departureUnder(outcome.call.settings) ?? "rolled-off",

@@ -36,7 +36,7 @@ export function stageAt(
   if (!cycle) throw new Error("The transcript has no cycles.");
   const lanes = replays.map((replay) => ({
     name: replay.name,
-    replay: replay,
+    replay,
     step: stepAt(replay.agent, cycle.number),
     isCalling: replay.agent.name === cycle.agent,
     entries: entriesByMessage(replay),

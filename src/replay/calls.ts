@@ -8,7 +8,13 @@ import { presetSettings, type Settings } from "../policy/presets";
 import { isRecorded } from "../policy/strategies";
 import type { Preamble } from "../tokens/sizes";
 import { withoutSecrets } from "../tools/rules";
-import type { Agent, Message, ToolDefinition, Transcript } from "../transcript/transcript";
+import {
+  firstToolsOf,
+  type Agent,
+  type Message,
+  type ToolDefinition,
+  type Transcript,
+} from "../transcript/transcript";
 import { sentAt, type Source } from "./source";
 import { definitionsUnder, shapeUnder } from "./tooling";
 
@@ -63,8 +69,7 @@ export class RecordedCalls {
     this.times = startTimes(agent, messages);
     this.stretches = stretchesOf(agent);
     this.preamble = {
-      // A log may state the definitions only after the first call that had them.
-      tools: agent.cycles.find(({ tools }) => tools)?.tools ?? agent.tools,
+      tools: firstToolsOf(agent),
       fields: request?.fields ?? {},
       hasSystem: messages.some(({ role }) => role === "system"),
     };

@@ -1,4 +1,5 @@
-import { FIRST_HIGH, FIRST_LOW, HashTable, nextHigh, nextLow } from "./hash-table";
+import { FIRST_HIGH, FIRST_LOW, nextHigh, nextLow } from "../base/hash";
+import { HashTable } from "./hash-table";
 
 export type CountTokens = (text: string) => number;
 

@@ -4,13 +4,6 @@ const FIRST_SLOTS = 1 << 14;
 /** 32 MB. When half of this is full, it starts afresh. */
 const MOST_SLOTS = 1 << 21;
 
-// Two unrelated multiplicative hashes, with the constants of FNV-1a and MurmurHash3.
-export const FIRST_HIGH = 0x811c9dc5 | 0;
-export const FIRST_LOW = 0x1b873593;
-export const nextHigh = (high: number, code: number) => Math.imul(high ^ code, 0x01000193);
-export const nextLow = (low: number, code: number) =>
-  Math.imul(((low << 13) | (low >>> 19)) + code, 0xcc9e2d51 | 0);
-
 /**
  * Positive numbers by a 64-bit hash of a piece of text. A `Map` would need every piece cut out as a
  * string, is several times slower, and cannot be read from a file as it is.

@@ -3,7 +3,8 @@
  * most logs take to count, so the build indexes it once and the tests hold the two equal.
  */
 import type { CountTokens } from "./counter";
-import { FIRST_HIGH, FIRST_LOW, HashTable, nextHigh, nextLow } from "./hash-table";
+import { FIRST_HIGH, FIRST_LOW, nextHigh, nextLow } from "../base/hash";
+import { HashTable } from "./hash-table";
 
 const NO_RANK = 2 ** 30 - 1;
 

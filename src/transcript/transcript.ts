@@ -203,6 +203,10 @@ export interface Transcript {
   readonly runs?: { readonly titles: readonly string[]; readonly chosen: number };
 }
 
+/** A log may state the definitions only after the first call that had them. */
+export const firstToolsOf = ({ cycles, tools }: Agent) =>
+  cycles.find((cycle) => cycle.tools)?.tools ?? tools;
+
 export const usageOf = (cycle: Cycle | undefined) => cycle?.usage ?? cycle?.share;
 
 export function resultOf({ parts }: Utterance): ResultPart | undefined {

@@ -1,7 +1,7 @@
 /** The JSON that `replay --json` prints. Fields may be added, but none is renamed or removed. */
 import { loggedTotal } from "./costs";
 import { isBurst } from "./digest";
-import { describeMiss, firstChanged, missName, missTemplate } from "../miss";
+import { causeOfMiss, firstChanged, missName } from "../miss";
 import { describeShortfall } from "../findings/shortfall";
 import { excerpt, formatCount } from "../../base/wording";
 import { UNCACHED } from "../../cache/simulate";
@@ -88,7 +88,7 @@ function reportAgent(replay: Replay) {
         cacheMiss: cache.miss && {
           cause: missName(cache),
           message: firstChanged(cache),
-          text: describeMiss(missTemplate(cache) ?? "", firstChanged(cache)),
+          text: causeOfMiss(cache),
         },
         summary: outcome.summary && {
           origin: outcome.summary.origin,

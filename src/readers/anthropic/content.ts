@@ -15,14 +15,14 @@ import {
   type Part,
   type ResultPart,
 } from "../../transcript/parts";
-import { readOpaque, readText } from "../shared/fields";
+import { readContentWith, readOpaque, readText } from "../shared/fields";
 
 /** How Claude Code words a refusal with a reason, and the answers to a question it asked. */
 const QUOTED_PERSON =
   /^(?:The user doesn't want to .{0,400}?(?:the user said|reason for the rejection):|User has answered your question)/s;
 
 export function readBlocks(content: unknown): Part[] {
-  return asArray(content)?.map(readBlock) ?? readContent(content);
+  return asArray(content)?.map(readBlock) ?? readContentWith(readContentBlock, content);
 }
 
 function readBlock(block: unknown): Part {
@@ -43,7 +43,7 @@ function readBlock(block: unknown): Part {
 }
 
 function readResult(raw: JsonObject): ResultPart {
-  const content = readContent(raw.content);
+  const content = readContentWith(readContentBlock, raw.content);
   return {
     kind: "result",
     callId: readText(raw.tool_use_id),
@@ -53,11 +53,6 @@ function readResult(raw: JsonObject): ResultPart {
     // Cline adds the tool's name, which the API would refuse.
     raw: omit(raw, ["name"]),
   };
-}
-
-function readContent(content: unknown): Content[] {
-  if (content === undefined || content === null) return [];
-  return asArray(content)?.map(readContentBlock) ?? [textPart(readText(content))];
 }
 
 function readContentBlock(block: unknown): Content {

@@ -6,6 +6,7 @@ import { joinText, textPart, type CallPart, type Content, type Part } from "../.
 import type { Role } from "../../transcript/transcript";
 import {
   expectObject,
+  readContentWith,
   readKeyword,
   readOpaque,
   readRole,
@@ -52,7 +53,7 @@ export function readOpenAiMessage(
 ): void {
   const message = expectObject(value, place, "a message");
   const role = readRole(message, OPENAI_ROLES, place);
-  const content = readContent(message.content ?? message.content_parts);
+  const content = readContentWith(readContentPart, message.content ?? message.content_parts);
   const name = asString(message.name) || undefined;
   // SWE-agent gives each agent a thread of its own.
   const thread = asString(message.agent);
@@ -111,11 +112,6 @@ function withoutLogKeys(message: JsonObject): JsonObject {
   const raw = omit(message, [...LOG_KEYS, ...unset]);
   const role = readKeyword(raw.role);
   return role === raw.role ? raw : { ...raw, role };
-}
-
-function readContent(content: unknown): Content[] {
-  if (content === undefined || content === null) return [];
-  return asArray(content)?.map(readContentPart) ?? [textPart(readText(content))];
 }
 
 function readContentPart(part: unknown): Content {

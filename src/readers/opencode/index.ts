@@ -9,7 +9,7 @@ import type {
 } from "../../transcript/builder";
 import { textPart } from "../../transcript/parts";
 import { MAIN_AGENT, type Message } from "../../transcript/transcript";
-import { expectObject, readKeyword, readText, readTime } from "../shared/fields";
+import { expectObject, readEach, readKeyword, readText, readTime } from "../shared/fields";
 import type { LogFormat } from "../format";
 import { billAside, replaceHistory } from "../shared/history";
 import { readLooseContent } from "../shared/loose";
@@ -32,9 +32,8 @@ export const opencode: LogFormat = {
       if (title && !UNNAMED.test(title)) builder.title = title;
       builder.project = asString(dig(document, "info", "directory"));
       const session = new SessionReader(builder);
-      asArray(dig(document, "messages"))?.forEach((message, index) =>
-        builder.tolerate(() => session.read(message, within(place, "messages", index))),
-      );
+      const messages = { list: asArray(dig(document, "messages")), path: ["messages"] };
+      readEach(messages, builder, place, (message, _, at) => session.read(message, at));
       session.revert(dig(document, "info", "revert", "messageID"), within(place, "info", "revert"));
     },
   },

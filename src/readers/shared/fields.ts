@@ -1,6 +1,7 @@
 /** Fields that several formats write alike. */
 import { InputError, within, type JsonPath, type Place } from "../../base/error";
 import {
+  asArray,
   asObject,
   asString,
   dig,
@@ -10,7 +11,7 @@ import {
   type JsonObject,
 } from "../../base/json";
 import type { TranscriptBuilder } from "../../transcript/builder";
-import type { OpaquePart } from "../../transcript/parts";
+import { textPart, type Content, type OpaquePart } from "../../transcript/parts";
 import type { InnerUsage, Usage } from "../../transcript/transcript";
 
 export function expectObject(value: unknown, place: Place, what: string): JsonObject {
@@ -32,6 +33,12 @@ export function readRole<T>(message: JsonObject, roles: ReadonlyMap<string, T>, 
 /** Text as it is, and any other value as its JSON. */
 export function readText(value: unknown): string {
   return asString(value) ?? (value === undefined || value === null ? "" : stringifyJson(value));
+}
+
+/** A message's content, which is absent, or is text, or is a list of parts. */
+export function readContentWith(readPart: (part: unknown) => Content, content: unknown): Content[] {
+  if (content === undefined || content === null) return [];
+  return asArray(content)?.map(readPart) ?? [textPart(readText(content))];
 }
 
 /** A value that may have been stored as its JSON text. */

@@ -4,7 +4,7 @@
  */
 import { asArray, asObject, asString, dig, type JsonObject } from "../../base/json";
 import { textPart, type CallPart, type Content, type Part } from "../../transcript/parts";
-import { readKeyword, readOpaque, readText } from "./fields";
+import { readContentWith, readKeyword, readOpaque, readText } from "./fields";
 
 const CALL_TYPES = /^(?:tool[_-]?call|tool_use|function_call)$/;
 const RESULT_TYPES = /^(?:tool_call_response|tool[_-]result)$/;
@@ -15,8 +15,7 @@ export function readLooseParts(content: unknown): Part[] {
 }
 
 export function readLooseContent(content: unknown): Content[] {
-  if (content === undefined || content === null || content === "") return [];
-  return asArray(content)?.map(readBlock) ?? [textPart(readText(content))];
+  return content === "" ? [] : readContentWith(readBlock, content);
 }
 
 /** A call without an id goes by its tool's name, and so pairs by order. */
