@@ -32,10 +32,13 @@ function finderBy(inText: Finder["inText"]): Finder {
   };
 }
 
+/** The text as it is, and as it is within JSON. */
+export const spellingsOf = (text: string) => [...new Set([text, stringifyJson(text).slice(1, -1)])];
+
 /** For a policy's expectations, which mean just what they say. */
 export function exactly(text: string): Finder {
-  const forms = [...new Set([text, stringifyJson(text).slice(1, -1)])];
-  return finderBy((whole) => forms.some((form) => whole.includes(form)));
+  const spellings = spellingsOf(text);
+  return finderBy((whole) => spellings.some((spelling) => whole.includes(spelling)));
 }
 
 /** For a person's search. */

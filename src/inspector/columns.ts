@@ -12,23 +12,17 @@ import {
   describeAssumptions,
   type Replay,
 } from "../replay/replay";
-import type { Session } from "../replay/session";
 
 /**
  * Sets what happened beside what a policy would do. A policy file leads, and needs the record only
  * where the run managed its own history. Without a file, the record leads.
  */
-export function withRecords(
-  session: Session,
-  agents: readonly Replay[],
-  hasFile: boolean,
-): Replay[] {
+export function withRecords(agents: readonly Replay[], hasFile: boolean): Replay[] {
   return agents.flatMap((replay) => {
     const isWanted =
       replay.kind === "agent" && !isRecorded(replay.asked) && (!hasFile || replay.wasManaged);
-    const recorded = isWanted && session.asRecorded(replay);
-    if (!recorded) return [replay];
-    return hasFile ? [replay, recorded] : [recorded, replay];
+    if (!isWanted) return [replay];
+    return hasFile ? [replay, replay.recorded] : [replay.recorded, replay];
   });
 }
 

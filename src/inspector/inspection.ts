@@ -13,7 +13,8 @@ import { settingsFor } from "../policy/resolve";
 import type { PolicyFault, Position, Review, WorkerApi, WorkerHostApi } from "./protocol";
 import type { Replay } from "../replay/replay";
 import { comparisonOf } from "../analysis/reports/comparison";
-import { lossesOf, reviewing } from "../analysis/findings/review";
+import { harmOf } from "../analysis/findings/harm";
+import { reviewing } from "../analysis/findings/review";
 import { Session } from "../replay/session";
 import { Cancelled } from "../summary/by-model";
 import { chartOf, columnOf, withRecords } from "./columns";
@@ -73,7 +74,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     const { agents, strays } = next.replay(policyFile);
     [shown, current] = [next, policyFile];
     reviewSteps = reviewed = undefined;
-    replays = withRecords(next, agents, !isPresetName(policyFile.file));
+    replays = withRecords(agents, !isPresetName(policyFile.file));
     return {
       policy: policyFile.policy,
       shared: settingsFor(policyFile.policy),
@@ -157,7 +158,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
           policy: current.policy,
           findings,
           comparisons: replays.map(comparisonOf),
-          losses: replays.map((replay) => ({ column: replay.name, losses: lossesOf(replay) })),
+          losses: replays.map((replay) => ({ column: replay.name, losses: harmOf(replay).losses })),
         };
       }
       return reviewed;

@@ -66,6 +66,12 @@ const summary = section({
 const expectations = section({
   maxTokens: count.describe("No view may be larger."),
   maxCost: z.number().min(0).describe("The most that the run may cost, in dollars."),
+  maxCostRatio: z
+    .number()
+    .min(0)
+    .describe("The most that the run may cost, where 1 is the recorded run. Both are simulated."),
+  maxLosses: z.int().min(0).describe("The most blind edits and lost values that the run may have."),
+  maxBlindShare: share.describe("The largest share of edits that may be blind. Default: 0.5."),
   alwaysVisible: z
     .array(z.string().min(1))
     .describe("Text that must stay in the view once it has arrived."),

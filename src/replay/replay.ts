@@ -30,6 +30,8 @@ export interface Replay extends Steps, Script {
   readonly recordedCosts: readonly Cost[];
   /** The same agent with nothing trimmed or removed. */
   readonly full: Replay;
+  /** The same agent as it happened. */
+  readonly recorded: Replay;
   /** The same agent under other settings. */
   readonly under: (settings: Settings) => Replay;
 }

@@ -35,6 +35,10 @@ const UNMANAGED = {
   expect: {},
 };
 
+const isAsRecorded = (settings: Settings) =>
+  JSON.stringify({ ...settings, models: undefined, expect: {} }) ===
+  JSON.stringify(presetSettings("recorded"));
+
 /** Replays one agent of a transcript. It keeps all that stays the same from one policy to the next. */
 export class Replayer {
   private readonly source: Source;
@@ -87,6 +91,11 @@ export class Replayer {
     this.drivers.clear();
   }
 
+  private asRecorded(models: Settings["models"]): Replay {
+    const column = { name: `${this.agent.name} as recorded`, kind: "recorded" } as const;
+    return this.replay(column, { ...presetSettings("recorded"), models });
+  }
+
   private create(
     column: Column,
     asked: Settings,
@@ -104,6 +113,7 @@ export class Replayer {
     const find = catalogueOf(asked);
     const full = once(() => this.fullUnder(sourced)({ ...asked, ...UNMANAGED }));
     const recordedCosts = once(() => this.evidenceFor({ models }).recordedCosts());
+    const recorded = once(() => this.asRecorded(models));
     return {
       ...steps,
       ...column,
@@ -122,6 +132,9 @@ export class Replayer {
       },
       get full() {
         return full();
+      },
+      get recorded() {
+        return isAsRecorded(asked) ? this : recorded();
       },
       under: (settings) => this.create(column, settings, sourced),
     };

@@ -2,7 +2,6 @@ import { didYouMean } from "../base/nearest";
 import type { Encoding } from "../models/schema";
 import type { Fault } from "../policy/issues";
 import { policyError, reserveFault, type PolicyFile } from "../policy/parse";
-import { presetSettings } from "../policy/presets";
 import { lineageOf, settingsFor } from "../policy/resolve";
 import type { CountTokens } from "../tokens/counter";
 import type { Accuracy, Sizes } from "../tokens/sizes";
@@ -87,12 +86,6 @@ export class Session {
       agents.push(replay);
     }
     return { agents, strays };
-  }
-
-  /** What really happened to the same agent. */
-  asRecorded({ agent: { name }, settings: { models } }: Replay): Replay | undefined {
-    const column = { name: `${name} as recorded`, kind: "recorded" } as const;
-    return this.replayers.get(name)?.replay(column, { ...presetSettings("recorded"), models });
   }
 
   /** Counts every message ahead of any replay, and yields the share done after each. */

@@ -77,6 +77,9 @@ export function replayWords(
   return {
     ...run,
     messagesAt,
+    get recorded() {
+      return replayWords(transcript, { extends: "recorded" }, { agent: name, reasoning });
+    },
     /** The first word of each message at the agent's nth call, from 1. */
     view: (nth = run.outcomes.length) =>
       messagesAt(nth - 1).map(({ parts }) => /\S*/.exec(joinText(parts))[0]),

@@ -1,9 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { compactionsOf, forgottenText } from "../../src/analysis/findings/forgotten";
 import { withEdits } from "../../src/analysis/tuning/knobs";
-import { lostThenNeeded } from "../../src/analysis/findings/lost";
 import { sightingsOf } from "../../src/analysis/visibility";
-import { seeded } from "../../src/base/random";
 import { readTranscript } from "../../src/node/read-transcript";
 import { review } from "../../src/analysis/findings/review";
 import { call, replayWords, result, say, system, toolLoop, user, words } from "../support/chat";
@@ -45,49 +43,6 @@ describe("search", () => {
       extends: "summary",
     });
     expect(sightingsOf("needle", summarised)).toEqual([{ from: 1, to: 7, end: undefined }]);
-  });
-});
-
-describe("lost then needed", () => {
-  /** Every result holds a new value, and some later calls use one, while it is visible or after. */
-  function plantedRun() {
-    const { between, pick } = seeded(7);
-    const kinds = [
-      (n) => `ORD-${n}`,
-      (n) => `src/file${n}.ts`,
-      (n) => `https://shop.test/p${n}x`,
-      (n) => `${n}7`,
-    ];
-    const [messages, values, planted] = [[user("go")], [], []];
-    for (let cycle = 1; cycle <= 300; cycle++) {
-      const age = between(1, 12);
-      const [value] =
-        between(0, 2) === 0 && values[cycle - age] ? values.splice(cycle - age, 1, undefined) : [];
-      if (value && age > 5)
-        planted.push({ cycle, lostFrom: 2 * (cycle - age) + 1, neededIn: 2 * cycle });
-      values[cycle] = pick(kinds)(3000 + cycle);
-      messages.push(
-        call("c", "look", JSON.stringify({ step: cycle, value })),
-        result("c", `${words(9)} ${values[cycle]}`),
-      );
-    }
-    return { messages, planted };
-  }
-
-  test("finds every planted loss with both its ends, nothing else, and nothing under full", () => {
-    const { messages, planted } = plantedRun();
-    expect(planted.length).toBeGreaterThan(30);
-    expect(lostThenNeeded(replayWords(messages))).toMatchObject(planted);
-    expect(lostThenNeeded(replayWords(messages, { extends: "full" }))).toEqual([]);
-  });
-
-  test("flags a repeated call only once its result has gone", () => {
-    const repeated = (gap) =>
-      lostThenNeeded(
-        replayWords([user("go"), call("a"), result("a", words(9)), ...loop(gap), call("b")]),
-      );
-    expect(repeated(4)).toEqual([]);
-    expect(repeated(5)).toMatchObject([{ kind: "repeat", what: "look", cycle: 7, lostFrom: 3 }]);
   });
 });
 

@@ -73,7 +73,7 @@ test("a compaction applies only as recorded, and tells the window", () => {
     tokens: 200_000,
     source: "compaction",
   });
-  expect(session.asRecorded(session.replay(policyOf({})).agents[0]).outcomes[1].removedNow).toBe(2);
+  expect(session.replay(policyOf({})).agents[0].recorded.outcomes[1].removedNow).toBe(2);
 });
 
 test("inline sub-agents are traced by their parents, and have private threads", () => {

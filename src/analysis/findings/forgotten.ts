@@ -28,7 +28,11 @@ function forgottenBy(summary: string, replaced: readonly Message[]): Forgotten {
     (message) => message.typed || (message.role === "assistant" && !resultOf(message)),
   );
   const missing = [
-    ...new Map(written.flatMap(({ parts }) => parts.flatMap((part) => [...valuesOf(part)]))),
+    ...new Map(
+      written.flatMap(({ parts }) =>
+        parts.flatMap((part) => (part.kind === "reasoning" ? [] : [...valuesOf(part)])),
+      ),
+    ),
   ].filter(([value]) => !summary.includes(value));
   const ofKind = (...kinds: string[]) =>
     missing.filter(([, kind]) => kinds.includes(kind)).map(([value]) => value);

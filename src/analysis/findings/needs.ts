@@ -1,27 +1,37 @@
 /** What each reply uses that earlier messages hold. It is the same under every policy. */
 import { rememberWeakly } from "../../base/remember";
-import { isCall } from "../../transcript/parts";
-import { resultOf, type Message } from "../../transcript/transcript";
-import { eachValue } from "./values";
+import { isCall, textOf, type Part } from "../../transcript/parts";
+import type { Message } from "../../transcript/transcript";
+import { exactly } from "../finder";
+import { quotedLines, searchFor } from "./quotes";
+import { eachValue, valuesOf } from "./values";
 
 /** Something that a reply uses, with the messages that hold it: the first `count` of `holders` came earlier. */
 export interface Need {
-  kind: "value" | "repeat";
-  /** The value, or the tool that was called again. */
-  what: string;
-  holders: readonly number[];
-  count: number;
+  readonly kind: "value" | "line";
+  readonly text: string;
+  readonly holders: readonly number[];
+  readonly count: number;
 }
+
+interface Needs {
+  /** For each call that quotes anything, its lines. */
+  readonly quotes: readonly (readonly Need[])[];
+  readonly values: readonly Need[];
+}
+
+export const isIn = (part: Part, { kind, text }: Need) =>
+  kind === "value" ? valuesOf(part).has(text) : exactly(text).inPart(part);
 
 /** Going through a large transcript takes seconds, so a caller may take these steps ahead, a few at a time. */
 export const indexOf = rememberWeakly((messages: readonly Message[]) => {
-  const needs = new Map<Message | undefined, Need[]>();
+  const needs = new Map<Message | undefined, Needs>();
   return { needs, steps: findNeeds(messages, needs) };
 });
 
 export function needsByReply(
   messages: readonly Message[],
-): ReadonlyMap<Message | undefined, Need[]> {
+): ReadonlyMap<Message | undefined, Needs> {
   const { needs, steps } = indexOf(messages);
   while (!steps.next().done);
   return needs;
@@ -29,38 +39,42 @@ export function needsByReply(
 
 function* findNeeds(
   messages: readonly Message[],
-  needs: Map<Message | undefined, Need[]>,
+  needs: Map<Message | undefined, Needs>,
 ): Generator<void> {
-  // Results list far more values than replies ever use, so only those are kept track of.
-  const holders = new Map<string, number[]>();
-  for (const { role, parts } of messages) {
-    for (const part of role === "assistant" ? parts : [])
-      eachValue(part, (value) => holders.set(value, []));
+  // Results hold far more than replies ever use, so only what they use is kept track of.
+  const holders = { value: new Map<string, number[]>(), line: new Map<string, number[]>() };
+  const uses = new Map<Message, { quotes: string[][]; values: Set<string> }>();
+  for (const message of messages) {
+    if (message.role !== "assistant") continue;
+    const values = new Set<string>();
+    for (const part of message.parts)
+      if (part.kind !== "reasoning") eachValue(part, (value) => values.add(value));
+    const quotes = message.parts.filter(isCall).map(quotedLines);
+    uses.set(message, { quotes, values });
+    for (const value of values) holders.value.set(value, []);
+    for (const line of quotes.flat()) holders.line.set(line, []);
     yield;
   }
 
-  const answers = new Map<string, number[]>();
+  const needsOf = (kind: Need["kind"], texts: Iterable<string>) =>
+    Array.from(texts, (text) => {
+      const found = holders[kind].get(text) ?? [];
+      return { kind, text, holders: found, count: found.length };
+    }).filter(({ count }) => count > 0);
+  const eachLine = searchFor([...holders.line.keys()]);
   for (const message of messages) {
-    const { role, parts, index } = message;
-    const own: Need[] = [];
-    for (const part of parts) {
-      eachValue(part, (what) => {
-        const found = holders.get(what);
-        if (!found || found.at(-1) === index) return;
-        if (role === "assistant" && found.length > 0)
-          own.push({ kind: "value", what, holders: found, count: found.length });
-        found.push(index);
+    const used = uses.get(message);
+    if (used)
+      needs.set(message, {
+        quotes: used.quotes.map((lines) => needsOf("line", lines)),
+        values: needsOf("value", used.values),
       });
+    const hold = (found: number[] | undefined) =>
+      found?.at(-1) !== message.index && found?.push(message.index);
+    for (const part of message.parts) {
+      eachValue(part, (value) => hold(holders.value.get(value)));
+      eachLine(textOf(part), (line) => hold(holders.line.get(line)));
     }
-    for (const { tool: what, args } of parts.filter(isCall)) {
-      const found = answers.get(`${what} ${args}`);
-      if (found) own.push({ kind: "repeat", what, holders: found, count: found.length });
-    }
-    if (own.length > 0) needs.set(message, own);
-
-    const { call } = resultOf(message) ?? {};
-    const key = call && `${call.tool} ${call.args}`;
-    if (key && !answers.get(key)?.push(index)) answers.set(key, [index]);
     yield;
   }
 }

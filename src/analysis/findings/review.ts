@@ -2,24 +2,26 @@
 import { diagnose } from "./diagnose";
 import { brokenExpectations } from "./expectations";
 import type { Finding, Observation } from "./finding";
-import { describeLoss, lostThenNeeded } from "./lost";
+import { harmOf } from "./harm";
+import { brokenLimits } from "./limits";
 import { indexOf } from "./needs";
 import { toolReport } from "../reports/tool-report";
 import { sightingsOf } from "../visibility";
 import type { JsonPath } from "../../base/error";
 import { dig } from "../../base/json";
-import { rememberWeakly } from "../../base/remember";
-import { formatCost } from "../../base/wording";
+import { formatCost, formatCount, plural } from "../../base/wording";
 import { totalOf } from "../../base/cost";
 import { matches } from "../../engine/protect";
 import { isManaged } from "../../policy/strategies";
+import type { Settings } from "../../policy/presets";
+import { sectionFor } from "../../policy/resolve";
 import type { Policy } from "../../policy/schema";
 import { resultOf } from "../../transcript/transcript";
 import type { Replay } from "../../replay/replay";
 
 const SEVERITIES = ["error", "warning", "info"];
 
-export const lossesOf = rememberWeakly(lostThenNeeded);
+export const lossesOf = (replay: Replay) => harmOf(replay).losses;
 
 /** Where a setting is written: in the agent's own section if that has it, or else among the shared ones. */
 function placeOf(policy: Policy, agent: string, path: JsonPath): JsonPath {
@@ -42,14 +44,21 @@ function attribute(
   };
 }
 
-/** The findings that fail `check` through `expect`. */
+/** The findings that fail `check` through `expect`, or through the limit on blind edits that holds without it. */
 export function brokenIn(replays: readonly Replay[], policy: Policy): Finding[] {
   const findings = replays.flatMap((replay) =>
     [...brokenExpectations(replay)].map((observation) => attribute(replay, policy, observation)),
   );
   const agents = replays.filter(({ kind }) => kind === "agent");
+  for (const replay of replays) {
+    const own = sectionFor(policy, replay.name)?.expect;
+    if (replay.kind !== "agent")
+      findings.push(...limitFindings([replay], replay.asked.expect, policy));
+    else if (own) findings.push(...limitFindings([replay], { maxBlindShare: 1, ...own }, policy));
+  }
   const [first] = agents;
   if (!first) return findings;
+  findings.push(...limitFindings(agents, policy.expect ?? {}, {}));
   const broken = (path: JsonPath, message: string) =>
     attribute(
       first,
@@ -81,6 +90,22 @@ export function brokenIn(replays: readonly Replay[], policy: Policy): Finding[] 
   return findings;
 }
 
+function limitFindings(
+  agents: readonly Replay[],
+  expect: Settings["expect"],
+  policy: Policy,
+): Finding[] {
+  const agent = agents[0]?.name ?? "";
+  return Array.from(brokenLimits(agents, expect), ({ key, message, cycle = 1 }) => ({
+    rule: key in expect ? `expect.${key}` : "blind-edits",
+    severity: "error",
+    agent,
+    cycle,
+    message,
+    path: key in expect ? placeOf(policy, agent, ["expect", key]) : undefined,
+  }));
+}
+
 /** The worst first. */
 export function review(replays: readonly Replay[], policy: Policy): Finding[] {
   const steps = reviewing(replays, policy);
@@ -106,11 +131,15 @@ export function* reviewing(replays: readonly Replay[], policy: Policy): Generato
 }
 
 function lossFindings(replay: Replay): Finding[] {
-  const losses = lossesOf(replay);
+  const { losses, edits, blindEdits } = harmOf(replay);
   const [first] = losses;
   if (!first) return [];
-  const count = losses.length === 1 ? "1 reply" : `${losses.length} replies`;
-  const message = `By a heuristic, ${count} needed what the policy had removed. The first (message ${first.neededIn}) ${describeLoss(first)} (message ${first.lostFrom}).`;
+  const values = losses.length - blindEdits;
+  const kinds = [
+    blindEdits > 0 && `${formatCount(blindEdits)} of ${plural(edits, "edit")} would be blind.`,
+    values > 0 && `By a heuristic, ${plural(values, "value")} would be used out of sight.`,
+  ];
+  const message = `${kinds.filter(Boolean).join(" ")} The first loss is where message ${first.neededIn} needs message ${first.lostFrom}.`;
   return [
     {
       rule: "lost-then-needed",

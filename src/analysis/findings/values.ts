@@ -9,6 +9,9 @@ const URL = /https?:\/\/[^\s"'`<>()[\]\\]*[\w/]/g;
 const EXTENSION =
   /\.(?:[cm]?[jt]sx?|py|go|rs|java|rb|php|cs|cpp|[ch]|sh|md|txt|jsonl?|ya?ml|toml|xml|html|css|sql|csv|log|lock|pdf|png)\b/g;
 const FROM_DIGIT = /\d[\w-]*(?:\.\d+)?/g;
+/** Names that a model can guess, because most projects have them. */
+const COMMON_FILE =
+  /^(?:readme|changelog|contributing|license|claude|agents|gemini|index|main|app|lib|mod|cli|server|__init__|__main__|setup|conftest|config|settings|types|utils?|tests?|styles?|package(?:-lock)?|tsconfig|pyproject|requirements|cargo|yarn|pom|(?:docker-)?compose|(?:node|next|vue))\./i;
 const WORD_CODES = Uint8Array.from({ length: 128 }, (_, code) =>
   Number(/[\w-]/.test(String.fromCharCode(code))),
 );
@@ -41,14 +44,15 @@ function eachWord(
   }
 }
 
-/** Visits each value, as often as it occurs. Reasoning is left out: models drop it whatever the policy. */
+/** Visits each value, as often as it occurs. */
 export function eachValue(part: Part, visit: (value: string, kind: ValueKind) => void): void {
-  if (part.kind === "reasoning") return;
   // In JSON text, an escaped line break would join its "n" to the next word.
   const text = textOf(part).replace(/\\[nrt]/g, " ");
   for (const [url] of text.matchAll(URL)) visit(url, "url");
   // A file goes by its name alone, since one path is written in many ways.
-  eachWord(text, EXTENSION, (file, stem) => stem >= 2 && stem <= 80 && visit(file, "file"));
+  eachWord(text, EXTENSION, (file, stem) => {
+    if (stem >= 2 && stem <= 80 && !COMMON_FILE.test(file)) visit(file, "file");
+  });
   eachWord(text, FROM_DIGIT, (dashed) => {
     const word = dashed.length < 4 ? "" : dashed.replace(/^-+/, "");
     if (word.length < 4) return;
