@@ -1,6 +1,6 @@
 // An agent loop with the AI SDK, where `prepareStep` supplies each view. It needs OPENAI_API_KEY.
 import { openai } from "@ai-sdk/openai";
-import { generateText, jsonSchema, stepCountIs } from "ai";
+import { generateText, jsonSchema, isStepCount } from "ai";
 import { createContext } from "context-inspector";
 import { pageOfLog, policy, readLog, system, task } from "./logs.mjs";
 
@@ -20,13 +20,8 @@ if (context.messageCount === 0) {
   ]);
 }
 
-/** Each step lists all messages so far, of which only the last step's own are new. */
-function appendLast(steps) {
-  const [last, before] = [steps.at(-1), steps.at(-2)];
-  if (last)
-    context.append(last.response.messages.slice(before?.response.messages.length), {
-      usage: last.usage,
-    });
+function append(step) {
+  if (step) context.append(step.response.messages, { usage: step.usage });
 }
 
 // The SDK keeps a copy of the history in every step, so a long run is made of several short ones.
@@ -36,12 +31,13 @@ do {
     model: openai.chat("gpt-4o"),
     tools: { [name]: { description, inputSchema: jsonSchema(parameters), execute: pageOfLog } },
     prompt: task,
-    stopWhen: stepCountIs(50),
+    allowSystemInMessages: true,
+    stopWhen: isStepCount(50),
     async prepareStep({ steps }) {
-      appendLast(steps);
+      append(steps.at(-1));
       return { messages: (await context.request()).messages };
     },
   });
-  appendLast(result.steps);
+  append(result.steps.at(-1));
 } while (result.finishReason === "tool-calls");
 console.log(result.text);
