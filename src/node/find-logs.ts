@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, parse } from "node:path";
 import { InputError } from "../base/error";
-import { FORMATS } from "../readers/formats";
+import { subagentFolder } from "../readers/claude-code/subagent-folder";
 import { attempt } from "./files";
 
 const LOG = /\.(?:jsonl?|ndjson|traj)$/i;
@@ -43,7 +43,7 @@ export function findLogs(paths: readonly string[]): { files: string[]; unread: I
   }
   for (const path of paths) visit(path, true);
 
-  const included = new Set([...files.keys()].flatMap(companionFoldersOf));
+  const included = new Set([...files.keys()].map(companionFolderOf));
   const isIncluded = (path: string): boolean =>
     included.has(path) || (dirname(path) !== path && isIncluded(dirname(path)));
   return { files: [...files].flatMap(([real, path]) => (isIncluded(real) ? [] : path)), unread };
@@ -55,9 +55,7 @@ function byStem(a: string, b: string): number {
   return Number(first > second) - Number(first < second);
 }
 
-function companionFoldersOf(file: string): string[] {
+export function companionFolderOf(file: string): string {
   const { dir, name } = parse(file);
-  return FORMATS.flatMap(({ lines }) => lines?.companionFolder?.(name) ?? []).map((folder) =>
-    join(dir, folder),
-  );
+  return join(dir, subagentFolder(name));
 }
