@@ -3,7 +3,7 @@ import { stat } from "node:fs/promises";
 import { basename, win32 } from "node:path";
 import { excerpt, formatAge } from "../base/wording";
 import type { Description } from "../inspector/protocol";
-import type { LogPlace } from "./log-places";
+import type { LogPlace } from "../node/log-places";
 
 /** Older transcripts are under a row of their own, and are looked into only when that is opened. */
 export const PAGE_ROWS = 100;

@@ -13,7 +13,7 @@ import {
 } from "vscode";
 import { isSameJson } from "../base/json";
 import { LogList, type LogRow, type Page } from "./log-list";
-import { localPlaces, type LogPlace } from "./log-places";
+import { localPlaces, type LogPlace } from "../node/log-places";
 import { WorkerClient } from "./worker-client";
 
 const VIEW = "contextInspector.transcripts";

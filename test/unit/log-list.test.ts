@@ -2,7 +2,7 @@ import { utimesSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { describe, expect, test } from "vitest";
 import { LogList, PAGE_ROWS } from "../../src/extension/log-list";
-import { localPlaces } from "../../src/extension/log-places";
+import { localPlaces } from "../../src/node/log-places";
 import { describeFile } from "../../src/inspector/describe";
 import { jsonl, reply, text, typed } from "../support/claude-code";
 import { LINES, pi } from "../support/logs";
