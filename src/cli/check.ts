@@ -1,64 +1,154 @@
 import { compactionsOf, forgottenText } from "../analysis/findings/forgotten";
+import { harmOf } from "../analysis/findings/harm";
+import { describeLoss } from "../analysis/findings/lost";
+import { review } from "../analysis/findings/review";
+import {
+  comparisonOf,
+  figuresOf,
+  judgedIn,
+  sumOf,
+  totalFigures,
+  type Figures,
+} from "../analysis/reports/comparison";
+import { titleOf } from "../analysis/reports/side-by-side";
+import { asString, dig, tryParseJson } from "../base/json";
 import { formatCost, formatCount, formatShare, plural } from "../base/wording";
-import { comparisonOf } from "../analysis/reports/comparison";
-import { lossesOf, review } from "../analysis/findings/review";
-import { openEach, type CommonOptions } from "./open";
+import type { PolicyFile } from "../policy/parse";
+import { sectionFor } from "../policy/resolve";
+import type { Replay } from "../replay/replay";
+import { isCall } from "../transcript/parts";
+import type { Transcript } from "../transcript/transcript";
+import { BAD_INPUT, eachRun, policyOf, replayRun, type CommonOptions, type Run } from "./open";
 import { printJson, printLines } from "./terminal";
 
 const FAILED = 1;
 
-export function checkCommand(files: string[], options: CommonOptions & { json?: boolean }): void {
-  const results = files.flatMap((file) =>
-    Array.from(openEach(file, options), ({ agents, policy, run }) => {
-      // A what-if is an experiment, so it is compared but cannot fail the check unless it is asked for.
-      const judged = agents.filter(({ kind }) => kind === "agent" || options.agent !== undefined);
-      return {
-        title: run ? `${file}, run ${run}` : file,
-        findings: review(judged, policy.policy).map((finding) => ({
-          file,
-          run,
-          ...finding,
-        })),
-        agents: agents.map((agent) => ({
-          file,
-          run,
-          ...comparisonOf(agent),
-          losses: lossesOf(agent),
-          compactions: compactionsOf(agent),
-        })),
-      };
-    }),
-  );
-  const findings = results.flatMap((result) => result.findings);
-  const errors = findings.filter(({ severity }) => severity === "error").length;
-  if (errors > 0) process.exitCode = FAILED;
-  if (options.json) return printJson({ findings, agents: results.flatMap(({ agents }) => agents) });
+interface CheckOptions extends CommonOptions {
+  json?: boolean;
+  /** CI logs are shared, so nothing of a transcript's text is printed without it. */
+  showText?: boolean;
+}
 
-  const lines = results.flatMap(({ title, findings, agents }) => [
-    title,
+type Checked = ReturnType<typeof checkRun>;
+
+export function checkCommand(paths: string[], options: CheckOptions): void {
+  const policy = policyOf(options);
+  const runs: Figures[] = [];
+  const kept: Checked[] = [];
+  let errors = 0;
+  const unread = eachRun(paths, options, (run) => {
+    const checked = checkRun(run, policy, options);
+    runs.push(checked.figures);
+    errors += sumOf(checked.findings, ({ severity }) => Number(severity === "error"));
+    // A copy, since a slice of a message would keep the whole of its text in memory.
+    if (options.json) kept.push(structuredClone(checked));
+    else printLines([titleOf(run), ...describeRun(checked), ""]);
+  });
+  if (unread.length + errors > 0) process.exitCode = unread.length > 0 ? BAD_INPUT : FAILED;
+  if (runs.length === 0) return;
+
+  const unpricedRuns = sumOf(runs, ({ cost }) => Number(cost === null));
+  const total = { runs: runs.length, unpricedRuns, ...totalFigures(runs) };
+  if (options.json) {
+    const findings = kept.flatMap(({ findings }) => findings);
+    return printJson({ findings, agents: kept.flatMap(({ agents }) => agents), total, unread });
+  }
+  const unpriced =
+    unpricedRuns > 0 && total.cost !== null ? ` (${formatCount(unpricedRuns)} unpriced)` : "";
+  const faults = [
+    errors > 0 && plural(errors, "error"),
+    unread.length > 0 && `${formatCount(unread.length)} that could not be read`,
+  ].filter(Boolean);
+  if (runs.length > 1)
+    printLines([
+      `Total of ${plural(runs.length, "run")}: sent ${formatCount(total.tokensSent)}, ` +
+        `simulated cost ${formatCost(total.cost)}${unpriced}, ${describeHarm(total, total.lost)}`,
+    ]);
+  printLines([faults.length > 0 ? `Failed, with ${faults.join(" and ")}.` : "Passed."]);
+}
+
+function checkRun(opened: Run, policy: PolicyFile, { agent, showText }: CheckOptions) {
+  const { file, run, session } = opened;
+  const replays = replayRun(opened, policy, agent);
+  const judged = judgedIn(replays, agent);
+  const unnamed = showText ? new Map<string, string>() : standInNames(session.transcript);
+  const nameOf = (name: string) =>
+    name === agent || sectionFor(policy.policy, name) ? name : (unnamed.get(name) ?? name);
+  return {
+    figures: figuresOf(judged),
+    findings: review(judged, policy.policy).map((finding) => ({
+      file,
+      run,
+      ...finding,
+      agent: nameOf(finding.agent),
+    })),
+    agents: replays.map((replay) => ({
+      file,
+      run,
+      ...comparisonOf(replay),
+      name: nameOf(replay.name),
+      ...detailsOf(replay, showText),
+    })),
+  };
+}
+
+function detailsOf(replay: Replay, showText = false) {
+  return {
+    losses: harmOf(replay).losses.map(({ what, ...loss }) => ({
+      ...loss,
+      ...(showText && { what }),
+    })),
+    compactions: compactionsOf(replay).map(({ cycle, origin, typed, files, identifiers }) => ({
+      cycle,
+      origin,
+      forgotten: typed.length + files.length + identifiers.length,
+      ...(showText && { typed, files, identifiers }),
+    })),
+  };
+}
+
+/** A sub-agent that is named by the description of its task is known by its place among the agents instead. */
+function standInNames({ agents, messages }: Transcript): Map<string, string> {
+  const calls = agents.length > 1 ? messages.flatMap(({ parts }) => parts.filter(isCall)) : [];
+  const tasks = new Set(calls.map(({ args }) => asString(dig(tryParseJson(args), "description"))));
+  const isTask = (name: string) => tasks.has(name) || tasks.has(name.replace(/ \d+$/, ""));
+  return new Map(agents.map(({ name }, at) => [name, isTask(name) ? `agent ${at + 1}` : name]));
+}
+
+const describeHarm = ({ edits, blindEdits }: Pick<Figures, "edits" | "blindEdits">, lost: number) =>
+  `${formatCount(blindEdits)} of ${plural(edits, "edit")} blind, ${formatCount(lost)} lost then needed`;
+
+function describeRun({ agents, findings }: Checked): string[] {
+  return [
     ...agents.map(
-      ({ name, peakTokens, tokensSent, cacheShare, cost, bursts, lostThenNeeded }) =>
+      ({ name, peakTokens, tokensSent, cacheShare, cost, bursts, ...harm }) =>
         `  ${name}: peak ${formatCount(peakTokens)}, sent ${formatCount(tokensSent)}, ${cacheShare === null ? "" : `${formatShare(cacheShare)} cached, `}` +
-        `simulated cost ${formatCost(cost)}, ${plural(bursts, "burst")}, ${lostThenNeeded} lost then needed`,
+        `simulated cost ${formatCost(cost)}, ${plural(bursts, "burst")}, ${describeHarm(harm, harm.lostThenNeeded)}`,
     ),
     ...findings.map(
       ({ severity, rule, agent, cycle, message, fix }) =>
         `  ${severity} ${rule} (${agent}, cycle ${cycle}): ${message}${fix ? ` Try: ${fix.label}.` : ""}`,
     ),
-    // Of our own summaries, which may be one a cycle, only the last is spelled out.
-    ...agents.flatMap(({ name, compactions }) =>
-      compactions
-        .filter(
-          (each) =>
-            (each.origin === "recorded" || each === compactions.at(-1)) && forgottenText(each),
-        )
-        .flatMap((each) => [
-          "",
-          `The summary for ${name} at cycle ${each.cycle} does not mention:`,
-          ...forgottenText(each).split("\n"),
-        ]),
-    ),
-    "",
-  ]);
-  printLines([...lines, errors > 0 ? `Failed, with ${plural(errors, "error")}.` : "Passed."]);
+    ...agents.flatMap(describeDetails),
+  ];
+}
+
+function describeDetails({ name, losses, compactions }: Checked["agents"][number]): string[] {
+  const lost = losses.flatMap(({ what, ...loss }) =>
+    what === undefined
+      ? []
+      : `  At cycle ${loss.cycle}, ${name} ${describeLoss({ ...loss, what })}.`,
+  );
+  // Of our own summaries, which may be one a cycle, only the last is spelled out.
+  const summaries = compactions
+    .filter((each) => each.forgotten > 0)
+    .filter((each) => each.origin === "recorded" || each === compactions.at(-1))
+    .flatMap(({ cycle, forgotten, typed = [], files = [], identifiers = [] }) => {
+      const lead = `The summary for ${name} at cycle ${cycle} does not mention`;
+      const text = forgottenText({ typed, files, identifiers });
+      return text
+        ? ["", `${lead}:`, ...text.split("\n")]
+        : `  ${lead} ${plural(forgotten, "thing")} that it replaced. --show-text lists them.`;
+    });
+  return [...lost, ...summaries];
 }

@@ -1,6 +1,10 @@
+import { resolve } from "node:path";
+import type { Unread } from "../analysis/reports/side-by-side";
 import { formatPlace, InputError } from "../base/error";
 import { didYouMean } from "../base/nearest";
+import { remember } from "../base/remember";
 import { formatCount } from "../base/wording";
+import { findLogs } from "../node/find-logs";
 import { readPolicy } from "../node/read-policy";
 import { readSources } from "../node/read-tools";
 import { readTranscript } from "../node/read-transcript";
@@ -17,71 +21,120 @@ export interface CommonOptions {
   run?: number;
 }
 
-export interface Opened {
-  session: Session;
-  agents: readonly Replay[];
-  policy: PolicyFile;
+export interface Run {
+  readonly file: string;
+  /** Its number, if the file has several. */
+  readonly run: number | undefined;
+  readonly session: Session;
 }
 
+export const BAD_INPUT = 2;
+
+export const policyOf = ({ policy = "recorded" }: Pick<CommonOptions, "policy">) =>
+  readPolicy(policy);
+
 /** Reads and replays what a command names. */
-export function open(file: string, options: CommonOptions): Opened {
-  const given = options.policy === undefined ? undefined : readPolicy(options.policy);
+export function open(file: string, options: CommonOptions) {
+  const policy = policyOf(options);
   const transcript = readTranscript(file, { run: options.run });
-  const opened = replayed(transcript, file, given, options);
+  const session = sessionOf(transcript, file);
+  const agents = replayRun({ file, session }, policy, options.agent);
   if (transcript.runs && options.run === undefined) {
     const count = formatCount(transcript.runs.titles.length);
     warn(`note: ${file} holds ${count} runs, and this is the first. Choose one with --run.`);
   }
   warnOfDamage(transcript, file);
-  return opened;
+  return { session, agents, policy };
 }
 
-/** The same for every run in the file, unless one is named. `run` is given if it has several. */
-export function* openEach(
-  file: string,
-  options: CommonOptions,
-): Generator<Opened & { run?: number }, void, void> {
-  if (options.run !== undefined) return yield { ...open(file, options), run: options.run };
-  const given = options.policy === undefined ? undefined : readPolicy(options.policy);
-  const runs: (Transcript | InputError)[] = [];
-  const first = readTranscript(file, { onRun: (run) => runs.push(run) });
-  for (const [at, run] of (first.runs ? runs : [first]).entries()) {
-    if (run instanceof InputError) throw run;
-    yield { ...replayed(run, file, given, options), run: first.runs && at + 1 };
+/**
+ * Shows `visit` every run in some files and folders, and holds one file at a time. Whatever cannot
+ * be read or visited is named on standard error and returned, and the rest go on.
+ */
+export function eachRun(
+  paths: readonly string[],
+  { run: chosen }: Pick<CommonOptions, "run">,
+  visit: (run: Run) => void,
+): Unread[] {
+  const { files, unread: missing } = findLogs(paths);
+  const unread: Unread[] = [];
+  let visited = 0;
+  /** The files whose calls another has brought in, as a trajectory does those of its sequel. */
+  const included = new Set<string>();
+
+  function giveUp(file: string, error: unknown): void {
+    if (!(error instanceof InputError)) throw error;
+    const message = error.place.file === file ? error.message : `${file}: ${error.message}`;
+    warnOnce(message);
+    unread.push({ file, message });
   }
-  warnOfDamage(first, file);
+
+  function take(file: string, transcript: Transcript | InputError, run?: number): void {
+    try {
+      if (transcript instanceof InputError) throw transcript;
+      const { cycles, problems, unfinishedLine } = transcript;
+      // Agents leave logs of sessions in which nothing was asked.
+      if (cycles.length + problems.length === 0 && !unfinishedLine && !paths.includes(file)) return;
+      for (const { reply } of cycles)
+        if (reply && reply.place.file !== file) included.add(resolve(reply.place.file));
+      visit({ file, run, session: sessionOf(transcript, file) });
+      visited++;
+    } catch (error) {
+      giveUp(file, error);
+    }
+  }
+
+  for (const error of missing) giveUp(error.place.file, error);
+  for (const file of files) {
+    if (included.has(resolve(file))) continue;
+    try {
+      const runs: (Transcript | InputError)[] = [];
+      const all = { fallsBack: true, onRun: (run: Transcript | InputError) => runs.push(run) };
+      const first = readTranscript(file, chosen === undefined ? all : { run: chosen });
+      if (runs.length > 1) runs.forEach((run, at) => take(file, run, at + 1));
+      else take(file, first, chosen);
+      warnOfDamage(first, file);
+    } catch (error) {
+      giveUp(file, error);
+    }
+  }
+  if (visited + unread.length === 0)
+    throw new InputError({ file: paths.join(", ") }, "no transcripts were found there");
+  return unread;
 }
 
-function warnOfDamage({ problems, unfinishedLine: line }: Transcript, file: string): void {
-  for (const { place, message } of problems) warn(`skipped ${formatPlace(place)}: ${message}`);
-  if (line) warn(`note: ${formatPlace({ file, line })}: the last line is not finished`);
-}
-
-function replayed(
-  transcript: Transcript,
-  file: string,
-  given: PolicyFile | undefined,
-  options: CommonOptions,
-): Opened {
-  checkHasCycles(transcript, file);
-  const session = new Session(transcript, counterFor, { readSources });
-  const policy = given ?? readPolicy("recorded");
+/** A run's agents and what-ifs under a policy, or only the one named. */
+export function replayRun(
+  { file, session }: Omit<Run, "run">,
+  policy: PolicyFile,
+  agent: string | undefined,
+): Replay[] {
   const { agents, strays } = session.replay(policy);
   // One policy may serve runs with different agents, but a what-if of nobody is a mistake.
   const orphan = strays.find(({ path }) => path.length > 2);
   if (orphan) throw policyError(policy, orphan);
 
-  const chosen = agents.filter(({ name }) => options.agent === undefined || name === options.agent);
-  if (options.agent !== undefined && chosen.length === 0) {
+  const chosen = agents.filter(({ name }) => agent === undefined || name === agent);
+  if (agent !== undefined && chosen.length === 0) {
     const hint = didYouMean(
-      options.agent,
+      agent,
       agents.map(({ name }) => name),
     );
-    throw new InputError(
-      { file },
-      `--agent: there is no agent ${JSON.stringify(options.agent)}. ${hint}`,
-    );
+    throw new InputError({ file }, `--agent: there is no agent ${JSON.stringify(agent)}. ${hint}`);
   }
-  for (const stray of strays) warn(`note: ${policyError(policy, stray).message}`);
-  return { session, agents: chosen, policy };
+  for (const stray of strays) warnOnce(`note: ${policyError(policy, stray).message}`);
+  return chosen;
+}
+
+function sessionOf(transcript: Transcript, file: string): Session {
+  checkHasCycles(transcript, file);
+  return new Session(transcript, counterFor, { readSources });
+}
+
+/** Many runs may give the same note, and `tune` may read a log twice. */
+const warnOnce = remember((message: string) => (warn(message), true));
+
+function warnOfDamage({ problems, unfinishedLine: line }: Transcript, file: string): void {
+  for (const { place, message } of problems) warnOnce(`skipped ${formatPlace(place)}: ${message}`);
+  if (line) warnOnce(`note: ${formatPlace({ file, line })}: the last line is not finished`);
 }

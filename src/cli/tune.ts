@@ -3,14 +3,15 @@ import type { Candidate, Tuning } from "../analysis/tuning/candidates";
 import { stringifyJson } from "../base/json";
 import { plural } from "../base/wording";
 import { tuning } from "../analysis/tuning/tune";
-import { openEach, type CommonOptions } from "./open";
+import { eachRun, policyOf, type CommonOptions, type Run } from "./open";
 import { printJson, printLines } from "./terminal";
 
 export function tuneCommand(
   files: string[],
   { json, trials, ...options }: CommonOptions & { json?: boolean; trials: number },
 ): void {
-  const opened = files.flatMap((file) => [...openEach(file, options)]);
+  const opened: Run[] = [];
+  eachRun(files, options, (run) => opened.push(run));
   const [first] = opened;
   let result: Tuning | undefined;
   const showProgress = (text: string) =>
@@ -18,7 +19,7 @@ export function tuneCommand(
   for (result of first
     ? tuning(
         opened.map(({ session }) => session),
-        first.policy,
+        policyOf(options),
         { agent: options.agent, trials },
       )
     : []) {
