@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, truncateSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, statSync, truncateSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../base/error";
 import type { LogRecord } from "../readers/format";
@@ -13,6 +13,8 @@ const HEADER = `${JSON.stringify({ type: "header", format: RECORDING_FORMAT, ver
 /** An append-only file. Each line is handed to the system before the call that made it returns. */
 export class RecordingFile {
   private readonly path: string;
+  /** The file as this writer left it. Lines that followed anything else would be read wrongly. */
+  private readonly left: { ino: number; size: number };
 
   /** Passes what the file already holds to `resume`. A file that is not a recording is left untouched. */
   constructor(
@@ -20,8 +22,21 @@ export class RecordingFile {
     resume: (record: LogRecord) => void,
   ) {
     this.path = resolve(file);
-    attempt({ file }, () => mkdirSync(dirname(this.path), { recursive: true }));
-    if (!existsSync(file) || !this.read(resume)) this.append(HEADER);
+    // Transcripts are private, so only their owner may read them.
+    attempt({ file }, () => mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 }));
+    if (!existsSync(file) || !this.read(resume)) this.write(HEADER);
+    this.left = attempt({ file }, () => statSync(this.path));
+  }
+
+  append(text: string): void {
+    const { file, left } = this;
+    const now = attempt({ file }, () => statSync(this.path, { throwIfNoEntry: false }));
+    if (now?.ino !== left.ino)
+      throw new InputError({ file }, "the recording was moved or deleted while it was in use");
+    if (now.size !== left.size)
+      throw new InputError({ file }, "another writer has taken the recording over");
+    this.write(text);
+    left.size += Buffer.byteLength(text);
   }
 
   /** Says whether the file holds any record. */
@@ -38,7 +53,7 @@ export class RecordingFile {
       }
       hasBreak = bytes.at(-1) === NEWLINE;
     }
-    if (!hasBreak) this.append("\n");
+    if (!hasBreak) this.write("\n");
     if (tail.offset >= tail.size) return isStarted;
     // The process was killed while writing the last line, which is all that is lost.
     if (!isStarted && !HEADER.startsWith(readBytes(file, tail.offset, HEADER.length).toString()))
@@ -47,8 +62,7 @@ export class RecordingFile {
     return isStarted;
   }
 
-  append(text: string): void {
-    // Transcripts are private, so only their owner may read them.
+  private write(text: string): void {
     attempt({ file: this.file }, () => appendFileSync(this.path, text, { mode: 0o600 }));
   }
 }
