@@ -29,7 +29,7 @@ export type MessageDraft = Pick<Message, "role" | "parts" | "place"> &
 /** Where and when a message is, and whose. */
 export type MessageFacts = Omit<MessageDraft, "role" | "parts">;
 
-export type CallDraft = Pick<Cycle, "model" | "usage">;
+export type CallDraft = Pick<Cycle, "id" | "model" | "usage">;
 
 const LONG_LIST = 16;
 
@@ -196,6 +196,7 @@ export class TranscriptBuilder {
     agent,
     messagesBefore,
     reply,
+    id,
     model = this.model,
     usage,
     sent,
@@ -205,6 +206,7 @@ export class TranscriptBuilder {
       agent,
       messagesBefore,
       reply,
+      id,
       model,
       usage,
       tools: this.facts.get(agent)?.tools,

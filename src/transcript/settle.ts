@@ -64,6 +64,7 @@ export function settle(
     agent: rename(call.agent),
     messagesBefore: call.messagesBefore,
     reply: call.reply && messages[call.reply.index],
+    id: call.id,
     model: call.model,
     usage: call.usage,
     tools: call.tools,

@@ -91,6 +91,8 @@ export interface Cycle {
   readonly messagesBefore: number;
   /** Absent for the pending cycle, which is the call that would be made next, and for a call that failed. */
   readonly reply?: Message;
+  /** The provider's id for the reply. A fork or resumed run that repeats the call has the same. */
+  readonly id?: string;
   readonly model?: string;
   readonly usage?: Usage;
   /** Its estimated part of the run's totals, in a log that has no usage for single calls. */

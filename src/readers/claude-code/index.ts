@@ -15,6 +15,7 @@ import { Branches } from "./branches";
 import { Companions } from "./companions";
 import { Conversation } from "./conversation";
 import { Prompts } from "./prompts";
+import { subagentFolder } from "./subagent-folder";
 import { SystemTurns } from "./system-turns";
 import { Threads } from "./threads";
 import { readTotals } from "./totals";
@@ -43,7 +44,7 @@ export const claudeCode: LogFormat = {
       ["user", "assistant"].includes(readKeyword(record.type)) &&
       dig(record, "message", "content") !== undefined,
     start: (builder, opening) => new SessionReader(builder, opening),
-    companionFolder: (stem) => `${stem}/subagents`,
+    companionFolder: subagentFolder,
   },
 };
 
@@ -202,7 +203,7 @@ class SessionReader implements RecordReader {
     const audience = record.isApiErrorMessage ? [] : facts.audience;
     const added = this.builder.add(
       { ...facts, role: "assistant", author: agent, parts, audience },
-      isCall ? { model: asString(message.model), usage } : undefined,
+      isCall ? { id: asString(message.id), model: asString(message.model), usage } : undefined,
     );
     if (key) this.replies.set(key, added);
     return [added.message];
