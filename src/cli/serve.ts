@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { ContextOverflowError, type AgentOptions, type Context, type Format } from "../library/api";
 import { formatPath, InputError, messageOf, type JsonPath } from "../base/error";
-import { asString, dig, omit, stringifyJson, tryParseJson } from "../base/json";
+import { asObject, asString, dig, omit, stringifyJson, tryParseJson } from "../base/json";
 import { LiveContext } from "../library/context";
 import { printJsonLine } from "./terminal";
 
@@ -60,16 +60,22 @@ export async function serveCommand(
   options: ServeOptions,
 ): Promise<void> {
   const lines = inputLines();
-  const nextLine = async () => (await lines.next()).value;
+  /** Commands that came while a summary was awaited. */
+  const waiting: Line[] = [];
+  const nextLine = async () => waiting.shift() ?? (await lines.next()).value;
 
-  // The client's next line is its answer, so there is no time limit here: it sets its own.
+  // There is no time limit here: the client sets its own.
   const summarising: Partial<AgentOptions> = {
     summariser: { timeoutMs: Infinity },
     async summarise({ prompt, maxTokens }) {
       printJsonLine({ summarise: { prompt, maxTokens } });
-      const answer = tryParseJson((await nextLine()) ?? "");
-      if (dig(answer, "error") !== undefined) throw new Error(stringifyJson(dig(answer, "error")));
-      return asString(dig(answer, "summary"));
+      for (let line; (line = (await lines.next()).value);) {
+        const { method, error, summary } = asObject(line.value) ?? {};
+        if (method !== undefined) waiting.push(line);
+        else if (error !== undefined) throw new Error(stringifyJson(error));
+        else return asString(summary);
+      }
+      return undefined;
     },
   };
   const shared = options.summarise ? summarising : {};
@@ -77,12 +83,10 @@ export async function serveCommand(
   try {
     const { policy, agent: name, as: format, model } = options;
     const context = new LiveContext<unknown>({ policy, record, name, format, model, ...shared });
-    for (let line = 1, text; (text = await nextLine()) !== undefined; line++) {
-      if (!text.trim()) continue;
-      const command = tryParseJson(text.trim());
-      const id = dig(command, "id");
+    for (let line; (line = await nextLine());) {
+      const id = dig(line.value, "id");
       try {
-        printJsonLine({ id, ...(await perform(command, context, shared, line)) });
+        printJsonLine({ id, ...(await perform(line, context, shared)) });
       } catch (error) {
         printJsonLine({ id, error: describe(error) });
       }
@@ -92,8 +96,22 @@ export async function serveCommand(
   }
 }
 
+interface Line {
+  number: number;
+  /** Undefined if it is not JSON. */
+  value: unknown;
+}
+
+async function* inputLines(): AsyncGenerator<Line, undefined> {
+  let number = 0;
+  for await (const text of inputTexts()) {
+    number++;
+    if (text.trim()) yield { number, value: tryParseJson(text.trim()) };
+  }
+}
+
 /** Not `readline`, which also breaks at characters that JSON allows within a string. */
-async function* inputLines(): AsyncGenerator<string, undefined> {
+async function* inputTexts(): AsyncGenerator<string> {
   let unfinished = "";
   for await (const chunk of process.stdin.setEncoding("utf8") as AsyncIterable<string>) {
     const lines = chunk.split("\n");
@@ -101,14 +119,13 @@ async function* inputLines(): AsyncGenerator<string, undefined> {
     unfinished = lines.pop() ?? "";
     yield* lines;
   }
-  if (unfinished) yield unfinished;
+  yield unfinished;
 }
 
 async function perform(
-  value: unknown,
+  { number: line, value }: Line,
   context: Context<unknown>,
   shared: Partial<AgentOptions>,
-  line: number,
 ): Promise<object> {
   const { data, error } = commandSchema.safeParse(value);
   if (!data) {

@@ -62,7 +62,8 @@ function list(file: string, options: CommonOptions): Listing {
     const [before = [], after = []] = [replay.full, replay].map(
       ({ outcomes }) => outcomes.at(-1)?.call.tools,
     );
-    return { before, after, sizes: replay.sizing.estimates, report: toolReport(replay) };
+    const shown = replay.outcomes.at(-1)?.call.shape?.conceal(after) ?? after;
+    return { before, after: shown, sizes: replay.sizing.estimates, report: toolReport(replay) };
   } catch (error) {
     const isUnread =
       error instanceof InputError &&

@@ -2,32 +2,16 @@
 import type { HttpRequest } from "./api";
 import { InputError } from "../base/error";
 import { isObject, omit, stringifyJson, type JsonObject } from "../base/json";
-import type { HttpOperation, HttpParameter } from "../tools/source";
+import type { HttpOperation } from "../tools/source";
+import { asText, isAbsent, pairsOf, segmentOf, type Pair } from "../tools/styles";
 
-const text = (value: unknown) => (typeof value === "string" ? value : stringifyJson(value));
-const DELIMITERS: Record<string, string> = { spaceDelimited: " ", pipeDelimited: "|" };
+type Body = NonNullable<HttpOperation["body"]>;
 
-/** A value as the name and value pairs of a query or a form. */
-function pairsOf(
-  {
-    name,
-    style = "form",
-    explode = style === "form",
-  }: Pick<HttpParameter, "name" | "style" | "explode">,
-  value: unknown,
-): [string, string][] {
-  if (style === "json") return [[name, stringifyJson(value)]];
-  if (isObject(value) && (explode || style === "deepObject")) {
-    return Object.entries(value).map(([key, each]) => [
-      style === "deepObject" ? `${name}[${key}]` : key,
-      text(each),
-    ]);
-  }
-  const items = (isObject(value) ? Object.entries(value).flat() : [value].flat()).map(text);
-  return explode
-    ? items.map((item) => [name, item])
-    : [[name, items.join(DELIMITERS[style] ?? ",")]];
-}
+const asIs = (text: string) => text;
+const inAddress = (text: string) => encodeURIComponent(text.toWellFormed());
+const inForm = (text: string) => inAddress(text).replaceAll("%20", "+");
+const joined = (pairs: Pair[], separator: string) =>
+  pairs.map((pair) => pair.join("=")).join(separator);
 
 export function httpRequest(
   tool: string,
@@ -35,68 +19,72 @@ export function httpRequest(
   args: JsonObject,
   baseUrl = operation.server,
 ): HttpRequest {
-  const query = new URLSearchParams();
+  const [query, cookies]: [Pair[], Pair[]] = [[], []];
   const headers: Record<string, string> = {};
-  const cookies: string[] = [];
   let { path } = operation;
   for (const parameter of operation.parameters) {
     const { key, name, credential } = parameter;
-    const value = args[key];
-    const simple =
-      value === undefined || value === null ? undefined : [value].flat().map(text).join(",");
+    const [value, place] = [args[key], { file: tool, path: [key] }];
     if (parameter.in === "path") {
+      const segment = isAbsent(value) ? "" : segmentOf(name, value, parameter, inAddress);
       // A dot segment would lead the request to another operation, credentials and all.
-      if (!simple || /^\.\.?$/.test(simple))
-        throw new InputError(
-          { file: tool, path: [key] },
-          "needs a value, other than dots, for its place in the path",
-        );
-      path = path.replaceAll(`{${name}}`, encodeURIComponent(simple));
-    } else if (simple === undefined) continue;
-    else if (parameter.in === "query")
-      for (const pair of pairsOf(parameter, value)) query.append(...pair);
-    else if (parameter.in === "cookie") cookies.push(`${name}=${encodeURIComponent(simple)}`);
-    else if (/[\0\r\n]/.test(simple))
-      throw new InputError({ file: tool, path: [key] }, "a header cannot hold a line break");
-    else headers[name] = credential && !simple.includes(" ") ? credential.prefix + simple : simple;
+      if (/^\.{0,2}$/.test(segment))
+        throw new InputError(place, "needs a value, other than dots, for its place in the path");
+      path = path.replaceAll(`{${name}}`, segment);
+    } else if (isAbsent(value)) continue;
+    else if (parameter.in === "query") query.push(...pairsOf(name, value, parameter, inForm));
+    else if (parameter.in === "cookie") cookies.push(...pairsOf(name, value, parameter, inAddress));
+    else {
+      // A key read from a file often ends in a line break.
+      const text = segmentOf(name, value, parameter, asIs).trim();
+      if (/[\0\r\n]/.test(text)) throw new InputError(place, "a header cannot hold a line break");
+      headers[name] = credential && !text.includes(" ") ? credential.prefix + text : text;
+    }
   }
-  if (cookies.length > 0) headers.cookie = cookies.join("; ");
+  if (cookies.length > 0) headers.cookie = joined(cookies, "; ");
 
-  const content =
-    operation.body &&
-    (operation.body.key
-      ? args[operation.body.key]
-      : omit(
-          args,
-          operation.parameters.map(({ key }) => key),
-        ));
-  const body =
-    operation.body && content !== undefined ? encode(content, operation.body.mediaType) : undefined;
-  if (body) headers["content-type"] = body.mediaType;
-  return {
-    method: operation.method,
-    url: `${baseUrl.replace(/\/+$/, "")}${path}${query.size > 0 ? `?${query.toString()}` : ""}`,
-    headers,
-    body: body?.text,
-  };
+  const { method, body: declared } = operation;
+  const content = contentOf(operation, args);
+  let body: string | undefined;
+  if (declared && content !== undefined) {
+    // `fetch` refuses a body here, and servers that describe one also read it from the query.
+    if (method !== "GET" && method !== "HEAD")
+      [headers["content-type"], body] = encode(content, declared);
+    else if (isObject(content)) query.push(...fieldsOf(content, declared, inForm));
+  }
+  const search = query.length > 0 ? `?${joined(query, "&")}` : "";
+  return { method, url: `${baseUrl.replace(/\/+$/, "")}${path}${search}`, headers, body };
 }
 
-function encode(content: unknown, mediaType: string): { mediaType: string; text: string } {
-  if (mediaType.includes("json")) return { mediaType, text: stringifyJson(content) };
-  if (!isObject(content) || !mediaType.includes("form")) return { mediaType, text: text(content) };
-  const fields = Object.entries(content).flatMap(([name, value]) =>
-    pairsOf({ name, style: isObject(value) ? "json" : "form" }, value),
+function contentOf({ body, parameters }: HttpOperation, args: JsonObject): unknown {
+  if (body?.key) return args[body.key];
+  const rest = omit(
+    args,
+    parameters.map(({ key }) => key),
   );
+  return body?.isRequired || Object.keys(rest).length > 0 ? rest : undefined;
+}
+
+function fieldsOf(content: JsonObject, { styles }: Body, escape: typeof asIs): Pair[] {
+  return Object.entries(content).flatMap(([name, value]) => {
+    const style = Object.hasOwn(styles, name) ? styles[name] : undefined;
+    const usual = isObject(value) ? { style: "json" } : {};
+    return isAbsent(value) ? [] : pairsOf(name, value, style ?? usual, escape);
+  });
+}
+
+function encode(content: unknown, body: Body): [mediaType: string, text: string] {
+  const { mediaType } = body;
+  if (mediaType.includes("json")) return [mediaType, stringifyJson(content)];
+  if (!isObject(content) || !mediaType.includes("form")) return [mediaType, asText(content)];
   if (!mediaType.startsWith("multipart/"))
-    return { mediaType, text: new URLSearchParams(fields).toString() };
+    return [mediaType, joined(fieldsOf(content, body, inForm), "&")];
+  const fields = fieldsOf(content, body, asIs);
   let boundary = "context-inspector";
   while (fields.flat().some((piece) => piece.includes(boundary))) boundary += "-";
   const parts = fields.map(
     ([name, value]) =>
-      `--${boundary}\r\nContent-Disposition: form-data; name="${encodeURIComponent(name)}"\r\n\r\n${value}\r\n`,
+      `--${boundary}\r\nContent-Disposition: form-data; name="${name.replace(/["\r\n]/g, inAddress)}"\r\n\r\n${value}\r\n`,
   );
-  return {
-    mediaType: `${mediaType}; boundary=${boundary}`,
-    text: `${parts.join("")}--${boundary}--\r\n`,
-  };
+  return [`${mediaType}; boundary=${boundary}`, `${parts.join("")}--${boundary}--\r\n`];
 }

@@ -19,7 +19,7 @@ function valueOf(name: string, { value, env, caller }: Binding, values: Values):
 /** Tells the redactor every secret that is known by now. */
 export function noteSecrets(rules: ToolsPolicy, values: Values, redactor: Redactor): void {
   for (const [name, binding] of allBindings(rules))
-    if (isSecret(binding)) redactor.add(valueOf(name, binding, values));
+    if (isSecret(binding)) redactor.add(name, valueOf(name, binding, values), binding.secret);
 }
 
 export function prepareCall(

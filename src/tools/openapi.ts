@@ -3,7 +3,13 @@ import { InputError, within } from "../base/error";
 import { asArray, asObject, asString, dig, type JsonObject } from "../base/json";
 import { compactSchema, describe } from "./compact-schema";
 import { child, follow, type LoadNeighbour, type Located } from "./references";
-import { defineTool, type HttpOperation, type HttpParameter, type SourceTool } from "./source";
+import {
+  defineTool,
+  type HttpOperation,
+  type HttpParameter,
+  type SourceTool,
+  type Styled,
+} from "./source";
 
 const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
 const PLACES = ["path", "query", "header", "cookie"];
@@ -101,7 +107,7 @@ function inputsOf(item: Located, operation: Located, load: LoadNeighbour) {
       key,
       name,
       in: where,
-      style: mediaType ? "json" : asString(value.style),
+      style: mediaType?.includes("json") ? "json" : asString(value.style),
       explode: value.explode as boolean | undefined,
     };
   });
@@ -130,6 +136,8 @@ function inputsOf(item: Located, operation: Located, load: LoadNeighbour) {
     body = {
       mediaType,
       key: isFlat ? undefined : add("body", "body", schema, request.value.required),
+      isRequired: request.value.required === true,
+      styles: stylesOf(dig(request.value, "content", mediaType, "encoding")),
     };
   }
   return {
@@ -141,6 +149,19 @@ function inputsOf(item: Located, operation: Located, load: LoadNeighbour) {
     parameters,
     body,
   };
+}
+
+/** A field with neither a style nor `explode` goes by its media type, and an object's is JSON. */
+function stylesOf(encoding: unknown): Record<string, Styled> {
+  const styles = Object.entries(asObject(encoding) ?? {}).flatMap(
+    ([field, each]): [string, Styled][] => {
+      const { style, explode, contentType } = asObject(each) ?? {};
+      if (style !== undefined || explode !== undefined)
+        return [[field, { style: asString(style), explode: explode as boolean | undefined }]];
+      return asString(contentType)?.includes("json") ? [[field, { style: "json" }]] : [];
+    },
+  );
+  return Object.fromEntries(styles);
 }
 
 function serverOf(owners: readonly Located[]): string {

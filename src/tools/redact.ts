@@ -1,128 +1,135 @@
-/** Removes bound secrets wherever they are echoed. */
-import { isObject } from "../base/json";
+/** Removes bound secrets wherever they are echoed. docs/tools.md says what is promised. */
+import { visit } from "jsonc-parser";
+import { dig, isObject, someText, tryParseJson } from "../base/json";
+import { isDistinctive, REDACTED } from "./credentials";
+import { Finder, type Span } from "./finder";
 
-const REDACTED = "[bound]";
-
-/** Anything shorter is no secret, and removing it would damage ordinary text. */
-const SHORTEST_SECRET = 4;
-/** Below this, a secret is removed only where it stands as a word of its own. */
-const SHORTEST_WITHIN_WORDS = 8;
+/** Anything shorter is in every text, whatever a policy says. */
+const SHORTEST_WORD = 4;
 
 /** A short secret may happen to be one of these words, which give a message its structure. */
 const STRUCTURE =
   /^(?:role:(?:user|model|system|tool|assistant|developer)|type:(?:text|image|json|content|function|message|thinking|reasoning))$/;
 
-/** How a server may write a value back: in JSON, in an address, in a page, or without its scheme. */
-function spellingsOf(secret: string): string[] {
-  const json = JSON.stringify(secret).slice(1, -1);
-  const ascii = json.replace(
-    /[^\0-~]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+/** An image or a signature, in which a short secret can only be chance. */
+const ENCODED = /^(?:data:[\w/+.-]+;base64,)?[\w+/-]{20,}={0,2}$/;
+
+const standsAlone = (text: string, [from, to]: Span) =>
+  !/(?:[^\W_]|\d\.)$/.test(text.slice(Math.max(from - 2, 0), from)) &&
+  !/^(?:[^\W_]|\.\d)/.test(text.slice(to, to + 2));
+
+/** Alone, and at each of the three offsets within longer base64, less what its neighbours alter. */
+function inBase64(secret: string): string[] {
+  const bytes = new TextEncoder().encode(secret);
+  const binary = Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+  const within = [0, 1, 2].map((before) =>
+    btoa(" ".repeat(before) + binary).slice(
+      Math.ceil((before * 4) / 3),
+      Math.floor(((before + bytes.length) * 4) / 3),
+    ),
   );
-  const url = encodeURIComponent(secret.toWellFormed());
-  const html = secret
-    .replaceAll("&", "&amp;")
-    .replaceAll("<", "&lt;")
-    .replaceAll(">", "&gt;")
-    .replaceAll('"', "&quot;");
-  const base64 = btoa(String.fromCharCode(...new TextEncoder().encode(secret))).replace(/=+$/, "");
-  const form = new URLSearchParams({ s: secret }).toString().slice(2);
-  const token = /^(?:Bearer|Basic|Token) +(.+)/i.exec(secret)?.[1];
-  return [
-    secret,
-    json,
-    json.replaceAll("/", "\\/"),
-    JSON.stringify(json).slice(1, -1),
-    ascii,
-    url,
-    form,
-    html,
-    base64,
-    ...(token && token.length >= SHORTEST_SECRET ? spellingsOf(token) : []),
-  ];
+  return [btoa(binary).replace(/=+$/, ""), ...within].flatMap((text) => [
+    text,
+    text.replaceAll("+", "-").replaceAll("/", "_"),
+  ]);
 }
 
-/** An escaped line break or tab is no part of a word. */
-const ENDS_IN_WORD = /[^\W_](?<!\\[nrt])$/;
-
-const NONE: readonly number[] = [];
-
-/** The three characters from here as one small integer. Different ones may give the same. */
-const startOf = (text: string, at: number) =>
-  ((text.charCodeAt(at) << 14) ^ (text.charCodeAt(at + 1) << 7) ^ text.charCodeAt(at + 2)) &
-  0x3fffffff;
+/** A provider refuses such reasoning if a character of it has changed. */
+const isSigned = (block: unknown) =>
+  (dig(block, "type") === "thinking" && !!dig(block, "signature")) ||
+  !!dig(block, "providerOptions", "anthropic", "signature");
 
 export class Redactor {
-  private readonly spellings = new Set<string>();
-  /** The lengths of the spellings, the longest first, by how they start. Secrets may rotate in their thousands. */
-  private readonly lengths = new Map<number, number[]>();
+  private readonly known = new Set<string>();
+  private readonly distinctive = new Finder();
+  /** Secrets only because the policy says so, which other text may hold by chance. */
+  private readonly words = new Finder(standsAlone);
 
-  /** Takes every text and number in `value` as a secret. */
-  add(value: unknown): void {
-    if (typeof value === "object" && value !== null)
-      return Object.values(value).forEach((each) => this.add(each));
-    const secret =
-      typeof value === "string" || typeof value === "number" || typeof value === "bigint"
-        ? String(value)
-        : "";
-    if (secret.length < SHORTEST_SECRET || this.spellings.has(secret)) return;
-    for (const spelling of spellingsOf(secret)) {
-      this.spellings.add(spelling);
-      const start = startOf(spelling, 0);
-      const lengths = this.lengths.get(start) ?? [];
-      if (!lengths.includes(spelling.length))
-        this.lengths.set(
-          start,
-          [...lengths, spelling.length].sort((a, b) => b - a),
-        );
-    }
+  /** Takes in the value of a secret parameter. In an object, each text is judged by its own key. */
+  add(name: string, value: unknown, isDeclared = false): void {
+    if (Array.isArray(value)) return value.forEach((each) => this.add(name, each, isDeclared));
+    if (isObject(value)) return Object.entries(value).forEach(([key, each]) => this.add(key, each));
+    if (typeof value !== "string" && typeof value !== "number" && typeof value !== "bigint") return;
+    const secret = String(value).trim().toWellFormed();
+    if (this.known.has(secret)) return;
+    if (isDistinctive(name, secret)) {
+      this.known.add(secret);
+      for (const spelling of [secret, secret.replaceAll(" ", "+"), ...inBase64(secret)])
+        this.distinctive.add(spelling);
+    } else if (isDeclared && secret.length >= SHORTEST_WORD) this.words.add(secret);
+    // A server may repeat a token without its scheme, or a password without its address.
+    const [, token, password] =
+      /^(?:Bearer|Basic|Token) +(.+)|^[\w+]+:\/\/[^:/@]*:([^/@]+)@/i.exec(secret) ?? [];
+    this.add("token", token ?? password, isDeclared && token !== undefined);
+  }
+
+  private get isEmpty(): boolean {
+    return this.distinctive.isEmpty && this.words.isEmpty;
   }
 
   text(text: string): string {
-    if (this.spellings.size === 0) return text;
-    let [redacted, from] = ["", 0];
-    for (let at = 0; at < text.length; at++) {
-      const length = this.lengthAt(text, at);
-      if (length === 0) continue;
-      // A secret that is a bare number in JSON becomes a string, so that the JSON stays valid.
-      const isBareNumber =
-        /^\d+$/.test(text.slice(at, at + length)) &&
-        /":\s*$/.test(text.slice(Math.max(at - 8, 0), at)) &&
-        /^\s*[,}]/.test(text.slice(at + length, at + length + 8));
-      redacted += text.slice(from, at) + (isBareNumber ? `"${REDACTED}"` : REDACTED);
-      at = (from = at + length) - 1;
-    }
-    return redacted + text.slice(from);
+    const words = this.words.spansIn(text);
+    const isChance = words.length > 0 && ENCODED.test(text);
+    return blank(text, this.distinctive.spansIn(text).concat(isChance ? [] : words));
   }
 
-  /** The length of the longest secret that starts here, or 0. */
-  private lengthAt(text: string, at: number): number {
-    for (const length of this.lengths.get(startOf(text, at)) ?? NONE) {
-      const found = text.slice(at, at + length);
-      if (found.length < length || !this.spellings.has(found)) continue;
-      const isWithinWord =
-        ENDS_IN_WORD.test(text.slice(Math.max(at - 2, 0), at)) ||
-        /[^\W_]/.test(text.charAt(at + length));
-      if (length >= SHORTEST_WITHIN_WORDS || !isWithinWord) return length;
-    }
-    return 0;
-  }
-
-  /** A copy of parsed JSON with no secret in any value or key. */
+  /** A copy of parsed messages with no secret in them. Signed reasoning that holds one is left out. */
   json<T>(value: T): T {
-    if (this.spellings.size === 0) return value;
-    if (typeof value === "string") return this.text(value) as T;
+    return this.isEmpty ? value : (this.copy(value, (text) => this.text(text)) as T);
+  }
+
+  /** The same for definitions, fields and policies, whose names and numbers are nobody's secret. */
+  credentials<T>(value: T): T {
+    return this.distinctive.isEmpty ? value : (this.copy(value, this.withoutDistinctive) as T);
+  }
+
+  private readonly withoutDistinctive = (text: string) =>
+    blank(text, this.distinctive.spansIn(text));
+
+  private copy(value: unknown, redact: (text: string) => string): unknown {
+    const isSecret = (text: string) => redact(text) !== text;
+    if (typeof value === "string") return redact(value);
     if (typeof value === "number" || typeof value === "bigint")
-      return (this.spellings.has(String(value)) ? REDACTED : value) as T;
-    if (Array.isArray(value)) return value.map((item: unknown) => this.json(item)) as T;
+      return isSecret(String(value)) ? REDACTED : value;
+    if (Array.isArray(value))
+      return value
+        .filter((item) => !isSigned(item) || !someText(item, isSecret))
+        .map((item) => this.copy(item, redact));
     if (!isObject(value)) return value;
     const isStructure = (key: string, each: unknown) =>
       typeof each === "string" && each.length < 10 && STRUCTURE.test(`${key}:${each}`);
     return Object.fromEntries(
       Object.entries(value).map(([key, each]) => [
-        this.text(key),
-        isStructure(key, each) ? each : this.json(each),
+        this.withoutDistinctive(key),
+        isStructure(key, each) ? each : this.copy(each, redact),
       ]),
-    ) as T;
+    );
   }
+}
+
+/** A secret that is a number in JSON becomes a string, so that the JSON stays valid. */
+function blank(text: string, spans: Span[]): string {
+  if (spans.length === 0) return text;
+  const hasNumber = spans.some((span) => /^[\d.-]+$/.test(text.slice(...span)));
+  const numbers = hasNumber ? numbersIn(text) : undefined;
+  let [blanked, end] = ["", 0];
+  for (const span of spans.sort(([a], [b]) => a - b)) {
+    const number = numbers?.get(span[1]);
+    const [from, to] = number ?? span;
+    if (from >= end) blanked += text.slice(end, from) + (number ? `"${REDACTED}"` : REDACTED);
+    end = Math.max(end, to);
+  }
+  return blanked + text.slice(end);
+}
+
+/** The numbers in a JSON object or list, by where they end. */
+function numbersIn(text: string): Map<number, Span> {
+  const numbers = new Map<number, Span>();
+  if (typeof tryParseJson(text) !== "object") return numbers;
+  visit(text, {
+    onLiteralValue(value, from, length) {
+      if (typeof value === "number") numbers.set(from + length, [from, from + length]);
+    },
+  });
+  return numbers;
 }

@@ -1,8 +1,16 @@
 /** Rule 2, short of the cap: what the `tools` section does to definitions, calls and results. */
 import { asObject, type JsonObject } from "../base/json";
 import { rememberWeakly } from "../base/remember";
-import type { ToolsPolicy } from "../policy/tools-schema";
-import { isCall, textPart, type Content, type Part } from "../transcript/parts";
+import type { ToolRule, ToolsPolicy } from "../policy/tools-schema";
+import { unwrapMcp } from "../readers/shared/mcp-result";
+import {
+  isCall,
+  textOf,
+  textPart,
+  type Content,
+  type Part,
+  type ResultPart,
+} from "../transcript/parts";
 import { SCHEMA_KEYS, type Message, type ToolDefinition } from "../transcript/transcript";
 import { unbindArguments, unbindSchema } from "./bind";
 import { outline } from "./outline";
@@ -10,8 +18,12 @@ import { Redactor } from "./redact";
 import { allBindings, isSecret, ruleFor } from "./rules";
 import { select } from "./select";
 
-/** The part as it is to be sent: the very same object if no rule changes it. */
-export type Shape = (part: Part) => Part;
+export interface Shape {
+  /** The part as it is to be sent: the very same object if no rule changes it. */
+  (part: Part): Part;
+  /** Removes secrets from anything else that is shown or sent, such as definitions and reports. */
+  readonly conceal: <T>(value: T) => T;
+}
 
 /** The definitions that the model is shown. */
 export function shapeDefinitions(
@@ -39,36 +51,17 @@ function withSchema(raw: JsonObject, change: (schema: JsonObject) => JsonObject)
 
 /** `messages` are searched for the values that secret parameters had, since a preview never reads the environment. */
 export function createShape(rules: ToolsPolicy, messages: readonly Message[]): Shape {
-  const redactor = new Redactor();
-  const secrets = allBindings(rules).filter(([, binding]) => isSecret(binding));
-  for (const [, { value }] of secrets) redactor.add(value);
-  for (const { tool, args } of secrets.length > 0
-    ? messages.flatMap(({ parts }) => parts.filter(isCall))
-    : []) {
-    const names = Object.entries(ruleFor(rules, tool).bind).flatMap(([name, binding]) =>
-      isSecret(binding) ? [name] : [],
-    );
-    for (const [, value] of unbindArguments(args, names).removed) redactor.add(value);
-  }
+  const redactor = secretsIn(rules, messages);
 
-  const rewrite = (part: Content, change: (text: string) => string) => {
+  const rewrite = (part: Content, change = (text: string) => text) => {
     const text = part.kind === "image" ? "" : redactor.text(change(part.text));
     return part.kind === "image" || text === part.text ? part : textPart(text);
   };
 
-  return rememberWeakly((part: Part): Part => {
-    if (part.kind === "reasoning") return part;
-    if (part.kind === "call") {
-      const args = redactor.text(
-        unbindArguments(part.args, Object.keys(ruleFor(rules, part.tool).bind)).json,
-      );
-      return args === part.args ? part : { ...part, args, edited: true };
-    }
-    if (part.kind !== "result") return rewrite(part, (text) => text);
-
-    const { select: paths, html } = part.isError
-      ? ({} as ReturnType<typeof ruleFor>)
-      : ruleFor(rules, part.tool);
+  function shapeResult(recorded: ResultPart): ResultPart {
+    const rule = ruleFor(rules, recorded.tool);
+    const part = readAs(recorded, rule);
+    const { select: paths, html }: ToolRule = part.isError ? {} : rule;
     const content = part.content.map((each) =>
       rewrite(
         each,
@@ -78,5 +71,50 @@ export function createShape(rules: ToolsPolicy, messages: readonly Message[]): S
     return content.every((each, at) => each === part.content[at])
       ? part
       : { ...part, content, edited: true };
+  }
+
+  const shape = rememberWeakly((part: Part): Part => {
+    if (part.kind === "result") return shapeResult(part);
+    if (part.kind === "reasoning") {
+      // Reasoning may be signed, so it cannot be altered. Without its block, it is not sent.
+      const text = redactor.text(part.text);
+      return text === part.text ? part : { kind: "reasoning", text, edited: true };
+    }
+    if (part.kind !== "call") return rewrite(part);
+    const names = Object.keys(ruleFor(rules, part.tool).bind);
+    const args = redactor.text(unbindArguments(part.args, names).json);
+    return args === part.args ? part : { ...part, args, edited: true };
   });
+  return Object.assign(shape, { conceal: <T>(value: T) => redactor.credentials(value) });
+}
+
+function secretsIn(rules: ToolsPolicy, messages: readonly Message[]): Redactor {
+  const redactor = new Redactor();
+  const secrets = allBindings(rules).filter(([, binding]) => isSecret(binding));
+  for (const [name, { value, secret }] of secrets) redactor.add(name, value, secret);
+  const calls = secrets.length > 0 ? messages.flatMap(({ parts }) => parts.filter(isCall)) : [];
+  for (const { tool, args } of calls) {
+    const { bind } = ruleFor(rules, tool);
+    const names = Object.keys(bind).filter((name) => isSecret(bind[name] ?? {}));
+    for (const [name, value] of unbindArguments(args, names).removed)
+      redactor.add(name, value, bind[name]?.secret);
+  }
+  return redactor;
+}
+
+/** Whether its paths were written for an MCP result's wrapping, and not for what that holds. */
+export const selectsWrapping = ({ select = [] }: ToolRule) =>
+  select.some((path) => /^\$(?:\.|\[["'])(?:content|structuredContent)\b/.test(path));
+
+/** The result as this rule reads it. */
+export const readAs = (result: ResultPart, rule: ToolRule): ResultPart =>
+  (rule.select ?? rule.html) && !selectsWrapping(rule) ? unwrapMcp(result) : result;
+
+/** Whether a result has text that its `select` cannot read, and which is therefore sent whole. */
+export function escapesSelect(result: ResultPart, rules: ToolsPolicy): boolean {
+  const rule = ruleFor(rules, result.tool);
+  if (!rule.select) return false;
+  const { content, isError } = readAs(result, rule);
+  const isRead = (text: string) => select(text, []) ?? (rule.html && outline(text));
+  return content.some((each) => textOf(each).trim() && (isError || !isRead(textOf(each))));
 }

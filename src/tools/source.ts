@@ -2,13 +2,17 @@ import type { JsonObject } from "../base/json";
 import { takeName } from "../base/names";
 import type { ToolDefinition } from "../transcript/transcript";
 
-export interface HttpParameter {
+/** How a value is written. The style "json" stands for any media type of JSON. */
+export interface Styled {
+  readonly style?: string;
+  readonly explode?: boolean;
+}
+
+export interface HttpParameter extends Styled {
   /** Its key in the arguments, and its name in the request. */
   readonly key: string;
   readonly name: string;
   readonly in: string;
-  readonly style?: string;
-  readonly explode?: boolean;
   /** For a credential: the scheme to write before it. The model is never shown one. */
   readonly credential?: { readonly prefix: string };
 }
@@ -19,7 +23,13 @@ export interface HttpOperation {
   readonly path: string;
   readonly parameters: readonly HttpParameter[];
   /** Without a `key`, the body is made of all the arguments that are not parameters. */
-  readonly body?: { readonly mediaType: string; readonly key?: string };
+  readonly body?: {
+    readonly mediaType: string;
+    readonly key?: string;
+    readonly isRequired: boolean;
+    /** For the fields of a form that name one. */
+    readonly styles: Readonly<Record<string, Styled>>;
+  };
 }
 
 /** A tool from a file, with how to run it. */

@@ -1,8 +1,5 @@
 import type { Binding } from "../policy/tools-schema";
-
-/** By whole words, since `keyword`, `author` and `max_tokens` are no secrets. */
-const CREDENTIAL =
-  /(?:^|_)(?:AUTH|AUTHORIZATION|[A-Z]*(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?))(?:_|$)/;
+import { namesCredential, variableFor } from "./credentials";
 
 /**
  * How to bind a parameter. What may be a credential is never written into a policy. One that varies
@@ -17,7 +14,6 @@ export function suggestedBinding({
   constant?: unknown;
   varies: boolean;
 }): Binding {
-  const variable = name.replace(/(?<=[a-z])(?=[A-Z])|\W+/g, "_").toUpperCase();
-  if (!varies && CREDENTIAL.test(variable)) return { env: variable };
+  if (!varies && namesCredential(name)) return { env: variableFor(name) };
   return constant === undefined ? { caller: true, secret: false } : { value: constant };
 }

@@ -5,7 +5,6 @@ import { parsePolicy } from "../../src/policy/parse";
 import { settingsFor } from "../../src/policy/resolve";
 import { unbindArguments, unbindSchema } from "../../src/tools/bind";
 import { outline } from "../../src/tools/outline";
-import { Redactor } from "../../src/tools/redact";
 import { select } from "../../src/tools/select";
 import { WRITERS } from "../../src/writers/writers";
 import { call, policyOf, result, say, user, words } from "../support/chat";
@@ -68,13 +67,40 @@ describe("select", () => {
     expect(select(order, paths).json).toBe(json);
   });
 
+  test.each(["Error: no such order", "{broken", '{"id": 1}\nnot JSON'])(
+    "%j passes through",
+    (text) => {
+      expect(select(text, ["$.id"])).toBeUndefined();
+    },
+  );
+
   test.each([
-    "Error: no such order",
-    '{"error": {"code": 7}}',
-    '{"status": 404, "message": "gone"}',
-    "{broken",
-  ])("%s passes through", (text) => {
-    expect(select(text, ["$.id"])).toBeUndefined();
+    ['{"error": {"code": 7}, "ssn": 1}', '{"error":{"code":7}}'],
+    ['{"status": 404, "message": "gone", "ssn": 1}', '{"status":404,"message":"gone"}'],
+    ['{"id": 1, "errors": ["late"], "ssn": 1}', '{"id":1,"errors":["late"]}'],
+    ['{"id": 1, "code": 415, "ssn": 1}', '{"id":1}'],
+    ['\ufeff{"id": 1, "ssn": 1}', '{"id":1}'],
+    ['{"id": 1, "ssn": 1}\r\n\r\n{"id": 2, "ssn": 2}\n', '{"id":1}\n{"id":2}'],
+  ])("of %j, only what is selected or tells of a failure is kept", (text, json) => {
+    expect(select(text, ["$.id"]).json).toBe(json);
+  });
+
+  test("neither the length nor the depth of a result lets other fields through", () => {
+    const long = JSON.stringify(Array.from({ length: 140_000 }, (_, id) => ({ id, ssn: 1 })));
+    expect(select(long, ["$[*].id"]).json).toBe(long.replaceAll(',"ssn":1', ""));
+    const nested = (depth) => `${"[".repeat(depth)}{"id":1,"ssn":1}${"]".repeat(depth)}`;
+    expect(select(nested(80), ["$..id"]).json).toBe(nested(80).replace(',"ssn":1', ""));
+    expect(select(nested(9000), ["$..id"]).json).toMatch(/^\{"error":"The result was withheld/);
+  });
+
+  test.each([
+    ['match(@, "([a-z]+ ?)+")', ["an order"]],
+    ['search(@, "(a+)+!")', [`${"a".repeat(200)}!`]],
+    ['match(@, "\\\\p{Lu}.[0-9]")', ["É.1"]],
+    ['match(@, "(")', []],
+  ])("%s follows I-Regexp without backtracking", (filter, kept) => {
+    const list = JSON.stringify(["an order", `${"a".repeat(200)}!`, "É.1", "É\r1", 7]);
+    expect(JSON.parse(select(list, [`$[?${filter}]`]).json)).toEqual(kept);
   });
 
   test("a bad path names its place in the policy", () => {
@@ -108,25 +134,12 @@ test("a page is outlined by its headings, text, links, forms and controls", () =
   expect(outline("a < b")).toBeUndefined();
 });
 
-test("a secret is removed in each way that it may be echoed, and JSON stays JSON", () => {
-  const redactor = new Redactor();
-  const secret = 'pa/ss "wörd"&1';
-  redactor.add([secret, "Bearer tok_12345", 987654, "user"]);
-  const echoes = [
-    secret,
-    JSON.stringify(secret),
-    encodeURIComponent(secret),
-    Buffer.from(secret).toString("base64"),
-    "tok_12345",
-  ];
-  for (const echo of echoes) expect(redactor.text(echo)).toMatch(/^"?\[bound\][="]*$/);
-  expect(redactor.text('{"tenant": 987654, "n": 9876543}')).toBe(
-    '{"tenant": "[bound]", "n": 9876543}',
-  );
-  expect(redactor.json({ role: "user", content: "user, users" })).toEqual({
-    role: "user",
-    content: "[bound], users",
-  });
+test("an outline leaves out what a person cannot see, however the page begins", () => {
+  const comments = "<!-- a licence -->\n".repeat(200);
+  const page = `${comments}<meta charset="utf-8"><p style="color: red; DISPLAY: none">gone</p>
+    <input type=" PASSWORD" value="a"><input type="Hidden" value="b"><input autocomplete="current-password" value="c">`;
+  expect(outline(page)).toBe('{"controls":[{"type":"password"},{"type":"input"}]}');
+  expect(outline(`${comments}<svg></svg>`)).toBeUndefined();
 });
 
 describe("a preview", () => {

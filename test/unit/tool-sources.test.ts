@@ -6,6 +6,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod";
 import { createContext } from "../../src";
+import { httpRequest } from "../../src/library/http";
 import { readToolFile } from "../../src/node/read-tools";
 import { call, result, user } from "../support/chat";
 import { definitionFaults } from "../support/definitions";
@@ -125,7 +126,7 @@ test("bound values reach an HTTP server, and the model's side never holds them",
   const bind = {
     "X-Tenant": { env: "SHOP_TENANT" },
     Authorization: { value: "tok-55555555", secret: true },
-    runId: { caller: true },
+    runId: { caller: true, secret: true },
   };
   const tools = { sources: ["api.yaml"], bind, each: { orders_update: { select: ["$.status"] } } };
   const policy = scratch({
@@ -162,6 +163,68 @@ test("bound values reach an HTTP server, and the model's side never holds them",
   expect(() => context.prepareCall({ name: "orders_update", arguments: {} })).toThrow(
     "the environment variable SHOP_TENANT is not set",
   );
+});
+
+/** The request for one operation at `/{color}` or `/`. */
+function requestFor(operation, args, method = "get") {
+  const path = operation.parameters?.[0].in === "path" ? "/{color}" : "/";
+  const spec = { openapi: "3.1.0", paths: { [path]: { [method]: operation } } };
+  const [tool] = readToolFile(scratch({ "api.json": spec }));
+  return httpRequest(tool.name, tool.http, args);
+}
+
+// The table of style examples in OpenAPI 3.1.1.
+test.each([
+  ["path", "matrix", false, ";color=blue", ";color=blue,black", ";color=R,100,G,200"],
+  ["path", "matrix", true, ";color=blue", ";color=blue;color=black", ";R=100;G=200"],
+  ["path", "label", false, ".blue", ".blue,black", ".R,100,G,200"],
+  ["path", "label", true, ".blue", ".blue.black", ".R=100.G=200"],
+  ["path", undefined, undefined, "blue", "blue,black", "R,100,G,200"],
+  ["path", "simple", true, "blue", "blue,black", "R=100,G=200"],
+  ["header", undefined, undefined, "blue", "blue,black", "R,100,G,200"],
+  ["cookie", "form", false, "color=blue", "color=blue,black", "color=R,100,G,200"],
+  ["query", "form", false, "?color=blue", "?color=blue,black", "?color=R,100,G,200"],
+  ["query", undefined, undefined, "?color=blue", "?color=blue&color=black", "?R=100&G=200"],
+  [
+    "query",
+    "spaceDelimited",
+    false,
+    "?color=blue",
+    "?color=blue%20black",
+    "?color=R%20100%20G%20200",
+  ],
+  [
+    "query",
+    "pipeDelimited",
+    false,
+    "?color=blue",
+    "?color=blue%7Cblack",
+    "?color=R%7C100%7CG%7C200",
+  ],
+])(
+  "in a %s, the style %s with explode %s is written as the standard says",
+  (where, style, explode, ...expected) => {
+    const written = ["blue", ["blue", "black"], { R: 100, G: 200 }].map((color) => {
+      const parameters = [{ name: "color", in: where, style, explode, schema: {} }];
+      const { url, headers } = requestFor({ parameters }, { color });
+      return headers.color ?? headers.cookie ?? url.slice(1);
+    });
+    expect(written).toEqual(expected);
+  },
+);
+
+test("a form follows its encoding at any depth, and a GET has its fields in the query", () => {
+  const form = {
+    schema: { properties: { items: {}, note: {} } },
+    encoding: { items: { style: "deepObject", explode: true } },
+  };
+  const operation = { requestBody: { content: { "application/x-www-form-urlencoded": form } } };
+  const args = { items: [{ price: "p" }], note: { a: 1 } };
+  const fields = 'items[0][price]=p&note={"a":1}';
+  expect(decodeURIComponent(requestFor(operation, args, "post").body)).toBe(fields);
+  const { url, body } = requestFor(operation, args);
+  expect([decodeURIComponent(url), body]).toEqual([`/?${fields}`, undefined]);
+  expect(requestFor(operation, {})).toEqual({ method: "GET", url: "/", headers: {} });
 });
 
 test("bound values reach a real MCP server, and the model's side never holds them", async () => {
