@@ -2,13 +2,17 @@
 import { formatPath, type JsonPath } from "../../base/error";
 import { asObject, stringifyJson, tryParseJson } from "../../base/json";
 import { remember } from "../../base/remember";
+import { plural } from "../../base/wording";
+import { unwrapMcp } from "../../readers/shared/mcp-result";
 import type { Replay } from "../../replay/replay";
 import type { ToolsPolicy } from "../../policy/tools-schema";
 import type { Sizes } from "../../tokens/sizes";
 import { boundBy, unbindArguments, unbindSchema } from "../../tools/bind";
-import { ruleFor } from "../../tools/rules";
+import { isDistinctive, namesCredential, REDACTED } from "../../tools/credentials";
+import { isSecret, ruleFor } from "../../tools/rules";
 import { select } from "../../tools/select";
-import { textOf, type Part } from "../../transcript/parts";
+import { escapesSelect, readAs, selectsWrapping } from "../../tools/shape";
+import { textOf, textPart, type Part } from "../../transcript/parts";
 import type { ToolDefinition } from "../../transcript/transcript";
 import { suggestRules, type Suggestion } from "./tool-suggestions";
 import { constantArguments, fieldsOf, usesByTool, type Field, type ToolUse } from "./tool-use";
@@ -56,6 +60,7 @@ export function toolReport(after: Replay): ToolReport {
   const { estimates } = after.sizing;
   const { messages, agent, settings } = after;
   const uses = usesByTool(messages, agent.name);
+  const conceal = after.outcomes.at(-1)?.call.shape?.conceal ?? ((value) => value);
   const [tokensBefore, tokensAfter] = [
     tokensByTool(before, uses, estimates),
     tokensByTool(after, uses, estimates),
@@ -64,16 +69,30 @@ export function toolReport(after: Replay): ToolReport {
   const tools = [...new Set([...uses.keys(), ...definitions.map(({ name }) => name)])].map(
     (name): ToolLine => {
       const use = uses.get(name) ?? { calls: [], results: [] };
-      const { bind, select: paths } = ruleFor(settings.tools, name);
+      const rule = ruleFor(settings.tools, name);
+      const { bind, select: paths } = rule;
+      // Fields are quoted, so they are taken from copies that hold no secret.
+      const results = use.results.map(({ message, part: whole }) => {
+        const part = selectsWrapping(rule) ? whole : unwrapMcp(whole);
+        return { message, part: { ...part, content: [textPart(conceal(textOf(part)))] } };
+      });
+      const shown = { ...use, results };
       const keptBy = remember(
         (path: string) =>
           new Set(
-            fieldsOf(use, messages, (text) => select(text, [path])?.json ?? "").map(
+            fieldsOf(shown, messages, (text) => select(text, [path])?.json ?? "").map(
               (field) => field.path,
             ),
           ),
       );
-      const constants = new Map(constantArguments(use));
+      const constants = new Map(
+        constantArguments(use).map(([key, value]) => {
+          const isHidden =
+            isSecret(bind[boundBy(Object.keys(bind), [key]) ?? ""] ?? { value }) ||
+            (namesCredential(key) && isDistinctive(key, String(value)));
+          return [key, isHidden ? REDACTED : conceal(value)];
+        }),
+      );
       const declared = asObject(
         definitions.find((tool) => tool.name === name)?.parameters?.properties,
       );
@@ -94,7 +113,7 @@ export function toolReport(after: Replay): ToolReport {
           constant: constants.get(key),
           varies: valuesOf(key).size > 1,
         })),
-        fields: fieldsOf(use, messages).map((field) => ({
+        fields: fieldsOf(shown, messages).map((field) => ({
           ...field,
           keptBy: paths?.find((path) => keptBy(path).has(field.path)),
         })),
@@ -194,11 +213,22 @@ function judgeRules(
         `there is no tool ${stringifyJson(name)}`,
       );
       if (!exists.isMatched) return [exists];
-      const texts = (uses.get(name)?.results ?? []).flatMap(({ part }) =>
-        part.isError ? [] : part.content.map(textOf),
-      );
+      const results = (uses.get(name)?.results ?? []).map(({ part }) => readAs(part, rule));
+      const texts = results.flatMap((part) => (part.isError ? [] : part.content.map(textOf)));
+      const unread = results.filter(
+        (part) => !part.isError && escapesSelect(part, { each }),
+      ).length;
       return [
         exists,
+        ...(unread > 0
+          ? [
+              verdict(
+                ["each", name, "select"],
+                false,
+                `select cannot read ${plural(unread, "result")}, sent whole for not being JSON`,
+              ),
+            ]
+          : []),
         ...Object.keys(rule.bind ?? {}).map((bound) =>
           verdict(
             ["each", name, "bind", bound],
