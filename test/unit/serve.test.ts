@@ -8,7 +8,9 @@ test("a command that comes while a summary is awaited is kept, and done in its t
   const input = jsonl([
     { method: "append", messages: user("one") },
     { method: "request" },
-    { method: "append", messages: [say("ok"), user("two"), say("ok"), user("three")] },
+    { method: "append", messages: [say("ok"), user("two")] },
+    { method: "request" },
+    { method: "append", messages: [say("ok"), user("three")] },
     { id: 1, method: "request" },
     { id: 2, method: "append", messages: user("Do not delete anything.") },
     { summary: "Counting." },
@@ -16,9 +18,10 @@ test("a command that comes while a summary is awaited is kept, and done in its t
   ]);
   const args = [CLI, "serve", "--policy", "summary", "--model", "gpt-4o", "--summarise"];
   const { stdout } = spawnSync(process.execPath, args, { input, encoding: "utf8" });
-  const [, , , asked, request, ...rest] = stdout
+  const [asked, request, ...rest] = stdout
     .trimEnd()
     .split("\n")
+    .slice(5)
     .map((line) => JSON.parse(line));
   expect(asked.summarise.prompt).toContain("one");
   expect(request).toMatchObject({ id: 1, call: { notices: [] } });
