@@ -1,10 +1,10 @@
 import { isBurst } from "../analysis/reports/digest";
 import { formatShort } from "../base/wording";
 import type { Replay } from "../replay/replay";
+import { RISING_EIGHTHS } from "./bars";
 
 const WIDTH = 64;
 const HEIGHT = 5;
-const EIGHTHS = " ▁▂▃▄▅▆▇█";
 const GUTTER = 7;
 
 /** The size of each view as a few lines of text. A column shows the largest of its cycles. */
@@ -23,7 +23,7 @@ export function chart({ agent, outcomes }: Replay): string[] {
     const eighthsBelow = (HEIGHT - 1 - row) * 8;
     const cells = heights.map((tokens) => {
       const eighths = Math.round((tokens / peak) * HEIGHT * 8) - eighthsBelow;
-      return EIGHTHS[Math.max(0, Math.min(8, eighths))];
+      return RISING_EIGHTHS[Math.max(0, Math.min(8, eighths))];
     });
     const label = row === 0 ? formatShort(peak) : row === HEIGHT - 1 ? "0" : "";
     return `${label.padStart(GUTTER)} │${cells.join("")}`.trimEnd();
