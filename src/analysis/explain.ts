@@ -2,6 +2,7 @@
 import { formatCount } from "../base/wording";
 import { seenBy, type Exclusion } from "../engine/admit";
 import { NEVER } from "../engine/steps";
+import { changesAt, isInView } from "../engine/view";
 import type { Replay } from "../replay/replay";
 import { resultOf, type Message } from "../transcript/transcript";
 import { entriesByMessage } from "./fate";
@@ -15,8 +16,8 @@ const EXCLUSIONS: Record<Exclusion, string> = {
   empty: "Never sent: it is empty.",
 };
 
-/** The whole life of a message in one agent's views. */
-export function explain(message: Message, replay: Replay): string {
+/** The whole life of a message in one agent's views, and why it is still whole at step `now`. */
+export function explain(message: Message, replay: Replay, now: number): string {
   const entry = entriesByMessage(replay)[message.index];
   if (!entry) {
     const seen = seenBy(replay.agent.name, message, replay.settings);
@@ -47,6 +48,10 @@ export function explain(message: Message, replay: Replay): string {
   }
   if (resultOf(message)?.quotesPerson)
     sentences.push("Never trimmed, because it carries a person's words.");
+  const isWaiting =
+    isInView(unit, now) && !changesAt(entry, now).some(({ kind }) => kind.fate === "trimmed");
+  const wait = isWaiting && now >= protectedUntil && replay.outcomes[now]?.explainWait?.(entry);
+  if (wait) sentences.push(`At cycle ${cycle(now)} ${wait}.`);
   for (const { kind, step } of changes) sentences.push(kind.explain(cycle(step)));
   if (unit.removal && unit.until <= lastStep)
     sentences.push(unit.removal.explain(cycle(unit.until)));

@@ -3,7 +3,7 @@ import { totalOf, type Cost } from "../base/cost";
 import { rememberWeakly } from "../base/remember";
 import type { Call, Steps } from "../engine/steps";
 import type { Model } from "../models/catalogue";
-import { isRecorded } from "../policy/strategies";
+import { followsRun } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
 import {
   usageOf,
@@ -44,7 +44,7 @@ export function billOf(steps: Steps, setting: CacheSetting): Bill {
     };
     // No policy changes what a provider did within a call, so that is billed as it was.
     const own = usage?.inner?.filter(
-      ({ isCompaction }) => !isCompaction || isRecorded(call.settings),
+      ({ isCompaction }) => !isCompaction || followsRun(call.settings),
     );
     const summaries = summary?.calls?.map((each) => ({ ...each, model: summary.model }));
     const inner = summaries ? [...(own ?? []), ...summaries] : own;

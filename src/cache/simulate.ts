@@ -6,9 +6,9 @@ import type { Luck } from "./luck";
 import type { Pricing } from "./pricing";
 import { PREAMBLE, Prompt, type Edit, type EditCause } from "./prompt";
 import { breakpointStore, prefixStore, type Lookup, type Store } from "./stores";
+import { lifetimeMs, type Ttl } from "./terms";
 
-export type Ttl = "5m" | "1h";
-const TTL_MS: Record<Ttl, number> = { "5m": 300_000, "1h": 3_600_000 };
+export type { Ttl };
 
 export type MissCause =
   EditCause | NonNullable<Lookup["failure"]> | "first" | "model" | "no-breakpoints" | "provider";
@@ -59,14 +59,11 @@ export function simulateCache(steps: Steps, setting: CacheSetting): CacheUse[] {
     const edit = prompt.advance(step, outcome.tokens, unrecordedTokens[step] ?? 0);
     const { model, time } = outcome.call;
     if (model.cache.kind === "none" || setting.isUnused) return UNCACHED;
-    const { kind, lifetimeSeconds } = model.cache;
+    const { kind } = model.cache;
     const isNewModel = model.id !== outcomes[step - 1]?.call.model.id;
     if (isNewModel || !store) {
-      const lifetimeMs =
-        kind === "blocks"
-          ? TTL_MS[outcome.call.settings.cache.ttl ?? defaultTtl]
-          : lifetimeSeconds * 1000 || Infinity;
-      store = (kind === "prefix" ? prefixStore : breakpointStore)(prompt, model.cache, lifetimeMs);
+      const life = lifetimeMs(model, outcome.call.settings.cache.ttl ?? defaultTtl);
+      store = (kind === "prefix" ? prefixStore : breakpointStore)(prompt, model.cache, life);
     }
 
     const breakpoints: number[] = [];

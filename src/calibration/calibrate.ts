@@ -5,7 +5,7 @@
  */
 import type { Steps } from "../engine/steps";
 import type { Settings } from "../policy/presets";
-import { isRecorded } from "../policy/strategies";
+import { followsRun } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
 import type { Part } from "../transcript/parts";
 import { usageOf } from "../transcript/transcript";
@@ -36,12 +36,12 @@ export interface Sizing {
   readonly estimates: Sizes;
   readonly isCalibrated: boolean;
   readonly recorded: Overhead;
-  /** The same without what the run's own compactions added or dropped, since a policy does not apply them. */
+  /** The same without what the run's own compactions added or dropped, for a policy that does not keep them. */
   readonly uncompacted: Overhead;
 }
 
 export const overheadUnder = (settings: Settings, sizing: Sizing) =>
-  isRecorded(settings) ? sizing.recorded : sizing.uncompacted;
+  followsRun(settings) ? sizing.recorded : sizing.uncompacted;
 
 export function estimatedSizing(sizes: Sizes, hiddenTokens: readonly number[] = []): Sizing {
   const overhead = { hiddenTokens, unrecordedTokens: [] };

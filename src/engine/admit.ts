@@ -1,7 +1,7 @@
 /** Which messages an agent may see, and in what form. */
 import { remember, rememberWeakly } from "../base/remember";
 import type { Settings } from "../policy/presets";
-import { isRecorded } from "../policy/strategies";
+import { followsRun, isRecorded } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
 import { isStanding } from "../transcript/injected";
 import { isBlank, isCall, textPart, type Part, type ResultPart } from "../transcript/parts";
@@ -16,11 +16,11 @@ export function seenBy(agent: string, message: Message, settings: Settings): Utt
   const { others } = settings;
   if (message.audience && !message.audience.includes(agent)) return "elsewhere";
   if (message.rewindsTo !== undefined) return "rewind";
-  if ((message.compaction || message.restated) && !isRecorded(settings)) return "compaction";
+  if ((message.compaction || message.restated) && !followsRun(settings)) return "compaction";
   if (message.replaces !== undefined && message.role === "tool") return "rewrite";
   if (message.parts.every(isBlank)) return "empty";
   if (message.author === undefined || message.author === agent) return message;
-  if (message.handedOn && isRecorded(settings)) return message;
+  if (message.handedOn && (others === "text" ? followsRun : isRecorded)(settings)) return message;
   if (others === "none") return "others";
   const quoted = others === "all" ? quoteAll(message) : quoteText(message);
   return quoted.parts.length > 0 ? quoted : "others";
@@ -100,7 +100,7 @@ export function admissionsOf(
 ): (at: number) => Admission {
   // These are all that `seenBy` reads, so most changes of policy find the answers ready.
   const known = admissionsBy(messages)(sizes)(
-    `${isRecorded(settings)} ${settings.others} ${agent}`,
+    `${isRecorded(settings)} ${followsRun(settings)} ${settings.others} ${agent}`,
   );
   const blueprints = blueprintsBy(sizes);
   function admit(source: Message): Admission {

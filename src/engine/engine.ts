@@ -1,6 +1,5 @@
 import type { Settings } from "../policy/presets";
-import { isRecorded } from "../policy/strategies";
-import { markOf } from "../policy/resolve";
+import { followsRun } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
 import type { Message, Summary } from "../transcript/transcript";
 import { blueprintOf, resultAsText, type Admission, type Blueprint } from "./admit";
@@ -32,7 +31,7 @@ export class Engine {
   private opening: Blueprint;
   /** The replies admitted since the last step, which results may still join. */
   private replies: OpenEntry[] = [];
-  private removedBefore = 0;
+  private previous: Outcome | undefined;
   private removedTokens = 0;
 
   constructor(
@@ -49,7 +48,8 @@ export class Engine {
   }
 
   /** Other settings apply to all that is in the view, from now on. What has left never returns. */
-  configure(settings: Settings): void {
+  configure({ settings, retries }: Call): void {
+    this.open.clock = this.open.step - retries;
     if (settings === this.settings) return;
     this.settings = settings;
     this.protection.adopt(settings, this.startRules());
@@ -75,7 +75,7 @@ export class Engine {
 
   /** Making a plan changes nothing. */
   plan(call: Call): Plan {
-    const plan = new Plan(call, this.open, this.opening.wholeTokens);
+    const plan = new Plan(call, this.previous, this.open, this.opening.wholeTokens);
     for (const planner of this.planners) planner.plan(plan);
     return plan;
   }
@@ -101,7 +101,7 @@ export class Engine {
     history.editedAt = plan.call.isSent ? NEVER : Math.min(history.editedAt, editedAt);
     history.advance();
     this.replies = [];
-    return this.outcome(plan, trimmedNow, summary);
+    return (this.previous = this.outcome(plan, trimmedNow, summary));
   }
 
   /** From here on, steps can be taken back. Call it between steps. */
@@ -123,13 +123,9 @@ export class Engine {
     this.open.trail.close();
   }
 
-  private outcome(
-    { call, budgetTokens, lowOutOfReach }: Plan,
-    trimmedNow: number,
-    summary?: Summary,
-  ): Outcome {
-    const { open: history, removedBefore, removedTokens } = this;
-    this.removedBefore = history.removedMessages;
+  private outcome(plan: Plan, trimmedNow: number, summary?: Summary): Outcome {
+    const { call, budgetTokens, lowOutOfReach, cutAt, explainWait } = plan;
+    const { open: history, previous, removedTokens } = this;
     this.removedTokens = 0;
 
     const openingTokens = history.opening?.tokens ?? 0;
@@ -148,18 +144,21 @@ export class Engine {
     return {
       call,
       tokens,
+      tokensSent: (previous?.tokensSent ?? 0) + tokens,
       byCategory,
       budgetTokens,
       trimmed: history.trimmedResults,
       removed: history.removedMessages,
       trimmedNow,
-      removedNow: history.removedMessages - removedBefore,
+      removedNow: history.removedMessages - (previous?.removed ?? 0),
       removedTokens,
       summary,
       // Room is planned for the largest summary allowed, so a shorter one may reach the mark after all.
-      lowOutOfReach: lowOutOfReach && tokens > markOf(call.settings.rolling.low, budgetTokens),
+      lowOutOfReach: lowOutOfReach && tokens > plan.rolling.lowTokens,
       overBudget: tokens > budgetTokens,
       overflow: tokens > call.windowTokens,
+      explainWait,
+      cutAt,
       newestTrimmed: history.newestTrimmed,
       nextToChange,
       last: history.newest?.entries.at(-1),
@@ -183,7 +182,7 @@ export class Engine {
   private exclude(source: Message, exclusion: Exclude<Admission, Blueprint>): void {
     const { open: history } = this;
     if (exclusion === "rewind") this.protection.abandon(rewind(history, source.rewindsTo ?? 0));
-    else if (exclusion === "rewrite" && isRecorded(this.settings))
+    else if (exclusion === "rewrite" && followsRun(this.settings))
       replace(history, source, this.sizes);
     // The run edited its history here and the policy does not, so later reasoning had another prompt.
     else if (exclusion === "rewrite" || exclusion === "compaction")

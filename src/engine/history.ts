@@ -26,6 +26,8 @@ export interface OpenUnit extends Writable<Unit> {
   readonly question: OpenUnit | undefined;
   /** The unit before it on its branch, whether or not that is in the view. */
   readonly parent: OpenUnit | undefined;
+  /** The clock when it arrived. */
+  readonly clock: number;
   /** How many reasons it has to stay. */
   pins: number;
   /** For a typed message, how many other units of its turn are still in the view. */
@@ -44,10 +46,12 @@ export class OpenHistory implements History {
   unsent: OpenEntry[] = [];
   readonly repairs: OpenEntry[] = [];
   step = 0;
+  /** Ages are counted by it. It stands still at a retry, since the agent has not answered what it was sent. */
+  clock = 0;
 
   /** What is in the view: the ends of the conversation, which is a linked list, and the system messages. */
   first: OpenUnit | undefined;
-  private last: OpenUnit | undefined;
+  last: OpenUnit | undefined;
   system: readonly OpenUnit[] = [];
   /** These two are outside the totals. */
   opening: OpenUnit | undefined;
@@ -255,6 +259,7 @@ export class OpenHistory implements History {
       pinnedUntil: NEVER,
       question,
       parent: this.tip,
+      clock: this.clock,
       pins: 0,
       followers: 0,
       before: undefined,

@@ -11,6 +11,7 @@ import {
   type ChangeKind,
   type Departure,
   type Entry,
+  type Outcome,
   type Reason,
   type SummaryRequest,
 } from "./steps";
@@ -42,6 +43,8 @@ export class Plan {
   removal: { units: readonly OpenUnit[]; reason: Reason<Departure> } | undefined;
   summary: SummaryRequest | undefined;
   lowOutOfReach = false;
+  cutAt: Entry | undefined;
+  explainWait: Outcome["explainWait"];
 
   readonly budgetTokens: number;
   /** What the view holds beyond the history, the summary and any opening message. */
@@ -53,6 +56,7 @@ export class Plan {
 
   constructor(
     readonly call: Call,
+    readonly previous: Outcome | undefined,
     private readonly history: Readonly<OpenHistory>,
     readonly openingTokens: number,
   ) {
@@ -78,9 +82,15 @@ export class Plan {
     return Math.min(this.firstChanged, this.summary ? this.summaryOrder : this.firstRemoved);
   }
 
-  /** A share of the budget, in tokens. */
-  mark(share: number): number {
-    return markOf(share, this.budgetTokens);
+  /** A mark of the policy's, in tokens. */
+  mark(mark: number): number {
+    return markOf(mark, this.budgetTokens);
+  }
+
+  /** The marks of the rolling window. One in tokens may pass one that is a share. */
+  get rolling(): { highTokens: number; lowTokens: number } {
+    const { high, low } = this.call.settings.rolling;
+    return { highTokens: this.mark(high), lowTokens: Math.min(this.mark(low), this.mark(high)) };
   }
 
   change(entry: Entry, part: Part, kind: ChangeKind, savedTokens: number): void {

@@ -55,6 +55,10 @@ export interface Call {
   readonly model: Model;
   /** When the call started, in milliseconds. It is 0 if the log has no times. */
   readonly time: number;
+  /** How many calls so far, this one included, came after one that got no reply. */
+  readonly retries: number;
+  /** Absent if nothing is cached. */
+  readonly terms: Terms | undefined;
   readonly windowTokens: number;
   /** What the request costs before its first message. */
   readonly requestTokens: number;
@@ -69,10 +73,23 @@ export interface Call {
   readonly isSent: boolean;
 }
 
+/** What a call pays for one token, in dollars, and how long its cache keeps an entry. */
+export interface Terms {
+  readonly read: number;
+  /** For a token that is not read from the cache, with any surcharge for storing it. */
+  readonly write: number;
+  readonly output: number;
+  /** Otherwise only the ratios of the prices mean anything. */
+  readonly isPriced: boolean;
+  readonly lifetimeMs: number;
+}
+
 /** The view of one step, in figures. */
 export interface Outcome {
   readonly call: Call;
   readonly tokens: number;
+  /** In this view and all before it. */
+  readonly tokensSent: number;
   readonly byCategory: Readonly<TokensByCategory>;
   readonly budgetTokens: number;
   /** Results in this view that are trimmed, and messages gone so far. */
@@ -88,7 +105,10 @@ export interface Outcome {
   readonly lowOutOfReach: boolean;
   readonly overBudget: boolean;
   readonly overflow: boolean;
-  /** Cache breakpoints are placed by these three. */
+  /** Why a result in this view has not been trimmed, under a rule that weighs each one. */
+  readonly explainWait: ((entry: Entry) => string | undefined) | undefined;
+  /** Cache breakpoints are placed by these four. `cutAt` is what the step before had as `nextToChange`, if this one counts on its mark. */
+  readonly cutAt: Entry | undefined;
   readonly newestTrimmed: Entry | undefined;
   readonly nextToChange: Entry | undefined;
   readonly last: Entry | undefined;

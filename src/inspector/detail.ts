@@ -81,7 +81,7 @@ function wholeDetail(row: RowId, stage: Stage): Detail {
     reasons: lanes.map((lane) => ({
       column: lane.name,
       fate: fateOf(lane.entries[message.index], lane.step),
-      text: explain(message, lane.replay),
+      text: explain(message, lane.replay, lane.step),
       differs: differs(message, lane),
     })),
     blocks: blocksOf(message.parts),

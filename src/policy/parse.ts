@@ -3,7 +3,7 @@ import { InputError } from "../base/error";
 import { checkSyntax, locate } from "../base/locate";
 import { describeIssues, type Fault } from "./issues";
 import { presetText } from "./presets";
-import { budgetOf, lineageOf, sectionFor, settingsFor } from "./resolve";
+import { budgetOf, isShare, lineageOf, sectionFor, settingsFor } from "./resolve";
 import { policySchema, type Policy, type PresetName } from "./schema";
 
 const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
@@ -79,7 +79,7 @@ function* conflictsIn(policy: Policy): Generator<Fault> {
       };
     }
     const { rolling, window } = settingsFor(policy, agent);
-    if (rolling.low > rolling.high) {
+    if (rolling.low > rolling.high && isShare(rolling.low) === isShare(rolling.high)) {
       yield {
         path: [...section, "rolling"],
         reason: `low (${rolling.low}) must not be above high (${rolling.high})`,

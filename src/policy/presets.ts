@@ -16,6 +16,7 @@ export interface Settings extends Omit<AgentPolicy, "extends" | "replays"> {
   reserve: number;
   strategy: Strategy;
   rolling: { high: number; low: number };
+  keepCompactions: boolean;
   trim: TrimSettings | false;
   protect: ProtectRule[];
   summary: Required<SummaryPolicy>;
@@ -26,8 +27,11 @@ export interface Settings extends Omit<AgentPolicy, "extends" | "replays"> {
 }
 
 export const DEFAULT_TRIM: TrimSettings = {
+  when: "due",
   afterCycles: 5,
   batch: 1,
+  keepNamed: 4,
+  keepEdited: 8,
   above: 0,
   placeholder: "Tool call result was trimmed",
   arguments: false,
@@ -35,12 +39,16 @@ export const DEFAULT_TRIM: TrimSettings = {
 };
 
 /** A preset says how history is managed, never which model runs or what is protected. */
-type Preset = Pick<Settings, "reserve" | "strategy" | "rolling" | "trim" | "summary">;
+type Preset = Pick<
+  Settings,
+  "reserve" | "strategy" | "rolling" | "keepCompactions" | "trim" | "summary"
+>;
 
 const bursty: Preset = {
   reserve: 0,
   strategy: "first-and-recent",
   rolling: { high: 0.9, low: 0.75 },
+  keepCompactions: false,
   trim: DEFAULT_TRIM,
   summary: { when: "over-budget", keepLast: 2, maxTokens: 1000 },
 };
@@ -53,6 +61,16 @@ const recent: Preset = {
 };
 
 export const PRESETS: Record<PresetName, Preset> = {
+  "cache-aware": {
+    ...bursty,
+    rolling: { high: 1, low: 0.75 },
+    keepCompactions: true,
+    trim: {
+      ...DEFAULT_TRIM,
+      when: "it-pays",
+      placeholder: "[Trimmed: {what}. Ask again if needed.]",
+    },
+  },
   bursty,
   recent,
   "first-and-recent": { ...recent, strategy: "first-and-recent" },
@@ -62,9 +80,10 @@ export const PRESETS: Record<PresetName, Preset> = {
 };
 
 /** What the inspector sets beside the recorded run when there is no policy file. */
-export const DEFAULT_WHAT_IF: PresetName = "bursty";
+export const DEFAULT_WHAT_IF: PresetName = "cache-aware";
 
 export const PRESET_SUMMARIES: Record<PresetName, string> = {
+  "cache-aware": "Trims only when that pays, and keeps what is still in use",
   bursty: "Trims results after 5 cycles; at 90% of the budget, rolls back to 75%",
   recent: "The system prompt and as many recent turns as fit",
   "first-and-recent": "The same, and the first typed message always stays",

@@ -38,7 +38,11 @@ export function budgetOf(windowTokens: number, { reserve }: Pick<Settings, "rese
   return windowTokens - Math.round(reserve < 1 ? reserve * windowTokens : reserve);
 }
 
-/** A share of the budget in tokens. Rounding first keeps 0.9 x 100 from missing 90. */
-export function markOf(share: number, budgetTokens: number): number {
-  return Math.round(share * budgetTokens * 1e6) / 1e6;
+/** Up to 1 a mark is a share of the budget, and above that tokens. */
+export const isShare = (mark: number) => mark <= 1;
+
+/** A mark in tokens, at most the budget. Rounding first keeps 0.9 x 100 from missing 90. */
+export function markOf(mark: number, budgetTokens: number): number {
+  if (!isShare(mark)) return Math.min(mark, budgetTokens);
+  return Math.round(mark * budgetTokens * 1e6) / 1e6;
 }

@@ -4,6 +4,7 @@ import { modelOverrideSchema } from "../models/schema";
 import { toolsSchema } from "./tools-schema";
 
 export const PRESET_NAMES = [
+  "cache-aware",
   "bursty",
   "recent",
   "first-and-recent",
@@ -20,7 +21,15 @@ export const SMALLEST_CAP_TOKENS = 16;
 export const SMALLEST_SUMMARY_TOKENS = 16;
 
 const count = z.int().min(1);
+const calls = z.int().min(0);
 const share = z.number().min(0).max(1);
+const mark = z
+  .number()
+  .min(0)
+  .refine(
+    (value) => value <= 1 || Number.isInteger(value),
+    "must be a share up to 1, or whole tokens",
+  );
 const text = z.string().regex(/\S/, "must not be blank");
 const off = z.literal(false);
 const section = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape).partial();
@@ -32,8 +41,17 @@ const trimTiming = {
 
 const trim = section({
   ...trimTiming,
-  above: share.describe("Trim only while the view is over this share of the budget."),
-  placeholder: text.describe("What is sent in place of a trimmed result."),
+  when: z
+    .enum(["due", "it-pays"])
+    .describe("As soon as results are due, or once that is worth the rewrite of the cache."),
+  keepNamed: calls.describe(
+    'With "it-pays": calls that a result stays once one names its file or id.',
+  ),
+  keepEdited: calls.describe("The same, once a call edits its file."),
+  above: mark.describe(
+    "Trim only while the view is larger. Up to 1 a share of the budget, else tokens.",
+  ),
+  placeholder: text.describe("What is sent in place of a trimmed result. {what} describes it."),
   arguments: z.boolean().describe("Also empty the arguments of the call."),
   tools: z
     .record(z.string(), z.union([off, section(trimTiming)]))
@@ -94,9 +112,10 @@ const settings = {
   reserve: z.number().min(0).describe("Kept free. Below 1 a share of the window, else tokens."),
   strategy: z.enum(STRATEGIES).describe("What happens to old messages when the view fills."),
   rolling: section({
-    high: share.gt(0).describe("Units roll off when the view reaches this share of the budget."),
-    low: share.describe("They roll off until the view is at most this share of the budget."),
-  }).describe("The marks of the rolling window."),
+    high: mark.gt(0).describe("Units roll off when the view reaches this."),
+    low: mark.describe("They roll off until the view is at most this."),
+  }).describe("The marks of the rolling window. Up to 1 a share of the budget, else tokens."),
+  keepCompactions: z.boolean().describe("Leaves the run's own compactions and rewrites in force."),
   trim: z.union([off, trim]).describe("Replaces old tool results with a placeholder; or false."),
   maxResultTokens: z
     .union([off, z.int().min(SMALLEST_CAP_TOKENS)])

@@ -1,4 +1,5 @@
 /** What each strategy does. Other code asks these questions, and never compares a strategy's name. */
+import type { Settings, TrimSettings } from "./presets";
 import type { Strategy } from "./schema";
 
 interface HasStrategy {
@@ -24,3 +25,13 @@ export const isManaged = ({ strategy }: HasStrategy) =>
   strategy !== "full" && strategy !== "recorded";
 
 export const keepsFirstTyped = ({ strategy }: HasStrategy) => strategy === "first-and-recent";
+
+/** Whether the run's own compactions and rewrites are in force. */
+export const followsRun = (settings: Settings) =>
+  isRecorded(settings) || (isManaged(settings) && settings.keepCompactions);
+
+/** The settings for trimming, if it is on and is timed in this way. */
+export function trimUnder(settings: Settings, when: TrimSettings["when"]): TrimSettings | false {
+  const { trim } = settings;
+  return isManaged(settings) && trim && trim.when === when && trim;
+}

@@ -1,7 +1,8 @@
 /** What the engine is told of each call. */
 import { rememberWeakly } from "../base/remember";
+import { termsOf, type Ttl } from "../cache/terms";
 import { overheadUnder, type Sizing } from "../calibration/calibrate";
-import type { Call } from "../engine/steps";
+import type { Call, Terms } from "../engine/steps";
 import { catalogueOf, isSwapped, type Model } from "../models/catalogue";
 import { defaultWindow } from "./window";
 import { presetSettings, type Settings } from "../policy/presets";
@@ -29,6 +30,11 @@ export interface CallFacts extends Pick<Call, "time" | "hiddenTokens" | "isSent"
   readonly offered: Definitions;
   readonly sourced?: Definitions;
   readonly exposed: readonly Message[];
+  readonly retries?: number;
+  /** The lifetime that the caller asks of its cache, which applies where the policy names none. */
+  readonly ttl?: Ttl;
+  /** The terms that a recording holds, if they are for this model. */
+  readonly termsOf?: (model: Model) => Terms | undefined;
   readonly windowOf: (model: Model) => number;
   readonly requestTokensOf: (tools: Definitions, model: Model) => number;
 }
@@ -41,6 +47,8 @@ export function createCall(settings: Settings, facts: CallFacts): Call {
     settings,
     model,
     time: facts.time,
+    retries: facts.retries ?? 0,
+    terms: facts.termsOf?.(model) ?? termsOf(model, settings, facts.ttl ?? "5m", facts.time),
     windowTokens: settings.window ?? facts.windowOf(model),
     requestTokens: facts.requestTokensOf(tools, model),
     hiddenTokens: facts.hiddenTokens,
@@ -58,6 +66,7 @@ export class RecordedCalls {
   readonly times: readonly number[];
   /** For each call, the first of the unbroken stretch of calls that are set up just as it is. */
   private readonly stretches: readonly number[];
+  private readonly retries: readonly number[];
   private readonly preamble: Preamble;
 
   constructor(
@@ -67,6 +76,7 @@ export class RecordedCalls {
     request: Transcript["request"],
   ) {
     this.times = startTimes(agent, messages);
+    this.retries = retriesOf(agent);
     this.stretches = stretchesOf(agent);
     this.preamble = {
       tools: firstToolsOf(agent),
@@ -77,7 +87,7 @@ export class RecordedCalls {
 
   /** Also gives the settings of the last call. */
   under(asked: Settings, sizing: Sizing, sourced: Definitions) {
-    const { agent, source, preamble, stretches, times } = this;
+    const { agent, source, preamble, stretches, times, retries } = this;
     const { hiddenTokens } = overheadUnder(asked, sizing);
     const sizeOf = (tools: Definitions) => sizing.estimates.request(this.preambleWith(tools));
     const revealed = source.mayHideTools
@@ -100,7 +110,9 @@ export class RecordedCalls {
         offered,
         sourced,
         exposed: source.exposed,
-        time: 0,
+        time: times[step] ?? 0,
+        retries: retries[step],
+        ttl: source.ttl,
         hiddenTokens: 0,
         isSent: step < sentSteps,
         windowOf: (model) => sentTo(model)?.window ?? defaultWindow(agent, model, recorded).tokens,
@@ -147,14 +159,27 @@ function startTimes({ cycles }: Agent, messages: readonly Message[]): number[] {
   });
 }
 
+/** A recording says what its run counted, so that it replays to the same views. */
+function retriesOf({ cycles }: Agent): number[] {
+  let retries = 0;
+  return cycles.map(({ sent }, step) => {
+    if (sent) return retries;
+    return (retries += Number(step > 0 && !cycles[step - 1]?.reply));
+  });
+}
+
 function stretchesOf({ cycles }: Agent): number[] {
   let first = 0;
   return cycles.map(({ model, tools, sent }, step) => {
     // Which reasoning is sent depends on the model of the call before, too.
     const [before, earlier] = [cycles[step - 1], cycles[step - 2]];
     const isAlike =
-      earlier && model === before?.model && model === earlier.model && tools === before?.tools;
-    return isAlike && !(sent ?? before?.sent) ? first : (first = step);
+      earlier &&
+      before?.reply &&
+      model === before.model &&
+      model === earlier.model &&
+      tools === before.tools;
+    return isAlike && !(sent ?? before.sent) ? first : (first = step);
   });
 }
 

@@ -93,7 +93,7 @@ export class Driver {
 
     const call = callAt(step);
     const { settings } = call;
-    engine.configure(settings);
+    engine.configure(call);
     if (this.admissions?.settings !== settings)
       this.admissions = { settings, at: admissionsOf(agent.name, messages, settings, sizes) };
     for (const end = messagesBefore(step + 1, this.script); this.admitted < end; this.admitted++)

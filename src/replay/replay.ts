@@ -64,8 +64,7 @@ export function accuracyAt(replay: Replay, step: number): Accuracy {
   return isReported && replay.sizing.isCalibrated ? "exact" : accuracyOf(replay);
 }
 
-export const tokensSentIn = ({ outcomes }: Steps) =>
-  outcomes.reduce((sum, { tokens }) => sum + tokens, 0);
+export const tokensSentIn = ({ outcomes }: Steps) => outcomes.at(-1)?.tokensSent ?? 0;
 
 /** One agent's bill for the whole run. All but `recordedCost` are simulated. */
 export interface Costs {

@@ -63,6 +63,7 @@ export function replayWords(
     tools: [],
     model: catalogueOf(settings)(undefined),
     time: 0,
+    retries: 0,
     windowTokens: settings.window ?? 1e6,
     requestTokens: 0,
     hiddenTokens: 0,

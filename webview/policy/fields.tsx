@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { JsonPath } from "../../src/base/error";
 import { formatShare, formatShort, listOf } from "../../src/base/wording";
+import { isShare, markOf } from "../../src/policy/resolve";
 import { Slider } from "../controls";
 import { edit, overriders, shown } from "./draft";
 
@@ -89,3 +90,7 @@ export function parseTokens(text: string): number | undefined {
 export function describeShare(share: number, ofTokens: number): string {
   return `${formatShare(share)} · ${formatShort(share * ofTokens)}`;
 }
+
+/** Where a slider shows a mark, which the file may give in tokens. */
+export const shareOf = (mark: number, budgetTokens: number) =>
+  isShare(mark) ? mark : markOf(mark, budgetTokens) / budgetTokens;

@@ -2,11 +2,11 @@ import { formatShort } from "../../src/base/wording";
 import type { Settings } from "../../src/policy/presets";
 import { departureUnder, isManaged } from "../../src/policy/strategies";
 import type { Strategy } from "../../src/policy/schema";
-import { Select, Slider } from "../controls";
+import { Checkbox, Select, Slider } from "../controls";
 import { STRATEGY_NAMES } from "../labels";
 import { columns, ready } from "../state/inspector";
 import { edit, shown } from "./draft";
-import { describeShare, Field, Range, Section } from "./fields";
+import { describeShare, Field, Range, Section, shareOf } from "./fields";
 
 const HIGH = ["rolling", "high"];
 const LOW = ["rolling", "low"];
@@ -24,8 +24,8 @@ export function HistorySection({
   settings: Settings;
   budgetTokens: number;
 }) {
-  const high = shown(HIGH, settings.rolling.high);
-  const low = shown(LOW, settings.rolling.low);
+  const high = shareOf(shown(HIGH, settings.rolling.high), budgetTokens);
+  const low = shareOf(shown(LOW, settings.rolling.low), budgetTokens);
   const mark = {
     min: 0.05,
     max: 1,
@@ -66,6 +66,11 @@ export function HistorySection({
             {...mark}
             onInput={(next) => setMarks({ high: Math.max(high, next), low: next })}
           />
+          <Field path={["keepCompactions"]}>
+            <Checkbox checked={settings.keepCompactions} onChange={(on) => edit([["keepCompactions"], on])}>
+              Keep the run's own compactions
+            </Checkbox>
+          </Field>
         </>
       )}
       {departureUnder(settings) === "summarised" && <SummaryFields summary={settings.summary} />}

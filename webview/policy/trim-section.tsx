@@ -4,9 +4,14 @@ import type { Settings, TrimSettings } from "../../src/policy/presets";
 import { Checkbox, IconButton, Select, TextField } from "../controls";
 import { ready } from "../state/inspector";
 import { edit, editScope, written } from "./draft";
-import { describeShare, Field, parseTokens, Range, Section } from "./fields";
+import { describeShare, Field, parseTokens, Range, Section, shareOf } from "./fields";
 
 const MOST_CYCLES = 50;
+
+const OCCASIONS = [
+  ["it-pays", "When it pays"],
+  ["due", "As soon as due"],
+] as const;
 
 export function TrimSection({
   settings: { trim, maxResultTokens },
@@ -44,6 +49,9 @@ export function TrimSection({
       </Field>
       {trim && (
         <>
+          <Field label="Trim" path={["trim", "when"]}>
+            <Select label="When to trim" value={trim.when} options={OCCASIONS} onChange={(when) => edit([["trim", "when"], when])} />
+          </Field>
           <Range
             label="After cycles"
             path={["trim", "afterCycles"]}
@@ -51,17 +59,18 @@ export function TrimSection({
             min={1}
             max={MOST_CYCLES}
           />
-          <Range
-            label="Batches of"
-            path={["trim", "batch"]}
-            value={trim.batch}
-            min={1}
-            max={MOST_CYCLES}
-          />
+          {trim.when === "due" ? (
+            <Range label="Batches of" path={["trim", "batch"]} value={trim.batch} min={1} max={MOST_CYCLES} />
+          ) : (
+            <>
+              <Range label="Keep named" path={["trim", "keepNamed"]} value={trim.keepNamed} min={0} max={MOST_CYCLES} />
+              <Range label="Keep edited" path={["trim", "keepEdited"]} value={trim.keepEdited} min={0} max={MOST_CYCLES} />
+            </>
+          )}
           <Range
             label="Only above"
             path={["trim", "above"]}
-            value={trim.above}
+            value={shareOf(trim.above, budgetTokens)}
             min={0}
             max={1}
             step={0.05}

@@ -3,7 +3,7 @@ import uPlot from "uplot";
 import { formatCount, formatShare, formatShort } from "../../src/base/wording";
 import { CATEGORIES } from "../../src/engine/steps";
 import { isManaged } from "../../src/policy/strategies";
-import { budgetOf } from "../../src/policy/resolve";
+import { budgetOf, isShare, markOf } from "../../src/policy/resolve";
 import type { Chart, Series } from "../../src/inspector/protocol";
 import { CATEGORY_NAMES } from "../labels";
 import { drawOverlays, type Overlays } from "./overlays";
@@ -105,9 +105,9 @@ function drawLimits(
       colour: colours.limit,
       dash: [],
     },
-    ...marks.map((share) => ({
-      tokens: share * budget,
-      label: share === 1 ? "budget" : formatShare(share),
+    ...marks.map((mark) => ({
+      tokens: markOf(mark, budget),
+      label: mark === 1 ? "budget" : isShare(mark) ? formatShare(mark) : formatShort(mark),
       colour: colours.muted,
       dash: [3, 4],
     })),

@@ -4,6 +4,7 @@ import type { Outcome } from "../../engine/steps";
 import type { Replay } from "../../replay/replay";
 import { tokensAt } from "../../engine/view";
 import type { Settings } from "../../policy/presets";
+import { markOf } from "../../policy/resolve";
 import { SMALLEST_CAP_TOKENS } from "../../policy/schema";
 import { departureUnder, isManaged, keepsFirstTyped } from "../../policy/strategies";
 import { resultOf } from "../../transcript/transcript";
@@ -102,10 +103,12 @@ function* burstRuns(replay: Replay): Generator<Observation> {
     (departureUnder(replay.settings) === "summarised" && summary.when === "every-cycle")
   )
     return;
-  const low = Math.max(Math.round(rolling.low * 100 - 25) / 100, 0.1);
+  const budgetTokens = replay.outcomes[step]?.budgetTokens ?? 1;
+  const share = markOf(rolling.low, budgetTokens) / budgetTokens;
+  const low = Math.max(Math.round(share * 100 - 25) / 100, 0.1);
   const message = `One burst follows another at once, and each breaks the prompt cache.${times(steps)}`;
   const fix =
-    isManaged(replay.asked) && low < rolling.low
+    isManaged(replay.asked) && low < share
       ? fixBy(`Roll back to ${formatShare(low)}`, ["rolling", "low"], low)
       : undefined;
   yield { rule: "back-to-back-bursts", severity: "warning", step, message, fix, path: ["rolling"] };
@@ -127,7 +130,7 @@ function* costlyTrimming(replay: Replay): Diagnosis {
   const untrimmed = costOf(false);
   if (untrimmed >= bill.total * (1 - NOTABLE_COST)) return;
   let batched = { batch: 1, cost: Infinity };
-  for (const batch of TRIED_BATCHES) {
+  for (const batch of trim.when === "due" ? TRIED_BATCHES : []) {
     yield;
     const cost = costOf({ ...trim, batch });
     if (cost < batched.cost) batched = { batch, cost };

@@ -1,9 +1,10 @@
 /** What each reply uses that earlier messages hold. It is the same under every policy. */
 import { rememberWeakly } from "../../base/remember";
 import { isCall, textOf, type Part } from "../../transcript/parts";
+import { quotedLines } from "../../transcript/quotes";
 import type { Message } from "../../transcript/transcript";
 import { exactly } from "../finder";
-import { quotedLines, searchFor } from "./quotes";
+import { searchFor } from "./line-search";
 import { eachValue, valuesOf } from "./values";
 
 /** Something that a reply uses, with the messages that hold it: the first `count` of `holders` came earlier. */

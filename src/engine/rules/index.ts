@@ -4,14 +4,16 @@ import { repair } from "./repair";
 import { roll } from "./roll";
 import { shape } from "./shape";
 import { forgetAbandonedBranch, summarise } from "./summarise";
-import { trim } from "./trim";
+import { trimWhenDue } from "./trim-when-due";
+import { trimWhenItPays } from "./trim-when-it-pays";
 
 /** Each sees the view as those before it would leave it. */
 export const RULES: readonly Rule[] = [
   repair,
   dropExpiredReasoning,
   shape,
-  trim,
+  trimWhenDue,
+  trimWhenItPays,
   roll,
   summarise,
   forgetAbandonedBranch,

@@ -1,5 +1,6 @@
 /** The oldest units roll off in bursts. Nothing goes in an overflow, which removing cannot mend. */
-import { formatShare } from "../../base/wording";
+import { formatShare, plural } from "../../base/wording";
+import { isShare } from "../../policy/resolve";
 import { departureUnder } from "../../policy/strategies";
 import type { Rule } from "../plan";
 import { NEVER, type Departure, type Reason } from "../steps";
@@ -7,13 +8,13 @@ import { openedTokens, pinnedTokens, removeUntil } from "./removal-order";
 
 export const roll: Rule = (settings, history) => {
   if (departureUnder(settings) !== "rolled-off") return undefined;
-  const { high, low } = settings.rolling;
+  const { high } = settings.rolling;
   const reason: Reason<Departure> = {
     name: "rolled-off",
     fate: "rolled-off",
     loss: "it rolled off",
     explain: (cycle) =>
-      `Rolled off at cycle ${cycle}, when the view reached rolling.high = ${formatShare(high)} of the budget.`,
+      `Rolled off at cycle ${cycle}, when the view reached rolling.high = ${isShare(high) ? `${formatShare(high)} of the budget` : plural(high, "token")}.`,
   };
 
   return {
@@ -25,7 +26,7 @@ export const roll: Rule = (settings, history) => {
       let tokens = pinnedTokens(history, plan) + summaryTokens;
       if (tokens > windowTokens) return;
 
-      const [highTokens, lowTokens] = [plan.mark(high), plan.mark(low)];
+      const { highTokens, lowTokens } = plan.rolling;
       let enoughForHigh: number | undefined;
       const removed = removeUntil(history, plan, (remainder) => {
         tokens = openedTokens(remainder, summaryOrder, plan) + summaryTokens;

@@ -68,13 +68,13 @@ type Option = Remainder & { restTokens: number };
 function planSummary(
   plan: Plan,
   history: Readonly<OpenHistory>,
-  { rolling, summary: { keepLast, maxTokens } }: Settings,
+  { summary: { keepLast, maxTokens } }: Settings,
   framingTokens: number,
   reason: Reason<Departure>,
 ): void {
   const current = history.summary;
   const quarter = Math.ceil(maxTokens / 4);
-  const [highTokens, lowTokens] = [plan.mark(rolling.high), plan.mark(rolling.low)];
+  const { highTokens, lowTokens } = plan.rolling;
 
   const options: Option[] = [];
   let order = current?.order ?? NEVER;
