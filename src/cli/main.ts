@@ -6,7 +6,9 @@ import { PRESET_NAMES } from "../policy/schema";
 import { DEFAULT_TRIALS } from "../analysis/tuning/tune";
 import { WRITERS } from "../writers/writers";
 import { checkCommand } from "./check";
+import { compareCommand } from "./compare";
 import { findCommand } from "./find";
+import { BAD_INPUT } from "./open";
 import { replayCommand } from "./replay";
 import { serveCommand } from "./serve";
 import { warn } from "./terminal";
@@ -15,8 +17,6 @@ import { tuneCommand } from "./tune";
 import { updatePricesCommand } from "./update-prices";
 import { viewCommand } from "./view";
 
-const BAD_INPUT = 2;
-
 const program = new Command("context-inspector")
   .description("Replays an agent transcript under a context policy.")
   .version(version)
@@ -24,12 +24,23 @@ const program = new Command("context-inspector")
 
 const POLICY = `a policy file, or one of ${PRESET_NAMES.join(", ")}`;
 
-function command(name: string, description: string, argument = "<transcript>"): Command {
+const TRANSCRIPT = [
+  "<transcript>",
+  "a transcript file; its format is recognised by content",
+] as const;
+const PATHS = ["<paths...>", "transcript files, and folders of them"] as const;
+
+function command(
+  name: string,
+  description: string,
+  argument: readonly [string, string] = TRANSCRIPT,
+  policyOption = "--policy",
+): Command {
   return program
     .command(name)
     .description(description)
-    .argument(argument, "a transcript file; its format is recognised by content")
-    .option("--policy <file or preset>", `${POLICY} (default: recorded)`)
+    .argument(...argument)
+    .option(`${policyOption} <file or preset>`, `${POLICY} (default: recorded)`)
     .option("--agent <name>", "only this agent")
     .option("--run <n>", "which run, in a file of several, from 1", positiveInteger);
 }
@@ -68,15 +79,18 @@ command("find", "list the cycles in which each agent could see some text")
   .option("--json", "print JSON")
   .action(findCommand);
 
-command(
-  "check",
-  "list findings; fail on a broken expectation or a view over budget",
-  "<transcripts...>",
-)
+command("check", "list findings; fail on a broken expectation or a view over budget", PATHS)
+  .option("--show-text", "also print what was lost or forgotten, which is the transcripts' text")
   .option("--json", "print JSON")
   .action(checkCommand);
 
-command("tune", "search for policies that cost less or lose less", "<transcripts...>")
+command("compare", "set the cost and harm of two policies side by side", PATHS, "--base")
+  .requiredOption("--head <file or preset>", "the policy to compare with the base")
+  .option("--json", "print JSON")
+  .addOption(new Option("--markdown", "print Markdown, as for a pull request").conflicts("json"))
+  .action(compareCommand);
+
+command("tune", "search for policies that cost less or lose less", PATHS)
   .option("--trials <n>", "how many policies to try", positiveInteger, DEFAULT_TRIALS)
   .option("--json", "print JSON")
   .action(tuneCommand);

@@ -49,7 +49,7 @@ export class Engine {
 
   /** Other settings apply to all that is in the view, from now on. What has left never returns. */
   configure({ settings, retries }: Call): void {
-    this.open.clock = this.open.step - retries;
+    this.open.retries = retries;
     if (settings === this.settings) return;
     this.settings = settings;
     this.protection.adopt(settings, this.startRules());

@@ -46,8 +46,7 @@ export class OpenHistory implements History {
   unsent: OpenEntry[] = [];
   readonly repairs: OpenEntry[] = [];
   step = 0;
-  /** Ages are counted by it. It stands still at a retry, since the agent has not answered what it was sent. */
-  clock = 0;
+  retries = 0;
 
   /** What is in the view: the ends of the conversation, which is a linked list, and the system messages. */
   first: OpenUnit | undefined;
@@ -83,6 +82,11 @@ export class OpenHistory implements History {
   editedAt = NEVER;
   /** Set while the summary tells of an abandoned branch: what the next one starts from instead. */
   summaryWithoutBranch: Omit<SummaryRequest, "maxTokens"> | undefined;
+
+  /** Ages are counted by it. It stands still at a retry, since the agent has not answered what it was sent. */
+  get clock(): number {
+    return this.step - this.retries;
+  }
 
   /** Opens the trail. Units and entries are kept as they change. */
   mark(): void {

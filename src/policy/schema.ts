@@ -23,12 +23,13 @@ export const SMALLEST_SUMMARY_TOKENS = 16;
 const count = z.int().min(1);
 const calls = z.int().min(0);
 const share = z.number().min(0).max(1);
+/** So small a count is far more likely to be meant as a percentage. */
 const mark = z
   .number()
   .min(0)
   .refine(
-    (value) => value <= 1 || Number.isInteger(value),
-    "must be a share up to 1, or whole tokens",
+    (value) => value <= 1 || (value > 100 && Number.isInteger(value)),
+    "must be a share from 0 to 1, such as 0.9, or a whole number of tokens over 100",
   );
 const text = z.string().regex(/\S/, "must not be blank");
 const off = z.literal(false);

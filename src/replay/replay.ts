@@ -41,13 +41,15 @@ export function viewOf(replay: Replay, step: number): View {
   const { agent, outcomes, cacheSetting } = replay;
   const [cycle, outcome] = [agent.cycles[step], outcomes[step]];
   if (!cycle || !outcome) throw new RangeError(`${agent.name} has no call number ${step + 1}.`);
+  const conceal = outcome.call.shape?.conceal ?? ((value) => value);
   return {
     ...viewAt(replay, step, outcome, {
       defaultTtl: cacheSetting.defaultTtl,
       retrieved: cycle.sent?.retrieved,
     }),
     model: outcome.call.settings.model ?? cycle.model,
-    request: sentAt(agent, step)?.setup.request ?? replay.request,
+    tools: conceal(outcome.call.tools),
+    request: conceal(sentAt(agent, step)?.setup.request ?? replay.request),
   };
 }
 

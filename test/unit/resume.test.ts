@@ -29,7 +29,7 @@ function* following(records, policy) {
 const everythingOf = (transcript, agents) => ({
   report: report(transcript, agents),
   requests: agents.map((replay) => WRITERS.anthropic(viewOf(replay, replay.outcomes.length - 1))),
-  lives: agents.map((replay) => transcript.messages.map((message) => explain(message, replay))),
+  lives: agents.map((replay) => transcript.messages.map((message) => explain(message, replay, replay.outcomes.length - 1))),
 });
 
 function expectSameAsFresh(records, policy) {
@@ -40,8 +40,10 @@ function expectSameAsFresh(records, policy) {
   }
 }
 
+const WHEN_IT_PAYS = { keepCompactions: true, trim: { when: "it-pays", afterCycles: 1, keepNamed: 2 } };
+
 const anyPolicy = fc
-  .tuple(policies, fc.constantFrom({}, {}, { strategy: "summary" }, { strategy: "recorded" }))
+  .tuple(policies, fc.constantFrom({}, WHEN_IT_PAYS, { strategy: "summary" }, { strategy: "recorded" }))
   .map(([policy, strategy]) => ({ ...policy, ...strategy }));
 
 test("a replay that is resumed at every line is the one that a fresh start gives", () => {
@@ -64,7 +66,7 @@ test("so is one with usage, reasoning, standing instructions, rewinds and compac
       if (kind === "call")
         records.push(
           reply(`m${at}`, [thinking("hm hm")], facts),
-          reply(`m${at}`, [use(`c${at}`, "look")], facts),
+          reply(`m${at}`, [use(`c${at}`, "look", { path: `${at % 4}.ts` })], facts),
           typed([answer(`c${at}`, words(30, "PLAN"))]),
         );
       if (kind === "turn") {

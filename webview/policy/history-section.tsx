@@ -67,7 +67,10 @@ export function HistorySection({
             onInput={(next) => setMarks({ high: Math.max(high, next), low: next })}
           />
           <Field path={["keepCompactions"]}>
-            <Checkbox checked={settings.keepCompactions} onChange={(on) => edit([["keepCompactions"], on])}>
+            <Checkbox
+              checked={settings.keepCompactions}
+              onChange={(on) => edit([["keepCompactions"], on])}
+            >
               Keep the run's own compactions
             </Checkbox>
           </Field>

@@ -50,7 +50,12 @@ export function TrimSection({
       {trim && (
         <>
           <Field label="Trim" path={["trim", "when"]}>
-            <Select label="When to trim" value={trim.when} options={OCCASIONS} onChange={(when) => edit([["trim", "when"], when])} />
+            <Select
+              label="When to trim"
+              value={trim.when}
+              options={OCCASIONS}
+              onChange={(when) => edit([["trim", "when"], when])}
+            />
           </Field>
           <Range
             label="After cycles"
@@ -60,11 +65,29 @@ export function TrimSection({
             max={MOST_CYCLES}
           />
           {trim.when === "due" ? (
-            <Range label="Batches of" path={["trim", "batch"]} value={trim.batch} min={1} max={MOST_CYCLES} />
+            <Range
+              label="Batches of"
+              path={["trim", "batch"]}
+              value={trim.batch}
+              min={1}
+              max={MOST_CYCLES}
+            />
           ) : (
             <>
-              <Range label="Keep named" path={["trim", "keepNamed"]} value={trim.keepNamed} min={0} max={MOST_CYCLES} />
-              <Range label="Keep edited" path={["trim", "keepEdited"]} value={trim.keepEdited} min={0} max={MOST_CYCLES} />
+              <Range
+                label="Keep named"
+                path={["trim", "keepNamed"]}
+                value={trim.keepNamed}
+                min={0}
+                max={MOST_CYCLES}
+              />
+              <Range
+                label="Keep edited"
+                path={["trim", "keepEdited"]}
+                value={trim.keepEdited}
+                min={0}
+                max={MOST_CYCLES}
+              />
             </>
           )}
           <Range

@@ -1,6 +1,7 @@
 /** What a summary replaced and does not mention. */
 import { excerpt } from "../../base/wording";
 import type { Replay } from "../../replay/replay";
+import type { Shape } from "../../tools/shape";
 import { joinText } from "../../transcript/parts";
 import { resultOf, type Message } from "../../transcript/transcript";
 import { valuesOf } from "./values";
@@ -21,7 +22,11 @@ const plain = (text: string) =>
     .trim();
 
 /** Values count if a person or the agent wrote them. Results list far too many that never mattered. */
-function forgottenBy(summary: string, replaced: readonly Message[]): Forgotten {
+function forgottenBy(summary: string, messages: readonly Message[], shape?: Shape): Forgotten {
+  // What the policy binds is not for a summary to keep, and may be a secret.
+  const replaced = shape
+    ? messages.map((each) => ({ ...each, parts: each.parts.map(shape) }))
+    : messages;
   const quoted = ` ${plain(summary)}`;
   const typed = replaced.filter(({ typed }) => typed).map(({ parts }) => joinText(parts).trim());
   const written = replaced.filter(
@@ -49,6 +54,7 @@ function forgottenBy(summary: string, replaced: readonly Message[]): Forgotten {
 export function forgottenByCompaction(
   compaction: Message,
   messages: readonly Message[],
+  shape?: Shape,
 ): Forgotten {
   const thread = messages.filter(({ audience }) => audience?.[0] === compaction.audience?.[0]);
   // A compaction may put in several messages.
@@ -60,6 +66,7 @@ export function forgottenByCompaction(
   return forgottenBy(
     joinText(thread.slice(start, end).flatMap(({ parts }) => parts)),
     earlier.slice(earlier.findLastIndex((message) => message.compaction) + 1),
+    shape,
   );
 }
 
@@ -72,6 +79,7 @@ export function forgottenAt({ history, outcomes }: Replay, step: number, since =
   return forgottenBy(
     outcomes[step]?.summary?.text ?? "",
     summarised.flatMap(({ source }) => source ?? []),
+    outcomes[step]?.call.shape,
   );
 }
 
@@ -86,7 +94,7 @@ export function compactionsOf(replay: Replay): (Forgotten & { cycle: number; ori
       .map((message) => ({
         cycle: cycleAfter(message),
         origin: "recorded",
-        ...forgottenByCompaction(message, messages),
+        ...forgottenByCompaction(message, messages, outcomes.at(-1)?.call.shape),
       })),
     ...outcomes.flatMap(({ summary }, step) =>
       summary

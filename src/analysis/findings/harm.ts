@@ -29,11 +29,14 @@ export const harmOf = rememberWeakly((replay: Replay): Harm => {
     summary = replay.outcomes[step]?.summary?.text ?? summary;
     const used = needs.get(reply);
     if (!reply || !used) return;
+    // A bound value is put in for the agent, so it need not see one. It may also be a secret.
+    const { shape } = replay.outcomes[step]?.call ?? {};
+    const isBound = (need: Need) => shape && !reply.parts.some((part) => isIn(shape(part), need));
     /** Notes the first of these that is lost, and says whether one is. */
     const loses = (kind: Loss["kind"], candidates: readonly Need[]) =>
       candidates.some((need) => {
         const isSeen = holderOf(need, replay, step) ?? summary.includes(need.text);
-        const held = !isSeen && holderOf(need, recorded, step);
+        const held = !isSeen && !isBound(need) && holderOf(need, recorded, step);
         const neededIn = reply.index + 1;
         if (held) losses.push({ kind, what: need.text, cycle, neededIn, lostFrom: held.index + 1 });
         return held;

@@ -24,7 +24,7 @@ export class Candidate {
   constructor(
     readonly entry: OpenEntry,
     private readonly afterCycles: number,
-    /** For each thing that its own call names, all the calls that name it. */
+    /** The calls that name what its own call does. */
     private readonly mentions: readonly (readonly Mention[])[],
     /** The results that have the same text, and those of the same call. */
     private readonly copies: readonly (readonly OpenEntry[])[],
@@ -78,7 +78,9 @@ export class Candidate {
 
 /** Watches replies and results, and links each result to those that bear on it. */
 export class Candidates {
-  private readonly mentions = new Map<string, Mention[]>();
+  /** Edits are kept apart, so that the last mention in any list lasts the longest. */
+  private readonly namings = new Map<string, Mention[]>();
+  private readonly edits = new Map<string, Mention[]>();
   private readonly copies = new Map<number, OpenEntry[]>();
 
   constructor(private readonly trim: TrimSettings) {}
@@ -87,13 +89,8 @@ export class Candidates {
     const { keepNamed, keepEdited } = this.trim;
     for (const call of reply.message.parts.filter(isCall)) {
       const until = reply.unit.clock + Math.max(keepNamed, isEdit(call) ? keepEdited : 0);
-      for (const name of namesIn(call)) {
-        const mentions = listIn(this.mentions, name);
-        const earlier = mentions.findLast(({ reply: { unit } }) => isInView(unit, reply.unit.from));
-        mentions.push(
-          earlier && earlier.until > until ? { ...earlier, reply } : { name, reply, until },
-        );
-      }
+      for (const name of namesIn(call))
+        listIn(isEdit(call) ? this.edits : this.namings, name).push({ name, reply, until });
     }
   }
 
@@ -105,7 +102,7 @@ export class Candidates {
     const names = result.call ? namesIn(result.call) : [];
     const copies = keysOf(result).map((key) => listIn(this.copies, key));
     for (const list of copies) list.push(entry);
-    const mentions = names.map((name) => listIn(this.mentions, name));
+    const mentions = names.flatMap((name) => [listIn(this.namings, name), listIn(this.edits, name)]);
     return new Candidate(entry, own.afterCycles ?? afterCycles, mentions, copies);
   }
 }

@@ -35,6 +35,8 @@ const EMPTIED: ChangeKind = {
 };
 
 export interface Trimmer {
+  /** About how large a placeholder is. */
+  readonly roomTokens: number;
   /** About how many tokens trimming it would save. It is 0 once it is trimmed or gone. */
   savingOf(entry: OpenEntry): number;
   trim(plan: Plan, entry: OpenEntry, explain: ChangeKind["explain"]): void;
@@ -53,6 +55,8 @@ export function createTrimmer(
   );
 
   return {
+    roomTokens,
+
     savingOf: (entry) =>
       entry.category === "trimmed" || entry.unit.until !== NEVER
         ? 0

@@ -119,11 +119,11 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
 
   return {
     track(entry) {
-      const { callCount, trimmable } = entry.blueprint;
+      const { callCount, trimmable, trimmableTokens } = entry.blueprint;
       if (callCount > 0) candidates.noteReply(entry);
       // A result that its placeholder would not halve is not worth losing.
-      const candidate =
-        trimmable && trimmer.savingOf(entry) >= entry.wholeTokens / 2 && candidates.noteResult(entry, trimmable);
+      if (!trimmable || trimmableTokens < 2 * trimmer.roomTokens) return;
+      const candidate = candidates.noteResult(entry, trimmable);
       if (!candidate) return;
       untrimmed.push(candidate);
       byEntry.set(entry, candidate);
