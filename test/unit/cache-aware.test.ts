@@ -40,7 +40,8 @@ const replayOf = (log, policy = {}) => runInWords(log, { extends: "cache-aware",
 const resultOf = (replay, nth) => replay.history.sent.find(({ index }) => index === 2 * nth);
 /** The call, from 1, that is first sent the nth result trimmed. */
 const trimmedAt = (replay, nth) => resultOf(replay, nth).changes.map(({ step }) => step + 1)[0];
-const trims = ({ outcomes }) => outcomes.flatMap(({ trimmedNow }, at) => (trimmedNow ? [at + 1] : []));
+const trims = ({ outcomes }) =>
+  outcomes.flatMap(({ trimmedNow }, at) => (trimmedNow ? [at + 1] : []));
 const why = (replay, nth, call) => explain(resultOf(replay, nth).source, replay, call - 1);
 const share = (replay) => replay.bill.total / replay.recorded.bill.total;
 
@@ -54,7 +55,9 @@ describe("when it trims", () => {
       expect(replay.bill.cache[call - 1].readTokens).toBeGreaterThan(5000);
     expect(share(replay)).toBeLessThan(0.7);
     expect(why(replay, 1, 10)).toMatch(/At cycle 10 it waits: .* to rewrite the cache/);
-    expect(why(replay, 1, first)).toMatch(/Trimmed from cycle \d+: .* comes to \$[\d.]+, against \$/);
+    expect(why(replay, 1, first)).toMatch(
+      /Trimmed from cycle \d+: .* comes to \$[\d.]+, against \$/,
+    );
   });
 
   test("a run that ends at any call is never much dearer", () => {
@@ -116,7 +119,11 @@ describe("what it trims", () => {
 
   test.each([
     ["names", { tool: "Bash", input: { command: "wc -l ./src/f1.ts" } }, 10],
-    ["edits", { tool: "Edit", input: { file_path: "/work/src/f1.ts", old_string: "w w w w w w" } }, 14],
+    [
+      "edits",
+      { tool: "Edit", input: { file_path: "/work/src/f1.ts", old_string: "w w w w w w" } },
+      14,
+    ],
     ["has nothing to do with", { tool: "Bash", input: { command: "wc -l xf1.ts" } }, 7],
   ])("a file that call 5 %s", (_, fifth, expected) => {
     const replay = byAge(15, (nth) => (nth === 5 ? fifth : {}));
@@ -126,7 +133,9 @@ describe("what it trims", () => {
   });
 
   test("a record that later calls name by its id", () => {
-    const replay = byAge(12, (nth) => (nth === 1 || nth === 5 ? { tool: `t${nth}`, input: { order_id: "A7" } } : {}));
+    const replay = byAge(12, (nth) =>
+      nth === 1 || nth === 5 ? { tool: `t${nth}`, input: { order_id: "A7" } } : {},
+    );
     expect(trimmedAt(replay, 1)).toBe(10);
   });
 
@@ -135,17 +144,29 @@ describe("what it trims", () => {
     ["the same text", { output: `r1\n${words(1999)}` }, 3],
     ["a note that nothing changed", { input: { file_path: "src/f1.ts" }, output: words(200) }, 7],
   ])("a result that is followed by %s", (_, second, expected) => {
-    expect(trimmedAt(byAge(8, (nth) => (nth === 2 ? second : {})), 1)).toBe(expected);
+    expect(
+      trimmedAt(
+        byAge(8, (nth) => (nth === 2 ? second : {})),
+        1,
+      ),
+    ).toBe(expected);
   });
 
   test("a call with no arguments does not replace the one before", () => {
-    expect(trimmedAt(byAge(8, () => ({ tool: "next_page", input: {} })), 1)).toBe(7);
+    expect(
+      trimmedAt(
+        byAge(8, () => ({ tool: "next_page", input: {} })),
+        1,
+      ),
+    ).toBe(7);
   });
 
   test("the placeholder says what was there, without a bound value", () => {
     const sentFirst = (replay) =>
       joinText(messageAt(entriesAt(replay.history, 7)[2], 7, replay.sizes).parts);
-    expect(sentFirst(byAge(8))).toBe("[Trimmed: 2 lines from Read src/f1.ts. Ask again if needed.]");
+    expect(sentFirst(byAge(8))).toBe(
+      "[Trimmed: 2 lines from Read src/f1.ts. Ask again if needed.]",
+    );
     const log = logOf(8, (nth) => ({ input: { tenant: "acme-prod", topic: `t${nth}` } }));
     const tools = { bind: { tenant: { value: "acme-prod" } } };
     expect(sentFirst(replayOf(log, { model: "home-made", tools }))).toContain("from Read t1.");
@@ -162,7 +183,9 @@ test("the run's own compaction stays in force, which bursty undoes", () => {
   const tokens = ({ outcomes }) => outcomes.map(({ tokens }) => tokens);
   const replay = replayOf(log);
   expect(tokens(replay)).toEqual(tokens(replay.recorded));
-  expect(tokens(replayOf(log, { extends: "bursty" })).at(-1)).toBeGreaterThan(tokens(replay).at(-1));
+  expect(tokens(replayOf(log, { extends: "bursty" })).at(-1)).toBeGreaterThan(
+    tokens(replay).at(-1),
+  );
 });
 
 test("marks and thresholds take tokens", () => {

@@ -53,7 +53,10 @@ test.each([
   ['{"trim": {"afterCycles": 0}}', "trim.afterCycles: must be at least 1, not 0"],
   ['{"trim": true}', "trim: must be false or an object, not true"],
   ['{"window": "32k"}', 'window: must be a number, not "32k"'],
-  ['{"rolling": {"high": 90}}', "rolling.high: must be a share from 0 to 1, such as 0.9, or a whole"],
+  [
+    '{"rolling": {"high": 90}}',
+    "rolling.high: must be a share from 0 to 1, such as 0.9, or a whole",
+  ],
   ['{"rolling": {"high": 0.5}}', "rolling: low (0.75) must not be above high (0.5)"],
   [
     '{"window": 100, "reserve": 100}',

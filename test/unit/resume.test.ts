@@ -29,7 +29,9 @@ function* following(records, policy) {
 const everythingOf = (transcript, agents) => ({
   report: report(transcript, agents),
   requests: agents.map((replay) => WRITERS.anthropic(viewOf(replay, replay.outcomes.length - 1))),
-  lives: agents.map((replay) => transcript.messages.map((message) => explain(message, replay, replay.outcomes.length - 1))),
+  lives: agents.map((replay) =>
+    transcript.messages.map((message) => explain(message, replay, replay.outcomes.length - 1)),
+  ),
 });
 
 function expectSameAsFresh(records, policy) {
@@ -40,10 +42,16 @@ function expectSameAsFresh(records, policy) {
   }
 }
 
-const WHEN_IT_PAYS = { keepCompactions: true, trim: { when: "it-pays", afterCycles: 1, keepNamed: 2 } };
+const WHEN_IT_PAYS = {
+  keepCompactions: true,
+  trim: { when: "it-pays", afterCycles: 1, keepNamed: 2 },
+};
 
 const anyPolicy = fc
-  .tuple(policies, fc.constantFrom({}, WHEN_IT_PAYS, { strategy: "summary" }, { strategy: "recorded" }))
+  .tuple(
+    policies,
+    fc.constantFrom({}, WHEN_IT_PAYS, { strategy: "summary" }, { strategy: "recorded" }),
+  )
   .map(([policy, strategy]) => ({ ...policy, ...strategy }));
 
 test("a replay that is resumed at every line is the one that a fresh start gives", () => {

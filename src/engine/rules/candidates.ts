@@ -102,7 +102,10 @@ export class Candidates {
     const names = result.call ? namesIn(result.call) : [];
     const copies = keysOf(result).map((key) => listIn(this.copies, key));
     for (const list of copies) list.push(entry);
-    const mentions = names.flatMap((name) => [listIn(this.namings, name), listIn(this.edits, name)]);
+    const mentions = names.flatMap((name) => [
+      listIn(this.namings, name),
+      listIn(this.edits, name),
+    ]);
     return new Candidate(entry, own.afterCycles ?? afterCycles, mentions, copies);
   }
 }

@@ -14,11 +14,13 @@ import { createTrimmer } from "./placeholder";
 import { Suffixes } from "./suffixes";
 
 /**
- * A run may end at any call. So a cut must earn its price back within these calls, all but this share
- * of what the run has cost. Both were chosen on real runs, which docs/deciding.md names.
+ * A run may end at any call. So after this many calls, a cut may leave it dearer by at most this share
+ * of what it has cost. The second was chosen on real runs, which docs/deciding.md names.
  */
-const PAYBACK_CALLS = 7;
-const SHARE_AT_RISK = 0.02;
+const RISKS = [
+  { calls: 1, share: 0.09 },
+  { calls: 7, share: 0.02 },
+];
 
 interface Waiting {
   readonly candidate: Candidate;
@@ -178,7 +180,7 @@ function isRash(
   { read, write }: Terms,
 ): boolean {
   const spent = (previous?.tokensSent ?? 0) * read + tokens * write;
-  return price - savedPerCall * PAYBACK_CALLS > spent * SHARE_AT_RISK;
+  return RISKS.some(({ calls, share }) => price - savedPerCall * calls > spent * share);
 }
 
 /** From where this call writes the cache again in any case. */
