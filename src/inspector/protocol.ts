@@ -2,7 +2,7 @@
  * What the page, the extension host and the worker say to each other. The worker holds the
  * transcript; the page asks for the rows on screen; the host owns the policy and relays the rest.
  */
-import type { Comparison } from "../analysis/reports/costs";
+import type { Comparison } from "../analysis/reports/comparison";
 import type { ToolReport } from "../analysis/reports/tool-report";
 import type { Finding } from "../analysis/findings/finding";
 import type { Loss } from "../analysis/findings/lost";
