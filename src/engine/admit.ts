@@ -5,7 +5,7 @@ import { followsRun, isRecorded } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
 import { isStanding } from "../transcript/injected";
 import { isBlank, isCall, textPart, type Part, type ResultPart } from "../transcript/parts";
-import { resultOf, type Message, type Utterance } from "../transcript/transcript";
+import { isAppended, resultOf, type Message, type Utterance } from "../transcript/transcript";
 import type { Category, Entry, Repair } from "./steps";
 
 /** Why a message never enters an agent's history. */
@@ -18,7 +18,7 @@ export function seenBy(agent: string, message: Message, settings: Settings): Utt
   if (message.rewindsTo !== undefined) return "rewind";
   if ((message.compaction || message.restated) && !followsRun(settings)) return "compaction";
   if (message.replaces !== undefined && message.role === "tool") return "rewrite";
-  if (message.parts.every(isBlank)) return "empty";
+  if (message.parts.every(isBlank) && (!message.items || isAppended(message))) return "empty";
   if (message.author === undefined || message.author === agent) return message;
   if (message.handedOn && (others === "text" ? followsRun : isRecorded)(settings)) return message;
   if (others === "none") return "others";
@@ -60,7 +60,7 @@ export function blueprintOf(
   repair?: Repair,
 ): Blueprint {
   const result = resultOf(message);
-  const trimmable = repair || result?.quotesPerson ? undefined : result;
+  const trimmable = repair || result?.quotesPerson || result?.isFixed ? undefined : result;
   const own = repair ? undefined : source;
   let [blockCount, callCount, hasReasoning, followsCall] = [0, 0, false, false];
   for (const part of message.parts) {
@@ -122,7 +122,7 @@ const blueprintsBy = rememberWeakly<Sizes, WeakMap<Utterance, Blueprint>>(() => 
 // These forms are remembered because sizes are: the same object is never counted twice.
 
 /** A result that cannot stand as one, because no call in the view asks for it. */
-export const resultAsText = rememberWeakly((message: Message): Utterance => {
+export const resultAsText = rememberWeakly((message: Utterance): Utterance => {
   const tool = resultOf(message)?.tool ?? "a tool call";
   return { role: "user", parts: [textPart(`Result of ${tool}:`), ...message.parts] };
 });

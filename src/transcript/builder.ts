@@ -119,6 +119,7 @@ export class TranscriptBuilder {
       injected: draft.injected,
       dialect: draft.dialect,
       raw: draft.raw,
+      items: draft.items,
       place: draft.place,
       author: draft.author ?? (draft.role === "assistant" ? MAIN_AGENT : undefined),
       audience: draft.audience,
@@ -144,6 +145,13 @@ export class TranscriptBuilder {
     input.splice(at, 0, ...input.splice(-1));
     this.moveLastTo(next.index);
     return message;
+  }
+
+  /** Takes back the last message, a reply that no result has answered, so that another can stand for it. */
+  retract(): void {
+    const message = this.messages.pop();
+    if (!message) return;
+    for (const call of message.parts.filter(isCall)) this.pairing.forget(call, message);
   }
 
   /** Puts in again the messages that a compaction kept. Calls keep their ids and their results. */
@@ -200,6 +208,7 @@ export class TranscriptBuilder {
     model = this.model,
     usage,
     sent,
+    body,
   }: Omit<Cycle, "number">): Writable<Cycle> {
     const cycle = {
       number: this.cycles.length + 1,
@@ -211,6 +220,7 @@ export class TranscriptBuilder {
       usage,
       tools: this.facts.get(agent)?.tools,
       sent,
+      body,
     };
     this.cycles.push(cycle);
     return cycle;

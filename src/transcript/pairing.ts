@@ -30,6 +30,12 @@ export class Pairing {
     else this.unanswered.set(key, [{ call, message }]);
   }
 
+  /** Undoes `open` for a call of the latest message. */
+  forget(call: CallPart, message: Message): void {
+    this.usedIds.delete(call.uniqueId ?? call.id);
+    this.answer(call.id, message);
+  }
+
   /** Takes the nearest earlier unanswered call of this id; within one message, the first. */
   answer(callId: string, result: Message): OpenCall | undefined {
     const key = keyOf(callId, result);

@@ -24,6 +24,10 @@ export interface OpaquePart extends Recorded {
   readonly kind: "opaque";
   readonly label: string;
   readonly text: string;
+  /** The file that it holds, in base64, or refers to. That is counted in place of the text. */
+  readonly file?: { readonly mediaType: string; readonly data?: string };
+  /** The provider's own summary, from which its model reads on. */
+  readonly compacts?: boolean;
 }
 
 export interface ReasoningPart extends Recorded {
@@ -41,6 +45,8 @@ export interface CallPart extends Recorded {
   readonly tool: string;
   /** JSON text. It stays text so that large integers survive. */
   readonly args: string;
+  /** Its arguments have a shape that the provider sets, so they cannot be emptied. */
+  readonly isFixed?: boolean;
   /** Stands in for `id` where a provider would refuse that. Set when the call joins a transcript. */
   uniqueId?: string;
 }
@@ -53,6 +59,8 @@ export interface ResultPart extends Recorded {
   readonly isError?: boolean;
   /** It quotes a person, such as their reason for refusing the call. */
   readonly quotesPerson?: boolean;
+  /** It has a shape in which no text can stand, so it is neither trimmed nor capped. */
+  readonly isFixed?: boolean;
   tool?: string;
   /** The call that it answers. Set when the result joins a transcript. */
   call?: CallPart;

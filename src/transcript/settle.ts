@@ -69,6 +69,7 @@ export function settle(
     usage: call.usage,
     tools: call.tools,
     sent: call.sent,
+    body: call.body,
   }));
   return { messages, cycles, formerName: rename };
 }

@@ -12,6 +12,17 @@ export type Dialect = "openai" | "responses" | "anthropic" | "gemini" | "ai-sdk"
 
 export type Role = "system" | "user" | "assistant" | "tool";
 
+/** An item's index in the caller's list; or it is the system prompt beside that list, or was appended alone. */
+export type ItemPlace = number | "prompt" | "appended";
+
+/** One entry of a caller's own request. Its provider is sent it as it came, but for what a rule changes. */
+export interface Item {
+  readonly value: JsonObject;
+  readonly at: ItemPlace;
+  /** All that was read from it, which may lie in several messages. */
+  readonly parts: readonly Part[];
+}
+
 /** What a provider is sent as one message. A message holds at most one result. */
 export interface Utterance {
   readonly role: Role;
@@ -23,6 +34,8 @@ export interface Utterance {
   readonly dialect?: Dialect;
   /** The provider's own message, less what only a log holds. */
   readonly raw?: JsonObject;
+  /** What it was read from, if a caller handed it over. A log's messages have none. */
+  readonly items?: readonly Item[];
   /** Set on a copy in a view that no longer says what `raw` says. */
   readonly edited?: boolean;
 }
@@ -101,6 +114,8 @@ export interface Cycle {
   readonly tools?: readonly ToolDefinition[];
   /** Only our own recordings know this. */
   readonly sent?: Sent;
+  /** The caller's request, where a recording has one that went out untouched. */
+  readonly body?: JsonObject;
 }
 
 /** How a live agent was set up. It holds for its calls until it is set up again. */
@@ -114,7 +129,15 @@ export interface Setup {
 /** All that went into one live request, so that a replay can give the very same. */
 export interface Sent {
   readonly setup: Setup;
+  /** The caller's whole request, which the one that was sent is a patch of. */
+  readonly body?: JsonObject;
+  /** Milliseconds since the epoch. */
+  readonly time?: number;
+  /** It stands for a call in a stored history, made before we saw that. */
+  readonly catchesUp?: boolean;
   readonly sizes: {
+    /** Kept free for the reply. */
+    readonly reserved?: number;
     readonly window: number;
     readonly request: number;
     readonly hidden: number;
@@ -141,6 +164,8 @@ export interface Summary {
 export interface RequestFields {
   readonly dialect: Dialect;
   readonly fields: JsonObject;
+  /** All of it, where a file is one request. */
+  readonly body?: JsonObject;
 }
 
 export interface ToolDefinition {
@@ -148,8 +173,8 @@ export interface ToolDefinition {
   readonly description?: string;
   /** A JSON Schema. Absent for tools that the provider itself defines. */
   readonly parameters?: JsonObject;
-  /** The group that OpenAI's Responses API was given it in. */
-  readonly namespace?: JsonObject;
+  /** The entry of the request's tools that lists it: a namespace, or Gemini's declarations. */
+  readonly group?: JsonObject;
   /** Absent for one made from an OpenAPI or MCP file. */
   readonly dialect?: Dialect;
   readonly raw: JsonObject;
@@ -163,6 +188,12 @@ export const SCHEMA_KEYS = [
   "parametersJsonSchema",
   "parameters_json_schema",
 ];
+
+/** Under which key a group lists its definitions. */
+export const membersKeyOf = (group: JsonObject) =>
+  group.type === "namespace"
+    ? "tools"
+    : ["functionDeclarations", "function_declarations"].find((key) => key in group);
 
 export interface Agent {
   readonly name: string;
@@ -210,6 +241,8 @@ export const firstToolsOf = ({ cycles, tools }: Agent) =>
   cycles.find((cycle) => cycle.tools)?.tools ?? tools;
 
 export const usageOf = (cycle: Cycle | undefined) => cycle?.usage ?? cycle?.share;
+
+export const isAppended = ({ items }: Utterance) => items?.[0]?.at === "appended";
 
 export function resultOf({ parts }: Utterance): ResultPart | undefined {
   const last = parts[parts.length - 1];

@@ -1,5 +1,6 @@
-/** Writes a view as the AI SDK's model messages. Parts that came from it are patched. */
+/** The AI SDK's model messages. */
 import { asObject, dig, omit, type JsonObject } from "../base/json";
+import { withField } from "../readers/request";
 import {
   embedded,
   isBlank,
@@ -9,70 +10,83 @@ import {
   type ResultPart,
 } from "../transcript/parts";
 import type { Utterance } from "../transcript/transcript";
+import type { Format, MarkStyle, Written } from "./format";
 import { toolNamer, type NameOf } from "./names";
+import { patchBlocks } from "./patch";
 import {
   argumentsOf,
-  breaksAfterSystem,
+  blocksOf,
   cacheControl,
   contentOf,
   EMPTY_SCHEMA,
-  ownFields,
+  isCallers,
   spokenContent,
   type View,
 } from "./view";
 
-export function writeAiSdk(view: View): JsonObject {
-  const nameOf = toolNamer(view.tools);
-  const { kind, after = [] } = view.cache ?? {};
-  const messages: JsonObject[] = [];
-
-  view.messages.forEach((message, at) => {
-    const own = message.dialect === "ai-sdk";
-    const isPlain =
-      message.role === "system" ||
-      (own && typeof message.raw?.content === "string" && message.role !== "tool");
-    const content = isPlain ? joinText(contentOf(message.parts)) : writeParts(message, nameOf);
-    if (content.length === 0) return;
-    const previous = messages.at(-1);
-    const isMarked = kind === "blocks" && (after.includes(at) || breaksAfterSystem(view, at));
-    const raw = own ? message.raw : undefined;
-    const written = { ...raw, role: message.role, content };
-    // The results of one reply were one message, and become one again.
-    const joins =
-      message.role === "tool" &&
-      previous?.role === "tool" &&
-      !dig(previous, "providerOptions", "anthropic", "cacheControl");
-    if (joins)
-      written.content = [
-        ...(messages.pop()?.content as JsonObject[]),
-        ...(content as JsonObject[]),
-      ];
-    messages.push(
-      kind === "blocks"
-        ? withCacheControl(written, isMarked ? cacheControl(view) : undefined)
-        : written,
-    );
-  });
-
-  const tools = view.tools.map(
-    ({ name, description, parameters = EMPTY_SCHEMA }) =>
-      [nameOf(name), { description, inputSchema: parameters }] as const,
-  );
+export function aiSdkFormat(view: View): Format {
+  const nameOf = toolNamer(view, "ai-sdk");
+  const keepsTools = isCallers(view, "ai-sdk");
   return {
-    model: view.model,
-    ...ownFields(view, "ai-sdk"),
-    messages,
-    ...(tools.length > 0 && { tools: Object.fromEntries(tools) }),
+    compose(message) {
+      const raw = message.dialect === "ai-sdk" ? message.raw : undefined;
+      const isPlain =
+        message.role === "system" || (typeof raw?.content === "string" && message.role !== "tool");
+      const content = isPlain ? joinText(contentOf(message.parts)) : writeParts(message, nameOf);
+      return content.length > 0 ? [{ ...raw, role: message.role, content }] : [];
+    },
+    patch(item, edits, said) {
+      const patched = patchBlocks(item, "content", { edits, said }, patchPart);
+      if (item.role !== "assistant" || !Array.isArray(patched?.content)) return patched;
+      return { ...patched, content: blocksOf(patched.content).map(withoutItemId) };
+    },
+    prompt: ([entry = {}]) => {
+      const text = blocksOf(entry.content)
+        .map(({ text }) => text)
+        .join("\n");
+      return entry.providerOptions ? { ...entry, content: text } : text;
+    },
+    // The results of one reply were one message, and become one again.
+    join: (first, second) =>
+      first.role === "tool" && second.role === "tool" && !dig(first, ...MARK_PATH)
+        ? { ...second, content: [...blocksOf(first.content), ...blocksOf(second.content)] }
+        : undefined,
+    tools: (tools) =>
+      Object.fromEntries(
+        tools.map(({ dialect, raw, name, description, parameters = EMPTY_SCHEMA }) => [
+          nameOf(name),
+          keepsTools && dialect === "ai-sdk" && raw.inputSchema
+            ? omit(raw, ["name"])
+            : { description, inputSchema: parameters },
+        ]),
+      ),
+    fields: (own) => ({ model: view.model, ...own }),
+    marks: view.cache?.kind === "blocks" ? MARKS : undefined,
   };
 }
 
-function withCacheControl(message: JsonObject, cacheControl: JsonObject | undefined): JsonObject {
-  const options = asObject(message.providerOptions);
-  if (!cacheControl && !dig(options, "anthropic", "cacheControl")) return message;
-  return {
-    ...message,
-    providerOptions: { ...options, anthropic: { ...asObject(options?.anthropic), cacheControl } },
-  };
+const MARK_PATH = ["providerOptions", "anthropic", "cacheControl"];
+
+const MARKS: MarkStyle = {
+  key: "cacheControl",
+  limit: 4,
+  room: 4,
+  marksEnd: false,
+  mark: cacheControl,
+  put(entry, mark, block) {
+    if (block === undefined) return withField(entry, MARK_PATH, mark);
+    const parts = blocksOf(entry.content);
+    return { ...entry, content: parts.with(block, withField(parts[block] ?? {}, MARK_PATH, mark)) };
+  },
+};
+
+function patchPart(part: Written): JsonObject {
+  if (part.kind === "call") return { ...part.raw, input: argumentsOf(part) };
+  if (part.kind !== "result") return writeContent(part, true);
+  if (dig(part.raw, "output", "type") !== "content")
+    return { ...part.raw, output: writeOutput(part) };
+  const value = spokenContent(part).map((each) => writeContent(each, true));
+  return { ...part.raw, output: { type: "content", value } };
 }
 
 function writeParts({ role, parts, dialect, edited }: Utterance, nameOf: NameOf): JsonObject[] {

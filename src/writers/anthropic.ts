@@ -1,5 +1,5 @@
-/** Writes a view as an Anthropic Messages request. Blocks that came from Anthropic are patched. */
-import { asArray, asObject, isObject, omit, type JsonObject } from "../base/json";
+/** Anthropic Messages. */
+import { asArray, asObject, omit, type JsonObject } from "../base/json";
 import {
   embedded,
   isBlank,
@@ -9,13 +9,16 @@ import {
   type ResultPart,
 } from "../transcript/parts";
 import type { ToolDefinition, Utterance } from "../transcript/transcript";
-import { toolNamer } from "./names";
+import type { Format, MarkStyle, Piece, Written } from "./format";
+import { toolNamer, type NameOf } from "./names";
+import { patchBlocks } from "./patch";
 import {
   argumentsOf,
+  blocksOf,
   cacheControl,
   contentOf,
   EMPTY_SCHEMA,
-  ownFields,
+  isCallers,
   spokenContent,
   type View,
 } from "./view";
@@ -23,76 +26,93 @@ import {
 /** The API requires a limit. Every current model allows this one. */
 const DEFAULT_MAX_TOKENS = 4096;
 
-interface Turn {
-  role: "user" | "assistant" | "system";
-  content: JsonObject[];
-  /** It was recorded as a plain string, and can be sent as one. */
-  plain: boolean;
-}
-
-export function writeAnthropic(view: View): JsonObject {
-  const nameOf = toolNamer(view.tools);
-  const system: Turn = { role: "user", content: [], plain: true };
-  const turns: Turn[] = [];
-  const tools = view.tools.map((tool) => unmarked(writeTool(tool, nameOf)));
-  const { afterSystem = false, after = [] } = view.cache ?? {};
-  const cache_control = cacheControl(view);
-
-  /** Thinking cannot carry a breakpoint, so it goes on the last block that can. */
-  const mark = (blocks: JsonObject[] = []) => {
-    const at = blocks.findLastIndex(
-      ({ type }) => type !== "thinking" && type !== "redacted_thinking",
-    );
-    if (at >= 0) blocks[at] = { ...blocks[at], cache_control };
-  };
-
-  for (const [at, message] of view.messages.entries()) {
-    const blocks = writeBlocks(message, nameOf).map(unmarked);
-    if (after.includes(at)) mark(blocks.length > 0 ? blocks : turns.at(-1)?.content);
-    if (blocks.length === 0) continue;
-    const role = message.role === "assistant" ? "assistant" : roleOfInput(view, at, turns.at(-1));
-    let turn = message.role === "system" ? system : turns.at(-1);
-    if (turn !== system && turn?.role !== role)
-      turns.push((turn = { role, content: [], plain: true }));
-    turn.content.push(...blocks);
-    turn.plain &&= message.dialect === "anthropic" && message.parts.every(({ raw }) => !raw);
-  }
-  if (afterSystem) mark(system.content.length > 0 ? system.content : tools);
-
+export function anthropicFormat(view: View): Format {
+  const nameOf = toolNamer(view, "anthropic");
+  let lastRole: string | undefined;
   return {
-    model: view.model,
-    max_tokens: DEFAULT_MAX_TOKENS,
-    ...omit(ownFields(view, "anthropic"), ["cache_control"]),
-    ...(system.content.length > 0 && { system: contentOfTurn(system) }),
-    messages: turns.map((turn) => ({ role: turn.role, content: contentOfTurn(turn) })),
-    ...(tools.length > 0 && { tools }),
+    compose(message, at) {
+      const blocks = writeBlocks(message, nameOf);
+      if (blocks.length === 0) return [];
+      const isPlain = message.dialect === "anthropic" && message.parts.every(({ raw }) => !raw);
+      const content = (isPlain && blocks.length === 1 && blocks[0]?.text) || blocks;
+      if (message.role === "system") return [{ role: "system", content }];
+      lastRole = message.role === "assistant" ? "assistant" : roleOfInput(view, at, lastRole);
+      return [{ role: lastRole, content }];
+    },
+    patch: (item, edits, said) => patchBlocks(item, "content", { edits, said }, patchBlock),
+    isPrompt: ({ at, messages }, leads) =>
+      messages[0]?.role === "system" &&
+      (at === undefined || (at === "appended" && (leads || !view.takesLaterSystem))),
+    prompt: (entries) =>
+      entries.length === 1
+        ? entries[0]?.content
+        : entries.flatMap(({ content }) => blocksOf(content)),
+    arrange: withSystemBeforeReplies,
+    join: (first, second) =>
+      first.role === second.role && !first.clear_at && !second.clear_at
+        ? { ...first, content: [...blocksOf(first.content), ...blocksOf(second.content)] }
+        : undefined,
+    tools: (tools) => tools.map((tool) => writeTool(tool, nameOf)),
+    fields: (own) => ({
+      model: view.model,
+      max_tokens: DEFAULT_MAX_TOKENS,
+      ...(isCallers(view, "anthropic") ? own : omit(own, ["cache_control"])),
+    }),
+    marks: MARKS,
   };
 }
 
 /** A system message that was sent within the conversation must follow the user's, and precede a reply. */
-function roleOfInput({ messages }: View, at: number, before: Turn | undefined): Turn["role"] {
+function roleOfInput({ messages }: View, at: number, before: string | undefined): string {
   const isSystem = (message?: Utterance) =>
     message?.dialect === "anthropic" && message.raw?.role === "system";
   let end = at;
   while (isSystem(messages[end])) end++;
-  const isInPlace = before && before.role !== "assistant" && messages[end]?.role !== "user";
+  const isInPlace = before && before !== "assistant" && messages[end]?.role !== "user";
   return end > at && isInPlace ? "system" : "user";
 }
 
-function contentOfTurn({ plain, content }: Turn): unknown {
-  return plain && content.length === 1 && !content[0]?.cache_control ? content[0]?.text : content;
+/** For the same reason, one of the caller's waits until the next reply. */
+function withSystemBeforeReplies(pieces: readonly Piece[]): Piece[] {
+  const [arranged, waiting]: [Piece[], Piece[]] = [[], []];
+  for (const piece of pieces) {
+    const { role } = piece.value;
+    if (role === "assistant" && arranged.at(-1)?.value.role === "user")
+      arranged.push(...waiting.splice(0));
+    (role === "system" && piece.at !== undefined ? waiting : arranged).push(piece);
+  }
+  return [...arranged, ...waiting];
 }
 
-/** The policy places the breakpoints, and a request may have only four, so recorded ones go. */
-function unmarked(block: JsonObject): JsonObject {
-  const inner = asArray(block.content)?.map((part) => (isObject(part) ? unmarked(part) : part));
-  return omit(inner ? { ...block, content: inner } : block, ["cache_control"]);
+/** Thinking cannot carry a breakpoint, and a block that we do not know may not. */
+const TAKES_MARK =
+  /^(?:text|image|document|search_result|container_upload|compaction)$|tool_(?:use|result)$/;
+
+const MARKS: MarkStyle = {
+  key: "cache_control",
+  limit: 4,
+  room: 4,
+  marksEnd: false,
+  mark: cacheControl,
+  put(entry, cache_control, block) {
+    // A definition that is not loaded is no part of the prompt.
+    if (!("role" in entry)) return entry.defer_loading ? undefined : { ...entry, cache_control };
+    const blocks = entry.clear_at ? [] : blocksOf(entry.content);
+    const at = block ?? blocks.findLastIndex(({ type }) => TAKES_MARK.test(String(type)));
+    if (!blocks[at]) return undefined;
+    return { ...entry, content: blocks.with(at, { ...blocks[at], cache_control }) };
+  },
+};
+
+function patchBlock(part: Written): JsonObject {
+  if (part.kind === "call") return { ...part.raw, input: argumentsOf(part) };
+  if (part.kind !== "result") return writeContent(part, true);
+  const { content } = writeResult(part, true);
+  const block = { ...part.raw, ...(part.isError && { is_error: true }) };
+  return { ...block, content: asArray(part.raw?.content) ? blocksOf(content) : content };
 }
 
-function writeBlocks(
-  { role, parts, dialect }: Utterance,
-  nameOf: (tool: string) => string,
-): JsonObject[] {
+function writeBlocks({ role, parts, dialect }: Utterance, nameOf: NameOf): JsonObject[] {
   const own = dialect === "anthropic";
   return parts.flatMap((part: Part): JsonObject[] => {
     switch (part.kind) {
@@ -128,7 +148,8 @@ function writeCall(call: CallPart, own: boolean, name: string): JsonObject {
 }
 
 function writeResult(result: ResultPart, own: boolean): JsonObject {
-  const raw = own ? result.raw : undefined;
+  // Cline adds the tool's name, which the API would refuse.
+  const raw = own && result.raw ? omit(result.raw, ["name"]) : undefined;
   const block = {
     ...raw,
     type: "tool_result",
@@ -141,7 +162,7 @@ function writeResult(result: ResultPart, own: boolean): JsonObject {
   return { ...block, content: plain ? first.text : content.map((part) => writeContent(part, own)) };
 }
 
-function writeTool(tool: ToolDefinition, nameOf: (tool: string) => string): JsonObject {
+function writeTool(tool: ToolDefinition, nameOf: NameOf): JsonObject {
   const name = nameOf(tool.name);
   if (tool.dialect === "anthropic") return name === tool.name ? tool.raw : { ...tool.raw, name };
   return {

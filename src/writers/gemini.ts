@@ -1,5 +1,5 @@
-/** Writes a view as a Gemini `generateContent` request. Parts that came from Gemini are patched. */
-import { asObject, dig, type JsonObject } from "../base/json";
+/** Gemini's `generateContent`. */
+import { asArray, asObject, dig, omit, type JsonObject } from "../base/json";
 import {
   embedded,
   isBlank,
@@ -11,52 +11,77 @@ import {
   type ResultPart,
 } from "../transcript/parts";
 import { resultOf, type ToolDefinition, type Utterance } from "../transcript/transcript";
+import type { Format, Written } from "./format";
 import { toolNamer, type NameOf } from "./names";
-import { argumentsOf, contentOf, ownFields, spokenContent, type View } from "./view";
+import { patchBlocks } from "./patch";
+import { inGroups } from "./tools";
+import { argumentsOf, spokenContent, type View } from "./view";
 
 const VALID_NAME = /^[A-Za-z_][\w.:-]{0,127}$/;
 
 /** Gemini 3 wants a signature on the first call of each step, and accepts this for one that it did not make. */
 const FOREIGN_SIGNATURE = "skip_thought_signature_validator";
 
-export function writeGemini(view: View): JsonObject {
-  const nameOf = toolNamer(view.tools, VALID_NAME);
-  const system: JsonObject[] = [];
-  const contents: { role: "user" | "model"; parts: JsonObject[] }[] = [];
-  const add = (role: "user" | "model", parts: JsonObject[]) => {
-    const last = contents.at(-1);
-    if (last?.role === role) last.parts.push(...parts);
-    else if (parts.length > 0) contents.push({ role, parts });
-  };
-
-  view.messages.forEach((message, at) => {
-    if (message.role === "system") return void system.push(...writeParts(message, nameOf));
-    if (message.role !== "tool")
-      add(message.role === "user" ? "user" : "model", writeParts(message, nameOf));
-    // Responses go in the order of their calls, whatever order they arrived in.
-    const calls = message.parts.filter(isCall);
-    const results = view.messages.slice(at + 1, at + 1 + calls.length);
-    const answers = calls.flatMap((call) =>
-      results.filter((result) => resultOf(result)?.call?.uniqueId === call.uniqueId),
-    );
-    add(
-      "user",
-      answers.flatMap((answer) => writeParts(answer, nameOf)),
-    );
-    add(
-      "user",
-      answers
-        .flatMap((answer) => contentOf(answer.parts).filter(({ kind }) => kind === "image"))
-        .map((image) => writeContent(image, false)),
-    );
-  });
-
+export function geminiFormat(view: View): Format {
+  const nameOf = toolNamer(view, "gemini", VALID_NAME);
+  const partsOf = ({ parts }: JsonObject) => [parts ?? []].flat();
+  // Another provider's images follow the last response.
+  const images: Content[] = [];
   return {
-    ...ownFields(view, "gemini"),
-    ...(system.length > 0 && { systemInstruction: { parts: system } }),
-    contents,
-    ...(view.tools.length > 0 && { tools: writeTools(view.tools, nameOf) }),
+    compose(message, at) {
+      const parts = writeParts(message, nameOf);
+      if (message.role === "tool" && message.dialect !== "gemini")
+        images.push(...(resultOf(message)?.content.filter(isImage) ?? []));
+      if (view.messages[at + 1]?.role !== "tool")
+        parts.push(...images.splice(0).map((image) => writeContent(image, false)));
+      const role = message.role === "assistant" ? "model" : "user";
+      return parts.length > 0 ? [{ role, parts }] : [];
+    },
+    patch: (item, edits, said) => patchBlocks(item, "parts", { edits, said }, patchPart),
+    isPrompt: ({ at, messages }) => messages[0]?.role === "system" && typeof at !== "number",
+    prompt: (entries) => ({ parts: entries.flatMap(partsOf) }),
+    join: (first, second) =>
+      (first.role ?? "user") === (second.role ?? "user")
+        ? { ...first, parts: [...partsOf(first), ...partsOf(second)] }
+        : undefined,
+    tools: (tools) => writeTools(tools, nameOf),
+    fields: (own) => own,
   };
+}
+
+/** Responses go in the order of their calls, whatever order they arrived in. A whole request has its own. */
+export function inCallOrder(view: View): View {
+  const messages = [...view.messages];
+  messages.forEach(({ parts, dialect, items }, at) => {
+    const calls = parts.filter(isCall);
+    if (calls.length < 2 || (dialect === "gemini" && typeof items?.[0]?.at === "number")) return;
+    const rank = (result: Utterance) =>
+      calls.findIndex(({ uniqueId }) => uniqueId === resultOf(result)?.call?.uniqueId);
+    const results = messages.slice(at + 1, at + 1 + calls.length);
+    if (results.every(({ role }) => role === "tool"))
+      messages.splice(at + 1, results.length, ...results.sort((a, b) => rank(a) - rank(b)));
+  });
+  return { ...view, messages };
+}
+
+/**
+ * The REST API takes the prompt, tools and settings at the top of a request, and refuses a `config`.
+ * Google's SDK reads them from `config` alone. So a request gets one that its JSON leaves out.
+ */
+export function forGoogleSdk(request: JsonObject): JsonObject {
+  const { generationConfig, ...rest } = omit(request, ["contents", "model"]);
+  const config = { ...asObject(generationConfig), ...rest };
+  if (request.config || Object.keys(config).length === 0) return request;
+  return { ...request, config: Object.defineProperty(config, "toJSON", { value: () => {} }) };
+}
+
+const isImage = ({ kind }: Content) => kind === "image";
+
+function patchPart(part: Written): JsonObject {
+  const asGiven = (name: string) => name;
+  if (part.kind === "call") return writeCall(part, true, asGiven);
+  if (part.kind === "result") return writeResponse(part, true, asGiven);
+  return writeContent(part, true);
 }
 
 function writeParts({ role, parts, dialect }: Utterance, nameOf: NameOf): JsonObject[] {
@@ -122,22 +147,25 @@ function writeResponse(result: ResultPart, own: boolean, nameOf: NameOf): JsonOb
     dig(result.call?.raw, "functionCall") ?? dig(result.call?.raw, "function_call"),
   );
   const id = ownCall ? ownCall.id : result.call?.uniqueId;
-  const response = { [result.isError ? "error" : "output"]: joinText(result.content) };
-  return { ...raw, [key]: { id, name: nameOf(result.tool ?? ""), response } };
+  const given = asObject(raw?.[key]) ?? { id };
+  const isFile = (part: Content) =>
+    own && (isImage(part) || asArray(given.parts)?.includes(part.raw));
+  const files = result.content.filter(isFile).map((file) => writeContent(file, true));
+  const text = joinText(result.content.filter((part) => !isFile(part)));
+  const response = { [result.isError ? "error" : "output"]: text };
+  const written = { ...given, name: nameOf(result.tool ?? ""), response, parts: files };
+  return { ...raw, [key]: files.length > 0 ? written : omit(written, ["parts"]) };
 }
 
-/** Functions go in one group. Tools that Gemini itself runs stand beside it. */
+/** Functions go in groups. Tools that Gemini itself runs stand beside those. */
 function writeTools(tools: readonly ToolDefinition[], nameOf: NameOf): JsonObject[] {
-  const builtIn = tools.filter(({ dialect, raw }) => dialect === "gemini" && !raw.name);
-  const functionDeclarations = tools
-    .filter((tool) => !builtIn.includes(tool))
-    .map(({ dialect, raw, name, description, parameters }) =>
+  const ours = { functionDeclarations: [] };
+  return inGroups(
+    tools,
+    ({ dialect, raw, name, description, parameters }) =>
       dialect === "gemini"
         ? raw
         : { name: nameOf(name), description, parametersJsonSchema: parameters },
-    );
-  return [
-    ...(functionDeclarations.length > 0 ? [{ functionDeclarations }] : []),
-    ...builtIn.map(({ raw }) => raw),
-  ];
+    ({ dialect, raw, group }) => (dialect === "gemini" && (group ?? !raw.name) ? group : ours),
+  );
 }

@@ -1,4 +1,6 @@
 import { takeName } from "../base/names";
+import type { Dialect } from "../transcript/transcript";
+import { isCallers, type View } from "./view";
 
 const VALID_NAME = /^[\w-]{1,64}$/;
 
@@ -15,11 +17,13 @@ export function safeName(name: string, valid = VALID_NAME): string {
         .slice(0, 64);
 }
 
-/** Gives tools safe names, keeping apart those that `safeName` would make the same. */
-export function toolNamer(tools: readonly { name: string }[], valid = VALID_NAME): NameOf {
+/** Gives tools safe names, keeping apart those that `safeName` would make the same. A caller's own stay. */
+export function toolNamer(view: View, dialect: Dialect, valid = VALID_NAME): NameOf {
   const names = new Map<string, string>();
-  const taken = new Set(tools.map(({ name }) => name));
-  for (const { name } of tools.filter(({ name }) => !valid.test(name)))
-    names.set(name, takeName(safeName(name, valid), taken));
+  const taken = new Set(view.tools.map(({ name }) => name));
+  for (const tool of view.tools.filter(({ name }) => !valid.test(name))) {
+    const isOwn = tool.dialect === dialect && isCallers(view, dialect);
+    names.set(tool.name, isOwn ? tool.name : takeName(safeName(tool.name, valid), taken));
+  }
   return (name) => names.get(name) ?? safeName(name, valid);
 }

@@ -1,24 +1,32 @@
 /** Cache breakpoints for GPT-5.6 and later, which both OpenAI APIs write alike. */
-import { asArray, asObject, omit, type JsonObject } from "../base/json";
-import { breaksAfterSystem, type View } from "./view";
+import { asObject, type JsonObject } from "../base/json";
+import type { MarkStyle } from "./format";
+import { blocksOf, type View } from "./view";
 
 const MARK = "prompt_cache_breakpoint";
 
-/** Whether the message at this index carries a mark. The one at the end is implicit. */
-export function wantsMark(view: View, at: number): boolean {
-  const { messages, cache } = view;
-  return (
-    cache?.kind === "messages" &&
-    (breaksAfterSystem(view, at) || (cache.after.includes(at) && at !== messages.length - 1))
-  );
-}
-
-/** The content with a mark on its last block, or with none, whatever marks it was recorded with. */
-export function withMark(content: unknown, marked: boolean, textType: string): unknown {
-  const blocks = asArray(content)?.map((block) => omit(asObject(block) ?? {}, [MARK]));
-  if (!marked) return blocks ?? content;
-  const all = blocks ?? [{ type: textType, text: content }];
-  return all.with(-1, { ...all.at(-1), [MARK]: { mode: "explicit" } });
+/** `keyOf` says where an entry has content that may carry one. */
+export function openAiMarks(
+  { cache }: View,
+  textType: string,
+  keyOf: (entry: JsonObject) => string | undefined,
+): MarkStyle | undefined {
+  if (cache?.kind !== "messages") return undefined;
+  return {
+    key: MARK,
+    // Any number is taken, but only four entries are written, of which one is at the end.
+    limit: Infinity,
+    room: 3,
+    marksEnd: true,
+    mark: (ttl) => ({ mode: "explicit", ...(ttl === "12h" && { ttl }) }),
+    put(entry, mark) {
+      const key = keyOf(entry) ?? "";
+      const blocks = blocksOf(entry[key], textType);
+      const last = blocks.at(-1);
+      if (!/(?:^|^input_)(?:text|image|image_url|file)$/.test(String(last?.type))) return undefined;
+      return { ...entry, [key]: blocks.with(-1, { ...last, [MARK]: mark }) };
+    },
+  };
 }
 
 /** Without breakpoints, the implicit one has to be switched off. */

@@ -1,5 +1,5 @@
-/** Writes a view as an OpenAI Chat request. What came from OpenAI is patched, not rebuilt. */
-import { asObject, dig, omit, type JsonObject } from "../base/json";
+/** OpenAI Chat. */
+import { asArray, asObject, dig, omit, type JsonObject } from "../base/json";
 import {
   isCall,
   joinText,
@@ -9,49 +9,93 @@ import {
   type ResultPart,
 } from "../transcript/parts";
 import { resultOf, type ToolDefinition, type Utterance } from "../transcript/transcript";
-import { safeName, toolNamer } from "./names";
-import { cacheFields, wantsMark, withMark } from "./openai-cache";
-import { contentOf, EMPTY_SCHEMA, NO_OUTPUT, ownFields, type View } from "./view";
+import type { Edit, Format, Piece } from "./format";
+import { safeName, toolNamer, type NameOf } from "./names";
+import { cacheFields, openAiMarks } from "./openai-cache";
+import { contentOf, EMPTY_SCHEMA, NO_OUTPUT, type View } from "./view";
 
 const LONGEST_ID = 40;
 const REASONING_KEYS = ["reasoning", "reasoning_content", "reasoning_details"];
 
-export function writeOpenAi(view: View): JsonObject {
-  const nameOf = toolNamer(view.tools);
+export function openAiFormat(view: View): Format {
+  const nameOf = toolNamer(view, "openai");
   const ids = new Map<string | undefined, string>();
-  const messages: JsonObject[] = [];
-  // A tool message holds text only, so images follow the last result as a user message.
-  let images: Content[] = [];
-
-  view.messages.forEach((message, at) => {
-    const add = (written: JsonObject) =>
-      messages.push(
-        view.cache?.kind === "messages"
-          ? { ...written, content: withMark(written.content, wantsMark(view, at), "text") }
-          : written,
+  // A whole request may have its definitions in the legacy `functions`, where they are bare.
+  const isLegacy =
+    view.request?.dialect === "openai" && (view.body ?? view.request.body)?.functions;
+  return {
+    compose(message) {
+      const result = message.role === "tool" ? resultOf(message) : undefined;
+      if (!result) {
+        for (const call of message.parts.filter(isCall))
+          ids.set(call.uniqueId, callId(call, message));
+        return writeMessage(message, nameOf);
+      }
+      return [writeResult(message, result, ids.get(result.call?.uniqueId) ?? result.callId)];
+    },
+    patch(item, edits, said) {
+      const content = contentOf(said.flatMap(({ parts }) => parts)).map((part) =>
+        item.role === "tool" && !part.raw ? withoutImage(part) : part,
       );
-    const result = message.role === "tool" ? resultOf(message) : undefined;
-    if (!result) {
-      for (const call of message.parts.filter(isCall))
-        ids.set(call.uniqueId, callId(call, message));
-      writeMessage(message, nameOf).forEach(add);
-      return;
-    }
-    add(writeResult(message, result, ids.get(result.call?.uniqueId)));
-    images.push(...result.content.filter(({ kind }) => kind === "image"));
-    if (images.length === 0 || view.messages[at + 1]?.role === "tool") return;
-    messages.push({ role: "user", content: images.map((image) => writePart(image, false)) });
-    images = [];
-  });
+      const patched = edits.reduce((message, edit) => withEdit(message, edit, content), item);
+      return said.some(({ parts }) => parts.length > 0) ? patched : undefined;
+    },
+    arrange: withImagesAfterResults,
+    tools: (tools) =>
+      tools
+        .map((tool) => writeTool(tool, nameOf))
+        .map((tool) => (isLegacy ? (asObject(tool.function) ?? tool) : tool)),
+    fields: (own) => ({ model: view.model, ...cacheFields(view, own) }),
+    marks: openAiMarks(view, "text", ({ role }) => (role === "function" ? undefined : "content")),
+  };
+}
 
-  const tools =
-    view.tools.length > 0 ? { tools: view.tools.map((tool) => writeTool(tool, nameOf)) } : {};
-  return { model: view.model, ...cacheFields(view, ownFields(view, "openai")), messages, ...tools };
+const withoutImage = (part: Content) =>
+  part.kind === "image" ? textPart("(image follows)") : part;
+
+/** A tool message holds text only, so any image that the caller did not put there follows the last result. */
+function withImagesAfterResults(pieces: readonly Piece[]): Piece[] {
+  const images: Content[] = [];
+  return pieces.flatMap((piece, at) => {
+    if (piece.value.role !== "tool") return [piece];
+    const content = contentOf(piece.messages.flatMap(({ parts }) => parts));
+    images.push(
+      ...content.filter(({ kind, raw }) => kind === "image" && !(raw && piece.at !== undefined)),
+    );
+    if (images.length === 0 || pieces[at + 1]?.value.role === "tool") return [piece];
+    const value = {
+      role: "user",
+      content: images.splice(0).map((image) => writePart(image, false)),
+    };
+    return [piece, { ...piece, value, messages: [], at: undefined }];
+  });
+}
+
+/** `content` is all that the message says, once it is edited. */
+function withEdit(
+  message: JsonObject,
+  { from, to }: Edit,
+  content: readonly Content[],
+): JsonObject {
+  if (from.kind === "reasoning") return omit(message, REASONING_KEYS);
+  if (to?.kind !== "call") {
+    const blocks = asArray(message.content) && content.map((part) => writePart(part, true));
+    return { ...message, content: blocks ?? joinText(content) };
+  }
+  const withArguments = (holder: JsonObject, key: string) => ({
+    ...holder,
+    [key]: { ...asObject(holder[key]), [key === "custom" ? "input" : "arguments"]: to.args },
+  });
+  const { raw } = from;
+  if (!raw) return withArguments(message, "function_call");
+  const call = withArguments(raw, raw.custom ? "custom" : "function");
+  const tool_calls = asArray(message.tool_calls)?.map((each) => (each === raw ? call : each));
+  return { ...message, tool_calls };
 }
 
 const ownRaw = ({ dialect, raw }: Utterance) => (dialect === "openai" ? raw : undefined);
 
-function writeMessage(message: Utterance, nameOf: (tool: string) => string): JsonObject[] {
+function writeMessage(message: Utterance, nameOf: NameOf): JsonObject[] {
   const raw = ownRaw(message);
   const content = contentOf(message.parts);
   const calls = message.parts.filter(isCall);
@@ -70,7 +114,10 @@ function writeMessage(message: Utterance, nameOf: (tool: string) => string): Jso
     written.content = content.length > 0 ? writeContent(content, raw !== undefined) : null;
   }
   if (message.name) written.name = safeName(message.name);
-  if (message.edited && !message.parts.some(({ kind }) => kind === "reasoning")) {
+  if (
+    message.edited &&
+    !message.parts.some(({ kind, edited }) => kind === "reasoning" && !edited)
+  ) {
     written = omit(written, REASONING_KEYS);
   }
   if (calls.length === 0) return [omit(written, ["tool_calls"])];
@@ -91,7 +138,7 @@ function isWritable({ content }: JsonObject, parts: readonly Content[]): boolean
 function writeResult(message: Utterance, result: ResultPart, id: string | undefined): JsonObject {
   const raw = ownRaw(message);
   const content = contentOf(result.content);
-  const text = content.map((part) => (part.kind === "image" ? textPart("(image follows)") : part));
+  const text = content.map(withoutImage);
   const intact =
     raw &&
     !result.edited &&
@@ -123,11 +170,7 @@ function callId(call: CallPart, message: Utterance): string {
   return keeps ? call.id : (call.uniqueId ?? call.id);
 }
 
-function writeCall(
-  call: CallPart,
-  message: Utterance,
-  nameOf: (tool: string) => string,
-): JsonObject {
+function writeCall(call: CallPart, message: Utterance, nameOf: NameOf): JsonObject {
   const raw = message.dialect === "openai" ? call.raw : undefined;
   const id = callId(call, message);
   const name = nameOf(call.tool);
@@ -140,7 +183,7 @@ function writeCall(
   };
 }
 
-function writeTool(tool: ToolDefinition, nameOf: (tool: string) => string): JsonObject {
+function writeTool(tool: ToolDefinition, nameOf: NameOf): JsonObject {
   const { dialect, raw, description, parameters = EMPTY_SCHEMA } = tool;
   const name = nameOf(tool.name);
   if (dialect !== "openai")

@@ -1,9 +1,10 @@
-import { asObject, tryParseJson, type JsonObject } from "../base/json";
+import { asArray, asObject, tryParseJson, type JsonObject } from "../base/json";
 import { breakpointsAt } from "../cache/breakpoints";
 import type { Ttl } from "../cache/simulate";
-import type { Outcome, Steps } from "../engine/steps";
+import type { Entry, History, Outcome, Steps } from "../engine/steps";
 import { entriesAt, messageAt } from "../engine/view";
 import type { CacheRules } from "../models/schema";
+import { isRecorded } from "../policy/strategies";
 import {
   contentIn,
   isBlank,
@@ -15,52 +16,91 @@ import {
 } from "../transcript/parts";
 import type { Dialect, ToolDefinition, Transcript, Utterance } from "../transcript/transcript";
 
+export interface ViewMessage extends Utterance {
+  /** What it was before any rule changed it. */
+  readonly original?: Utterance;
+  /** The policy removed what came just before it. */
+  readonly followsCut?: boolean;
+}
+
 /** What one agent is sent at one cycle. */
 export interface View {
   readonly model?: string;
   readonly tools: readonly ToolDefinition[];
-  readonly messages: readonly Utterance[];
+  readonly messages: readonly ViewMessage[];
   readonly request?: Transcript["request"];
+  /** The caller's whole request at this call, which is patched. */
+  readonly body?: JsonObject;
+  /** The very request that went out, where no policy had a hand in it. */
+  readonly untouched?: JsonObject;
+  /** Whether the model takes a system message within the conversation. */
+  readonly takesLaterSystem?: boolean;
   readonly cache?: {
     /** How the view's own model caches. */
     readonly kind: CacheRules["kind"];
     readonly ttl: Ttl;
     readonly afterSystem: boolean;
-    /** The indexes of the messages that end in a breakpoint. */
+    /** The indexes of the messages that end in a breakpoint, the most useful first. */
     readonly after: readonly number[];
   };
 }
 
 /** The messages of one step, with the breakpoints that the cache simulation gives them. */
 export function viewAt(
-  { history, sizes }: Steps,
+  { agent, history, sizes }: Steps,
   step: number,
   outcome: Outcome,
   { defaultTtl, retrieved }: { defaultTtl: Ttl; retrieved?: string },
-): Pick<View, "messages" | "tools" | "cache"> {
-  const { kind } = outcome.call.model.cache;
+): Omit<View, "model" | "request"> {
+  const { model, settings, tools } = outcome.call;
+  const cycle = agent.cycles[step];
   const entries = entriesAt(history, step);
-  const { afterSystem, after } = breakpointsAt(history, step, outcome);
-  const messages = entries.map((entry) => messageAt(entry, step, sizes));
+  const messages = entries.map((entry): ViewMessage => {
+    const [original, sent] = [entry.message, messageAt(entry, step, sizes)];
+    const followsCut = isAfterCut(history, step, entry);
+    if (!original.items || (sent === original && !followsCut)) return sent;
+    return { ...sent, items: original.items, original, followsCut };
+  });
   // It differs at every call, so it goes after the last breakpoint.
   if (retrieved) messages.push(retrievedMessage(retrieved));
-  const ttl = outcome.call.settings.cache.ttl ?? defaultTtl;
+
+  const { afterSystem, after } = breakpointsAt(history, step, outcome);
+  const [last, ...others] = after.map((entry) => entries.indexOf(entry)).reverse();
   return {
     messages,
-    tools: outcome.call.tools,
-    cache: { kind, ttl, afterSystem, after: after.map((entry) => entries.indexOf(entry)) },
+    tools,
+    body: cycle?.sent?.body,
+    untouched: isRecorded(settings) ? cycle?.body : undefined,
+    takesLaterSystem: true,
+    cache: {
+      kind: model.cache.kind,
+      ttl: settings.cache.ttl ?? defaultTtl,
+      afterSystem,
+      after: last === undefined ? [] : [last, ...others],
+    },
   };
 }
+
+function isAfterCut({ units }: History, step: number, entry: Entry): boolean {
+  const { until = Infinity, removal } = units[entry.unit.order - 1] ?? {};
+  const isCut = removal?.fate === "rolled-off" || removal?.fate === "summarised";
+  return isCut && until <= step && entry === entry.unit.entries[0];
+}
+
+/** Whether a caller of this provider handed the messages over, with the tools and fields that go with them. */
+export const isCallers = ({ messages }: View, dialect: Dialect) =>
+  messages.some((message) => message.items && message.dialect === dialect);
 
 export const retrievedMessage = (text: string): Utterance => ({
   role: "user",
   parts: [textPart(text)],
 });
 
-/** The recorded request's other fields, which mean something only to the same provider. */
-export function ownFields({ request }: View, dialect: Dialect): JsonObject {
-  return request?.dialect === dialect ? request.fields : {};
-}
+/** Content as a list, which text is short for. */
+export const blocksOf = (content: unknown, textType = "text") =>
+  typeof content === "string"
+    ? [{ type: textType, text: content } as JsonObject]
+    : ((asArray(content) ?? []) as JsonObject[]);
 
 /** The content that can be sent: providers refuse blank text. */
 export function contentOf(parts: readonly Part[]): Content[] {
@@ -78,16 +118,11 @@ export function argumentsOf({ args }: CallPart): JsonObject {
   return asObject(tryParseJson(args)) ?? (/\S/.test(args) ? { input: args } : {});
 }
 
-/** Whether the message at this index ends the leading system messages, with a breakpoint. */
-export function breaksAfterSystem({ messages, cache }: View, at: number): boolean {
-  if (!cache?.afterSystem) return false;
-  return at === messages.findIndex(({ role }) => role !== "system") - 1;
-}
-
 /** An Anthropic breakpoint. */
-export function cacheControl({ cache }: View): JsonObject {
-  return { type: "ephemeral", ...(cache?.ttl === "1h" && { ttl: cache.ttl }) };
-}
+export const cacheControl = (ttl: unknown): JsonObject => ({
+  type: "ephemeral",
+  ...(ttl === "1h" && { ttl }),
+});
 
 /** Stands in for a result with nothing in it, where text is required. */
 export const NO_OUTPUT = "(no output)";

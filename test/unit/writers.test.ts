@@ -61,7 +61,7 @@ test("a request exported to its own provider is the same request", () => {
   expect(exported(anthropicRequest, "anthropic")).toEqual(anthropicRequest);
 });
 
-test("a Responses request survives too, and loses item ids along with its reasoning", () => {
+test("a Responses request survives too, and a log of one loses item ids along with its reasoning", () => {
   const input = [
     { role: "user", content: [{ type: "input_text", text: "go" }] },
     { type: "reasoning", id: "rs_1", summary: [], encrypted_content: "x" },
@@ -70,7 +70,7 @@ test("a Responses request survives too, and loses item ids along with its reason
   ];
   const request = { model: "gpt-5", store: false, instructions: "rules", input };
   expect(exported(request, "responses")).toEqual(request);
-  const nextTurn = exported({ ...request, input: [...input, user("more")] }, "responses").input;
+  const nextTurn = exported([...input, user("more")], "responses").input;
   expect(nextTurn[1]).toEqual({
     type: "function_call",
     call_id: "a",

@@ -1,5 +1,6 @@
 /** Which of its earlier reasoning a model is sent. */
 import type { Sizes } from "../../tokens/sizes";
+import { isAppended } from "../../transcript/transcript";
 import type { Plan, Rule } from "../plan";
 import { NEVER, type ChangeKind, type Entry } from "../steps";
 
@@ -13,6 +14,13 @@ const EXPIRED: ChangeKind = {
   explain: (cycle) => `Reasoning left out from cycle ${cycle}, because the model does not keep it.`,
 };
 
+/** Whether to send it all the same is the caller's choice, and some servers insist on it. */
+const IGNORED: ChangeKind = {
+  ...EXPIRED,
+  apply: (part) => part,
+  explain: (cycle) => `Reasoning not counted from cycle ${cycle}, because the model ignores it.`,
+};
+
 const INVALIDATED: ChangeKind = {
   ...DROPPED,
   name: "invalidated",
@@ -23,7 +31,7 @@ const INVALIDATED: ChangeKind = {
 };
 
 /** Some models keep only the reasoning of the current turn, and none keeps another model's. */
-export const dropExpiredReasoning: Rule = (_, history, sizes) => {
+export const dropExpiredReasoning: Rule = (settings, history, sizes) => {
   const reasoned: Entry[] = [];
   let oldest = 0;
   return {
@@ -36,8 +44,11 @@ export const dropExpiredReasoning: Rule = (_, history, sizes) => {
         ? NEVER
         : (history.unsent.findLast(({ role }) => role === "user")?.unit.order ?? -1);
       for (let entry; (entry = reasoned[oldest]) && !stillReasons(entry);) oldest++;
-      for (let at = oldest, entry; (entry = reasoned[at]) && entry.unit.order <= turnStart; at++)
-        drop(plan, entry, EXPIRED, sizes);
+      for (let at = oldest, entry; (entry = reasoned[at]) && entry.unit.order <= turnStart; at++) {
+        const { message } = entry;
+        const isOurSwap = reasoning === "none" && (isAppended(message) || settings.model);
+        drop(plan, entry, message.items && !isOurSwap ? IGNORED : EXPIRED, sizes);
+      }
     },
   };
 };

@@ -1,8 +1,8 @@
-/** What must be added for a provider to accept the view. */
+/** What must be added for a provider to accept the view. What a caller handed over is the caller's to judge. */
 import type { Sizes } from "../../tokens/sizes";
-import { isCall, textPart } from "../../transcript/parts";
+import { isBlank, isCall, textPart, type CallPart } from "../../transcript/parts";
 import { resultOf, type Message, type Utterance } from "../../transcript/transcript";
-import { blueprintOf } from "../admit";
+import { blueprintOf, resultAsText } from "../admit";
 import type { OpenEntry } from "../history";
 import type { Plan, Rule } from "../plan";
 import { NEVER } from "../steps";
@@ -33,12 +33,20 @@ export const repair: Rule = (_, history, sizes) => ({
     for (const entry of unsent) {
       // Only results join a unit that has calls, one for each.
       const { blueprint, unit } = entry;
-      if (blueprint.callCount >= unit.entries.length && unit.until === NEVER)
+      if (
+        blueprint.callCount >= unit.entries.length &&
+        unit.until === NEVER &&
+        !entry.message.items
+      )
         addStandIns(plan, entry, sizes);
     }
     const last = newest?.until === NEVER ? newest.entries[newest.entries.length - 1] : undefined;
     if (!last) plan.add(openingOf(sizes, unsent.at(-1)?.source));
-    else if (last.role === "assistant" && plan.additions.at(-1)?.unit !== newest)
+    else if (
+      last.role === "assistant" &&
+      !last.message.items &&
+      plan.additions.at(-1)?.unit !== newest
+    )
       plan.add(blueprintOf(CONTINUATION, sizes, unsent.at(-1)?.source, "continuation"));
   },
 });
@@ -47,10 +55,37 @@ function addStandIns(plan: Plan, { message, unit }: OpenEntry, sizes: Sizes): vo
   const answered = new Set(unit.entries.map(({ message }) => resultOf(message)?.call));
   for (const call of message.parts.filter(isCall)) {
     if (answered.has(call)) continue;
-    const standIn: Utterance = {
-      role: "tool",
-      parts: [{ kind: "result", callId: call.id, call, tool: call.tool, content: NO_RESULT }],
-    };
-    plan.add(blueprintOf(standIn, sizes, unit.entries.at(-1)?.source, "missing-result"), unit);
+    plan.add(
+      blueprintOf(standInFor(call), sizes, unit.entries.at(-1)?.source, "missing-result"),
+      unit,
+    );
   }
+}
+
+const standInFor = (call: CallPart): Utterance => ({
+  role: "tool",
+  parts: [{ kind: "result", callId: call.id, call, tool: call.tool, content: NO_RESULT }],
+});
+
+/** The same repairs for a view of a caller's own items, once it is to go to another provider. */
+export function repairedForOthers(view: readonly Utterance[]): Utterance[] {
+  const results = new Map<string | undefined, Utterance>();
+  for (const message of view)
+    if (message.role === "tool") results.set(resultOf(message)?.call?.uniqueId, message);
+  const placed = new Set<Utterance>();
+  const messages = view.flatMap((message) => {
+    if (message.parts.every(isBlank) || placed.has(message)) return [];
+    if (message.role === "tool") return resultOf(message) ? [resultAsText(message)] : [];
+    const answers = message.parts
+      .filter(isCall)
+      .map((call) => results.get(call.uniqueId) ?? standInFor(call));
+    for (const answer of answers) placed.add(answer);
+    return [message, ...answers];
+  });
+
+  const isTalk = ({ role }: Utterance) => role !== "system";
+  const first = messages.findIndex(isTalk);
+  if (first < 0) return [...messages, OPENING];
+  if (messages[first]?.role === "assistant") messages.splice(first, 0, OPENING);
+  return messages.findLast(isTalk)?.role === "assistant" ? [...messages, CONTINUATION] : messages;
 }

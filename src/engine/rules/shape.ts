@@ -21,7 +21,8 @@ export const shape: Rule = (settings, history, sizes) => {
           const tokens = sizes.part(shaped);
           if (shaped !== part)
             plan.change(entry, part, shapedTo(shaped), sizes.part(part) - tokens);
-          if (shaped.kind !== "result" || entry.protections > 0 || tokens <= limitTokens) continue;
+          if (shaped.kind !== "result" || shaped.isFixed) continue;
+          if (entry.protections > 0 || tokens <= limitTokens) continue;
           const kind = cappedTo(shaped, limitTokens, settings);
           plan.change(entry, part, kind, tokens - sizes.capped(shaped, limitTokens));
         }

@@ -1,13 +1,5 @@
 /** Anthropic content blocks, as the Messages API, Cline and Claude Code store them. */
-import {
-  asArray,
-  asObject,
-  asString,
-  dig,
-  omit,
-  stringifyJson,
-  type JsonObject,
-} from "../../base/json";
+import { asArray, asObject, asString, dig, stringifyJson, type JsonObject } from "../../base/json";
 import {
   joinText,
   textPart,
@@ -20,6 +12,9 @@ import { readContentWith, readOpaque, readText } from "../shared/fields";
 /** How Claude Code words a refusal with a reason, and the answers to a question it asked. */
 const QUOTED_PERSON =
   /^(?:The user doesn't want to .{0,400}?(?:the user said|reason for the rejection):|User has answered your question)/s;
+
+/** The blocks that we do not interpret, but know to be only for the model to read. */
+const READABLE = /^(?:document|search_result|image|unknown)$/;
 
 export function readBlocks(content: unknown): Part[] {
   return asArray(content)?.map(readBlock) ?? readContentWith(readContentBlock, content);
@@ -37,6 +32,9 @@ function readBlock(block: unknown): Part {
     case "thinking":
     case "redacted_thinking":
       return { kind: "reasoning", text: readText(raw.thinking), raw };
+    case "compaction":
+      // One that failed has no content, and changes nothing.
+      return { ...readOpaque(raw), compacts: Boolean(raw.content ?? raw.encrypted_content) };
     default:
       return readContentBlock(block);
   }
@@ -50,8 +48,9 @@ function readResult(raw: JsonObject): ResultPart {
     content,
     isError: raw.is_error === true,
     quotesPerson: QUOTED_PERSON.test(joinText(content)),
-    // Cline adds the tool's name, which the API would refuse.
-    raw: omit(raw, ["name"]),
+    // Such as a reference, which keeps a deferred tool loaded.
+    isFixed: content.some((part) => part.kind === "opaque" && !READABLE.test(part.label)),
+    raw,
   };
 }
 

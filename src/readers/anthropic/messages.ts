@@ -7,6 +7,7 @@ import { addUserMessage } from "../shared/user-message";
 import { findEnvelope, readEnvelope, readMessages } from "../shared/envelope";
 import { expectObject, readRole, readTime } from "../shared/fields";
 import type { LogFormat } from "../format";
+import { isRequest, oneByOne, readRequest } from "../request";
 import { readAnthropicUsage, usageReader } from "../shared/usage";
 
 const ROLES = new Map<string, Role>([
@@ -47,6 +48,8 @@ export const anthropicMessages: LogFormat = {
     },
 
     read(document, builder, place) {
+      if (isRequest("anthropic", document))
+        return readRequest("anthropic", document, builder, place, oneByOne(readAnthropicMessage));
       const { body, list, path } = readEnvelope(document, "anthropic", builder, place);
       const systemKey = "system" in body ? "system" : "system_prompt";
       if (body[systemKey]) {

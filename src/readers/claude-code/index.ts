@@ -41,8 +41,11 @@ export const claudeCode: LogFormat = {
   title: "Claude Code",
   lines: {
     recognises: (record) =>
-      ["user", "assistant"].includes(readKeyword(record.type)) &&
-      dig(record, "message", "content") !== undefined,
+      (["user", "assistant"].includes(readKeyword(record.type)) &&
+        dig(record, "message", "content") !== undefined) ||
+      // Many of its logs hold nothing but such bookkeeping.
+      (record.type === "summary" && "leafUuid" in record) ||
+      record.type === "file-history-snapshot",
     start: (builder, opening) => new SessionReader(builder, opening),
     companionFolder: subagentFolder,
   },

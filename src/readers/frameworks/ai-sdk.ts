@@ -7,6 +7,7 @@ import { findEnvelope, readEnvelope, readMessages } from "../shared/envelope";
 import { expectObject, readKeyword, readOpaque, readRole, readText } from "../shared/fields";
 import type { LogFormat } from "../format";
 import { OPENAI_ROLES } from "../openai/chat-message";
+import { isRequest, oneByOne, readRequest } from "../request";
 import { usageReader } from "../shared/usage";
 
 const hasOwnParts = (message: unknown) =>
@@ -18,6 +19,8 @@ export const aiSdk: LogFormat = {
   document: {
     recognises: (document) => findEnvelope(document)?.list.some(hasOwnParts) ?? false,
     read(document, builder, place) {
+      if (isRequest("ai-sdk", document))
+        return readRequest("ai-sdk", document, builder, place, oneByOne(readAiSdkMessage));
       const { body, list, path } = readEnvelope(document, "ai-sdk", builder, place);
       readAiSdkSystem(body, builder, place);
       readMessages({ list, path }, builder, place, readLogged);
@@ -101,6 +104,7 @@ function readPart(part: unknown, role: string): Part {
     ],
     isError: readText(output.type).startsWith("error"),
     quotesPerson: output.type === "execution-denied",
+    isFixed: listed?.some((item) => dig(item, "type") === "custom"),
     raw,
   };
 }

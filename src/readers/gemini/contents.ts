@@ -11,10 +11,11 @@ import {
   type JsonObject,
 } from "../../base/json";
 import type { MessageSink } from "../../transcript/builder";
-import { textPart, type Part } from "../../transcript/parts";
+import { textPart, type Content, type Part } from "../../transcript/parts";
 import type { Role, Usage } from "../../transcript/transcript";
 import { expectObject, readOpaque, readRole, readText } from "../shared/fields";
 import type { LogFormat } from "../format";
+import { isRequest, oneByOne, readRequest } from "../request";
 import { readTools } from "../shared/tools";
 import { addUserMessage } from "../shared/user-message";
 import { addThoughts, countsIn, usageReader } from "../shared/usage";
@@ -43,6 +44,8 @@ export const geminiContents: LogFormat = {
     recognises: (document) => findList(document, LIST_PATHS, isContent) !== undefined,
 
     read(document, builder, place) {
+      if (isRequest("gemini", document))
+        return readRequest("gemini", document, builder, place, oneByOne(readGeminiContent));
       const { list = [], path = [] } = findList(document, LIST_PATHS, isContent) ?? {};
       const body = asObject(dig(document, ...path.slice(0, -1))) ?? {};
       // The SDKs take the system prompt and tools inside `config`.
@@ -99,7 +102,6 @@ function readPart(part: unknown): Part {
   const raw = asObject(part) ?? {};
   const call = asObject(field(raw, "functionCall"));
   const response = asObject(field(raw, "functionResponse"));
-  const media = field(raw, "inlineData");
   // Calls may have no id. Those of one name then pair with their responses by order.
   const idOf = ({ id, name }: JsonObject) => readText(id ?? name);
   if (call)
@@ -115,11 +117,19 @@ function readPart(part: unknown): Part {
       kind: "result",
       callId: idOf(response),
       tool: asString(response.name),
-      content: [textPart(outputOf(response.response))],
+      content: [
+        textPart(outputOf(response.response)),
+        ...(asArray(response.parts) ?? []).map(readMedia),
+      ],
       raw,
     };
   if (typeof raw.text === "string")
     return { kind: raw.thought ? "reasoning" : "text", text: raw.text, raw };
+  return readMedia(part);
+}
+
+function readMedia(part: unknown): Content {
+  const [raw, media] = [asObject(part), field(part, "inlineData")];
   const mediaType = readText(field(media, "mimeType"));
   return mediaType.startsWith("image/")
     ? { kind: "image", url: `data:${mediaType};base64,${readText(dig(media, "data"))}`, raw }

@@ -107,7 +107,7 @@ function isObservation(
   return repliesAreObserved === true || OBSERVATION.test(text);
 }
 
-function withoutLogKeys(message: JsonObject): JsonObject {
+export function withoutLogKeys(message: JsonObject): JsonObject {
   const unset = ["name", "tool_calls"].filter((key) => message[key] === null);
   const raw = omit(message, [...LOG_KEYS, ...unset]);
   const role = readKeyword(raw.role);

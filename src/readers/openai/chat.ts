@@ -3,6 +3,7 @@ import { asString, dig, isObject } from "../../base/json";
 import { findEnvelope, readEnvelope, readMessages } from "../shared/envelope";
 import { readKeyword } from "../shared/fields";
 import type { LogFormat } from "../format";
+import { isRequest, oneByOne, readRequest } from "../request";
 import { OPENAI_ROLES, readOpenAiMessage } from "./chat-message";
 
 function isChatMessage(entry: unknown): boolean {
@@ -20,6 +21,8 @@ export const openAiChat: LogFormat = {
     recognises: (document) => findEnvelope(document)?.list.some(isChatMessage) ?? false,
 
     read(document, builder, place) {
+      if (isRequest("openai", document))
+        return readRequest("openai", document, builder, place, oneByOne(readOpenAiMessage));
       const { body, list, path } = readEnvelope(document, "openai", builder, place);
       builder.model ??= asString(dig(body, "info", "config", "model", "model_name"));
       const repliesAreObserved = asString(body.trajectory_format)?.startsWith("mini-swe-agent");

@@ -2,7 +2,7 @@
 import type { Place } from "../../base/error";
 import { asArray, asObject, asString, dig, omit, type JsonObject } from "../../base/json";
 import type { Added, MessageDraft, MessageSink } from "../../transcript/builder";
-import { textPart, type Content, type Part } from "../../transcript/parts";
+import { textPart, type Content, type Part, type ResultPart } from "../../transcript/parts";
 import { expectObject, readKeyword, readOpaque, readRole, readText } from "../shared/fields";
 import { OPENAI_ROLES } from "./chat-message";
 import { usageReader } from "../shared/usage";
@@ -30,18 +30,20 @@ export class ItemReader {
     const draft = { dialect: "responses", place, ...facts } as const;
 
     if (isOutput(item)) {
-      const content = readContent(item.output ?? item.tools);
-      const result: Part = { kind: "result", callId: readText(item.call_id), content, raw: item };
-      builder.add({ ...draft, role: "tool", parts: [result], typed: false });
+      builder.add({ ...draft, role: "tool", parts: [readOutput(item)], typed: false });
     } else if (role === "system" || role === "user") {
       const typed = role === "user" && (facts.typed ?? true);
-      builder.add({ ...draft, role, parts: readContent(item.content), raw: item, typed });
+      // Such as `additional_tools`, which has a role but no content.
+      const isMessage = "content" in item || (item.type ?? "message") === "message";
+      const parts = isMessage ? readContent(item.content) : [readOpaque(item)];
+      builder.add({ ...draft, role, parts, raw: item, typed });
     } else if (item.type === "agent_message") {
       const parts = readContent(item.content);
       builder.add({ ...draft, role: "user", parts, raw: item, injected: "agent", typed: false });
     } else if (/^(?:context_)?compaction/.test(readText(item.type))) {
       // An encrypted summary, which is input like any other.
-      builder.add({ ...draft, role: "user", parts: [readOpaque(item)], raw: item, typed: false });
+      const summary = { ...readOpaque(item), compacts: "encrypted_content" in item };
+      builder.add({ ...draft, role: "user", parts: [summary], raw: item, typed: false });
     } else {
       if (!this.reply || this.reply.message !== builder.last) {
         const items: JsonObject[] = [];
@@ -68,12 +70,38 @@ function readModelItem(raw: JsonObject): Part {
   }
   // Tools that the provider runs have no call id, and no result of their own.
   if (raw.call_id === undefined) return readOpaque(raw);
-  const args = readText(raw.arguments ?? raw.input ?? raw.action);
   return {
     kind: "call",
     id: readText(raw.call_id),
     tool: readText(raw.name ?? raw.type),
-    args,
+    args: readText(raw[argumentsKeyOf(raw)]),
+    isFixed: raw.type !== "function_call" && raw.type !== "custom_tool_call",
+    raw,
+  };
+}
+
+/** Where each kind of call has its arguments, and each kind of output its content. */
+export const argumentsKeyOf = (call: JsonObject) =>
+  ["input", "action", "actions", "operation", "code"].find((key) => call[key] != null) ??
+  "arguments";
+export const outputKeyOf = (output: JsonObject) =>
+  ["tools", "result"].find((key) => key in output) ?? "output";
+
+/** The outputs in which text can take the place of what they held. */
+const TAKES_TEXT = /^(?:function|custom_tool|(?:local_)?shell|apply_patch)_call_output$/;
+
+function readOutput(raw: JsonObject): ResultPart {
+  const output = raw[outputKeyOf(raw)];
+  const chunks = raw.type === "shell_call_output" ? asArray(output) : undefined;
+  const printed = (chunk: unknown) => [dig(chunk, "stdout"), dig(chunk, "stderr")].filter(Boolean);
+  return {
+    kind: "result",
+    // The output of a local shell names its call as `id`.
+    callId: readText("call_id" in raw ? raw.call_id : raw.id),
+    content:
+      chunks?.map((chunk) => textPart(printed(chunk).map(readText).join("\n"))) ??
+      readContent(raw.type === "computer_call_output" ? [output] : output),
+    isFixed: !TAKES_TEXT.test(readText(raw.type)),
     raw,
   };
 }

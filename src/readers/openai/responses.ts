@@ -1,12 +1,13 @@
 /** OpenAI's Responses API, and the Agents SDK that is built on it. */
-import { within, type JsonPath, type Place } from "../../base/error";
+import { within, type JsonPath } from "../../base/error";
 import { asArray, asObject, asString, dig, isObject, omit } from "../../base/json";
-import type { TranscriptBuilder } from "../../transcript/builder";
+import type { MessageSink, TranscriptBuilder } from "../../transcript/builder";
 import { textOf } from "../../transcript/parts";
-import { MAIN_AGENT, resultOf } from "../../transcript/transcript";
+import { MAIN_AGENT, resultOf, type ToolDefinition } from "../../transcript/transcript";
 import { readTime } from "../shared/fields";
 import type { LogFormat } from "../format";
 import { isOutput, ItemReader, readContent, readResponsesUsage } from "./responses-items";
+import { isRequest, readRequest, type ReadMessage } from "../request";
 import { readTools } from "../shared/tools";
 
 /** A bare list, a request, the list endpoint, the SDK's history, and a request beside its response. */
@@ -36,7 +37,8 @@ function findItems(document: unknown): JsonPath | undefined {
     const isInput = path.at(-1) === "input";
     if (typeof items === "string")
       return isInput && dig(document, ...path.slice(0, -1), "model") !== undefined;
-    return asArray(items)?.some((item) => isResponsesItem(item) || (isInput && dig(item, "role")));
+    const isItem = (item: unknown) => dig(item, "role") ?? dig(item, "type");
+    return asArray(items)?.some((item) => isResponsesItem(item) || (isInput && isItem(item)));
   });
 }
 
@@ -47,6 +49,21 @@ export const openAiResponses: LogFormat = {
     recognises: (document) => findItems(document) !== undefined,
 
     read(document, builder, place) {
+      const run = new AgentsRun(builder);
+      // A request holds the instructions and tools of the agent that makes it, and of no other.
+      const giveToLastAgent = (tools: readonly ToolDefinition[]) => {
+        const [first] = builder.messages;
+        builder.factsOf(run.agent).tools = tools;
+        if (builder.nextAgent && first?.role === "system" && !first.raw)
+          first.audience = [run.agent];
+      };
+      if (isRequest("responses", document)) {
+        readRequest("responses", document, builder, place, (sink) => run.into(sink));
+        const { tools } = builder;
+        builder.tools = [];
+        return giveToLastAgent(tools);
+      }
+
       const path = findItems(document) ?? [];
       const bodyPlace = within(place, ...path.slice(0, -1));
       const body = asObject(dig(document, ...path.slice(0, -1))) ?? {};
@@ -55,26 +72,23 @@ export const openAiResponses: LogFormat = {
         const fields = omit(body, ["input", "instructions", "tools", "model"]);
         builder.request = { dialect: "responses", fields };
       }
-      const instructions = body.instructions
-        ? builder.add({
-            role: "system",
-            parts: readContent(body.instructions),
-            dialect: "responses",
-            place: within(bodyPlace, "instructions"),
-          })
-        : undefined;
+      if (body.instructions)
+        builder.add({
+          role: "system",
+          parts: readContent(body.instructions),
+          dialect: "responses",
+          place: within(bodyPlace, "instructions"),
+        });
 
-      const run = new AgentsRun(builder);
+      const read = run.into(builder);
       const readList = (list: JsonPath) => {
         const value = dig(document, ...list);
         const items =
           typeof value === "string" ? [{ role: "user", content: value }] : asArray(value);
-        items?.forEach((item, index) => run.read(item, within(place, ...list, index)));
+        items?.forEach((item, index) => read(item, within(place, ...list, index)));
       };
       readList(path);
-      // A request holds the instructions and tools of the agent that makes it, and of no other.
-      builder.factsOf(run.agent).tools = readTools(body, "responses", bodyPlace);
-      if (instructions) instructions.message.audience = builder.nextAgent ? [run.agent] : undefined;
+      giveToLastAgent(readTools(body, "responses", bodyPlace));
 
       const callsBefore = builder.cycles.length;
       readList(["response", "output"]);
@@ -87,8 +101,8 @@ export const openAiResponses: LogFormat = {
   lines: {
     recognises: isResponsesItem,
     start(builder) {
-      const run = new AgentsRun(builder);
-      return { read: ({ value, place }) => run.read(value, place) };
+      const read = new AgentsRun(builder).into(builder);
+      return { read: ({ value, place }) => read(value, place) };
     },
   },
 };
@@ -96,18 +110,18 @@ export const openAiResponses: LogFormat = {
 /** Items name no agent, so each belongs to the one that the last hand-off named. */
 class AgentsRun {
   agent = MAIN_AGENT;
-  private readonly items: ItemReader;
 
-  constructor(private readonly builder: TranscriptBuilder) {
-    this.items = new ItemReader(builder);
-  }
+  constructor(private readonly builder: TranscriptBuilder) {}
 
-  read(item: unknown, place: Place): void {
-    const time = readTime(dig(item, "created_at"));
-    this.items.read(asApiItem(item), place, { author: this.agent, handedOn: true, time });
-    const result = this.builder.last && resultOf(this.builder.last);
-    const next = result?.tool?.startsWith("transfer_to_") && HAND_OFF.exec(textOf(result))?.[1];
-    if (next) this.agent = this.builder.nextAgent = next;
+  into(sink: MessageSink): ReadMessage {
+    const items = new ItemReader(sink);
+    return (item, place) => {
+      const time = readTime(dig(item, "created_at"));
+      items.read(asApiItem(item), place, { author: this.agent, handedOn: true, time });
+      const result = sink.last && resultOf(sink.last);
+      const next = result?.tool?.startsWith("transfer_to_") && HAND_OFF.exec(textOf(result))?.[1];
+      if (next) this.agent = this.builder.nextAgent = next;
+    };
   }
 }
 

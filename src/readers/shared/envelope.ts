@@ -18,7 +18,7 @@ const LIST_PATHS: JsonPath[] = [
 ];
 
 /** Any of these shows that the object is a log, whose other fields are no part of a request. */
-const LOG_KEYS = ["choices", "response", "info", "trajectory_format", "sessionId", "usage"];
+export const LOG_KEYS = ["choices", "response", "info", "trajectory_format", "sessionId", "usage"];
 
 export interface Envelope {
   /** The object that holds the list; empty for a bare list. */

@@ -13,6 +13,7 @@ import {
 import type { TranscriptBuilder } from "../../transcript/builder";
 import { textPart, type Content, type OpaquePart } from "../../transcript/parts";
 import type { InnerUsage, Usage } from "../../transcript/transcript";
+import { fileIn } from "./files";
 
 export function expectObject(value: unknown, place: Place, what: string): JsonObject {
   if (!isObject(value)) throw new InputError(place, `expected ${what} to be an object`);
@@ -50,7 +51,7 @@ const ENCODED_DATA = /"(?:data:[^,"]{0,100},)?[A-Za-z0-9+/=_-]{256}[^"\s\\]*"/g;
 export function readOpaque(block: unknown): OpaquePart {
   const label = asString(dig(block, "type")) ?? "unknown";
   const text = stringifyJson(block).replace(ENCODED_DATA, '"(encoded data)"');
-  return { kind: "opaque", label, text, raw: asObject(block) };
+  return { kind: "opaque", label, text, file: fileIn(block), raw: asObject(block) };
 }
 
 /** An ISO date, or seconds or milliseconds since the epoch. */

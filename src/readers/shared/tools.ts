@@ -1,7 +1,12 @@
 /** Tool definitions, in the form of any provider. */
 import { within, type Place } from "../../base/error";
-import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../../base/json";
-import { SCHEMA_KEYS, type Dialect, type ToolDefinition } from "../../transcript/transcript";
+import { asArray, asObject, asString, isObject, type JsonObject } from "../../base/json";
+import {
+  membersKeyOf,
+  SCHEMA_KEYS,
+  type Dialect,
+  type ToolDefinition,
+} from "../../transcript/transcript";
 import { expectObject } from "./fields";
 
 export function readTools(
@@ -14,15 +19,16 @@ export function readTools(
   // The AI SDK keeps tools by name, and Gemini in groups.
   const named =
     isObject(tools) &&
-    !tools.functionDeclarations &&
+    dialect !== "gemini" &&
+    !membersKeyOf(tools) &&
     Object.entries(tools).map(([name, tool]) => ({ name, ...asObject(tool) }));
   return (named || asArray(tools) || (tools ? [tools] : [])).flatMap((tool, index) => {
-    const group = asArray(dig(tool, "functionDeclarations") ?? dig(tool, "function_declarations"));
-    const members = dig(tool, "type") === "namespace" && asArray(dig(tool, "tools"));
-    return (members || (group ?? [tool])).map((each) => ({
-      ...readTool(each, dialect, within(place, key, index)),
-      ...(members && { namespace: asObject(tool) }),
-    }));
+    const read = (each: unknown) => readTool(each, dialect, within(place, key, index));
+    const group = asObject(tool) ?? {};
+    const members = asArray(group[membersKeyOf(group) ?? ""]);
+    // A group that lists nothing may still switch on a tool that the provider runs.
+    const isGroup = members && (members.length > 0 || Object.keys(group).length === 1);
+    return isGroup ? members.map((each) => ({ ...read(each), group })) : [read(tool)];
   });
 }
 

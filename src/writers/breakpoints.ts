@@ -1,0 +1,90 @@
+/** Puts the policy's cache breakpoints among the caller's own, within what the provider allows. */
+import { asObject, type JsonObject } from "../base/json";
+import { filterMarks, withoutMarks } from "../transcript/marks";
+import type { MarkStyle, Piece } from "./format";
+import type { View } from "./view";
+
+/** A breakpoint, by the index of its piece. */
+interface Mark {
+  readonly piece: number;
+  readonly ttl?: unknown;
+  readonly block?: number;
+}
+
+interface Marking {
+  /** The tools, the system prompt and the list, in the order that the provider reads them. */
+  readonly pieces: readonly Piece[];
+  /** How many of them come before the conversation. */
+  readonly preamble: number;
+  /** The request's other fields, which may ask for a breakpoint at the end. */
+  readonly fields: JsonObject;
+  /** The caller's text may not be made into a block, just to carry a mark. */
+  readonly keepsForm: boolean;
+}
+
+export function withBreakpoints(
+  cache: View["cache"],
+  style: MarkStyle,
+  { pieces: given, preamble, fields, keepsForm }: Marking,
+): Piece[] {
+  // A log's marks were those of its last request, and mean nothing here.
+  const values = given.map(({ value, at }) =>
+    at === undefined ? withoutMarks(value, [style.key]) : value,
+  );
+  const own: Mark[] = [];
+  values.forEach((value, piece) =>
+    filterMarks(value, [style.key], ({ ttl }) => own.push({ piece, ttl }) > 0),
+  );
+  const automatic = asObject(fields[style.key]);
+  const atEnd: Mark[] = automatic ? [{ piece: values.length, ttl: automatic.ttl }] : [];
+
+  const mayCarry = (piece: number, block?: number) => {
+    const [value = {}, isEdited] = [values[piece], given[piece]?.isEdited];
+    const isText = typeof (value.content ?? value.output) === "string";
+    return (isEdited || !keepsForm || !isText) && style.put(value, {}, block) !== undefined;
+  };
+  const wanted = wantedMarks(cache, given, preamble)
+    .filter(({ piece }) => piece < values.length - 1 || !(style.marksEnd || automatic))
+    .flatMap(({ piece, block }) => {
+      while (piece >= 0 && !mayCarry(piece, block)) [piece, block] = [piece - 1, undefined];
+      return piece < 0 || own.some((mark) => mark.piece === piece) ? [] : [{ piece, block }];
+    });
+
+  // What comes after an edit is read anew, so there only the caller's last mark counts before ours.
+  const edit = given.findIndex(({ isEdited, followsCut }) => isEdited || followsCut);
+  const isTooMany = own.length + atEnd.length > style.limit;
+  const settled = isTooMany ? preamble : edit < 0 ? Infinity : edit;
+  const kept = new Set(atEnd);
+  const keep = (marks: readonly Mark[], most: number) =>
+    marks.forEach((mark) => kept.size < most && kept.add(mark));
+  keep([...own.slice(-1), ...own.filter(({ piece }) => piece < settled).reverse()], style.limit);
+  keep(wanted, style.room);
+  keep(own.toReversed(), style.limit);
+
+  let next = 0;
+  const marked = values.map((value) =>
+    filterMarks(value, [style.key], () => kept.has(own[next++] as Mark)),
+  );
+  const callers = [...own, ...atEnd];
+  for (const { piece, block } of wanted.filter((mark) => kept.has(mark))) {
+    // Longer lifetimes must come first, which holds if ours take after the caller's next.
+    const model = callers.find((mark) => mark.piece > piece) ?? callers.at(-1) ?? cache;
+    const value = marked[piece] ?? {};
+    marked[piece] = style.put(value, style.mark(model?.ttl), block) ?? value;
+  }
+  return given.map((piece, at) => ({ ...piece, value: marked[at] ?? piece.value }));
+}
+
+/** Where the policy wants them, the most useful first. */
+function wantedMarks(cache: View["cache"], pieces: readonly Piece[], preamble: number): Mark[] {
+  const marks = (cache?.after ?? []).map((message): Mark => {
+    const holder = pieces.findIndex(
+      ({ index, messages }) => index <= message && message < index + messages.length,
+    );
+    const { index = 0, messages = [] } = pieces[holder] ?? {};
+    const piece = holder >= 0 ? holder : pieces.findLastIndex(({ index }) => index < message);
+    // An item of several messages starts with its results, one block for each.
+    return { piece, block: message < index + messages.length - 1 ? message - index : undefined };
+  });
+  return cache?.afterSystem ? [...marks, { piece: preamble - 1 }] : marks;
+}

@@ -1,0 +1,61 @@
+/** What one provider's format has to say for a request to be written in it. `write` does the rest. */
+import type { JsonObject } from "../base/json";
+import type { Part, ReasoningPart } from "../transcript/parts";
+import type { ItemPlace, ToolDefinition, Utterance } from "../transcript/transcript";
+
+export type Written = Exclude<Part, ReasoningPart>;
+
+/** What a rule made of a part. Nothing takes the place of one that is left out. */
+export interface Edit {
+  readonly from: Part;
+  readonly to: Written | undefined;
+}
+
+/** One entry of the request that is being written. */
+export interface Piece {
+  readonly value: JsonObject;
+  /** Those that it says, and the index of the first in the view. */
+  readonly messages: readonly Utterance[];
+  readonly index: number;
+  /** Absent for one that we composed. */
+  readonly at: ItemPlace | undefined;
+  /** It is not as the caller gave it. */
+  readonly isEdited: boolean;
+  /** The policy removed what came just before it. */
+  readonly followsCut: boolean;
+}
+
+export interface MarkStyle {
+  readonly key: string;
+  /** The most that a request may have, and how many it may have before we stop adding any. */
+  readonly limit: number;
+  readonly room: number;
+  /** Whether the provider puts one at the end by itself. */
+  readonly marksEnd: boolean;
+  readonly mark: (ttl: unknown) => JsonObject;
+  /** The entry with the mark on that block, or else on its last. Undefined if it can carry none. */
+  readonly put: (value: JsonObject, mark: JsonObject, block?: number) => JsonObject | undefined;
+}
+
+export interface Format {
+  /** The entries for a message of a log, of another provider, or of our own. */
+  compose(message: Utterance, index: number): JsonObject[];
+  /** The caller's item with these edits, or nothing if they leave none of it. */
+  patch(
+    item: JsonObject,
+    edits: readonly Edit[],
+    said: readonly Utterance[],
+  ): JsonObject | undefined;
+  /** Whether it goes in the system prompt beside the list. Only system messages come before one that `leads`. */
+  isPrompt?(piece: Piece, leads: boolean): boolean;
+  /** The value of that field. */
+  prompt?(entries: readonly JsonObject[]): unknown;
+  /** Mends what our edits have done to the order of the list. */
+  arrange?(pieces: readonly Piece[]): readonly Piece[];
+  /** Two neighbours that the caller did not give as such, as one, if the provider wants them so. */
+  join?(first: JsonObject, second: JsonObject): JsonObject | undefined;
+  tools(definitions: readonly ToolDefinition[]): JsonObject[] | JsonObject;
+  /** The other fields of a request that the caller did not give whole. */
+  fields(own: JsonObject): JsonObject;
+  readonly marks?: MarkStyle;
+}

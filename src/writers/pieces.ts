@@ -1,0 +1,80 @@
+/** Turns a view's messages into the entries of a request: the caller's own where there are any. */
+import type { JsonObject } from "../base/json";
+import type { SplitRequest } from "../readers/request";
+import { contentIn, isBlank } from "../transcript/parts";
+import type { Dialect, Item } from "../transcript/transcript";
+import type { Edit, Format, Piece } from "./format";
+import { rebase } from "./patch";
+import type { ViewMessage } from "./view";
+
+/** `given` is the request as the caller spells it now. Its cache marks move from one call to the next. */
+export function piecesOf(
+  messages: readonly ViewMessage[],
+  dialect: Dialect,
+  format: Format,
+  given: SplitRequest | undefined,
+): Piece[] {
+  const pieces: Piece[] = [];
+  for (let index = 0, first; (first = messages[index]);) {
+    const items = first.dialect === dialect ? first.items : undefined;
+    let end = index + 1;
+    while (items && messages[end]?.items?.[0] === items[0]) end++;
+    const said = messages.slice(index, end);
+    let followsCut = first.followsCut === true;
+    const add = (value: JsonObject, at: Piece["at"], isEdited: boolean) => {
+      pieces.push({ value, messages: said, index, at, isEdited, followsCut });
+      followsCut = false;
+    };
+
+    if (!items) for (const value of format.compose(first, index)) add(value, undefined, true);
+    for (const item of items ?? []) {
+      const { value, at } = item;
+      const current =
+        (at === "prompt" ? given?.prompt : at !== "appended" && given?.items[at]) || value;
+      const edits = [...said.flatMap(editsIn), ...partsGone(item, said)];
+      const patched = edits.length > 0 ? format.patch(value, edits, said) : value;
+      if (patched) add(rebase(value, patched, current) as JsonObject, at, patched !== value);
+    }
+    index = end;
+  }
+  return pieces;
+}
+
+/** A rule puts one part in the place of another. Reasoning alone may be left out, and must be once it is edited. */
+function editsIn({ original, parts }: ViewMessage): Edit[] {
+  const others = parts.filter((part) => part.kind !== "reasoning");
+  return (original?.parts ?? []).flatMap((from): Edit[] => {
+    if (from.kind === "reasoning") return parts.includes(from) ? [] : [{ from, to: undefined }];
+    const to = others.shift();
+    return to === from ? [] : [{ from, to }];
+  });
+}
+
+/** One item may hold several messages, such as results and what a person typed, which leave a view apart. */
+function partsGone(item: Item, said: readonly ViewMessage[]): Edit[] {
+  if (item.parts.length < 2) return [];
+  const parts = said.flatMap((message) => (message.original ?? message).parts);
+  const present = new Set([...parts, ...contentIn(parts)].map(({ raw }) => raw));
+  return item.parts
+    .filter((part) => part.raw && !present.has(part.raw) && !isBlank(part))
+    .map((from) => ({ from, to: undefined }));
+}
+
+/** The caller's turns stay apart. Those that only we have made neighbours are joined, where the format wants that. */
+export function joinNeighbours(pieces: readonly Piece[], format: Format): JsonObject[] {
+  const entries: JsonObject[] = [];
+  pieces.forEach((piece, at) => {
+    const [before, last] = [pieces[at - 1], entries.at(-1)];
+    const joined = before && last && isOurSeam(before, piece) && format.join?.(last, piece.value);
+    if (joined) entries.pop();
+    entries.push(joined || piece.value);
+  });
+  return entries;
+}
+
+function isOurSeam(before: Piece, piece: Piece): boolean {
+  if (before.at === undefined || piece.at === undefined || piece.followsCut) return true;
+  // The results of one reply may be appended one by one.
+  const areResults = [before.messages.at(-1), piece.messages[0]].every((m) => m?.role === "tool");
+  return areResults && piece.at === "appended";
+}
