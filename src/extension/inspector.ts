@@ -31,6 +31,7 @@ import type { Snapshots } from "./snapshots";
 import { ModelSummaries } from "./summaries";
 import { tabName } from "./tab-name";
 import { tune } from "./tuning";
+import { copyPolicyUse } from "./use-policy";
 import { WorkerClient } from "./worker-client";
 
 /** One open transcript: joins its page, its worker and its policy. */
@@ -90,6 +91,20 @@ export class Inspector implements Disposable {
     this.reopen();
   }
 
+  /** A live agent reads the policy from disk, so changes are saved first. */
+  async usePolicy(): Promise<void> {
+    const { policy, reading } = this;
+    if (!reading) return;
+    await this.checkPolicy("The policy cannot be used");
+    if (policy.isDirty) {
+      const question = `Save the changes to ${policy.name}, so that an agent can use them?`;
+      if (await window.showInformationMessage(question, { modal: true }, "Save"))
+        await policy.save();
+      if (policy.isDirty) return;
+    }
+    await copyPolicyUse(policy.uri?.fsPath ?? policy.name, reading.transcript.format);
+  }
+
   async revertPolicy(): Promise<void> {
     await this.policy.revert();
     this.panel.reveal();
@@ -143,6 +158,7 @@ export class Inspector implements Disposable {
       },
       savePolicy: () => this.savePolicy(),
       revertPolicy: () => this.revertPolicy(),
+      usePolicy: () => this.usePolicy(),
       pickPolicy: () => this.choosePolicy(),
       showPolicyFile: (place) =>
         this.policy.uri && showPlace(place ?? { file: this.policy.uri.fsPath }),
@@ -229,11 +245,15 @@ export class Inspector implements Disposable {
   }
 
   private async savePolicy(): Promise<void> {
+    await this.checkPolicy("The policy was not saved");
+    await this.policy.save();
+  }
+
+  private async checkPolicy(consequence: string): Promise<void> {
     await this.refresh();
     const { faults = [] } = this.state.status === "ready" ? this.state.policy : {};
     const fault = faults.find(({ severity }) => severity === "error");
-    if (fault) throw new Error(`The policy was not saved: ${fault.reason}`);
-    await this.policy.save();
+    if (fault) throw new Error(`${consequence}: ${fault.reason}`);
   }
 
   /** Asks what to do with a changed preset. False if the user would rather keep it as it is. */

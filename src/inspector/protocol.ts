@@ -116,6 +116,7 @@ export interface HostApi extends Queries {
   savePolicy(): void;
   revertPolicy(): void;
   pickPolicy(): void;
+  usePolicy(): void;
   showPolicyFile(place?: Place): void;
   askForCycle(): void;
   tune(): void;

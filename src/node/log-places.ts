@@ -2,6 +2,7 @@
 import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { recordingsFolder } from "./recordings-folder";
 
 export interface LogPlace {
   readonly label: string;
@@ -50,6 +51,12 @@ export function localPlaces(env = process.env, home = homedir()): LogPlace[] {
     ),
   ];
 }
+
+/** Apart from the others, since a call that went through the proxy is also in its agent's own log. */
+export const recordingsPlace: LogPlace = {
+  label: "Recordings",
+  files: () => filesIn(recordingsFolder(), LOG),
+};
 
 /** One name for each level. The tools keep far more beside their logs, and no other folder is read. */
 async function filesIn(folder: string, ...[name, ...deeper]: RegExp[]): Promise<string[]> {

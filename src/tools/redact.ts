@@ -1,5 +1,6 @@
 /** Removes bound secrets wherever they are echoed. docs/tools.md says what is promised. */
 import { visit } from "jsonc-parser";
+import { isShallowEqual } from "../base/equal";
 import { dig, isObject, someText, tryParseJson } from "../base/json";
 import { isDistinctive, REDACTED } from "./credentials";
 import { Finder, type Span } from "./finder";
@@ -73,7 +74,7 @@ export class Redactor {
     return blank(text, this.distinctive.spansIn(text).concat(isChance ? [] : words));
   }
 
-  /** A copy of parsed messages with no secret in them. Signed reasoning that holds one is left out. */
+  /** Parsed messages with no secret in them, less signed reasoning that holds one. What holds none is not copied. */
   json<T>(value: T): T {
     return this.isEmpty ? value : (this.copy(value, (text) => this.text(text)) as T);
   }
@@ -91,19 +92,21 @@ export class Redactor {
     if (typeof value === "string") return redact(value);
     if (typeof value === "number" || typeof value === "bigint")
       return isSecret(String(value)) ? REDACTED : value;
-    if (Array.isArray(value))
-      return value
+    if (Array.isArray(value)) {
+      const items = value
         .filter((item) => !isSigned(item) || !someText(item, isSecret))
         .map((item) => this.copy(item, redact));
+      return isShallowEqual(value, items) ? value : items;
+    }
     if (!isObject(value)) return value;
     const isStructure = (key: string, each: unknown) =>
       typeof each === "string" && each.length < 10 && STRUCTURE.test(`${key}:${each}`);
-    return Object.fromEntries(
-      Object.entries(value).map(([key, each]) => [
-        this.withoutDistinctive(key),
-        isStructure(key, each) ? each : this.copy(each, redact),
-      ]),
-    );
+    const own = Object.entries(value);
+    const entries = own.map(([key, each]): [string, unknown] => [
+      this.withoutDistinctive(key),
+      isStructure(key, each) ? each : this.copy(each, redact),
+    ]);
+    return isShallowEqual(own.flat(), entries.flat()) ? value : Object.fromEntries(entries);
   }
 }
 
