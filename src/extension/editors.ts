@@ -7,7 +7,7 @@ import {
   type ExtensionContext,
   type Uri,
 } from "vscode";
-import { Inspector } from "./inspector";
+import { Inspector, type Moment } from "./inspector";
 import { inspectable } from "./origin";
 import type { Problems } from "./problems";
 import { Snapshots } from "./snapshots";
@@ -45,9 +45,11 @@ export class Editors implements Disposable {
     return [...this.inspectors].find(({ panel }) => panel.active);
   }
 
-  async open(uri: Uri): Promise<void> {
+  async open(uri: Uri, moment?: Moment): Promise<void> {
     const editor = /\.transcript\.jsonl?$/i.test(uri.path) ? DEFAULT_EDITOR : OPTIONAL_EDITOR;
     await commands.executeCommand("vscode.openWith", inspectable(uri), editor);
+    const shows = ({ origin }: Inspector) => origin.uri.toString() === uri.toString();
+    if (moment) await [...this.inspectors].findLast(shows)?.goTo(moment);
   }
 
   async openClipboard(): Promise<void> {

@@ -34,6 +34,12 @@ import { tune } from "./tuning";
 import { copyPolicyUse } from "./use-policy";
 import { WorkerClient } from "./worker-client";
 
+/** A cycle of one run in a file, both from 1. */
+export interface Moment {
+  readonly run: number;
+  readonly cycle: number;
+}
+
 /** One open transcript: joins its page, its worker and its policy. */
 export class Inspector implements Disposable {
   state: InspectorState = { status: "reading" };
@@ -42,12 +48,15 @@ export class Inspector implements Disposable {
   private readonly summaries: ModelSummaries;
   private readonly reviewer: Reviewer;
   private worker: WorkerClient;
-  private readonly origin: Origin;
+  readonly origin: Origin;
   private readonly store: Memento;
   private reading: { transcript: TranscriptInfo; fault?: string } | undefined;
   private onScreen: FrameQuery | undefined;
   private readonly snapshots: Snapshots;
   private isTuning = false;
+  /** Where to go once the page can show it. Hiding a tab ends its page. */
+  private awaitedCycle: number | undefined;
+  private hasPage = false;
 
   constructor(
     address: Uri,
@@ -68,6 +77,7 @@ export class Inspector implements Disposable {
       this.page.notify("showReview", review),
     );
     panel.webview.onDidReceiveMessage((packet: Packet) => this.page.receive(packet));
+    panel.onDidChangeViewState(() => (this.hasPage &&= panel.visible));
     loadPage(panel.webview, extensionUri);
     this.load(this.policy.restore());
   }
@@ -75,6 +85,12 @@ export class Inspector implements Disposable {
   async goToCycle(cycle?: number): Promise<void> {
     cycle ??= this.reading && (await askForCycle(this.reading.transcript.cycleCount));
     if (cycle) this.page.notify("goTo", cycle);
+  }
+
+  async goTo({ run, cycle }: Moment): Promise<void> {
+    await this.switchTo(run);
+    this.awaitedCycle = cycle;
+    this.show(this.state);
   }
 
   async choosePolicy(): Promise<void> {
@@ -86,9 +102,7 @@ export class Inspector implements Disposable {
     if (!this.reading) return void window.showInformationMessage("No run of this file is open.");
     const shown = this.reading.transcript.run?.number ?? 1;
     const run = await pickRun(await this.worker.call("runTitles"), shown);
-    if (!run || run === shown) return;
-    await this.store.update(this.runKey, run);
-    this.reopen();
+    if (run) await this.switchTo(run);
   }
 
   /** A live agent reads the policy from disk, so changes are saved first. */
@@ -126,6 +140,12 @@ export class Inspector implements Disposable {
     return this.store.get(this.runKey, 1);
   }
 
+  private async switchTo(run: number): Promise<void> {
+    if (run === (this.reading?.transcript.run?.number ?? this.run)) return;
+    await this.store.update(this.runKey, run);
+    this.reopen();
+  }
+
   private handlers(): Handlers<HostApi> {
     return {
       frame: (query) => this.worker.call("frame", query),
@@ -137,6 +157,7 @@ export class Inspector implements Disposable {
       copy: (text) => env.clipboard.writeText(text),
       squeeze: (column) => this.worker.call("squeeze", column),
       ready: () => {
+        this.hasPage = true;
         this.show(this.state);
         // A page that was hidden has forgotten its findings.
         void this.refresh();
@@ -273,5 +294,8 @@ export class Inspector implements Disposable {
   private show(state: InspectorState): void {
     this.state = state;
     this.page.notify("show", state);
+    if (!this.awaitedCycle || !this.hasPage || state.status !== "ready") return;
+    this.page.notify("goTo", this.awaitedCycle);
+    this.awaitedCycle = undefined;
   }
 }
