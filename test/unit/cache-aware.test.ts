@@ -9,7 +9,7 @@ import { answer, compaction, reply, thinking, typed, use } from "../support/clau
 import { runInWords } from "../support/word-model";
 
 /** A Claude Code log. Each call reads a file of its own, ten seconds after the last, unless told otherwise. */
-function logOf(count, callAt = (_nth) => ({})) {
+function logOf(count, callAt: (nth) => object = () => ({})) {
   const log = new LogReader("log", {});
   let seconds = 0;
   const add = (value) => {
