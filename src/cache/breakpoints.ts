@@ -20,7 +20,9 @@ export function breakpointsAt(
   if (settings.cache.breakpoints === "last") return { afterSystem: false, after: [last] };
 
   // Emptying arguments changes the call as well, and OpenAI's calls have no block to carry a mark.
-  const skipsCall = model.cache.kind === "messages" || (settings.trim && settings.trim.arguments);
+  const skipsCall =
+    model.cache.kind === "messages" ||
+    [settings.trim, settings.clear].some((rule) => rule && rule.arguments);
   const settled = cutAt ? markBefore(history, step, cutAt, skipsCall) : newestTrimmed;
   const beforeNext = nextToChange && markBefore(history, step, nextToChange, skipsCall);
 

@@ -2,16 +2,17 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import { version } from "../../package.json";
 import { InputError } from "../base/error";
 import { loadStoredPrices, PRICES_URL } from "../node/prices";
+import { TARGETS } from "../policy/export";
 import { PRESET_NAMES } from "../policy/schema";
 import { DEFAULT_TRIALS } from "../analysis/tuning/tune";
 import { WRITERS } from "../writers/writers";
 import { checkCommand } from "./check";
 import { compareCommand } from "./compare";
+import { exportCommand } from "./export";
 import { findCommand } from "./find";
-import { BAD_INPUT } from "./open";
 import { replayCommand } from "./replay";
 import { serveCommand } from "./serve";
-import { warn } from "./terminal";
+import { BAD_INPUT, warn } from "./terminal";
 import { toolsCommand } from "./tools";
 import { tuneCommand } from "./tune";
 import { updatePricesCommand } from "./update-prices";
@@ -91,9 +92,22 @@ command("compare", "set the cost and harm of two policies side by side", PATHS, 
   .action(compareCommand);
 
 command("tune", "search for policies that cost less or lose less", PATHS)
-  .option("--trials <n>", "how many policies to try", positiveInteger, DEFAULT_TRIALS)
+  .option("--trials <n>", "the most policies to try", positiveInteger, DEFAULT_TRIALS)
+  .option("--out <file>", "write the best policy to this file")
   .option("--json", "print JSON")
   .action(tuneCommand);
+
+program
+  .command("export")
+  .description("print a policy as another program's settings, and name what they cannot express")
+  .requiredOption("--policy <file or preset>", POLICY)
+  .addOption(
+    new Option("--to <program>", "whose settings")
+      .choices(Object.keys(TARGETS))
+      .makeOptionMandatory(),
+  )
+  .option("--agent <name>", "the section of this agent")
+  .action(exportCommand);
 
 program
   .command("serve")

@@ -1,3 +1,9 @@
+import {
+  DEFAULT_CLEAR,
+  LANGCHAIN_CLEAR,
+  type ClearSettings,
+  type ProviderEdits,
+} from "./clear-schema";
 import type {
   AgentPolicy,
   CachePolicy,
@@ -18,6 +24,9 @@ export interface Settings extends Omit<AgentPolicy, "extends" | "replays"> {
   rolling: { high: number; low: number };
   keepCompactions: boolean;
   trim: TrimSettings | false;
+  clear: ClearSettings | false;
+  /** No policy sets this. Under `recorded` it comes from the request itself. */
+  providerEdits?: ProviderEdits;
   protect: ProtectRule[];
   summary: Required<SummaryPolicy>;
   others: NonNullable<AgentPolicy["others"]>;
@@ -41,7 +50,14 @@ export const DEFAULT_TRIM: TrimSettings = {
 /** A preset says how history is managed, never which model runs or what is protected. */
 type Preset = Pick<
   Settings,
-  "reserve" | "strategy" | "rolling" | "keepCompactions" | "trim" | "summary"
+  | "reserve"
+  | "strategy"
+  | "rolling"
+  | "keepCompactions"
+  | "trim"
+  | "clear"
+  | "maxResultTokens"
+  | "summary"
 >;
 
 const bursty: Preset = {
@@ -50,6 +66,7 @@ const bursty: Preset = {
   rolling: { high: 0.9, low: 0.75 },
   keepCompactions: false,
   trim: DEFAULT_TRIM,
+  clear: false,
   summary: { when: "over-budget", keepLast: 2, maxTokens: 1000 },
 };
 const recent: Preset = {
@@ -60,11 +77,13 @@ const recent: Preset = {
   trim: false,
 };
 
+/** Leaves the making of room to the run, and rolls only to avoid an overflow. */
+const following: Preset = { ...bursty, rolling: { high: 1, low: 0.75 }, keepCompactions: true };
+const contextEditing: Preset = { ...following, trim: false, maxResultTokens: false };
+
 export const PRESETS: Record<PresetName, Preset> = {
   "cache-aware": {
-    ...bursty,
-    rolling: { high: 1, low: 0.75 },
-    keepCompactions: true,
+    ...following,
     trim: {
       ...DEFAULT_TRIM,
       when: "it-pays",
@@ -75,6 +94,8 @@ export const PRESETS: Record<PresetName, Preset> = {
   recent,
   "first-and-recent": { ...recent, strategy: "first-and-recent" },
   summary: { ...recent, strategy: "summary", summary: { ...bursty.summary, when: "every-cycle" } },
+  "anthropic-context-editing": { ...contextEditing, clear: DEFAULT_CLEAR },
+  "langchain-context-editing": { ...contextEditing, clear: LANGCHAIN_CLEAR },
   full: { ...bursty, strategy: "full" },
   recorded: { ...bursty, strategy: "recorded" },
 };
@@ -88,6 +109,8 @@ export const PRESET_SUMMARIES: Record<PresetName, string> = {
   recent: "The system prompt and as many recent turns as fit",
   "first-and-recent": "The same, and the first typed message always stays",
   summary: "A running summary and the last two messages",
+  "anthropic-context-editing": "Past 100,000 tokens, clears all results but the last 3",
+  "langchain-context-editing": "The same, at four characters a token and without the prompt",
   full: "Nothing trimmed or removed: shows where the run overflows",
   recorded: "The run as it happened, with its own compactions",
 };

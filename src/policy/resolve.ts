@@ -1,4 +1,5 @@
 import { merge } from "../base/merge";
+import { DEFAULT_CLEAR } from "./clear-schema";
 import { DEFAULT_TRIM, PRESETS, presetSettings, type Settings } from "./presets";
 import type { AgentPolicy, Policy } from "./schema";
 
@@ -28,6 +29,7 @@ function overlay(settings: Settings, layer: Policy | AgentPolicy = {}): Settings
   const base = { ...settings, ...(layer.extends && PRESETS[layer.extends]) };
   // Any trim setting switches trimming back on.
   if (layer.trim && !base.trim) base.trim = DEFAULT_TRIM;
+  if (layer.clear && !base.clear) base.clear = DEFAULT_CLEAR;
   const changes = Object.entries(layer).filter(([key]) => !NOT_SETTINGS.has(key));
   // Merged, two bindings would name two sources for one value.
   return merge(base, Object.fromEntries(changes), ["bind"]);

@@ -1,6 +1,7 @@
 /** The one description of a policy: it gives the types, the validation and editor completion. */
 import * as z from "zod";
 import { modelOverrideSchema } from "../models/schema";
+import { clearSchema } from "./clear-schema";
 import { toolsSchema } from "./tools-schema";
 
 export const PRESET_NAMES = [
@@ -9,6 +10,8 @@ export const PRESET_NAMES = [
   "recent",
   "first-and-recent",
   "summary",
+  "anthropic-context-editing",
+  "langchain-context-editing",
   "full",
   "recorded",
 ] as const;
@@ -118,6 +121,9 @@ const settings = {
   }).describe("The marks of the rolling window. Up to 1 a share of the budget, else tokens."),
   keepCompactions: z.boolean().describe("Leaves the run's own compactions and rewrites in force."),
   trim: z.union([off, trim]).describe("Replaces old tool results with a placeholder; or false."),
+  clear: z
+    .union([off, clearSchema])
+    .describe("Past a trigger, clears all results but the newest few; or false."),
   maxResultTokens: z
     .union([off, z.int().min(SMALLEST_CAP_TOKENS)])
     .describe(

@@ -5,6 +5,7 @@ import { overheadUnder, type Sizing } from "../calibration/calibrate";
 import type { Call, Terms } from "../engine/steps";
 import { catalogueOf, isSwapped, type Model } from "../models/catalogue";
 import { defaultWindow } from "./window";
+import { providerEditsIn } from "../policy/clear-schema";
 import { presetSettings, type Settings } from "../policy/presets";
 import { isRecorded } from "../policy/strategies";
 import type { Preamble } from "../tokens/sizes";
@@ -55,9 +56,18 @@ export function createCall(settings: Settings, facts: CallFacts): Call {
     tools,
     shape: shapeUnder(settings, facts.exposed),
     // Reasoning goes back only to the model that produced it.
-    reasoning: isSwapped(model, find(facts.previousModel)) ? "none" : model.reasoning,
+    reasoning: isSwapped(model, find(facts.previousModel))
+      ? "none"
+      : reasoningUnder(settings, model),
     isSent: facts.isSent,
   };
+}
+
+/** A request may say which reasoning to keep, and the provider's own edits invalidate none. */
+function reasoningUnder({ providerEdits }: Settings, { reasoning }: Model): Call["reasoning"] {
+  const keeps =
+    providerEdits && (providerEdits.reasoningTurns !== undefined || reasoning === "bound");
+  return keeps ? "all" : reasoning;
 }
 
 /** The calls of an agent in a transcript, under any policy. */
@@ -96,9 +106,10 @@ export class RecordedCalls {
     // For a recording, the run as it happened is the run under its own policies.
     const own = isRecorded(asked) ? source.settings : [];
     const sentSteps = own.length || stepsAsSent(asked, source.settings);
+    const usual = isRecorded(asked) ? this.withProviderEdits(asked) : asked;
 
     function describe(step: number): Call {
-      const settings = own[step] ?? asked;
+      const settings = own[step] ?? usual;
       const cycle = agent.cycles[step];
       const recorded = catalogueOf(settings)(cycle?.model ?? source.model);
       const sent = sentAt(agent, step);
@@ -140,8 +151,13 @@ export class RecordedCalls {
         hiddenTokens: hidden > 0 ? Math.max(hidden - revealed, 0) : hidden,
       };
     }
-    return { callAt, settings: own.at(-1) ?? asked };
+    return { callAt, settings: own.at(-1) ?? usual };
   }
+
+  private readonly withProviderEdits = rememberWeakly((settings: Settings) => {
+    const providerEdits = providerEditsIn(this.preamble.fields);
+    return providerEdits ? { ...settings, providerEdits } : settings;
+  });
 
   private readonly preambleWith = rememberWeakly((tools: Definitions) => ({
     ...this.preamble,

@@ -5,6 +5,7 @@ import type { Sizing } from "../calibration/calibrate";
 import type { Steps } from "../engine/steps";
 import { describeAssumed } from "./assumed";
 import type { Window } from "./window";
+import { withoutClearing } from "../policy/clear-schema";
 import type { Settings } from "../policy/presets";
 import type { Accuracy } from "../tokens/sizes";
 import type { RequestFields } from "../transcript/transcript";
@@ -42,6 +43,8 @@ export function viewOf(replay: Replay, step: number): View {
   const [cycle, outcome] = [agent.cycles[step], outcomes[step]];
   if (!cycle || !outcome) throw new RangeError(`${agent.name} has no call number ${step + 1}.`);
   const conceal = outcome.call.shape?.conceal ?? ((value) => value);
+  const request = sentAt(agent, step)?.setup.request ?? replay.request;
+  const isCleared = request && outcome.call.settings.providerEdits && outcome.trimmed > 0;
   return {
     ...viewAt(replay, step, outcome, {
       defaultTtl: cacheSetting.defaultTtl,
@@ -49,9 +52,15 @@ export function viewOf(replay: Replay, step: number): View {
     }),
     model: outcome.call.settings.model ?? cycle.model,
     tools: conceal(outcome.call.tools),
-    request: conceal(sentAt(agent, step)?.setup.request ?? replay.request),
+    request: conceal(isCleared ? withClearingDone(request) : request),
   };
 }
+
+const withClearingDone = ({ dialect, fields, body }: RequestFields): RequestFields => ({
+  dialect,
+  fields: withoutClearing(fields),
+  body: body && withoutClearing(body),
+});
 
 /** How the agent's messages are sized. */
 export function accuracyOf({ sizing }: Replay): Accuracy {

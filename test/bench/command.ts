@@ -12,7 +12,7 @@ const COMMANDS = [
   ["tune", "--trials", "20"],
 ];
 
-const node = (args, input?) =>
+export const node = (args, input?) =>
   time(
     () => execFileSync(process.execPath, args, { input, stdio: ["pipe", "ignore", "inherit"] }),
     { runs: 3 },

@@ -1,5 +1,6 @@
 /** `npm run bench` runs every group; `npm run bench -- editor` runs one. */
 import { benchCommand } from "./command";
+import { benchCompare } from "./compare";
 import { benchEditor } from "./editor";
 import { benchEngine, benchLibrary, benchTuning } from "./engine";
 import { benchGrowth } from "./growth";
@@ -12,6 +13,7 @@ const GROUPS = {
   tuning: benchTuning,
   library: benchLibrary,
   command: benchCommand,
+  compare: benchCompare,
   reading: benchReading,
   counting: benchCounting,
   growth: benchGrowth,

@@ -1,4 +1,5 @@
 import type { Rule } from "../plan";
+import { clear, clearReasoning } from "./clear";
 import { dropExpiredReasoning, dropInvalidatedReasoning } from "./reasoning";
 import { repair } from "./repair";
 import { roll } from "./roll";
@@ -11,9 +12,11 @@ import { trimWhenItPays } from "./trim-when-it-pays";
 export const RULES: readonly Rule[] = [
   repair,
   dropExpiredReasoning,
+  clearReasoning,
   shape,
   trimWhenDue,
   trimWhenItPays,
+  clear,
   roll,
   summarise,
   forgetAbandonedBranch,
