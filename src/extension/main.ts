@@ -39,6 +39,7 @@ export function activate(context: ExtensionContext): Exports {
   register("hideLocalLogs", () => transcripts.showLocalLogs(false));
   register("chooseRun", () => editors.active?.chooseRun());
   register("choosePolicy", () => editors.active?.choosePolicy());
+  register("usePolicy", () => editors.active?.usePolicy());
   register("savePolicy", () => editors.active?.page.notify("save"));
   register("revertPolicy", () => editors.active?.revertPolicy());
   register("goToCycle", (cycle) =>

@@ -13,7 +13,7 @@ import {
 } from "vscode";
 import { isSameJson } from "../base/json";
 import { LogList, type LogRow, type Page } from "./log-list";
-import { localPlaces, type LogPlace } from "../node/log-places";
+import { localPlaces, recordingsPlace, type LogPlace } from "../node/log-places";
 import { WorkerClient } from "./worker-client";
 
 const VIEW = "contextInspector.transcripts";
@@ -42,6 +42,7 @@ export class TranscriptsView implements TreeDataProvider<Node>, Disposable {
   readonly onDidChangeTreeData = this.changes.event;
   private readonly view = window.createTreeView(VIEW, { treeDataProvider: this });
   private readonly inWorkspace = this.listOf(WORKSPACE);
+  private readonly recordings = this.listOf(recordingsPlace);
   private local: readonly LogList[] = [];
   /** The first page of each list, as it is shown. */
   private readonly pages = new Map<LogList, Page>();
@@ -75,8 +76,10 @@ export class TranscriptsView implements TreeDataProvider<Node>, Disposable {
   async getChildren(node?: Node): Promise<Node[]> {
     if (node) return node.children?.() ?? [];
     if (!this.watching) this.watch(true);
-    if (this.local.length === 0) return this.nodesIn(this.inWorkspace);
-    return [this.inWorkspace, ...this.local].map((list) =>
+    const recorded = (await this.nodesIn(this.recordings)).length > 0 ? [this.recordings] : [];
+    const lists = [...recorded, this.inWorkspace, ...this.local];
+    if (lists.length === 1) return this.nodesIn(this.inWorkspace);
+    return lists.map((list) =>
       branch(list.place.label, TreeItemCollapsibleState.Expanded, async () => {
         const nodes = await this.nodesIn(list);
         return nodes.length > 0
@@ -114,7 +117,11 @@ export class TranscriptsView implements TreeDataProvider<Node>, Disposable {
       event(() => (hasWorkspaceChanged = true));
     const timer = setInterval(() => {
       if (isChecking) return;
-      const lists = hasWorkspaceChanged ? [this.inWorkspace, ...this.local] : this.local;
+      const lists = [
+        this.recordings,
+        ...this.local,
+        ...(hasWorkspaceChanged ? [this.inWorkspace] : []),
+      ];
       [hasWorkspaceChanged, isChecking] = [false, true];
       // A check that fails leaves the rows as they are, and the next may do better.
       void Promise.allSettled(lists.map((list) => this.check(list))).then(
