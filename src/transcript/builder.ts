@@ -13,6 +13,7 @@ import {
   type InnerUsage,
   type Message,
   type Problem,
+  type Sent,
   type ToolDefinition,
   type Transcript,
 } from "./transcript";
@@ -24,7 +25,7 @@ type AgentFacts = Writable<Pick<Agent, "window" | "autoCompactedAtTokens">> & {
 };
 
 export type MessageDraft = Pick<Message, "role" | "parts" | "place"> &
-  Partial<Omit<Message, "index" | "answers" | "rewound">>;
+  Partial<Omit<Message, "index" | "answers" | "rewound" | "hadRetrieved">>;
 
 /** Where and when a message is, and whose. */
 export type MessageFacts = Omit<MessageDraft, "role" | "parts">;
@@ -130,6 +131,7 @@ export class TranscriptBuilder {
       handedOn: draft.handedOn ?? false,
       rewound: false,
       rewindsTo: draft.rewindsTo,
+      hadRetrieved: draft.role === "assistant" && this.lastSentTo(draft)?.retrieved !== undefined,
       answers: undefined,
       time: draft.time,
     };
@@ -312,6 +314,10 @@ export class TranscriptBuilder {
     }));
     const [problems, skipped] = [[...this.problems], new Map(this.skipped)];
     return { format, messages, cycles, agents, request, title, project, totals, problems, skipped };
+  }
+
+  private lastSentTo({ author, items }: MessageDraft): Sent | undefined {
+    return items && this.cycles.findLast(({ agent }) => agent === (author ?? MAIN_AGENT))?.sent;
   }
 
   private moveLastTo(index: number): void {

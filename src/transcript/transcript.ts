@@ -62,6 +62,8 @@ export interface Message extends Utterance {
   readonly rewound: boolean;
   /** Set on the note that marks a rewind: the index of the first message abandoned. */
   readonly rewindsTo?: number;
+  /** For a reply: its request ended in retrieved text, which no later one holds. */
+  readonly hadRetrieved: boolean;
   /** For a result, the assistant message that asked for it. */
   readonly answers?: Message;
   /** Milliseconds since the epoch. */
@@ -133,8 +135,20 @@ export interface Sent {
   readonly body?: JsonObject;
   /** Milliseconds since the epoch. */
   readonly time?: number;
-  /** It stands for a call in a stored history, made before we saw that. */
+  /** The rules also ran before each new reply that no recorded call made, as in a stored history. */
   readonly catchesUp?: boolean;
+  /** How many of the agent's calls so far came after one that got no reply. */
+  readonly retries?: number;
+  /** The lifetime that the caller asked of its cache, unless that is the usual one. */
+  readonly ttl?: "1h";
+  /** The prices and lifetime that a policy weighed, which newer price data must not alter. */
+  readonly terms?: {
+    readonly read: number;
+    readonly write: number;
+    readonly output: number;
+    readonly isPriced: boolean;
+    readonly lifetimeMs: number;
+  };
   readonly sizes: {
     /** Kept free for the reply. */
     readonly reserved?: number;
@@ -188,6 +202,10 @@ export const SCHEMA_KEYS = [
   "parametersJsonSchema",
   "parameters_json_schema",
 ];
+
+/** A deferred definition is shown to the model only once a search has found it. */
+export const isLoaded = ({ raw, group }: ToolDefinition) =>
+  raw.defer_loading !== true && group?.defer_loading !== true;
 
 /** Under which key a group lists its definitions. */
 export const membersKeyOf = (group: JsonObject) =>

@@ -24,7 +24,7 @@ import {
 } from "./view";
 
 /** The API requires a limit. Every current model allows this one. */
-const DEFAULT_MAX_TOKENS = 4096;
+export const DEFAULT_MAX_TOKENS = 4096;
 
 export function anthropicFormat(view: View): Format {
   const nameOf = toolNamer(view, "anthropic");
