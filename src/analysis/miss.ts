@@ -35,6 +35,8 @@ export function describeMiss(template: string, messageNumber: number | undefined
   );
 }
 
+export const describeCause = (cause: MissCause) => describeMiss(CAUSES[cause], undefined);
+
 /** Why this call missed the cache, if it did. */
 export function causeOfMiss(use: CacheUse): string | undefined {
   return use.miss && describeMiss(missTemplate(use) ?? "", firstChanged(use));

@@ -1,6 +1,6 @@
 import { InputError, messageOf, type Place } from "./error";
 
-type Methods<Api> = { [Method in keyof Api]: (...args: never[]) => unknown };
+export type Methods<Api> = { [Method in keyof Api]: (...args: never[]) => unknown };
 
 /** An implementation of `Api`, whose methods may answer later. */
 export type Handlers<Api extends Methods<Api>> = {

@@ -71,7 +71,7 @@ export function recordedCosts(
   });
 }
 
-function costOfCall(
+export function costOfCall(
   billed: Usage,
   inner: readonly InnerUsage[] | undefined,
   call: Occasion,
@@ -98,7 +98,7 @@ const outputsOf = rememberWeakly(({ cycles }: Agent) =>
 const EMPTY_REPLY: Utterance = { role: "assistant", parts: [] };
 
 /** Streaming logs often hold the count from the start of a reply, so one far below its size is not believed. */
-function outputTokensOf(cycle: Cycle, sizes: Sizes): number {
+export function outputTokensOf(cycle: Cycle, sizes: Sizes): number {
   const { reply } = cycle;
   const size = reply ? sizes.message(reply) - sizes.message(EMPTY_REPLY) : 0;
   const reported = usageOf(cycle)?.outputTokens ?? 0;

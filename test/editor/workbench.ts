@@ -84,6 +84,7 @@ export async function openWorkbench(prepare, settings = {}) {
     "GEMINI_CLI_HOME",
     "PI_CODING_AGENT_DIR",
     "COPILOT_HOME",
+    "XDG_DATA_HOME",
   ])
     process.env[name] = home;
   writeFileSync(join(scratch.workspace, PROBE), "");

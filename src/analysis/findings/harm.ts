@@ -8,7 +8,7 @@ import { changesAt, isInView, messageAt } from "../../engine/view";
 import type { Replay } from "../../replay/replay";
 import { entriesByMessage } from "../fate";
 import type { Loss } from "./lost";
-import { isIn, needsByReply, type Need } from "./needs";
+import { isIn, needsByReply, quotesByReply, type Need } from "./needs";
 
 export interface Harm {
   /** One for each blind edit, and one for each other reply that uses a lost value. */
@@ -19,10 +19,17 @@ export interface Harm {
 }
 
 export const harmOf = rememberWeakly((replay: Replay): Harm => {
+  const { losses, edits } = judge(replay, needsByReply(replay.messages));
+  return { losses, edits: edits.length, blindEdits: edits.filter(({ isBlind }) => isBlind).length };
+});
+
+/** Each edit alone, which is far quicker to find than the whole harm. */
+export const editsOf = (replay: Replay) => judge(replay, quotesByReply(replay.messages)).edits;
+
+function judge(replay: Replay, needs: ReturnType<typeof needsByReply>) {
   const { recorded } = replay;
-  const needs = needsByReply(replay.messages);
   const losses: Loss[] = [];
-  let [edits, blindEdits] = [0, 0];
+  const edits: { step: number; isBlind: boolean }[] = [];
   let summary = "";
 
   replay.agent.cycles.forEach(({ reply, number: cycle }, step) => {
@@ -46,12 +53,11 @@ export const harmOf = rememberWeakly((replay: Replay): Harm => {
       lines.some((line) => holderOf(line, recorded, step)),
     );
     const blind = made.filter((lines) => loses("edit", lines));
-    edits += made.length;
-    blindEdits += blind.length;
+    for (const lines of made) edits.push({ step, isBlind: blind.includes(lines) });
     if (blind.length === 0) loses("value", used.values);
   });
-  return { losses, edits, blindEdits };
-});
+  return { losses, edits };
+}
 
 /** The harm to several agents together. */
 export function totalHarm(replays: readonly Replay[]): Harm {

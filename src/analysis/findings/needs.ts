@@ -38,9 +38,17 @@ export function needsByReply(
   return needs;
 }
 
+/** The same without the values, which take most of the time. */
+export function quotesByReply(messages: readonly Message[]): ReturnType<typeof needsByReply> {
+  const needs = new Map<Message | undefined, Needs>();
+  Array.from(findNeeds(messages, needs, () => {}));
+  return needs;
+}
+
 function* findNeeds(
   messages: readonly Message[],
   needs: Map<Message | undefined, Needs>,
+  findValues = eachValue,
 ): Generator<void> {
   // Results hold far more than replies ever use, so only what they use is kept track of.
   const holders = { value: new Map<string, number[]>(), line: new Map<string, number[]>() };
@@ -49,7 +57,7 @@ function* findNeeds(
     if (message.role !== "assistant") continue;
     const values = new Set<string>();
     for (const part of message.parts)
-      if (part.kind !== "reasoning") eachValue(part, (value) => values.add(value));
+      if (part.kind !== "reasoning") findValues(part, (value) => values.add(value));
     const quotes = message.parts.filter(isCall).map(quotedLines);
     uses.set(message, { quotes, values });
     for (const value of values) holders.value.set(value, []);
@@ -73,7 +81,7 @@ function* findNeeds(
     const hold = (found: number[] | undefined) =>
       found?.at(-1) !== message.index && found?.push(message.index);
     for (const part of message.parts) {
-      eachValue(part, (value) => hold(holders.value.get(value)));
+      findValues(part, (value) => hold(holders.value.get(value)));
       eachLine(textOf(part), (line) => hold(holders.line.get(line)));
     }
     yield;
