@@ -1,7 +1,7 @@
 import { formatCount, formatShort, plural } from "../src/base/wording";
 import type { Frame, Gauge, StepCommand } from "../src/inspector/protocol";
 import { IconButton, Link, TextField } from "./controls";
-import { act, reportFailure } from "./host";
+import { reportFailure } from "./host";
 import { KEYS } from "./keys";
 import { DEPARTURE_NAMES } from "./labels";
 import { SearchBox } from "./search";
@@ -52,7 +52,6 @@ export function Toolbar() {
             Columns: {shownColumns.value.length} of {columns.value.length}
           </Link>
         )}
-        <Link onClick={() => act("usePolicy")}>Use this policy…</Link>
         <IconButton
           icon="fold"
           label="Fold long runs of like rows"

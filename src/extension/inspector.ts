@@ -149,7 +149,7 @@ export class Inspector implements Disposable {
   private handlers(): Handlers<HostApi> {
     return {
       frame: (query) => this.worker.call("frame", query),
-      charts: (columns) => this.worker.call("charts", columns),
+      books: (charted) => this.worker.call("books", charted),
       detail: (row, position) => this.worker.call("detail", row, position),
       tools: (column) => this.worker.call("tools", column),
       search: (text, columns) => this.worker.call("search", text, columns),
@@ -240,13 +240,12 @@ export class Inspector implements Disposable {
 
   /** Previews the policy as it now stands. */
   private readonly refresh = latestOnly(async () => {
-    const { reading, policy, worker, onScreen: query } = this;
+    const { reading, policy, worker, onScreen } = this;
     this.onScreen = undefined;
     if (!reading) return;
     try {
-      const { file, ...previewed } = await previewPolicy(worker, policy);
-      const onScreen = query && { query, frame: await worker.call("frame", query) };
-      this.show({ status: "ready", ...reading, ...previewed, isTuning: this.isTuning, onScreen });
+      const { file, ...previewed } = await previewPolicy(worker, policy, onScreen);
+      this.show({ status: "ready", ...reading, ...previewed, isTuning: this.isTuning });
       this.reviewer.schedule(worker, file);
     } catch (error) {
       if (!worker.isStopped) this.fail(error);

@@ -1,5 +1,5 @@
 import { InputError } from "../base/error";
-import type { PolicyFault, PolicyStatus, Preview } from "../inspector/protocol";
+import type { FrameQuery, PolicyFault, PolicyStatus, Preview } from "../inspector/protocol";
 import type { ChosenPolicy } from "./chosen-policy";
 import type { Previewed } from "./reviewer";
 import type { WorkerClient } from "./worker-client";
@@ -8,12 +8,18 @@ import type { WorkerClient } from "./worker-client";
 export async function previewPolicy(
   worker: WorkerClient,
   chosen: ChosenPolicy,
+  onScreen: FrameQuery | undefined,
 ): Promise<{ preview: Preview; policy: PolicyStatus; file?: Previewed }> {
   const { name, uri, isDefault, isDirty } = chosen;
   const status = { name, file: uri?.fsPath, isDefault, isDirty };
   try {
     const text = chosen.text();
-    const { faults, ...preview } = await worker.call("preview", text, uri?.fsPath ?? name);
+    const { faults, ...preview } = await worker.call(
+      "preview",
+      text,
+      uri?.fsPath ?? name,
+      onScreen,
+    );
     const policy = { ...status, isReadable: true, faults };
     return { preview, policy, file: uri && { uri, text, faults } };
   } catch (error) {

@@ -1,8 +1,6 @@
 import type { Finder } from "../analysis/finder";
-import { causeOfMiss, firstChanged } from "../analysis/miss";
 import { describeShortfall } from "../analysis/findings/shortfall";
 import { departureUnder } from "../policy/strategies";
-import { UNCACHED } from "../cache/simulate";
 import type { Frame, FrameQuery, Gauge } from "./protocol";
 import { accuracyAt } from "../replay/replay";
 import { tokensBetween } from "./indexes";
@@ -66,19 +64,10 @@ function gaugeOf({ replay, step }: Lane): Gauge | null {
     removedTokens,
     overBudget,
   };
-  const cache = replay.bill.cache[step] ?? UNCACHED;
   return {
     ...figures,
+    step,
     accuracy: accuracyAt(replay, step),
-    cost: replay.bill.costs[step] ?? null,
-    recorded: cycle.usage && {
-      cost: replay.recordedCosts[step] ?? null,
-      cacheReadTokens: cycle.usage.cacheReadTokens ?? 0,
-    },
-    cacheReadTokens: cache.readTokens,
-    miss: causeOfMiss(cache),
-    firstChanged: firstChanged(cache),
-    unrecordedTokens: replay.cacheSetting.unrecordedTokens[step] ?? 0,
     departure: departureUnder(outcome.call.settings) ?? "rolled-off",
     summaryFailure: outcome.summary?.failure,
     requestTokens: outcome.call.requestTokens,

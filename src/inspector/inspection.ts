@@ -17,13 +17,14 @@ import { harmOf } from "../analysis/findings/harm";
 import { reviewing } from "../analysis/findings/review";
 import { Session } from "../replay/session";
 import { Cancelled } from "../summary/by-model";
-import { chartOf, columnOf, withRecords } from "./columns";
+import { keepingBooks } from "./books";
+import { columnOf, withRecords } from "./columns";
 import { describeFile } from "./describe";
 import { despiteFaults } from "./despite-faults";
 import { detailOf, rowText } from "./detail";
 import { frameOf } from "./frame";
 import { requestOf } from "./request";
-import { advance } from "./slices";
+import { advance, finish } from "./slices";
 import { OpenSource } from "./source";
 import { stageAt } from "./stage";
 import { Summaries } from "./summaries";
@@ -83,12 +84,13 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
       faults: strays.map((stray) => faultOf(policyError(policyFile, stray), "warning")),
     };
   };
-  const preview: WorkerApi["preview"] = (text, file) => {
+  const preview: WorkerApi["preview"] = (text, file, query) => {
     const lastValid = current.file === file ? current.policy : {};
     const { result, faults } = despiteFaults({ text, file }, lastValid, replayUnder);
     return {
       ...result,
       faults: [...faults.map((fault) => faultOf(fault, "error")), ...result.faults],
+      onScreen: query && { query, frame: frame(query) },
     };
   };
   const finderFor = (text: string) =>
@@ -105,6 +107,8 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
       cycle,
       replays.length > 0,
     );
+  const frame: WorkerApi["frame"] = (query) =>
+    frameOf(stage(query), query, query.search ? finderFor(query.search) : undefined);
 
   return {
     open(given, stored) {
@@ -134,9 +138,11 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     preview,
     previewLastValid: () => preview(current.text, current.file),
 
-    frame: (query) =>
-      frameOf(stage(query), query, query.search ? finderFor(query.search) : undefined),
-    charts: (columns) => replays.filter(({ name }) => columns.includes(name)).map(chartOf),
+    frame,
+    books(charted) {
+      const asked = replays;
+      return finish(keepingBooks(asked, charted), () => replays === asked);
+    },
     detail: (row, position) => detailOf(row, stage(position)),
 
     search: (text, columns) => ({

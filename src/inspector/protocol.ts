@@ -12,7 +12,7 @@ import type { Place } from "../base/error";
 import type { PolicyChange } from "../policy/changes";
 import type { Settings } from "../policy/presets";
 import type { Policy } from "../policy/schema";
-import type { Chart, Column, Detail, Frame, FrameQuery, Position, RowId } from "./screen";
+import type { Books, Column, Detail, Frame, FrameQuery, Position, RowId } from "./screen";
 import type { Dialect, Summary } from "../transcript/transcript";
 
 export type * from "./screen";
@@ -21,7 +21,8 @@ export type * from "./screen";
 export interface Queries {
   frame(query: FrameQuery): Frame;
   detail(row: RowId, position: Position): Detail;
-  charts(columns: string[]): Chart[];
+  /** Every column's account, and the charts of these. Undefined if another preview came first. */
+  books(charted: string[]): Promise<Books | undefined>;
   search(text: string, columns: string[]): Found;
   tools(column: string): ToolReport;
   /** A window small enough for the column to burst, if there is one. */
@@ -43,7 +44,11 @@ export interface WorkerApi extends Queries {
   writeSummaries(column: string, summariser: { model: string; inputTokens: number }): Promise<void>;
   request(query: RequestQuery): RequestBody;
   /** With no file, `policyFile` is the name of the preset that the text started from. */
-  preview(policyText: string, policyFile: string): Preview & { faults: PolicyFault[] };
+  preview(
+    policyText: string,
+    policyFile: string,
+    onScreen?: FrameQuery,
+  ): Preview & { faults: PolicyFault[] };
   previewLastValid(): Preview;
   /** Works on the findings for a moment. Undefined until they are done. */
   review(): Review | undefined;
@@ -167,7 +172,6 @@ export type InspectorState =
       policy: PolicyStatus;
       preview: Preview;
       isTuning: boolean;
-      onScreen?: { query: FrameQuery; frame: Frame };
     };
 
 export interface Review {
@@ -224,4 +228,5 @@ export interface Preview {
   shared: Settings;
   columns: Column[];
   tuned?: Tuned;
+  onScreen?: { query: FrameQuery; frame: Frame };
 }

@@ -9,6 +9,7 @@ import type { Settings } from "../policy/presets";
 import type { Accuracy } from "../tokens/sizes";
 import type { Injected } from "../transcript/injected";
 
+/** All that is known of a column from the engine's steps alone. */
 export interface Column {
   name: string;
   kind: "agent" | "what-if" | "recorded";
@@ -18,19 +19,31 @@ export interface Column {
   window: Window;
   settings: Settings;
   accuracy: Accuracy;
+  callCount: number;
+  burstCycles: Int32Array;
+}
+
+/** What a column's whole run comes to. It takes the cache and other replays, so it follows the rows. */
+export interface Account {
+  name: string;
   costs: Costs;
+  /** The simulated cost of the same agent as it happened, which a saving is measured against. */
+  baseCost: Cost;
   /** Its provider promises no hits, and the log has no usage to take their rate from. */
   cacheIsBestCase: boolean;
   digest: Digest;
   fit: string;
   notice?: string;
-  callCount: number;
-  burstCycles: Int32Array;
 }
 
-/** A column with its figures at every call. They are many, so only what is drawn is sent, after the rows. */
-export interface Chart extends Column {
+/** A column with its figures at every call. They are many, so only columns on screen have them. */
+export interface Chart extends Column, Account {
   series: Series;
+}
+
+export interface Books {
+  accounts: Account[];
+  charts: Chart[];
 }
 
 /** One value for each of the agent's calls. */
@@ -45,6 +58,7 @@ export interface Series {
   isExact: Int32Array;
   /** 0 where the log has no usage. */
   recordedTokens: Int32Array;
+  recordedCacheReadTokens: Int32Array;
   unrecordedTokens: Int32Array;
   cacheReadTokens: Int32Array;
   /** An index into `missTemplates`, or -1 for a hit; and the number of the first changed message, or 0. */
@@ -93,6 +107,7 @@ export interface Frame extends Position {
 
 /** An agent's latest view. */
 export interface Gauge {
+  step: number;
   cycle: number;
   tokens: number;
   byCategory: TokensByCategory;
@@ -107,14 +122,6 @@ export interface Gauge {
   overBudget: boolean;
   accuracy: Accuracy;
   requestTokens: number;
-  unrecordedTokens: number;
-  cost: Cost;
-  /** What the usage in the log says of this call, where the other figures are simulated. */
-  recorded?: { cost: Cost; cacheReadTokens: number };
-  cacheReadTokens: number;
-  /** Why the cache missed, and the number of the first message that changed. */
-  miss?: string;
-  firstChanged?: number;
   shortfall?: string;
 }
 

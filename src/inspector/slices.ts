@@ -1,3 +1,5 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+
 /** How long the worker works at a long task before it answers the page again. */
 const SLICE_MS = 10;
 
@@ -12,4 +14,17 @@ export function advance<Value, Result>(
     value = next.value;
   }
   return { value, done: false };
+}
+
+/** Takes all the steps, answering the page in between. Undefined if they stopped being wanted. */
+export async function finish<Result>(
+  steps: Iterator<unknown, Result>,
+  isWanted: () => boolean,
+): Promise<Result | undefined> {
+  while (isWanted()) {
+    const { done, result } = advance(steps);
+    if (done) return result;
+    await nextTurn();
+  }
+  return undefined;
 }

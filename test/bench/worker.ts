@@ -16,20 +16,11 @@ async function open(records) {
     new Worker("./dist/worker.js", { execArgv: [] }),
   );
   await worker.call("open", { file, run: 1 }, {});
-  /** Previews a policy, and asks for what the page would. */
-  async function show(policy) {
-    const preview = await worker.call("preview", JSON.stringify(policy), "p.json");
-    const columns = preview.columns.map(({ name }) => name);
-    await worker.call("frame", {
-      cycle: Infinity,
-      columns,
-      unfolded: [],
-      firstRow: "now",
-      rowsWanted: 60,
-    });
-    return columns;
-  }
-  return { file, worker, show, columns: await show({}) };
+  const query = { cycle: Infinity, columns: [], unfolded: [], firstRow: "now", rowsWanted: 60 };
+  /** Previews a policy with the rows on screen, as the page has it done. */
+  const show = (policy) => worker.call("preview", JSON.stringify(policy), "p.json", query);
+  query.columns = (await show({})).columns.map(({ name }) => name);
+  return { file, worker, show, query, columns: query.columns };
 }
 
 export async function benchWorker() {
@@ -44,13 +35,19 @@ export async function benchWorker() {
     baselines.set(name, ms);
   };
   for (const cycles of [100, 10_000]) {
-    const { worker, show, columns } = await open(
+    const { worker, show, query, columns } = await open(
       run(cycles, { agents: ["a", "b", "c"], resultCharacters: 1000 }),
     );
+    for (const preset of ["bursty", "cache-aware"]) {
+      const change = (at) => show({ extends: preset, trim: { afterCycles: 20 + at } });
+      const withCosts = (at) => change(at).then(() => worker.call("books", columns));
+      report(`policy change under ${preset}`, cycles, await time(change, SAMPLES));
+      report(`policy change under ${preset} and its costs`, cycles, await time(withCosts, SAMPLES));
+    }
     report(
-      "policy change",
+      "frame",
       cycles,
-      await time((at) => show({ trim: { afterCycles: 20 + at } }), SAMPLES),
+      await time((at) => worker.call("frame", { ...query, cycle: cycles - 20 - at }), SAMPLES),
     );
     report(
       "search",

@@ -13,5 +13,6 @@ export function inspect(content, policy = {}, host = { notify() {} }) {
   const position = (cycle) => ({ cycle, columns: columns.map(({ name }) => name) });
   const frame = (cycle, query = {}) =>
     worker.frame({ ...position(cycle), unfolded: [], firstRow: 0, rowsWanted: 999, ...query });
-  return { worker, reading, preview, columns, position, frame };
+  const books = () => worker.books(position(1).columns);
+  return { worker, books, reading, preview, columns, position, frame };
 }

@@ -38,11 +38,18 @@ test("no number of what-ifs hides their original", () => {
   expect(names(defaultColumns(columns))).toEqual(["planner", "tester", "a", "b", "c"]);
 });
 
-test("a best-effort cache is a best case only where the log has no usage", () => {
-  const isBestCase = (usage) =>
-    inspect({ model: "gemini-2.5-pro", messages: [user("go"), { ...say("ok"), usage }] }).columns[0]
-      .cacheIsBestCase;
-  expect([undefined, { prompt_tokens: 9 }].map(isBestCase)).toEqual([true, false]);
+test("a best-effort cache is a best case only where the log has no usage", async () => {
+  const isBestCase = async (usage) =>
+    (
+      await inspect({
+        model: "gemini-2.5-pro",
+        messages: [user("go"), { ...say("ok"), usage }],
+      }).books()
+    ).accounts[0].cacheIsBestCase;
+  expect(await Promise.all([undefined, { prompt_tokens: 9 }].map(isBestCase))).toEqual([
+    true,
+    false,
+  ]);
 });
 
 test("the tool definitions' details are those of the column that was asked about", () => {

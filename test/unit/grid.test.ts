@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { call, result, say, toolLoop, user, words } from "../support/chat";
 import {
   answer,
@@ -109,4 +109,23 @@ test("reasoning that an edit invalidated has a fate of its own", () => {
   expect(worker.detail({ kind: "message", index: 3 }, position(3)).reasons[0].text).toContain(
     "an edit before it invalidated it",
   );
+});
+
+test("the rows come with a preview, and the books of a policy that was overtaken are dropped", async () => {
+  const { worker, position } = inspect({
+    model: "gpt-4o",
+    messages: [user("task"), ...toolLoop(60)],
+  });
+  const query = { ...position(41), unfolded: [], firstRow: "now", rowsWanted: 20 };
+  // Each slice then takes one step.
+  let now = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 6));
+  const overtaken = worker.books(["main"]);
+  clock.mockRestore();
+  const { onScreen } = worker.preview('{ "window": 900 }', "p.json", query);
+  expect(onScreen.frame).toEqual(worker.frame(query));
+  expect(await overtaken).toBeUndefined();
+  const { accounts, charts } = await worker.books(["main"]);
+  expect(charts[0].series.tokens[40]).toBe(onScreen.frame.gauges[0].tokens);
+  expect(accounts[0].costs.cost).toBeLessThan(accounts[0].baseCost);
 });

@@ -62,7 +62,8 @@ test("each summary is kept as it arrives, and a failure stops the run and says w
     "stopped at cycle 5: the endpoint answered 401",
   );
   expect(calls).toEqual(["complete", "keep", "complete", "keep", "complete"]);
-  const { digest } = worker.previewLastValid().columns[0];
+  worker.previewLastValid();
+  const [{ digest }] = (await worker.books([])).accounts;
   expect(digest.summaries - digest.extractiveSummaries).toBe(2);
 });
 

@@ -221,7 +221,8 @@ describe("in the inspector", () => {
       notify() {},
     });
     worker.open({ file: scratch({ "t.json": turns(6) }), run: 1 }, stored);
-    const preview = () => worker.preview(policy, "p.json") && worker.charts(["main"])[0];
+    const preview = async () =>
+      worker.preview(policy, "p.json") && (await worker.books(["main"])).charts[0];
     return {
       worker,
       preview,
@@ -252,7 +253,7 @@ describe("in the inspector", () => {
     const { worker, preview, write } = inspect(() => `Number ${++calls}.`);
     const stored = await write();
     await write();
-    const { digest, series } = preview();
+    const { digest, series } = await preview();
     expect([calls, digest.extractiveSummaries]).toEqual([4, 0]);
     expect(summaryAt(worker, 4).blocks[0].text).toContain("Number 2.");
     expect(summaryAt(inspect(undefined, stored).worker, 6).blocks[0].text).toContain("Number 4.");
@@ -261,7 +262,7 @@ describe("in the inspector", () => {
       Object.entries(stored).map(([key, summary]) => [key, { ...summary, calls: [] }]),
     );
     const [{ inputTokens, outputTokens }] = Object.values(stored)[0].calls;
-    expect(series.cost[2] - inspect(undefined, free).before.series.cost[2]).toBeCloseTo(
+    expect(series.cost[2] - (await inspect(undefined, free).before).series.cost[2]).toBeCloseTo(
       (inputTokens * 0.15 + outputTokens * 0.6) / 1e6,
       10,
     );
@@ -271,7 +272,7 @@ describe("in the inspector", () => {
     const answers = [() => "One.", () => null];
     const { worker, preview, write } = inspect(() => answers.shift()());
     expect(Object.values(await write())).toHaveLength(1);
-    expect(preview().digest).toMatchObject({ summaries: 4, extractiveSummaries: 3 });
+    expect((await preview()).digest).toMatchObject({ summaries: 4, extractiveSummaries: 3 });
     expect(summaryAt(worker, 6).blocks[0].text).toContain("One.");
   });
 });

@@ -1,17 +1,18 @@
 import type { Comparison } from "../../src/analysis/reports/costs";
 import { formatCost, formatCount, formatShare, plural } from "../../src/base/wording";
-import { totalOf } from "../../src/base/cost";
+import { totalOf, type Cost } from "../../src/base/cost";
 import type { Column, Preview } from "../../src/inspector/protocol";
 import { showsRecord } from "../columns";
 import { IconButton, Link } from "../controls";
 import { reportFailure } from "../host";
 import { chosenScope, editPolicy } from "../policy/draft";
 import { duplication, removal } from "../policy/targets";
+import { accountOf } from "../state/books";
 import { chooseColumns, focusColumn, labelOf, shownColumns } from "../state/inspector";
 import { review } from "../state/review";
 import { Tune } from "./tune";
 
-type Figures = Comparison & { recordedCost: Column["costs"]["recordedCost"] };
+type Figures = Comparison & { recordedCost: Cost };
 
 const sum = (all: Figures[], key: "tokensSent" | "bursts" | "lostThenNeeded") =>
   all.reduce((total, figures) => total + figures[key], 0);
@@ -123,7 +124,9 @@ function FigureCells({ columns }: { columns: Column[] }) {
   const all = columns.flatMap((column) => {
     const figures = review.value?.comparisons.find(({ name }) => name === column.name);
     // What the run cost says nothing of a what-if.
-    const recordedCost = showsRecord(column) ? column.costs.recordedCost : null;
+    const recordedCost = showsRecord(column)
+      ? (accountOf(column.name)?.costs.recordedCost ?? null)
+      : null;
     return figures ? [{ ...figures, recordedCost }] : [];
   });
   return FIGURES.map(([title, format]) => (

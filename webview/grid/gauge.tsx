@@ -1,4 +1,6 @@
 import { useEffect, useRef } from "preact/hooks";
+import { describeMiss } from "../../src/analysis/miss";
+import { markOf } from "../../src/policy/resolve";
 import { formatCost, formatCount, formatShare, formatShort, plural } from "../../src/base/wording";
 import { CATEGORIES, type Category } from "../../src/engine/steps";
 import { isManaged } from "../../src/policy/strategies";
@@ -7,6 +9,7 @@ import { isWhatIf, showsRecord } from "../columns";
 import { Icon, IconButton, Link } from "../controls";
 import { act } from "../host";
 import { ACCURACIES, CATEGORY_NAMES, describeSettings } from "../labels";
+import { chartOf } from "../state/books";
 import { showMessage } from "../state/frame";
 import { columns, focusColumn, focusedColumn } from "../state/inspector";
 
@@ -79,14 +82,25 @@ export function ColumnHead({
 
 /** What the call costs, and why the cache missed if it did. */
 function Charge({ column, gauge }: { column: Column; gauge: Gauge }) {
-  const { accuracy, tokens, miss, firstChanged } = gauge;
-  const recorded = showsRecord(column) ? gauge.recorded : undefined;
-  const { cost, cacheReadTokens } = recorded ?? gauge;
+  const { series, costs } = chartOf(column.name) ?? {};
+  // A call that has just been appended shows the figures of the one before, until its own come.
+  const at = (values: ArrayLike<number> = []) =>
+    values[Math.min(gauge.step, values.length - 1)] ?? NaN;
+  const recorded = showsRecord(column) && at(series?.recordedTokens) > 0;
+  const cost = at(recorded ? series?.recordedCost : series?.cost);
+  const cached = recorded
+    ? at(series?.recordedCacheReadTokens) / at(series?.recordedTokens)
+    : at(series?.cacheReadTokens) / at(series?.tokens);
+  const firstChanged = at(series?.firstChanged);
+  const cause = series?.missTemplates[at(series.miss)];
+  const miss = cause && describeMiss(cause, firstChanged);
   const figures = [
-    cost === null ? "price unknown" : `${formatCost(cost)} ${recorded ? "recorded" : "simulated"}`,
-    (recorded ?? column.costs.cacheShare !== null) &&
-      `${formatShare(cacheReadTokens / tokens)} cached`,
-    `tokens ${accuracy}`,
+    series &&
+      (Number.isNaN(cost)
+        ? "price unknown"
+        : `${formatCost(cost)} ${recorded ? "recorded" : "simulated"}`),
+    cached >= 0 && (recorded || costs?.cacheShare !== null) && `${formatShare(cached)} cached`,
+    `tokens ${gauge.accuracy}`,
   ];
   const selectChanged = () => firstChanged && showMessage(firstChanged - 1, column.name);
   return (
@@ -140,8 +154,8 @@ function Bar({ column: { name, settings }, gauge }: { column: Column; gauge: Gau
         <div
           key={mark}
           class="mark"
-          style={{ left: share(level * budgetTokens) }}
-          title={`The ${mark} mark: ${plural(Math.floor(level * budgetTokens), "token")}`}
+          style={{ left: share(markOf(level, budgetTokens)) }}
+          title={`The ${mark} mark: ${plural(Math.floor(markOf(level, budgetTokens)), "token")}`}
         />
       ))}
       {tokens > windowTokens && (

@@ -18,6 +18,9 @@ const MARGIN_ROWS = 10;
 /** How many rows stay on screen below the call after a step. */
 const ROWS_BELOW_NOW = 3;
 
+const timeOf = (row: number, { nowRow }: AimedFrame) =>
+  row < nowRow ? "past" : row === nowRow ? "now" : "future";
+
 export function Grid({ frame }: { frame: AimedFrame }) {
   const scroller = useRef<HTMLDivElement>(null);
   const isPlaced = useRef(false);
@@ -143,7 +146,8 @@ export function Grid({ frame }: { frame: AimedFrame }) {
             key={row.key}
             row={row}
             at={frame.firstRow + offset}
-            frame={frame}
+            time={timeOf(frame.firstRow + offset, frame)}
+            columns={frame.columns}
             selected={offset === selectedAt}
           />
         ))}

@@ -1,7 +1,8 @@
+import { useMemo } from "preact/hooks";
 import { describeLoss } from "../../src/analysis/findings/lost";
-import type { Cell, Frame, Row } from "../../src/inspector/protocol";
+import type { Cell, Row } from "../../src/inspector/protocol";
 import { select, toggleFold } from "../state/frame";
-import { lossAt } from "../state/review";
+import { lossAt, review } from "../state/review";
 import { CellView } from "./cell";
 
 export const ROW_PIXELS = 26;
@@ -10,11 +11,17 @@ interface RowProps {
   row: Row;
   /** Its place among all rows. */
   at: number;
-  frame: Frame;
+  time: "past" | "now" | "future";
+  columns: readonly string[];
   selected: boolean;
 }
 
-export function RowView({ row, at, frame: { nowRow, columns }, selected }: RowProps) {
+export function RowView(props: RowProps) {
+  const { row, at, time, columns, selected } = props;
+  return useMemo(() => draw(props), [row, at, time, columns.join(), selected, review.value]);
+}
+
+function draw({ row, at, time, columns, selected }: RowProps) {
   const foldIcon = row.id ? undefined : row.open ? "chevron-down" : "chevron-right";
   return (
     <div
@@ -22,7 +29,7 @@ export function RowView({ row, at, frame: { nowRow, columns }, selected }: RowPr
       id={selected ? "selected-row" : undefined}
       aria-rowindex={at + 2}
       aria-selected={selected}
-      class={`row ${row.id ? "" : "fold"} ${at === nowRow ? "now" : ""} ${at > nowRow ? "future" : ""}`}
+      class={`row ${row.id ? "" : "fold"} ${time}`}
       style={{ top: `${at * ROW_PIXELS}px` }}
       onClick={(event) => (row.id ? select(row, columnAt(event)) : toggleFold(row))}
     >

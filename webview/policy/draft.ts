@@ -1,5 +1,5 @@
 /** Turns moves of the page's controls into changes of the policy. */
-import { batch, computed, signal } from "@preact/signals";
+import { batch, computed } from "@preact/signals";
 import type { JsonPath } from "../../src/base/error";
 import { dig, isSameJson } from "../../src/base/json";
 import { latestOnly } from "../../src/base/latest-only";
@@ -12,6 +12,7 @@ import { act, host, reportFailure } from "../host";
 import { frameQuery } from "../state/frame";
 import { columns, focusColumn, focusedColumn, ready } from "../state/inspector";
 import { kept } from "../state/kept";
+import { unconfirmed } from "../state/unconfirmed";
 import { forColumn } from "./targets";
 
 export const ALL_AGENTS = "";
@@ -43,9 +44,6 @@ export const scopeColumn = computed(() => {
 
 const scoped = (path: JsonPath) =>
   scopeColumn.value ? ["agents", scopeColumn.value.name, ...path] : path;
-
-/** Changes that the preview does not show yet, in order, so that a control never jumps back. */
-const unconfirmed = signal<readonly PolicyChange[]>([]);
 
 const send = latestOnly(async () => {
   const sent = unconfirmed.value;

@@ -1,7 +1,7 @@
 import { isManaged } from "../../src/policy/strategies";
 import { budgetOf } from "../../src/policy/resolve";
 import type { PolicyStatus } from "../../src/inspector/protocol";
-import { Button, Icon, IconButton, Select } from "../controls";
+import { Button, Icon, IconButton, Link, Select } from "../controls";
 import { act, reportFailure } from "../host";
 import { CacheSection } from "./cache-section";
 import {
@@ -29,6 +29,7 @@ export function PolicyPanel({ policy }: { policy: PolicyStatus }) {
   return (
     <aside class="panel" aria-label="Policy">
       <PolicyFile policy={policy} />
+      <Link onClick={() => act("usePolicy")}>Use this policy…</Link>
       {!policy.isReadable && <p class="hint">The controls wait until the file can be read.</p>}
       <div inert={!policy.isReadable}>
         {(editable.length > 1 || scopeColumn.value) && (

@@ -4,7 +4,7 @@ import { latestOnly } from "../../src/base/latest-only";
 import type { Detail, Frame, FrameQuery, Position, Row, RowId } from "../../src/inspector/protocol";
 import type { Anchor } from "../grid/reading";
 import { host } from "../host";
-import { focusColumn, inspector, shownColumns, transcript } from "./inspector";
+import { focusColumn, ready, shownColumns, transcript } from "./inspector";
 import { kept, keptForRun } from "./kept";
 import { refetchOn } from "./refetch";
 import { found } from "./search";
@@ -69,7 +69,7 @@ export function frameQuery(target = aim()): FrameQuery | undefined {
 
 /** Frames that hold for the current state, by their queries. */
 const atHand = computed(() => {
-  const { query, frame } = ("onScreen" in inspector.value && inspector.value.onScreen) || {};
+  const { query, frame } = ready.value?.preview.onScreen ?? {};
   return new Map<string, Frame | Promise<Frame>>(frame && [[JSON.stringify(query), frame]]);
 });
 
@@ -86,14 +86,25 @@ function fetchNeighbours(query: FrameQuery): void {
   }
 }
 
+/** A row that is as it was keeps its identity, and so is not rendered again. */
+function reusing(shown: readonly Row[], rows: readonly Row[]): Row[] {
+  const byKey = new Map(shown.map((row) => [row.key, row]));
+  return rows.map((row) => {
+    const before = byKey.get(row.key);
+    return before && JSON.stringify(before) === JSON.stringify(row) ? before : row;
+  });
+}
+
 const fetchFrame = latestOnly(async () => {
   const target = aim();
   const query = frameQuery(target);
   if (!query) return;
   [foldingShown, wasFollowing] = [folding.value, isFollowing.value];
-  const rows = await (atHand.value.get(JSON.stringify(query)) ?? host.call("frame", query));
+  const answer = atHand.value.get(JSON.stringify(query)) ?? host.call("frame", query);
+  // One that came with the preview is rendered in the same pass.
+  const rows = answer instanceof Promise ? await answer : answer;
   batch(() => {
-    frame.value = { ...rows, aim: target };
+    frame.value = { ...rows, rows: reusing(frame.value?.rows ?? [], rows.rows), aim: target };
     if (typeof target !== "object") return;
     if (sought.value === target) sought.value = undefined;
     if (rows.sought?.opened) unfolded.value = [...unfolded.value, rows.sought.opened];

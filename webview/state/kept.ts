@@ -1,4 +1,5 @@
 import { effect, signal, type Signal } from "@preact/signals";
+import { isSameJson } from "../../src/base/json";
 import { vscode } from "../host";
 
 const stored = { ...(vscode.getState() as Record<string, unknown> | undefined) };
@@ -7,6 +8,8 @@ const stored = { ...(vscode.getState() as Record<string, unknown> | undefined) }
 export function kept<Value>(key: string, initial: Value): Signal<Value> {
   const state = signal((stored[key] as Value | undefined) ?? initial);
   effect(() => {
+    // Each write is a message to the workbench, which a change of policy would queue behind.
+    if (isSameJson(stored[key] ?? initial, state.value)) return;
     stored[key] = state.value;
     vscode.setState(stored);
   });

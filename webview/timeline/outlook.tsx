@@ -7,12 +7,16 @@ import { showsRecord } from "../columns";
 import { Link } from "../controls";
 import { act, host, reportFailure } from "../host";
 import { editColumn } from "../policy/draft";
+import { accountOf } from "../state/books";
 import { columns, labelOf, transcript } from "../state/inspector";
 
 /** What the column costs and whether it fits, and a way to see a policy at work if it never bursts. */
 export function Outlook({ column }: { column: Column }) {
   const [tooShort, setTooShort] = useState<Column>();
-  const { name, kind, agent, settings, costs, digest, fit, notice } = column;
+  const { name, kind, agent, settings } = column;
+  const account = accountOf(name);
+  if (!account) return null;
+  const { costs, digest, fit, notice } = account;
   const isRecord = showsRecord(column);
   // A record may stand beside only some agents, and a total of those would mislead.
   const ofKind = (kind: Column["kind"]) => columns.value.filter((each) => each.kind === kind);
@@ -30,8 +34,9 @@ export function Outlook({ column }: { column: Column }) {
     <>
       <div>
         {describeCosts(isRecord ? agent : labelOf(name), costs, isRecord)}{" "}
-        {column.cacheIsBestCase && "That is a best case."}{" "}
-        {kind !== "what-if" && describeTotal(peers.map(({ costs }) => costs))}{" "}
+        {account.cacheIsBestCase && "That is a best case."}{" "}
+        {kind !== "what-if" &&
+          describeTotal(peers.flatMap(({ name }) => accountOf(name)?.costs ?? []))}{" "}
         {isRecord && transcript.value?.loggedTotal}
       </div>
       {digest.summaries > 0 && (

@@ -1,9 +1,11 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { useSignalEffect } from "@preact/signals";
+import { computed, useSignalEffect } from "@preact/signals";
 import type { Chart, Column } from "../../src/inspector/protocol";
 import { Link } from "../controls";
 import { SearchAnswers } from "../search";
-import { charts } from "../state/charts";
+import { books, chartOf } from "../state/books";
+import { tab } from "../state/tab";
+import { focusedColumn } from "../state/inspector";
 import { found } from "../state/search";
 import { cycle, goTo } from "../state/stepping";
 import { zoom } from "../state/zoom";
@@ -12,6 +14,16 @@ import { Outlook } from "./outlook";
 import { palette } from "./palette";
 import { Plot } from "./plot";
 import { Tooltip } from "./tooltip";
+
+const focusedName = computed(() => focusedColumn.value?.name);
+
+/** What is drawn: the focused column, and while comparing the others as lines. */
+const charts = computed(() => {
+  const all = books.value?.charts ?? [];
+  const focused = chartOf(focusedName.value) ?? all[0];
+  const others = tab.value === "Compare" ? all.filter((chart) => chart !== focused) : [];
+  return focused && { focused, others };
+});
 
 export function Timeline({ column }: { column: Column }) {
   return (
