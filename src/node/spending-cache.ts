@@ -1,0 +1,121 @@
+/** Ledgers kept from earlier reports, in a folder that only this user can read. */
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { version } from "../../package.json";
+import { dayOf, UNKNOWN, type Ledger } from "../analysis/spending/ledger";
+import { hashOf } from "../base/hash";
+import { inCacheFolder, storedPricesFile } from "./cache-folder";
+import { companionFolderOf } from "./find-logs";
+import type { Reading } from "./spending-read";
+
+/** An entry this old is deleted, so that nothing is kept for long of a log that has gone. */
+const KEPT_MS = 30 * 86_400_000;
+
+interface Entry {
+  /** Of the program, the prices, the log and its sub-agents' files, taken before they were read. */
+  readonly stamp: string;
+  /** Any other files that it rests on, each with its stamp. */
+  readonly others: readonly (readonly [string, string])[];
+  readonly madeOn: string;
+  readonly ledger: Ledger;
+}
+
+/** The time of the last change to an inode cannot be set back, so it shows every rewrite. */
+function stampOf(path: string): string {
+  const stats = orNothing(() => statSync(path, { throwIfNoEntry: false }));
+  return [path, stats?.ino, stats?.size, stats?.mtimeMs, stats?.ctimeMs].join(" ");
+}
+
+export class LedgerCache {
+  private readonly folder = inCacheFolder("report");
+  private readonly programStamp: string;
+  private hasWritten = false;
+
+  /** `program` is the file whose code makes the ledgers. */
+  constructor(private readonly program: string) {
+    this.programStamp = [version, stampOf(program), stampOf(storedPricesFile())].join("\n");
+  }
+
+  /** The ledger that is kept for a log, less these calls, or else the one that `read` makes. */
+  async ledgerOf(
+    file: string,
+    countedElsewhere: readonly number[],
+    read: () => Promise<Reading>,
+  ): Promise<Ledger> {
+    const path = resolve(file);
+    const own = orNothing(() => statSync(path).isFile() && [path, ...companionsOf(path)]);
+    // A pipe has nothing to know it by.
+    if (!own) return (await read()).ledger;
+
+    const stamp = [this.programStamp, hashOf(countedElsewhere.join()), ...own.map(stampOf)].join(
+      "\n",
+    );
+    const name = hashOf([this.program, path, countedElsewhere.length > 0].join("\n"));
+    const entryFile = join(this.folder, `${name.toString(16)}.json`);
+    const kept = orNothing(() => {
+      const entry = JSON.parse(readFileSync(entryFile, "utf8")) as Entry;
+      return entry.stamp === stamp && stillHolds(entry) && entry.ledger;
+    });
+    if (kept) return { ...kept, file };
+
+    const { ledger, sources } = await read();
+    orNothing(() => {
+      // What a log lacks may be a file beside it, which shows in their folder when it comes.
+      const lacked = ledger.fault && ledger.runs.length > 0 ? [dirname(path)] : [];
+      const others = [...sources, ...lacked]
+        .filter((source) => !own.includes(source))
+        .map((source) => [source, stampOf(source)] as const);
+      this.write(entryFile, { stamp, others, madeOn: dayOf(Date.now()), ledger });
+    });
+    return ledger;
+  }
+
+  private write(file: string, entry: Entry): void {
+    if (!this.hasWritten) {
+      this.hasWritten = true;
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      for (const old of readdirSync(this.folder).map((name) => join(this.folder, name)))
+        if (Date.now() - statSync(old).mtimeMs > KEPT_MS) rmSync(old);
+    }
+    writeFileSync(`${file}.${process.pid}`, JSON.stringify(entry), { mode: 0o600 });
+    renameSync(`${file}.${process.pid}`, file);
+  }
+}
+
+function companionsOf(path: string): string[] {
+  const folder = companionFolderOf(path);
+  const names = existsSync(folder)
+    ? readdirSync(folder, { recursive: true, encoding: "utf8" })
+    : [];
+  return names.sort().map((name) => join(folder, name));
+}
+
+/** Days move with the time zone, and a call without a time has the prices of the day that it was read. */
+function stillHolds({ others, madeOn, ledger }: Entry): boolean {
+  return (
+    others.every(([file, stamp]) => stampOf(file) === stamp) &&
+    ledger.runs.every(({ sheets }) =>
+      sheets.every(({ day, times }) =>
+        day === UNKNOWN ? madeOn === dayOf(Date.now()) : times.every((time) => dayOf(time) === day),
+      ),
+    )
+  );
+}
+
+/** A cache that is missing, damaged or cannot be written only makes a report slower. */
+function orNothing<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch {
+    return undefined;
+  }
+}
