@@ -33,10 +33,11 @@ const bundles = [
     entryPoints: { extension: "src/extension/main.ts", worker: "src/inspector/worker.ts" },
   },
   { ...node, entryPoints: { index: "src/index.ts" } },
+  { ...node, entryPoints: { "spending-worker": "src/node/spending-worker.ts" } },
   { ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
   {
     ...shared,
-    entryPoints: { webview: "webview/main.tsx" },
+    entryPoints: { webview: "webview/main.tsx", overview: "webview/overview/main.tsx" },
     target: "chrome128",
     loader: { ".ttf": "file" },
   },

@@ -1,6 +1,7 @@
 import { commands, Uri, window, type ExtensionContext } from "vscode";
 import { COLUMN_COMMANDS, STEP_COMMANDS, type InspectorState } from "../inspector/protocol";
 import { Editors } from "./editors";
+import { OverviewTab } from "./overview";
 import { servePolicyLanguage } from "./policy-language";
 import { Problems } from "./problems";
 import { followRenames } from "./renames";
@@ -37,6 +38,11 @@ export function activate(context: ExtensionContext): Exports {
   register("refreshTranscripts", () => transcripts.refresh());
   register("showLocalLogs", () => transcripts.showLocalLogs(true));
   register("hideLocalLogs", () => transcripts.showLocalLogs(false));
+  let overview: OverviewTab | undefined;
+  register("showOverview", () => {
+    if (!overview || overview.isClosed) overview = new OverviewTab(context.extensionUri, editors);
+    overview.reveal(transcripts.showsLocalLogs ? "own" : "workspace");
+  });
   register("chooseRun", () => editors.active?.chooseRun());
   register("choosePolicy", () => editors.active?.choosePolicy());
   register("usePolicy", () => editors.active?.usePolicy());

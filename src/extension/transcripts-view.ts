@@ -21,7 +21,7 @@ const LOG_PATTERN = "**/*.{json,jsonl,ndjson,traj}";
 /** The tools' folders are polled, since they may not exist yet and hold much that is no log. */
 const CHECK_MS = 3000;
 
-const WORKSPACE: LogPlace = {
+export const WORKSPACE: LogPlace = {
   label: "Workspace",
   hasOwnNames: true,
   async files() {
@@ -54,6 +54,10 @@ export class TranscriptsView implements TreeDataProvider<Node>, Disposable {
       this.watch(visible);
       if (visible) this.refresh();
     });
+  }
+
+  get showsLocalLogs(): boolean {
+    return this.local.length > 0;
   }
 
   refresh(): void {

@@ -1,0 +1,50 @@
+import { useState } from "preact/hooks";
+import {
+  ADVICE_NOTE,
+  ADVICE_TITLE,
+  formatDollars,
+  NO_ADVICE,
+  shareOf,
+} from "../../src/analysis/reports/spending";
+import type { Report } from "../../src/analysis/spending/tally";
+import { Link } from "../controls";
+import { Chevron, Runs } from "./runs";
+import { attempt, host, isExpanded, toggle } from "./state";
+
+export function AdviceList({ report }: { report: Report }) {
+  const [copied, setCopied] = useState<string>();
+  const copy = (setting: string) =>
+    attempt(host.call("copy", setting).then(() => setCopied(setting)));
+  return (
+    <section aria-label={ADVICE_TITLE}>
+      <h2 class="heading">{ADVICE_TITLE}</h2>
+      <p class="muted">{report.advice.length > 0 ? ADVICE_NOTE : NO_ADVICE}</p>
+      <ul>
+        {report.advice.map(({ text, saving, harm, setting, where }) => {
+          const source = { advice: text };
+          return (
+            <li key={text} class="advice">
+              <button
+                type="button"
+                class="line"
+                aria-expanded={isExpanded(source)}
+                onClick={() => toggle(source)}
+              >
+                <Chevron source={source} />
+                <span>{text}</span>
+                <span class="saving">−{formatDollars(saving)}</span>
+                <span class="muted">{shareOf(saving, report)}</span>
+              </button>
+              <p class="muted">Harm: {harm}</p>
+              <p>
+                <span class="muted">In {where}:</span> <code>{setting}</code>{" "}
+                <Link onClick={() => copy(setting)}>{copied === setting ? "Copied" : "Copy"}</Link>
+              </p>
+              {isExpanded(source) && <Runs source={source} />}
+            </li>
+          );
+        })}
+      </ul>
+    </section>
+  );
+}

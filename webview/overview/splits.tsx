@@ -1,0 +1,112 @@
+import {
+  formatDollars,
+  labelOf,
+  scaleFor,
+  shareOf,
+  SPLIT_NAMES,
+  SPLITS_SHOWN,
+} from "../../src/analysis/reports/spending";
+import { CONTENTS, type Content, type Line } from "../../src/analysis/spending/ledger";
+import type { Report, Split } from "../../src/analysis/spending/tally";
+import { formatShort } from "../../src/base/wording";
+import { moveAlong } from "./arrows";
+import { Chevron, Runs, useSome } from "./runs";
+import { splitPath } from "./paths";
+import { isExpanded, split, toggle } from "./state";
+
+const FIRST_LINES = 12;
+
+const HINTS: Partial<Record<Split, string>> = {
+  content: "Each piece is charged for every call that carried it, cached or not.",
+  tool: "What it cost to carry each tool's calls and results.",
+  mcpServer: "What it cost to carry each server's definitions, calls and results.",
+  file: "What it cost to carry the calls that named each file, and their results.",
+  cacheMiss: "What was paid beyond the cached price, because…",
+};
+
+export function Splits({ report }: { report: Report }) {
+  const offered = SPLITS_SHOWN.filter((each) => report.by[each].length > 0);
+  const shown = offered.includes(split.value) ? split.value : "run";
+  return (
+    <section aria-label="Where it went">
+      <div class="heading">
+        <span class="muted">By</span>
+        <div
+          class="tabs"
+          role="tablist"
+          aria-label="Split by"
+          onKeyDown={(event) => moveAlong(event)?.click()}
+        >
+          {offered.map((each) => (
+            <button
+              key={each}
+              type="button"
+              role="tab"
+              aria-selected={each === shown}
+              tabIndex={each === shown ? 0 : -1}
+              onClick={() => (split.value = each)}
+            >
+              {SPLIT_NAMES[each]}
+            </button>
+          ))}
+        </div>
+      </div>
+      <div key={shown} role="tabpanel" aria-label={`By ${SPLIT_NAMES[shown]}`}>
+        {HINTS[shown] && <p class="muted">{HINTS[shown]}</p>}
+        {shown === "run" ? (
+          <Runs source={{ split: shown }} first={FIRST_LINES} />
+        ) : (
+          <Lines report={report} by={shown} />
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Lines({ report, by }: { report: Report; by: Split }) {
+  const all = by === "day" ? report.by.day.toReversed() : report.by[by];
+  const chosen = all.findIndex(({ name }) => isExpanded({ split: by, name }));
+  const [lines, more] = useSome(all, Math.max(FIRST_LINES, chosen + 1));
+  const scale = scaleFor(all);
+  return (
+    <ul>
+      {lines.map((line) => {
+        const source = { split: by, name: line.name };
+        const category = by === "content" ? CONTENTS[line.name as Content] : "assistant";
+        return (
+          <li key={line.name}>
+            <button
+              type="button"
+              class="line"
+              aria-expanded={isExpanded(source)}
+              onClick={() => toggle(source)}
+            >
+              <Chevron source={source} />
+              <Label by={by} line={line} />
+              <span
+                class="bar"
+                data-category={category}
+                style={{ width: `${scale(line) * 100}%` }}
+              />
+              <span>{formatDollars(line.cost)}</span>
+              <span class="muted">{shareOf(line.cost, report)}</span>
+              <span class="muted">{formatShort(line.tokens)} tokens</span>
+            </button>
+            {isExpanded(source) && <Runs source={source} />}
+          </li>
+        );
+      })}
+      {more}
+    </ul>
+  );
+}
+
+function Label({ by, line }: { by: Split; line: Line }) {
+  const label = labelOf(by, line);
+  const [folder, name] = by === "file" || by === "project" ? splitPath(label) : ["", label];
+  return (
+    <span class="clip" title={label}>
+      {name} <span class="muted">{folder}</span>
+    </span>
+  );
+}
