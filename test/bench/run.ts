@@ -6,6 +6,7 @@ import { benchEngine, benchLibrary, benchTuning } from "./engine";
 import { benchGrowth } from "./growth";
 import { benchMemory } from "./memory";
 import { benchCounting, benchReading } from "./reading";
+import { benchReport } from "./report";
 import { benchWorker } from "./worker";
 
 const GROUPS = {
@@ -14,6 +15,7 @@ const GROUPS = {
   library: benchLibrary,
   command: benchCommand,
   compare: benchCompare,
+  report: benchReport,
   reading: benchReading,
   counting: benchCounting,
   growth: benchGrowth,
