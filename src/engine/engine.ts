@@ -32,6 +32,8 @@ export class Engine {
   /** The replies admitted since the last step, which results may still join. */
   private replies: OpenEntry[] = [];
   private previous: Outcome | undefined;
+  /** What the passes of this step have done. */
+  private passed: Outcome | undefined;
   private removedTokens = 0;
 
   constructor(
@@ -73,9 +75,9 @@ export class Engine {
     for (const planner of this.trackers) planner.track?.(entry);
   }
 
-  /** Making a plan changes nothing. */
-  plan(call: Call): Plan {
-    const plan = new Plan(call, this.previous, this.open, this.opening.wholeTokens);
+  /** Making a plan changes nothing. One that `isPass` is for a call in a stored history, and sends nothing. */
+  plan(call: Call, isPass = false): Plan {
+    const plan = new Plan(call, this.previous, this.open, this.opening.wholeTokens, isPass);
     for (const planner of this.planners) planner.plan(plan);
     return plan;
   }
@@ -99,9 +101,11 @@ export class Engine {
     }
     history.open(needsOpening(history) ? this.opening : undefined);
     history.editedAt = plan.call.isSent ? NEVER : Math.min(history.editedAt, editedAt);
-    history.advance();
+    history.advance(plan.isPass);
     this.replies = [];
-    return (this.previous = this.outcome(plan, trimmedNow, summary));
+    const outcome = withPasses(this.outcome(plan, trimmedNow, summary), this.passed);
+    this.passed = plan.isPass ? outcome : undefined;
+    return (this.previous = outcome);
   }
 
   /** From here on, steps can be taken back. Call it between steps. */
@@ -144,7 +148,8 @@ export class Engine {
     return {
       call,
       tokens,
-      tokensSent: (previous?.tokensSent ?? 0) + tokens,
+      tokensSent: (previous?.tokensSent ?? 0) + (plan.isPass ? 0 : tokens),
+      tokensPassed: (previous?.tokensPassed ?? 0) + (plan.isPass ? tokens : 0),
       byCategory,
       budgetTokens,
       trimmed: history.trimmedResults,
@@ -205,4 +210,16 @@ export class Engine {
       this.open.remove(unit, reason);
     }
   }
+}
+
+/** What passes did is seen only in the view of their step, so it counts as that step's doing. */
+function withPasses(outcome: Outcome, passed: Outcome | undefined): Outcome {
+  if (!passed) return outcome;
+  return {
+    ...outcome,
+    trimmedNow: passed.trimmedNow + outcome.trimmedNow,
+    removedNow: passed.removedNow + outcome.removedNow,
+    removedTokens: passed.removedTokens + outcome.removedTokens,
+    summary: outcome.summary ?? passed.summary,
+  };
 }

@@ -47,6 +47,8 @@ export class OpenHistory implements History {
   readonly repairs: OpenEntry[] = [];
   step = 0;
   retries = 0;
+  /** How often the rules have run before a reply of a stored history, within a step. */
+  passes = 0;
 
   /** What is in the view: the ends of the conversation, which is a linked list, and the system messages. */
   first: OpenUnit | undefined;
@@ -85,7 +87,7 @@ export class OpenHistory implements History {
 
   /** Ages are counted by it. It stands still at a retry, since the agent has not answered what it was sent. */
   get clock(): number {
-    return this.step - this.retries;
+    return this.step + this.passes - this.retries;
   }
 
   /** Opens the trail. Units and entries are kept as they change. */
@@ -200,9 +202,10 @@ export class OpenHistory implements History {
     this.summaryWithoutBranch = undefined;
   }
 
-  /** Notes that the view has been sent, and moves on to the next step. */
-  advance(): void {
-    this.step++;
+  /** Notes that the view has been sent, and moves on to the next step, or to the next pass of this one. */
+  advance(isPass: boolean): void {
+    if (isPass) this.passes++;
+    else this.step++;
     for (const entry of this.unsent) {
       const { unit } = entry;
       if (entry !== unit.entries[0]) continue;

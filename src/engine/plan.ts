@@ -59,8 +59,10 @@ export class Plan {
     readonly previous: Outcome | undefined,
     private readonly history: Readonly<OpenHistory>,
     readonly openingTokens: number,
+    readonly isPass: boolean,
   ) {
-    this.budgetTokens = budgetOf(call.windowTokens, call.settings);
+    const { windowTokens, reservedTokens = 0, settings } = call;
+    this.budgetTokens = Math.min(budgetOf(windowTokens, settings), windowTokens - reservedTokens);
     this.extraTokens = call.requestTokens + call.hiddenTokens;
   }
 
@@ -94,7 +96,14 @@ export class Plan {
   }
 
   change(entry: Entry, part: Part, kind: ChangeKind, savedTokens: number): void {
-    this.changes.push({ entry, part, kind, step: this.history.step, savedTokens });
+    this.changes.push({
+      entry,
+      part,
+      kind,
+      step: this.history.step,
+      savedTokens,
+      isPass: this.isPass,
+    });
     this.savedTokens += savedTokens;
     if (part.kind !== "reasoning")
       this.firstChanged = Math.min(this.firstChanged, entry.unit.order);

@@ -60,6 +60,10 @@ export interface Call {
   /** Absent if nothing is cached. */
   readonly terms: Terms | undefined;
   readonly windowTokens: number;
+  /** Kept free for the reply, whatever the policy reserves. */
+  readonly reservedTokens?: number;
+  /** The rules also run, in a pass, before each new reply that no call of this run made. */
+  readonly catchesUp?: boolean;
   /** What the request costs before its first message. */
   readonly requestTokens: number;
   /** What the provider is sent that the transcript does not hold. */
@@ -90,6 +94,8 @@ export interface Outcome {
   readonly tokens: number;
   /** In this view and all before it. */
   readonly tokensSent: number;
+  /** The same for the views of passes, which stand for calls made before this run. */
+  readonly tokensPassed: number;
   readonly byCategory: Readonly<TokensByCategory>;
   readonly budgetTokens: number;
   /** Results in this view that are trimmed, and messages gone so far. */
@@ -217,6 +223,8 @@ export interface Change {
   /** The first step whose view has the change. */
   readonly step: number;
   readonly savedTokens: number;
+  /** It was made in a pass, and so before its step was planned. */
+  readonly isPass?: boolean;
 }
 
 /** What the caller is asked to write before a step can be committed. */

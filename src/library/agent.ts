@@ -1,4 +1,3 @@
-import { describeShortfall } from "../analysis/findings/shortfall";
 import {
   ContextOverflowError,
   type Agent,
@@ -12,9 +11,7 @@ import {
 import { InputError } from "../base/error";
 import { asArray, copyJson, type JsonObject } from "../base/json";
 import { formatCount, plural } from "../base/wording";
-import type { Steps } from "../engine/steps";
 import { catalogueOf } from "../models/catalogue";
-import { describeAssumed } from "../replay/assumed";
 import { modelWindow } from "../replay/window";
 import { readSources } from "../node/read-tools";
 import { policyError, reserveFault, type PolicyFile } from "../policy/parse";
@@ -22,13 +19,14 @@ import { budgetOf, settingsFor } from "../policy/resolve";
 import type { ToolsPolicy } from "../policy/tools-schema";
 import type { Line } from "../readers/recording/schema";
 import type { Services } from "../replay/replayer";
+import { withCredentials } from "../tools/credentials";
 import { withoutSecrets } from "../tools/rules";
 import type { SourceTool } from "../tools/source";
 import type { Setup } from "../transcript/transcript";
-import { retrievedMessage, viewAt } from "../writers/view";
+import { forGoogleSdk } from "../writers/gemini";
 import { WRITERS } from "../writers/writers";
-import { LiveCalls } from "./calls";
-import type { Journal } from "./journal";
+import { checkFits, LiveCalls } from "./calls";
+import { plainJson, type Journal } from "./journal";
 import { summariserOf } from "./summariser";
 import { noteSecrets, prepareCall } from "./tool-calls";
 
@@ -38,8 +36,6 @@ export interface LiveRun {
   readonly services: Services;
   policy: PolicyFile;
 }
-
-const now = () => new Date().toISOString();
 
 export class LiveAgent<Request> implements Agent<Request> {
   lastCall: CallReport | undefined;
@@ -54,6 +50,8 @@ export class LiveAgent<Request> implements Agent<Request> {
     protected options: AgentOptions,
     protected readonly run: LiveRun,
   ) {
+    // What an agent once kept to itself must not become public because a run was resumed.
+    this.options = { ...options, private: options.private ?? run.journal.reader.isPrivate(name) };
     this.setUp();
   }
 
@@ -61,15 +59,16 @@ export class LiveAgent<Request> implements Agent<Request> {
     const line: Line<"messages"> = {
       type: "messages",
       agent: this.name,
-      time: now(),
+      time: new Date().toISOString(),
       format: this.options.format,
       messages: (asArray(messages) ?? [messages]) as JsonObject[],
       usage: (usage ?? undefined) as JsonObject | undefined,
       private: this.options.private || undefined,
+      asGiven: true,
       toolOutput: toolOutput === true ? "observation" : toolOutput || undefined,
     };
     noteSecrets(this.rules, this.options.values, this.run.journal.redactor);
-    this.run.journal.write(line, "append");
+    this.run.journal.write(plainJson(line), "append");
   }
 
   prepareCall(call: ToolCall, values?: Record<string, unknown>): PreparedCall {
@@ -111,68 +110,23 @@ export class LiveAgent<Request> implements Agent<Request> {
     const setup = this.setUp();
     retrieved &&= journal.redactor.text(retrieved);
     const calls = (this.calls ??= new LiveCalls(this.name, journal, setup, services));
-    const retrievedTokens =
-      retrieved === undefined ? undefined : calls.steps.sizes.message(retrievedMessage(retrieved));
-    this.checkReserve(setup, retrievedTokens);
+    this.checkReserve(setup, calls.tokensOf(retrieved));
 
     const last = journal.reader.lastCallOf(this.name);
     const isRepeat =
       last?.messagesBefore === journal.builder.messages.length &&
       last.sent?.setup === setup &&
       last.sent.retrieved === retrieved;
-    if (!isRepeat) {
-      const { sizes, ...step } = await calls.step(setup, summariserOf(this.options));
-      journal.write(
-        {
-          type: "call",
-          agent: this.name,
-          time: now(),
-          ...step,
-          sizes: { ...sizes, retrieved: retrievedTokens },
-          retrieved,
-        },
-        "request",
-      );
-    }
-    return this.writeRequest(setup, calls.steps, retrieved, retrievedTokens);
-  }
+    const summariser = summariserOf(this.options, journal.redactor);
+    if (!isRepeat) await calls.call(setup, { summariser, retrieved });
+    const report = (this.lastCall = calls.report());
+    checkFits(report, `${this.name}, cycle ${report.cycle}`);
 
-  private writeRequest(
-    setup: Setup,
-    steps: Steps,
-    retrieved: string | undefined,
-    retrievedTokens = 0,
-  ): unknown {
-    const step = steps.outcomes.length - 1;
-    const outcome = steps.outcomes[step];
-    if (!outcome) throw new Error("No step was made.");
-    const { call, budgetTokens, trimmed, removed, summary } = outcome;
-    const { windowTokens, model } = call;
-    const tokens = outcome.tokens + retrievedTokens;
-    const shortfall = describeShortfall(steps, step);
-    const notices = [
-      shortfall,
-      summary?.failure &&
-        `The summariser failed (${summary.failure}), so an extractive summary was used.`,
-      !call.settings.window && describeAssumed(model, modelWindow(model), false),
-    ].filter((notice) => typeof notice === "string");
-    const cycle = this.run.journal.reader.lastCallOf(this.name)?.number ?? 0;
-    this.lastCall = { cycle, tokens, budgetTokens, windowTokens, trimmed, removed, notices };
-    if (tokens > windowTokens) {
-      throw new ContextOverflowError(`${this.name}, cycle ${cycle}. ${shortfall}`, {
-        reason: "history",
-        tokens,
-        limitTokens: windowTokens,
-      });
-    }
-
-    const view = viewAt(steps, step, outcome, {
-      defaultTtl: "5m",
-      retrieved,
-    });
-    const request = WRITERS[setup.request.dialect]({ ...setup, ...view });
+    const request = WRITERS[setup.request.dialect]({ ...setup, ...calls.view() });
+    const { fields, tools } = this.options;
     // A copy, so that a client which alters its request cannot alter the transcript.
-    return copyJson(request);
+    const copy = copyJson(withCredentials(request, { ...fields, tools })) as JsonObject;
+    return setup.request.dialect === "gemini" ? forGoogleSdk(copy) : copy;
   }
 
   private checkReserve(setup: Setup, tokens = 0): void {
@@ -211,6 +165,7 @@ export class LiveAgent<Request> implements Agent<Request> {
       sourceTools,
       fields,
       policy: withoutSecrets(policy),
+      private: options.private || undefined,
     } as Line<"agent">;
     const setup = run.journal.setUp(line);
     this.setUpFrom = { options, policy: run.policy, setup };

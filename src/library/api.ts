@@ -40,13 +40,47 @@ export interface AgentOptions {
 }
 
 export interface ContextOptions extends AgentOptions {
-  /** The path of a policy file, the name of a preset, or a policy. Default: the preset "bursty". */
+  /** The path of a policy file, the name of a preset, or a policy. Default: the preset "cache-aware". */
   policy?: string | object;
   /** The path of a recording to append to. One that exists is resumed. */
   record?: string;
   /** The first agent's name. Default: "main". */
   name?: string;
 }
+
+export interface ApplyOptions extends Pick<AgentOptions, "format" | "values"> {
+  /** As for a context, and `full` gives the request back. Default: the preset "cache-aware". */
+  policy?: string | object;
+  /** For a request whose body names none, as Gemini's does. */
+  model?: string;
+}
+
+export interface FetchOptions extends Pick<AgentOptions, "values" | "summarise" | "summariser"> {
+  /** As for a context. Without one, requests pass untouched and are only recorded. */
+  policy?: string | object;
+  /** The folder that gets a recording of each conversation, or false for none. Default: one of this user's. */
+  record?: string | false;
+  /** What reaches the provider. Default: the global one. */
+  fetch?: typeof fetch;
+  /** Told of anything that went wrong or was assumed, once. Default: `console.warn`. */
+  onNotice?: (notice: string) => void;
+}
+
+/** The calls that a provider has answered so far. */
+export interface Tally {
+  calls: number;
+  /** Dollars for the usage that was reported, at list prices. */
+  cost: number;
+  /** Those that have no usage or no known price, and so are not in the cost. */
+  unpricedCalls: number;
+  /** An estimate in dollars, against the client's own requests. Null without a policy or a price. */
+  saving: number | null;
+  folder: string | undefined;
+  /** The newest thousand, oldest first. */
+  recordings: string[];
+}
+
+export type ContextFetch = typeof fetch & { tally(): Tally };
 
 export interface AppendOptions {
   /** The provider's usage for the agent's last request. It corrects the sizes of later ones. */
@@ -138,4 +172,9 @@ export class ContextOverflowError extends Error {
     this.tokens = figures.tokens;
     this.limitTokens = figures.limitTokens;
   }
+}
+
+/** Nothing was sent, because a policy that removes secrets or fields could not be applied. */
+export class RequestWithheldError extends Error {
+  override name = "RequestWithheldError";
 }

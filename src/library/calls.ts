@@ -1,21 +1,33 @@
+import { describeShortfall } from "../analysis/findings/shortfall";
 import type { JsonObject } from "../base/json";
 import { remember, rememberWeakly } from "../base/remember";
 import { admissionsOf, type Blueprint } from "../engine/admit";
-import type { Call, Steps } from "../engine/steps";
-import { catalogueOf } from "../models/catalogue";
-import { modelWindow } from "../replay/window";
+import type { Call, Outcome, Steps } from "../engine/steps";
+import { catalogueOf, type Model } from "../models/catalogue";
+import { departureUnder, trimUnder } from "../policy/strategies";
+import { describeAssumed } from "../replay/assumed";
 import { createCall } from "../replay/calls";
 import { Driver } from "../replay/driver";
 import { Replayer, type Services } from "../replay/replayer";
 import { settingsIn } from "../replay/source";
 import { NO_MESSAGES } from "../replay/tooling";
+import { modelWindow } from "../replay/window";
 import { summaryByModel, type Summariser } from "../summary/by-model";
 import { extractiveSummary } from "../summary/extractive";
-import type { Cycle, Sent, Setup, ToolDefinition } from "../transcript/transcript";
+import { filterMarks } from "../transcript/marks";
+import type { Cycle, Setup, ToolDefinition } from "../transcript/transcript";
+import { retrievedMessage, viewAt } from "../writers/view";
+import { ContextOverflowError, type CallReport } from "./api";
 import type { Journal } from "./journal";
+import { hiddenTokensAfter } from "./overhead";
+import { replyTokensOf } from "./reply-room";
 
-/** However far off the estimates have been, new text is taken to be at most this much larger. */
-const MOST_CORRECTION = 0.5;
+export interface CallOptions {
+  summariser?: Summariser;
+  retrieved?: string;
+  /** The model's window, where the request asks for another than its usual one. */
+  windowTokens?: number;
+}
 
 /** Gives a live agent's calls to the driver that will also replay its recording. */
 export class LiveCalls {
@@ -49,32 +61,51 @@ export class LiveCalls {
     return this.driver.steps;
   }
 
-  /** Takes in the new messages and makes one step. Returns what the recording needs to repeat it. */
-  async step(
-    setup: Setup,
-    summariser: Summariser | undefined,
-  ): Promise<Pick<Sent, "sizes" | "summary"> & { after: number }> {
-    const { name, journal, cycles, driver } = this;
-    const { messages, sizes } = this.steps;
+  tokensOf(retrieved: string | undefined): number | undefined {
+    return retrieved === undefined
+      ? undefined
+      : this.steps.sizes.message(retrievedMessage(retrieved));
+  }
+
+  /** Takes in the new messages, makes one step, and records all that a replay needs to repeat it. */
+  async call(setup: Setup, { summariser, retrieved, windowTokens }: CallOptions): Promise<void> {
+    const { name, journal, cycles, driver, steps } = this;
+    const { messages, sizes } = steps;
     const settings = settingsIn(setup)(name);
-    const [from, after] = [cycles.at(-1)?.messagesBefore ?? 0, messages.length];
+    const [previous, after, time] = [cycles.at(-1), messages.length, new Date()];
     const admissionAt = admissionsOf(name, messages, settings, sizes);
     const added = messages
-      .slice(from)
+      .slice(previous?.messagesBefore)
       .map(({ index }) => admissionAt(index))
       .filter((each) => typeof each !== "string");
     this.hasSystem ||= added.some(({ role }) => role === "system");
 
-    const previous = journal.reader.lastCallOf(name);
+    const windowOf = (model: Model) => windowTokens ?? modelWindow(model).tokens;
+    const model = catalogueOf(settings)(settings.model ?? setup.model);
+    const replyTokens = replyTokensOf(setup, name, model, settings.window ?? windowOf(model));
+    const retrievedTokens = this.tokensOf(retrieved);
+    const newTokens = added.reduce((sum, { wholeTokens }) => sum + wholeTokens, 0);
+    const isAnswered = added.some(({ role, source }) => role === "assistant" && !source?.rewound);
+    const marked = [
+      setup.request.fields,
+      ...setup.tools.map(({ raw }) => raw),
+      ...added.flatMap(itemsOf),
+    ];
+    const ttl = previous?.sent?.ttl ?? (asksForAnHour(marked) ? "1h" : undefined);
     const call = (this.next = createCall(settings, {
       model: setup.model,
       previousModel: previous?.model,
       offered: setup.tools,
       exposed: NO_MESSAGES,
-      time: added.at(-1)?.source?.time ?? this.next?.time ?? 0,
-      hiddenTokens: this.hiddenTokens(previous, added),
+      time: time.getTime(),
+      retries: (previous?.sent?.retries ?? 0) + Number(previous !== undefined && !isAnswered),
+      ttl,
+      hiddenTokens: hiddenTokensAfter(steps, newTokens),
+      reservedTokens: replyTokens && replyTokens + (retrievedTokens ?? 0),
+      // A model would be asked for a summary at each stored reply, where one of them all will do.
+      catchesUp: !summariser || departureUnder(settings) !== "summarised",
       isSent: true,
-      windowOf: (model) => modelWindow(model).tokens,
+      windowOf,
       requestTokensOf: (tools) =>
         sizes.request(preambleOf(tools)(setup.request.fields)(this.hasSystem)),
     }));
@@ -95,28 +126,77 @@ export class LiveCalls {
         ({ message, index, wholeTokens }) =>
           [index + 1, [wholeTokens, ...message.parts.map(sizes.part)]] as const,
       );
-    const { windowTokens: window, requestTokens: request, hiddenTokens: hidden } = call;
-    return {
-      after,
-      summary,
-      sizes: { window, request, hidden, messages: Object.fromEntries(used) },
-    };
+    journal.write(
+      {
+        type: "call",
+        agent: name,
+        time: time.toISOString(),
+        after,
+        summary,
+        sizes: {
+          window: call.windowTokens,
+          request: call.requestTokens,
+          hidden: call.hiddenTokens,
+          retrieved: retrievedTokens,
+          reserved: call.reservedTokens || undefined,
+          messages: Object.fromEntries(used),
+        },
+        retries: call.retries || undefined,
+        ttl,
+        terms: trimUnder(settings, "it-pays") ? call.terms : undefined,
+        catchesUp: call.catchesUp,
+        retrieved,
+      },
+      "request",
+    );
+    // The journal's own cycle is the one that will get the reply and its usage.
+    cycles[cycles.length - 1] = journal.reader.lastCallOf(name) as Cycle;
   }
 
-  /** What the last usage reported beyond our count, and as much again in proportion for what is new. */
-  private hiddenTokens(previous: Cycle | undefined, added: readonly Blueprint[]): number {
-    const last = this.steps.outcomes.at(-1);
-    if (!last || !previous?.usage) return last?.call.hiddenTokens ?? 0;
-    const counted = last.tokens - last.call.hiddenTokens + (previous.sent?.sizes.retrieved ?? 0);
-    const excess = Math.max(previous.usage.inputTokens - counted, 0);
-    const newTokens = added.reduce((sum, { wholeTokens }) => sum + wholeTokens, 0);
-    // A result larger than the budget will be capped, so not all of it is sent.
-    return Math.round(
-      excess +
-        Math.min(excess / counted, MOST_CORRECTION) * Math.min(newTokens, last.budgetTokens / 4),
-    );
+  /** What went into the last call. */
+  report(): CallReport {
+    const { step, outcome, cycle } = this.last;
+    const { call, budgetTokens, trimmed, removed, summary } = outcome;
+    const { windowTokens, model } = call;
+    const tokens = outcome.tokens + (cycle.sent?.sizes.retrieved ?? 0);
+    const notices = [
+      describeShortfall(this.steps, step),
+      summary?.failure &&
+        `The summariser failed (${summary.failure}), so an extractive summary was used.`,
+      !call.settings.window && describeAssumed(model, modelWindow(model), false),
+    ].filter((notice) => typeof notice === "string");
+    return { cycle: cycle.number, tokens, budgetTokens, windowTokens, trimmed, removed, notices };
+  }
+
+  /** The view of the last call. */
+  view(): ReturnType<typeof viewAt> {
+    const { step, outcome, cycle } = this.last;
+    const defaultTtl = this.cycles[0]?.sent?.ttl ?? "5m";
+    return viewAt(this.steps, step, outcome, { defaultTtl, retrieved: cycle.sent?.retrieved });
+  }
+
+  private get last(): { step: number; outcome: Outcome; cycle: Cycle } {
+    const step = this.steps.outcomes.length - 1;
+    const [outcome, cycle] = [this.steps.outcomes[step], this.cycles[step]];
+    if (!outcome || !cycle) throw new Error("No step was made.");
+    return { step, outcome, cycle };
   }
 }
+
+/** `subject` says whose request it is. */
+export function checkFits({ tokens, windowTokens, notices }: CallReport, subject: string): void {
+  if (tokens <= windowTokens) return;
+  throw new ContextOverflowError(`${subject}. ${notices[0]}`, {
+    reason: "history",
+    tokens,
+    limitTokens: windowTokens,
+  });
+}
+
+const itemsOf = ({ message }: Blueprint) => message.items?.map(({ value }) => value) ?? [];
+
+const asksForAnHour = (marked: readonly JsonObject[]) =>
+  filterMarks(marked, ["cache_control", "cacheControl"], ({ ttl }) => ttl !== "1h") !== marked;
 
 /** The same object each time, so that the definitions are counted once. */
 const preambleOf = rememberWeakly((tools: readonly ToolDefinition[]) =>

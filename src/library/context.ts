@@ -5,12 +5,12 @@ import { estimator } from "../replay/estimates";
 import { MAIN_AGENT } from "../transcript/transcript";
 import { LiveAgent } from "./agent";
 import { Journal } from "./journal";
-import { livePolicy } from "./policy";
+import { DEFAULT_POLICY, livePolicy } from "./policy";
 
 export class LiveContext<Request> extends LiveAgent<Request> implements Context<Request> {
   private readonly agents = new Map<string, Agent<unknown>>([[this.name, this]]);
 
-  constructor({ policy = "bursty", record, name = MAIN_AGENT, ...options }: ContextOptions) {
+  constructor({ policy = DEFAULT_POLICY, record, name = MAIN_AGENT, ...options }: ContextOptions) {
     const services = { estimatesFor: estimator(counterFor) };
     // The policy is read first, so that a bad one leaves no recording behind.
     super(name, options, { policy: livePolicy(policy), journal: new Journal(record), services });
@@ -31,7 +31,18 @@ export class LiveContext<Request> extends LiveAgent<Request> implements Context<
         `${name} exists already. Use its "update" to change it.`,
       );
     const { format, model, values } = this.options;
-    const agent = known ?? new LiveAgent(name, { format, model, values, ...options }, this.run);
+    // An agent that is only named is what the recording says it was.
+    const { line } = this.run.journal.reader.setups.get(name) ?? {};
+    const own =
+      options ??
+      (line &&
+        ({
+          format: line.format,
+          model: line.model,
+          tools: line.tools,
+          fields: line.fields,
+        } as Partial<AgentOptions>));
+    const agent = known ?? new LiveAgent(name, { format, model, values, ...own }, this.run);
     this.agents.set(name, agent);
     return agent as Agent<OtherRequest>;
   }

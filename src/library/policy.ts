@@ -1,12 +1,25 @@
+import { InputError } from "../base/error";
 import { readPolicy } from "../node/read-policy";
 import { parsePolicy, policyError, type PolicyFile } from "../policy/parse";
-import { isManaged } from "../policy/strategies";
 import { sectionFor, settingsFor } from "../policy/resolve";
+import type { Policy, PresetName } from "../policy/schema";
+import { isManaged } from "../policy/strategies";
+import type { ToolsPolicy } from "../policy/tools-schema";
+import { Redactor } from "../tools/redact";
+import { allBindings, withoutSecrets } from "../tools/rules";
+import { MAIN_AGENT } from "../transcript/transcript";
+import type { AgentOptions } from "./api";
+import { noteSecrets } from "./tool-calls";
+import type { WholeRequest } from "./whole-request";
+
+export const DEFAULT_POLICY: PresetName = "cache-aware";
+
+const readSource = (source: string | object) =>
+  typeof source === "string" ? readPolicy(source) : parsePolicy(JSON.stringify(source), "policy");
 
 /** A policy that a live run may use: management can be edited, but never switched off. */
 export function livePolicy(source: string | object): PolicyFile {
-  const file =
-    typeof source === "string" ? readPolicy(source) : parsePolicy(JSON.stringify(source), "policy");
+  const file = readSource(source);
   const { policy } = file;
   // What-if agents exist only in the inspector.
   const agents = Object.keys(policy.agents ?? {}).filter(
@@ -26,4 +39,48 @@ export function livePolicy(source: string | object): PolicyFile {
     });
   }
   return file;
+}
+
+/** A policy for whole requests. One that manages nothing leaves them untouched. */
+export class RequestPolicy {
+  readonly source: Policy;
+  /** As a recording may hold it. Absent if it manages nothing. */
+  readonly recorded: Policy | undefined;
+  /** The one that it puts in the place of the caller's. */
+  readonly model: string | undefined;
+  /** It removes secrets or fields, so a request that it cannot be applied to must not be sent. */
+  readonly failsClosed: boolean;
+  private readonly rules: ToolsPolicy;
+  private readonly secrets = new Redactor();
+
+  constructor(
+    source: string | object,
+    private readonly values: AgentOptions["values"],
+  ) {
+    this.source = readSource(source).policy;
+    const settings = settingsFor(this.source, MAIN_AGENT);
+    const isOn = isManaged(settings);
+    this.rules = isOn ? settings.tools : {};
+    this.model = isOn ? settings.model : undefined;
+    this.recorded = isOn ? this.redactor.credentials(withoutSecrets(this.source)) : undefined;
+    this.failsClosed =
+      allBindings(this.rules).length > 0 ||
+      Object.values(this.rules.each ?? {}).some(({ select, html, hide }) => select ?? html ?? hide);
+  }
+
+  /** It knows the secrets as they are now, since the environment and the caller's values may change. */
+  get redactor(): Redactor {
+    noteSecrets(this.rules, this.values, this.secrets);
+    return this.secrets;
+  }
+
+  /** Undefined if the request is to be left alone. */
+  for({ isOnServer }: WholeRequest): Policy | undefined {
+    if (isOnServer && this.failsClosed)
+      throw new InputError(
+        { file: "request" },
+        "its history is stored on the server, where the policy's rules for tools cannot reach it",
+      );
+    return isOnServer ? undefined : this.recorded;
+  }
 }

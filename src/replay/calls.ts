@@ -1,6 +1,7 @@
 /** What the engine is told of each call. */
+import { isSameJson } from "../base/json";
 import { rememberWeakly } from "../base/remember";
-import { termsOf, type Ttl } from "../cache/terms";
+import { sameTerms, termsOf, type Ttl } from "../cache/terms";
 import { overheadUnder, type Sizing } from "../calibration/calibrate";
 import type { Call, Terms } from "../engine/steps";
 import { catalogueOf, isSwapped, type Model } from "../models/catalogue";
@@ -23,7 +24,10 @@ import { definitionsUnder, shapeUnder } from "./tooling";
 type Definitions = readonly ToolDefinition[];
 
 /** What is known of a call before any policy applies. */
-export interface CallFacts extends Pick<Call, "time" | "hiddenTokens" | "isSent"> {
+export interface CallFacts extends Pick<
+  Call,
+  "time" | "hiddenTokens" | "reservedTokens" | "catchesUp" | "isSent"
+> {
   /** The model as recorded, and that of the call before. */
   readonly model: string | undefined;
   readonly previousModel: string | undefined;
@@ -34,8 +38,8 @@ export interface CallFacts extends Pick<Call, "time" | "hiddenTokens" | "isSent"
   readonly retries?: number;
   /** The lifetime that the caller asks of its cache, which applies where the policy names none. */
   readonly ttl?: Ttl;
-  /** The terms that a recording holds, if they are for this model. */
-  readonly termsOf?: (model: Model) => Terms | undefined;
+  /** Those that a recording holds, if they are for this model and these prices. */
+  readonly terms?: Terms;
   readonly windowOf: (model: Model) => number;
   readonly requestTokensOf: (tools: Definitions, model: Model) => number;
 }
@@ -49,8 +53,10 @@ export function createCall(settings: Settings, facts: CallFacts): Call {
     model,
     time: facts.time,
     retries: facts.retries ?? 0,
-    terms: facts.termsOf?.(model) ?? termsOf(model, settings, facts.ttl ?? "5m", facts.time),
+    terms: facts.terms ?? termsOf(model, settings, facts.ttl ?? "5m", facts.time),
     windowTokens: settings.window ?? facts.windowOf(model),
+    reservedTokens: facts.reservedTokens,
+    catchesUp: facts.catchesUp,
     requestTokens: facts.requestTokensOf(tools, model),
     hiddenTokens: facts.hiddenTokens,
     tools,
@@ -115,6 +121,7 @@ export class RecordedCalls {
       const sent = sentAt(agent, step);
       const sentTo = (model: Model) => (isSwapped(model, recorded) ? undefined : sent?.sizes);
       const offered = sent?.setup.tools ?? cycle?.tools ?? preamble.tools;
+      const then = source.settings[step];
       return createCall(settings, {
         model: cycle?.model ?? source.model,
         previousModel: agent.cycles[step - 1]?.model,
@@ -123,7 +130,12 @@ export class RecordedCalls {
         exposed: source.exposed,
         time: times[step] ?? 0,
         retries: retries[step],
-        ttl: source.ttl,
+        ttl: sent ? sent.ttl : source.ttl,
+        terms:
+          sent?.terms && then && isPricedAlike(settings, then) ? sameTerms(sent.terms) : undefined,
+        // In a smaller window than the run had, the same room might leave none for the view.
+        reservedTokens: settings.window === then?.window ? sent?.sizes.reserved : 0,
+        catchesUp: sent?.catchesUp,
         hiddenTokens: 0,
         isSent: step < sentSteps,
         windowOf: (model) => sentTo(model)?.window ?? defaultWindow(agent, model, recorded).tokens,
@@ -165,10 +177,14 @@ export class RecordedCalls {
   }));
 }
 
+const isPricedAlike = (a: Settings, b: Settings) =>
+  a === b || isSameJson([a.model, a.models, a.cache], [b.model, b.models, b.cache]);
+
 function startTimes({ cycles }: Agent, messages: readonly Message[]): number[] {
   let next = 0;
   let time = cycles.find(({ reply }) => reply?.time)?.reply?.time ?? 0;
-  return cycles.map(({ messagesBefore, reply }) => {
+  return cycles.map(({ messagesBefore, reply, sent }) => {
+    if (sent?.time) return (time = sent.time);
     while ((messages[next]?.index ?? Infinity) < messagesBefore) next++;
     const last = messages[next - 1];
     return (time = (last?.role === "assistant" ? undefined : last?.time) ?? reply?.time ?? time);
@@ -179,7 +195,7 @@ function startTimes({ cycles }: Agent, messages: readonly Message[]): number[] {
 function retriesOf({ cycles }: Agent): number[] {
   let retries = 0;
   return cycles.map(({ sent }, step) => {
-    if (sent) return retries;
+    if (sent) return (retries = sent.retries ?? 0);
     return (retries += Number(step > 0 && !cycles[step - 1]?.reply));
   });
 }

@@ -96,13 +96,32 @@ export class Driver {
     engine.configure(call);
     if (this.admissions?.settings !== settings)
       this.admissions = { settings, at: admissionsOf(agent.name, messages, settings, sizes) };
-    for (const end = messagesBefore(step + 1, this.script); this.admitted < end; this.admitted++)
-      engine.admit(messages[this.admitted] as Message, this.admissions.at(this.admitted));
+    // The first reply to come answers the call before, and those that follow a partial rewind are copies.
+    let [isAnswer, catchesUp] = [step > 0, call.catchesUp];
+    for (const end = messagesBefore(step + 1, this.script); this.admitted < end; this.admitted++) {
+      const message = messages[this.admitted] as Message;
+      if (catchesUp && message.role === "assistant" && message.author === agent.name) {
+        if (!isAnswer) this.catchUp(call);
+        isAnswer = false;
+      }
+      if (message.rewindsTo !== undefined)
+        [isAnswer, catchesUp] = [false, catchesUp && !message.rewindsTo];
+      engine.admit(message, this.admissions.at(this.admitted));
+    }
     return engine.plan(call);
   }
 
   commit(plan: Plan, summary: Summary | undefined): void {
     this.outcomes.push(this.engine.commit(plan, summary));
+  }
+
+  /** Does what a call would have done before a reply of a stored history. */
+  private catchUp(call: Call): void {
+    const { engine } = this;
+    const last = engine.history.unsent.findLast(({ role }) => role !== "system");
+    if (!last || last.role === "assistant") return;
+    const plan = engine.plan(call, true);
+    engine.commit(plan, plan.summary && extractiveSummary(plan.summary, this.script.sizes));
   }
 
   /** Whether the engine would be told just what it was told before the mark. */

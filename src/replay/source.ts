@@ -75,7 +75,7 @@ function recordingSource(agent: Agent, first: Setup, all: readonly Message[]): S
   return {
     model: first.model,
     dialect: first.request.dialect,
-    ttl: "5m",
+    ttl: agent.cycles[0]?.sent?.ttl ?? "5m",
     wasManaged: true,
     exposed: NO_MESSAGES,
     mayHideTools: false,

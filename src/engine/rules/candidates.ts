@@ -69,7 +69,8 @@ export class Candidate {
     const { entry } = this;
     for (const copies of this.copies) {
       const newest = copies.findLast(({ unit }) => isInView(unit, step));
-      if (!newest || newest.unit === entry.unit || changesAt(newest, step - 1).length > 0) continue;
+      if (!newest || newest.unit === entry.unit) continue;
+      if (changesAt(newest, step).some((change) => change.step < step || change.isPass)) continue;
       if (newest.wholeTokens >= entry.wholeTokens * LEAST_REPLACING_SHARE) return newest;
     }
     return undefined;

@@ -179,7 +179,8 @@ function isRash(
   { tokens, previous }: Plan,
   { read, write }: Terms,
 ): boolean {
-  const spent = (previous?.tokensSent ?? 0) * read + tokens * write;
+  const { tokensSent = 0, tokensPassed = 0 } = previous ?? {};
+  const spent = (tokensSent + tokensPassed) * read + tokens * write;
   return RISKS.some(({ calls, share }) => price - savedPerCall * calls > spent * share);
 }
 
@@ -195,7 +196,10 @@ function brokenCache(
   const reason = "the cache was broken there anyway";
   const isNewPrompt = call.requestTokens !== before.requestTokens || unsent.some(replacesPrompt);
   if (isNewPrompt || call.model.id !== before.model.id) return { position: 0, reason };
-  const rewritten = waiting.find(({ candidate }) => candidate.entry.changes.at(-1)?.step === step);
+  const rewritten = waiting.find(({ candidate }) => {
+    const last = candidate.entry.changes.at(-1);
+    return last?.step === step && !last.isPass;
+  });
   let position = rewritten?.candidate.entry.position ?? NEVER;
   for (const { entry } of changes)
     if (entry.position >= 0) position = Math.min(position, entry.position);

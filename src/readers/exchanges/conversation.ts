@@ -33,6 +33,8 @@ export interface Link {
 /** What one call changed in its conversation, in the order of these fields. */
 export interface Turn extends Omit<Exchange, "prompt" | "reply"> {
   readonly conversation: Conversation;
+  /** The reply to the call before, and how this prompt repeats it. */
+  echo?: { readonly of: Link; readonly said: Utterance };
   rewindsTo?: Link;
   readonly rewrites: { readonly of: Link; readonly content: readonly Content[] }[];
   replacement?: readonly Link[];
@@ -72,6 +74,24 @@ export function linksOf(messages: readonly Utterance[], previous?: Link): Link[]
   });
 }
 
+/** How many messages the two start with alike. If it `isStrict`, only whole items count, and a reply only with the same results. */
+export function commonCount(
+  own: readonly Link[],
+  links: readonly Link[],
+  isStrict = false,
+): number {
+  const isAlike = ({ key, detail, said }: Link, other: Link | undefined) =>
+    key === other?.key && !(isStrict && resultOf(said) && detail !== other.detail);
+  let count = own.findIndex((link, at) => !isAlike(link, links[at]));
+  if (count < 0) count = own.length;
+  const belongsToLast = (list: readonly Link[]) => {
+    const { role, items = [] } = list[count]?.said ?? {};
+    return role === "tool" || (items[0] && items[0] === list[count - 1]?.said.items?.[0]);
+  };
+  while (isStrict && count > 0 && (belongsToLast(own) || belongsToLast(links))) count--;
+  return count;
+}
+
 export class Conversation {
   /** Its last prompt, and the reply to that if the log has it. */
   readonly links: Link[] = [];
@@ -83,18 +103,21 @@ export class Conversation {
     return this.end(turn, linksOf(exchange.prompt, this.links.at(-1)), exchange);
   }
 
-  /** Takes a call with its whole prompt. If the run compacted, the first `kept` links are what came of that. */
-  follow(exchange: Exchange, links: readonly Link[], kept?: number): Turn {
+  /**
+   * Takes a call with its whole prompt. If the run compacted, the first `kept` links are what came of that.
+   * If it `isStrict`, an item that changed is taken back and put in again, and no result is rewritten.
+   */
+  follow(exchange: Exchange, links: readonly Link[], kept?: number, isStrict = false): Turn {
     const turn = this.begin(exchange);
     const { links: own, last } = this;
     const asked = own.length - (last?.reply ? 1 : 0);
-    let common = 0;
-    while (common < own.length && own[common]?.key === links[common]?.key) common++;
+    let common = commonCount(own, links, isStrict);
     const echo = links[asked];
     if (last?.call && common >= asked && echo?.said.role === "assistant") {
       // Later calls are sent the echo, so it stands for a reply that the log lacks or has otherwise.
       if (common === asked || own[asked]?.detail !== echo.detail)
         own[asked] = last.reply = { ...echo, previous: own[asked - 1] };
+      turn.echo = last.reply && { of: last.reply, said: echo.said };
       common = own.length;
     }
 
@@ -121,6 +144,22 @@ export class Conversation {
     return this.end(turn, linksOf(added, own.at(-1)), exchange);
   }
 
+  /** Takes the reply to its last call, which came after that was taken. */
+  answer(reply: Utterance | undefined): Link | undefined {
+    const { links, last } = this;
+    const [link] = linksOf(reply?.parts.length ? [reply] : [], links.at(-1));
+    if (!last || !link) return undefined;
+    links.push(link);
+    return (last.reply = link);
+  }
+
+  /** Takes a call with its whole prompt, as if there had been none before. */
+  restart(exchange: Exchange): Turn {
+    this.links.length = 0;
+    this.last = undefined;
+    return this.extend(exchange);
+  }
+
   /** A prompt and tools that have not changed are kept once. */
   private begin({ facts, systemPrompt, tools, call }: Exchange): Turn {
     const { last } = this;
@@ -140,10 +179,9 @@ export class Conversation {
   }
 
   private end(turn: Turn, input: readonly Link[], { reply }: Exchange): Turn {
-    const { links } = this;
-    for (const link of (turn.input = input)) links.push(link);
-    [turn.reply] = linksOf(reply?.parts.length ? [reply] : [], links.at(-1));
-    if (turn.reply) links.push(turn.reply);
-    return (this.last = turn);
+    for (const link of (turn.input = input)) this.links.push(link);
+    this.last = turn;
+    this.answer(reply);
+    return turn;
   }
 }

@@ -4,10 +4,13 @@ import { isCall, joinText } from "../../transcript/parts";
 import { Conversation, linksOf, type Exchange, type Link, type Turn } from "./conversation";
 
 /** Of conversations that are alike so far, this many of the latest are told apart by their details. */
-const MOST_COMPARED = 8;
+const MOST_COMPARED = 128;
 
 /** Shorter text, such as "Done.", turns up in conversations that have nothing to do with each other. */
 const TELLING_CHARACTERS = 40;
+
+type SetupOf = Pick<Exchange, "tools" | "systemPrompt">;
+type Test = (conversation: Conversation) => boolean;
 
 interface Found {
   readonly conversation: Conversation;
@@ -36,11 +39,7 @@ export class Conversations {
     const { conversation, kept } = this.find(links, exchange) ?? {
       conversation: new Conversation(),
     };
-    const earlier = conversation.last;
-    const turn = conversation.follow(exchange, links, kept);
-    // That reply may have come from this prompt, in a log without responses.
-    if (earlier?.reply) this.passed.set(earlier.reply.chain, conversation);
-    return this.index(turn);
+    return this.index(conversation.follow(exchange, links, kept));
   }
 
   /** Takes a call whose prompt is only what came after a message: by default, the conversation's last. */
@@ -57,21 +56,40 @@ export class Conversations {
     );
   }
 
-  private find(links: readonly Link[], exchange: Exchange): Found | undefined {
+  /** Only a conversation that `isOpen` is considered. */
+  find(links: readonly Link[], setup: SetupOf, isOpen: Test = () => true): Found | undefined {
     let branched: Conversation | undefined;
     for (let at = links.length - 1; at >= 0 && !branched; at--) {
-      const conversation = this.waitingAt(links, at);
+      const conversation = this.waitingAt(links, at, setup, isOpen);
       if (conversation) return { conversation };
       branched = this.passed.get(links[at]?.chain ?? 0);
     }
-    return (
-      this.endingIn(links) ??
-      this.summarisedIn(links, exchange) ??
-      (branched && { conversation: branched })
-    );
+    return [
+      this.endingIn(links) ?? this.summarisedIn(links, setup),
+      branched && { conversation: branched },
+    ].find((found) => found && isOpen(found.conversation));
   }
 
-  private waitingAt(links: readonly Link[], at: number): Conversation | undefined {
+  /** Lets go of all that is known of the conversations that pass the test. */
+  forget(isOver: Test): void {
+    const { waiting, passed, endings, summaries, setups } = this;
+    const lasts = (turn: Turn) => isLatest(turn) && !isOver(turn.conversation);
+    for (const [chain, turns] of waiting) {
+      if (turns.some(lasts)) waiting.set(chain, turns.filter(lasts));
+      else waiting.delete(chain);
+    }
+    for (const [chain, conversation] of passed) if (isOver(conversation)) passed.delete(chain);
+    for (const [key, turn] of endings) if (!lasts(turn)) endings.delete(key);
+    for (const [line, turn] of summaries) if (!lasts(turn)) summaries.delete(line);
+    for (const conversation of setups.keys()) if (isOver(conversation)) setups.delete(conversation);
+  }
+
+  private waitingAt(
+    links: readonly Link[],
+    at: number,
+    setup: SetupOf,
+    isOpen: Test,
+  ): Conversation | undefined {
     const turns = this.waiting.get(links[at]?.chain ?? 0) ?? [];
     let latest: Turn[] = [];
     while (latest.length === 0 && turns.length > 0)
@@ -80,10 +98,15 @@ export class Conversations {
     // A prompt that was answered goes on only with an answer. Asked again, it is another conversation.
     const fitting = latest
       .map(({ conversation }) => conversation)
-      .filter((each) => each.links.length === at + 1 || links[at + 1]?.said.role === "assistant");
-    const isExact = (each: Conversation) =>
-      each.links.every(({ detail }, at) => detail === links[at]?.detail);
-    return fitting.findLast(isExact) ?? fitting.at(-1);
+      .filter((each) => each.links.length === at + 1 || links[at + 1]?.said.role === "assistant")
+      .filter(isOpen);
+    if (fitting.length < 2) return fitting[0];
+    const exact = fitting.filter((each) =>
+      each.links.every(({ detail }, at) => detail === links[at]?.detail),
+    );
+    const prompt = promptOf(setup);
+    const hasPrompt = ({ last }: Conversation) => last && promptOf(last) === prompt;
+    return exact.findLast(hasPrompt) ?? exact.at(-1) ?? fitting.at(-1);
   }
 
   /** The run has changed its history, and kept the end of it. */
@@ -96,7 +119,7 @@ export class Conversations {
   }
 
   /** The run asked for a summary, and starts again from that with the same tools or system prompt. */
-  private summarisedIn(links: readonly Link[], exchange: Exchange): Found | undefined {
+  private summarisedIn(links: readonly Link[], exchange: SetupOf): Found | undefined {
     const setup = setupOf(exchange);
     for (const [at, link] of links.entries()) {
       for (const line of link.said.role === "user" ? linesOf(link) : []) {
@@ -111,8 +134,11 @@ export class Conversations {
     return undefined;
   }
 
-  private index(turn: Turn): Turn {
-    const { conversation, reply } = turn;
+  /** Makes a conversation known by its latest turn. A turn whose reply comes later is given again then. */
+  index(turn: Turn): Turn {
+    const { conversation, echo, reply } = turn;
+    // In a log without responses, a reply is known only from its echo.
+    if (echo) this.passed.set(echo.of.chain, conversation);
     this.setups.set(
       conversation,
       (this.setups.get(conversation) ?? new Set<number>()).add(setupOf(turn)),
@@ -140,5 +166,7 @@ const linesOf = ({ said }: Link) =>
     .split("\n")
     .flatMap((line) => (line.length < TELLING_CHARACTERS ? [] : hashOf(line.trim())));
 
-const setupOf = ({ tools, systemPrompt }: Pick<Exchange, "tools" | "systemPrompt">) =>
-  hashOf(tools?.map(({ name }) => name).join() || joinText(systemPrompt?.parts ?? []));
+const promptOf = ({ systemPrompt }: SetupOf) => joinText(systemPrompt?.parts ?? []);
+
+const setupOf = (setup: SetupOf) =>
+  hashOf(setup.tools?.map(({ name }) => name).join() || promptOf(setup));

@@ -1,60 +1,26 @@
 /** One line of a gateway's log: a request and its response, in any provider's format. */
-import { within, type Place } from "../../base/error";
+import { within } from "../../base/error";
 import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../../base/json";
 import { TranscriptBuilder } from "../../transcript/builder";
-import type { Dialect, Message, RequestFields, Utterance } from "../../transcript/transcript";
+import type { Dialect, RequestFields } from "../../transcript/transcript";
 import { aiSdk } from "../frameworks/ai-sdk";
 import { anthropicMessages } from "../anthropic/messages";
+import { answerIn, replyIn, usageIn } from "../exchanges/answer";
 import type { Exchange } from "../exchanges/conversation";
-import { DIALECTS } from "../recording/dialects";
+import { followedBy, modelInAddress, promptIn, storedConversationOf } from "../exchanges/prompt";
 import { decoded, readText, readTime } from "../shared/fields";
 import type { LogFormat, LogRecord } from "../format";
 import { geminiContents } from "../gemini/contents";
 import { openAiChat } from "../openai/chat";
 import { openAiResponses } from "../openai/responses";
-import { promptMessages } from "../shared/prompt";
 import { eventsIn, responseOf } from "./streams";
-import { tierOf } from "../shared/usage";
 
-interface Api {
-  readonly dialect: Dialect;
-  readonly format: LogFormat;
-  readonly promptKey: string;
-  /** The messages of a response, if it is one of this API's. */
-  readonly outputOf: (response: JsonObject) => readonly unknown[] | undefined;
-}
-
-const listed = (message: unknown) => (message ? [message] : undefined);
-
-const APIS: readonly Api[] = [
-  {
-    dialect: "responses",
-    format: openAiResponses,
-    promptKey: "input",
-    outputOf: ({ output }) => asArray(output),
-  },
-  {
-    dialect: "gemini",
-    format: geminiContents,
-    promptKey: "contents",
-    outputOf({ candidates }) {
-      const content = asObject(dig(candidates, 0, "content"));
-      return listed(content && { ...content, role: "model" });
-    },
-  },
-  { dialect: "ai-sdk", format: aiSdk, promptKey: "messages", outputOf: () => undefined },
-  {
-    dialect: "anthropic",
-    format: anthropicMessages,
-    promptKey: "messages",
-    outputOf: (response) => listed(response.role && response),
-  },
-  {
-    dialect: "openai",
-    format: openAiChat,
-    promptKey: "messages",
-    outputOf: ({ choices }) => listed(dig(choices, 0, "message")),
-  },
+const APIS: readonly { dialect: Dialect; format: LogFormat; promptKey: string }[] = [
+  { dialect: "responses", format: openAiResponses, promptKey: "input" },
+  { dialect: "gemini", format: geminiContents, promptKey: "contents" },
+  { dialect: "ai-sdk", format: aiSdk, promptKey: "messages" },
+  { dialect: "anthropic", format: anthropicMessages, promptKey: "messages" },
+  { dialect: "openai", format: openAiChat, promptKey: "messages" },
 ];
 
 /** A log that has no responses may have each request as the line itself. */
@@ -104,20 +70,16 @@ export function readCall({ value: line, place }: LogRecord): LoggedCall | undefi
   if (!body) return undefined;
   // Plain text reads the same in both chat formats, so the response has the first say.
   const api =
-    APIS.find((each) => each.outputOf(response) && each.promptKey in body) ??
+    APIS.find((each) => answerIn(response, each.dialect).messages && each.promptKey in body) ??
     APIS.find(({ format }) => format.document?.recognises(body));
   const document = api?.format.document;
   if (!api || !document || !("read" in document)) return undefined;
 
   const asked = new TranscriptBuilder();
   document.read(withAllTools(body), asked, within(place, "request"));
-  const [first] = asked.messages;
-  const conversation = asString(dig(body, "conversation", "id") ?? body.conversation);
-  const follows = asString(body.previous_response_id) ?? conversation;
-  const hasPrompt = first?.role === "system" && (!follows || Boolean(body.instructions));
-  const model = asString(response.model ?? response.modelVersion) ?? asked.model;
-  const counts = DIALECTS[api.dialect].usage(response.usage ?? response.usageMetadata);
-  const usage = counts && { tier: tierOf(response.service_tier), ...counts };
+  const answer = answerIn(response, api.dialect);
+  const usage = usageIn(answer, api.dialect);
+  const model = answer.model ?? asked.model ?? modelInAddress(urlOf(line));
   const status = [responseIn(line), line].map(
     (each) => dig(each, "status_code") ?? dig(each, "status"),
   );
@@ -127,18 +89,14 @@ export function readCall({ value: line, place }: LogRecord): LoggedCall | undefi
     line.timestamp ?? dig(requestIn(line), "timestamp") ?? response.created ?? response.created_at;
   return {
     facts: { place, time: readTime(time) },
-    systemPrompt: hasPrompt ? first : undefined,
+    ...promptIn(asked.messages, body),
     tools: asked.finish("").agents.at(-1)?.tools ?? asked.tools,
-    prompt: asked.messages.slice(hasPrompt ? 1 : 0).flatMap(byKind),
-    reply: hasFailed ? undefined : replyIn(response, api, within(place, "response")),
-    call:
-      hasFailed && !usage
-        ? undefined
-        : { model: model ?? /models\/([^:/]+):/.exec(urlOf(line))?.[1], usage },
-    request: asked.request,
-    follows,
-    ids: [asString(response.id), conversation].flatMap((id) => id ?? []),
-    isUnread: Boolean(sent) && !hasFailed && !usage && !api.outputOf(response),
+    reply: hasFailed ? undefined : replyIn(answer, api.dialect, within(place, "response")),
+    call: hasFailed && !usage ? undefined : { id: answer.id, model, usage },
+    request: asked.request && { ...asked.request, body: undefined },
+    follows: followedBy(body),
+    ids: [asString(response.id), storedConversationOf(body)].flatMap((id) => id ?? []),
+    isUnread: Boolean(sent) && !hasFailed && !usage && !answer.messages,
   };
 }
 
@@ -151,27 +109,4 @@ function withAllTools(body: JsonObject): JsonObject {
     (each) => asArray(dig(each, "tools")) ?? [],
   );
   return { ...body, tools, input: input.filter((item) => !isTools(item)) };
-}
-
-function replyIn(
-  response: JsonObject,
-  { dialect, outputOf }: Api,
-  place: Place,
-): Utterance | undefined {
-  const answered = new TranscriptBuilder();
-  const read = DIALECTS[dialect].start(answered);
-  for (const message of outputOf(response) ?? []) read(message, place);
-  return answered.messages.findLast(({ role }) => role === "assistant");
-}
-
-/** Agents send text of their own in the same message as a person's. */
-function byKind(message: Message): Utterance[] {
-  const { role, parts, name, injected, dialect, raw, place } = message;
-  const isSplit = role === "user" && !raw && parts.length > 1;
-  return isSplit
-    ? promptMessages(
-        parts.map((part) => ({ part })),
-        { dialect, place },
-      )
-    : [{ role, parts, name, injected, dialect, raw }];
 }

@@ -71,7 +71,12 @@ function joinChat(events: readonly JsonObject[]): JsonObject {
     ...Object.fromEntries(texts),
     ...(calls.length > 0 && { tool_calls: calls }),
   };
-  return { model: lastOf(events, "model"), usage: lastOf(events, "usage"), choices: [{ message }] };
+  return {
+    id: lastOf(events, "id"),
+    model: lastOf(events, "model"),
+    usage: lastOf(events, "usage"),
+    choices: [{ message }],
+  };
 }
 
 function joinAnthropic(events: readonly JsonObject[]): JsonObject {
@@ -108,6 +113,7 @@ function joinGemini(events: readonly JsonObject[]): JsonObject {
     }
   }
   return {
+    responseId: lastOf(events, "responseId"),
     modelVersion: lastOf(events, "modelVersion"),
     usageMetadata: lastOf(events, "usageMetadata"),
     candidates: [{ content: { role: "model", parts } }],

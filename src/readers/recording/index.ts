@@ -9,7 +9,9 @@ import {
 import { contentIn } from "../../transcript/parts";
 import { noteReasoningSize } from "../../transcript/settle";
 import { withSourceTools, type Cycle, type Setup } from "../../transcript/transcript";
-import { DIALECTS, type ReadMessage } from "./dialects";
+import { itemReader } from "../items";
+import { USAGE_READERS } from "./dialects";
+import { RequestReader } from "./requests";
 import { readTime } from "../shared/fields";
 import type { LogFormat, LogRecord, RecordReader } from "../format";
 import { RECORDING_FORMAT, RECORDING_VERSION, recordSchema, type Line } from "./schema";
@@ -42,9 +44,13 @@ export class RecordingReader implements RecordReader {
   /** Each agent's last call. */
   private readonly calls = new Map<string, Writable<Cycle>>();
   /** One reply may be appended item by item, so the reader lasts until someone else writes or calls. */
-  private current: { line: Line<"messages">; read: ReadMessage } | undefined;
+  private current: { line: Line<"messages">; read: ReturnType<typeof itemReader> } | undefined;
+
+  private readonly privateAgents = new Set<string>();
+  readonly requests: RequestReader;
 
   constructor(private readonly builder: TranscriptBuilder) {
+    this.requests = new RequestReader(builder);
     builder.keepsNames = true;
   }
 
@@ -59,6 +65,16 @@ export class RecordingReader implements RecordReader {
     if (line.type === "agent") this.readSetup(line, place);
     if (line.type === "call") this.readCall(line, place);
     if (line.type === "messages") this.readMessages(line, place);
+    if (line.type === "request") this.requests.readRequest(line, place);
+    if (line.type === "reply") this.requests.readReply(line, place);
+    if (line.type !== "agent" && line.type !== "messages") return;
+    // Early recordings say so only of an agent's messages.
+    if (line.private) this.privateAgents.add(line.agent);
+    else if (line.type === "messages") this.privateAgents.delete(line.agent);
+  }
+
+  isPrivate(agent: string): boolean {
+    return this.privateAgents.has(agent);
   }
 
   lastCallOf(agent: string): Cycle | undefined {
@@ -76,8 +92,9 @@ export class RecordingReader implements RecordReader {
     this.builder.recognisesInjected = line.keepsInstructions === true;
   }
 
-  private readCall({ agent, after, sizes, summary, retrieved }: Line<"call">, place: Place): void {
-    const setup = this.setups.get(agent)?.setup;
+  private readCall(line: Line<"call">, place: Place): void {
+    const { agent, after, sizes } = line;
+    const { setup = this.setups.get(agent)?.setup, body } = this.requests;
     if (!setup)
       throw new InputError(place, `no earlier line sets up the agent ${JSON.stringify(agent)}`);
     const messagesBefore = Math.min(after, this.builder.messages.length);
@@ -87,7 +104,8 @@ export class RecordingReader implements RecordReader {
         agent,
         messagesBefore,
         model: setup.model,
-        sent: { setup, sizes, summary, retrieved },
+        sent: { ...line, setup, time: readTime(line.time), body },
+        body: setup.policy.extends === "recorded" ? body : undefined,
       }),
     );
     this.builder.factsOf(agent).window = sizes.window;
@@ -95,16 +113,16 @@ export class RecordingReader implements RecordReader {
   }
 
   private readMessages(line: Line<"messages">, place: Place): void {
-    const dialect = DIALECTS[line.format];
     const continues =
       this.current?.line.agent === line.agent && this.current.line.format === line.format;
-    const read = (continues && this.current?.read) || dialect.start(this.sink());
+    const read = (continues && this.current?.read) || itemReader(line.format, this.sink());
     this.current = { line, read };
-    line.messages.forEach((message, index) => read(message, within(place, "messages", index)));
+    const at = line.asGiven ? "appended" : undefined;
+    line.messages.forEach((message, index) => read(message, within(place, "messages", index), at));
 
     const call = this.calls.get(line.agent);
     if (!call || !line.usage) return;
-    call.usage = dialect.usage(line.usage);
+    call.usage = USAGE_READERS[line.format](line.usage);
     noteReasoningSize(call);
   }
 

@@ -34,6 +34,7 @@ const setup = z
     sourceTools: z.array(object).optional().describe("Those made from the policy's source files."),
     fields: object.optional().describe("The request's other fields."),
     policy: policySchema,
+    private: z.boolean().optional().describe("No other agent sees what it appends."),
     keepsInstructions: z
       .boolean()
       .optional()
@@ -50,6 +51,7 @@ const messages = z
     messages: z.array(object).describe("The provider's own messages, untouched."),
     usage: object.optional().describe("The provider's own usage, for the agent's last call."),
     private: z.boolean().optional().describe("Only this agent sees them."),
+    asGiven: z.boolean().optional().describe("They are sent as they are, and are not repaired."),
     toolOutput: z.string().optional().describe("User text among them is the output of this tool."),
   })
   .describe("What an agent appended.");
@@ -65,6 +67,9 @@ const call = z
       request: z.int(),
       hidden: tokens,
       retrieved: tokens.optional(),
+      reserved: tokens
+        .optional()
+        .describe("Kept free for the reply, whatever the policy reserves."),
       messages: z
         .record(z.string(), z.array(z.int()).readonly())
         .describe("For each new message, by number: its size, then those of its parts."),
@@ -81,11 +86,73 @@ const call = z
           .optional(),
       })
       .optional(),
+    retries: tokens
+      .optional()
+      .describe("The agent's calls so far that came after one with no reply."),
+    ttl: z.literal("1h").optional().describe("The lifetime that the caller asks of its cache."),
+    terms: z
+      .object({
+        read: z.number(),
+        write: z.number(),
+        output: z.number(),
+        isPriced: z.boolean(),
+        lifetimeMs: z.number(),
+      })
+      .optional()
+      .describe("The dollars for a token, and the cache's lifetime, that the policy weighed."),
+    catchesUp: z
+      .boolean()
+      .optional()
+      .describe("The rules also ran before each new reply that no call here made."),
     retrieved: z.string().optional().describe("Sent with this call alone."),
   })
   .describe("A request that was made, with the sizes and the summary that it used.");
 
-export const recordSchema = z.discriminatedUnion("type", [header, setup, messages, call]);
+const piece = z.union([
+  z.tuple([tokens, tokens]).describe("From where in the earlier list, and how many."),
+  z.object({ value: z.unknown() }),
+]);
+
+const request = z
+  .object({
+    type: z.literal("request"),
+    agent,
+    time,
+    format,
+    model: z.string().optional(),
+    body: z
+      .record(
+        z.string(),
+        z.object({ value: z.unknown().optional(), list: z.array(piece).optional() }),
+      )
+      .describe("Each key's new value, or its list in pieces. With neither, it is as before."),
+    kept: tokens.optional().describe("The client compacted: so many messages came of that."),
+    policy: policySchema.optional().describe("Applies from here on, so a `call` line follows."),
+  })
+  .describe("A whole request as its client made it, by how it differs from the one before.");
+
+const reply = z
+  .object({
+    type: z.literal("reply"),
+    agent,
+    time,
+    cycle: z.int().min(1).describe("The call that it answers."),
+    id: z.string().optional(),
+    messages: z.array(object).optional().describe("Absent if it was cut short."),
+    usage: object.optional(),
+    model: z.string().optional(),
+    tier: z.string().optional().describe("A class of service with prices of its own."),
+  })
+  .describe("The provider's own answer to a `request`.");
+
+export const recordSchema = z.discriminatedUnion("type", [
+  header,
+  setup,
+  messages,
+  call,
+  request,
+  reply,
+]);
 
 export type RecordingLine = z.infer<typeof recordSchema>;
 export type Line<Type> = Extract<RecordingLine, { type: Type }>;

@@ -1,0 +1,203 @@
+/** A `fetch` that records each call to a model, and applies a policy to it. */
+import { randomBytes } from "node:crypto";
+import { join, resolve } from "node:path";
+import { InputError, messageOf } from "../base/error";
+import type { JsonObject } from "../base/json";
+import { recordingsFolder } from "../node/recordings-folder";
+import type { Policy } from "../policy/schema";
+import { RequestWithheldError, type ContextFetch, type FetchOptions } from "./api";
+import { applyOnce } from "./apply";
+import { Journal } from "./journal";
+import { Ledger } from "./ledger";
+import { endpointOf, Outgoing, type Endpoint } from "./outgoing";
+import { RequestPolicy } from "./policy";
+import { watched } from "./replies";
+import { summariserOf } from "./summariser";
+import { Thread, type Prepared } from "./thread";
+import { Threads } from "./threads";
+import { wholeRequest, type WholeRequest } from "./whole-request";
+
+/** With these a provider says that it will not take this body. The others say nothing of the body. */
+const REFUSALS = [400, 404, 413, 422];
+
+/** So many notices are remembered, so that none is given twice in a row. */
+const MOST_NOTICES = 1000;
+
+export function contextFetch(options: FetchOptions = {}): ContextFetch {
+  const relay = new Relay(options);
+  return Object.assign(relay.fetch, { tally: () => relay.tally() });
+}
+
+/** One request in its conversation. */
+interface Call extends Prepared {
+  readonly request: WholeRequest;
+  readonly thread: Thread;
+}
+
+class Relay {
+  /** Taken now, so that this one can be put in its place. */
+  private readonly upstream: typeof fetch;
+  private readonly policy: RequestPolicy;
+  private readonly folder: string | undefined;
+  private readonly ledger = new Ledger();
+  private readonly threads = new Threads((thread) => this.ledger.close(thread));
+  private readonly notices = new Set<string>();
+
+  constructor(private readonly options: FetchOptions) {
+    const { fetch: upstream = fetch, policy = "full", record = recordingsFolder() } = options;
+    this.upstream = (...call) => upstream(...call);
+    this.policy = new RequestPolicy(policy, options.values);
+    this.folder = record === false ? undefined : resolve(record);
+  }
+
+  readonly fetch: typeof fetch = async (input, init) => {
+    const endpoint = endpointOf(input, init);
+    if (!endpoint || (endpoint.isAside && !this.policy.failsClosed))
+      return this.upstream(input, init);
+    const outgoing = await Outgoing.of(input, init);
+    if (endpoint.isAside) return this.sendAside(outgoing, endpoint);
+
+    let call: Call;
+    try {
+      call = await this.prepare(this.read(outgoing, endpoint));
+    } catch (error) {
+      this.fail(error);
+      return this.upstream(...outgoing.original);
+    }
+    const isEdited = call.body !== call.request.original || this.swapsModel(call);
+    const sent = isEdited ? outgoing.with(call.body, this.policy.model) : outgoing.original;
+    const response = await this.send(sent, call);
+    if (!isEdited || !REFUSALS.includes(response.status)) return response;
+    if (!this.policy.failsClosed) return this.sendOriginal(outgoing, call, response);
+    this.tell(
+      `The provider refused an edited request with status ${response.status}. The policy removes secrets or fields, so the original was not sent.`,
+    );
+    return response;
+  };
+
+  tally(): ReturnType<ContextFetch["tally"]> {
+    return { ...this.ledger.totalsWith(this.threads.all), folder: this.folder };
+  }
+
+  private read(outgoing: Outgoing, { format }: Endpoint): WholeRequest {
+    const body = outgoing.readBody();
+    const { model, windowTokens, credentials } = outgoing;
+    const circumstances = { format, model, windowTokens, credentials };
+    return wholeRequest(body, circumstances, this.policy.redactor);
+  }
+
+  /** Where the model is named in the address, another can be chosen with no change to the body. */
+  private swapsModel({ report, request }: Call): boolean {
+    return report !== undefined && (this.policy.model ?? request.model) !== request.model;
+  }
+
+  private async prepare(request: WholeRequest, own?: Thread): Promise<Call> {
+    const policy = this.policy.for(request);
+    const match = own ? undefined : this.threads.find(request);
+    const thread = own ?? match?.thread ?? this.start(request, policy);
+    try {
+      const summariser = summariserOf(this.options, this.policy.redactor);
+      const prepared = await thread.prepare(request, match?.kept, summariser);
+      this.threads.add(thread);
+      for (const notice of prepared.report?.notices ?? []) this.tell(notice);
+      return { ...prepared, request, thread };
+    } catch (error) {
+      this.threads.drop(thread);
+      throw error;
+    }
+  }
+
+  private start({ format }: WholeRequest, policy: Policy | undefined): Thread {
+    const time = new Date().toISOString().replace(/[:.]/g, "-");
+    const name = `${time}-${randomBytes(4).toString("hex")}.transcript.jsonl`;
+    const file = this.folder && join(this.folder, name);
+    const thread = new Thread(new Journal(file, this.policy.redactor), format, policy);
+    if (file) this.ledger.addRecording(file);
+    return thread;
+  }
+
+  private async send(sent: Parameters<typeof fetch>, call: Call): Promise<Response> {
+    const response = await this.upstream(...sent).catch((error: unknown) => {
+      this.end(call);
+      throw error;
+    });
+    return this.watch(response, call);
+  }
+
+  private watch(response: Response, call: Call): Response {
+    if (response.ok) return watched(response, (answer, isWhole) => this.end(call, answer, isWhole));
+    this.end(call);
+    return response;
+  }
+
+  /** Nothing that goes wrong here may keep a reply from the client. */
+  private end({ thread, cycle, request }: Call, response?: JsonObject, isWhole?: boolean): void {
+    try {
+      thread.answer(cycle, request, response, isWhole);
+      this.threads.update(thread);
+    } catch (error) {
+      this.threads.drop(thread);
+      this.tell(`A reply was not recorded: ${this.describe(error)}`);
+    }
+    if (isWhole || cycle.usage) this.ledger.addCall(cycle, this.policy.source);
+  }
+
+  /** If the provider takes the original, the fault was ours, and its conversation is edited no more. */
+  private async sendOriginal(outgoing: Outgoing, call: Call, refusal: Response): Promise<Response> {
+    await refusal.body?.cancel().catch(() => undefined);
+    const response = await this.upstream(...outgoing.original);
+    const outcome = response.ok
+      ? "The rest of that conversation is sent untouched."
+      : `That got status ${response.status}.`;
+    this.tell(
+      `The provider refused an edited request with status ${refusal.status}, so the original was sent. ${outcome}`,
+    );
+    if (!response.ok) return response;
+    try {
+      this.threads.drop(call.thread);
+      const { request } = call;
+      return this.watch(response, await this.prepare(request, this.start(request, undefined)));
+    } catch (error) {
+      this.fail(error);
+      return response;
+    }
+  }
+
+  private async sendAside(outgoing: Outgoing, endpoint: Endpoint): Promise<Response> {
+    let sent = outgoing.original;
+    try {
+      const { body } = await applyOnce(this.read(outgoing, endpoint), this.policy);
+      sent = outgoing.with(body, this.policy.model);
+    } catch (error) {
+      this.fail(error);
+    }
+    return this.upstream(...sent);
+  }
+
+  /** Returns only if the original may be sent. */
+  private fail(error: unknown): void {
+    const cause = this.describe(error);
+    if (!this.policy.failsClosed)
+      return this.tell(`A request was sent untouched, and was not recorded: ${cause}`);
+    const message = `A request was not sent, because the policy removes secrets or fields and could not be applied: ${cause}`;
+    this.tell(message);
+    throw new RequestWithheldError(message);
+  }
+
+  private describe(error: unknown): string {
+    const { folder } = this;
+    // Each conversation has a file of its own, but the same fault is worth only one notice.
+    const isInFolder = folder && error instanceof InputError && error.place.file.startsWith(folder);
+    const text = isInFolder ? `${folder}: ${error.reason.replace(/ '.*'$/, "")}` : messageOf(error);
+    return this.policy.redactor.text(text);
+  }
+
+  private tell(notice: string): void {
+    const { notices, options } = this;
+    if (notices.has(notice)) return;
+    if (notices.size === MOST_NOTICES) notices.clear();
+    notices.add(notice);
+    if (options.onNotice) options.onNotice(notice);
+    else console.warn(`context-inspector: ${notice}`);
+  }
+}

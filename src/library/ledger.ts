@@ -1,0 +1,51 @@
+/** What a client's calls have cost, and what its policy has saved. */
+import { totalOf, type Cost } from "../base/cost";
+import { catalogueOf } from "../models/catalogue";
+import { costOf } from "../models/prices";
+import type { Policy } from "../policy/schema";
+import type { Cycle } from "../transcript/transcript";
+import type { Tally } from "./api";
+import type { Thread } from "./thread";
+
+const MOST_RECORDINGS = 1000;
+
+export class Ledger {
+  private readonly totals = { calls: 0, cost: 0, unpricedCalls: 0 };
+  private readonly recordings: string[] = [];
+  /** That of the conversations which have been let go. */
+  private saved: Cost = null;
+
+  addRecording(file: string): void {
+    if (this.recordings.push(file) > MOST_RECORDINGS) this.recordings.shift();
+  }
+
+  addCall(cycle: Cycle, policy: Policy): void {
+    const cost = reportedCost(cycle, policy);
+    this.totals.calls++;
+    if (cost === null) this.totals.unpricedCalls++;
+    else this.totals.cost += cost;
+  }
+
+  close({ saving }: Thread): void {
+    this.saved = plus(this.saved, saving);
+  }
+
+  totalsWith(open: readonly Thread[]): Omit<Tally, "folder"> {
+    const saving = open.map((thread) => thread.saving).reduce(plus, this.saved);
+    return { ...this.totals, saving, recordings: [...this.recordings] };
+  }
+}
+
+/** A conversation without a price leaves the others' sum standing. */
+const plus = (a: Cost, b: Cost) => (a === null ? b : a + (b ?? 0));
+
+/** At list prices, unless the policy has its own. */
+function reportedCost({ usage, model }: Cycle, policy: Policy): Cost {
+  if (!usage) return null;
+  const find = catalogueOf(policy);
+  const called = policy.model ?? model;
+  const inner = (usage.inner ?? []).map((each) =>
+    costOf({ tier: usage.tier, ...each }, find(each.model ?? called)),
+  );
+  return totalOf([costOf(usage, find(called)), ...inner]);
+}

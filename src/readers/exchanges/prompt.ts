@@ -1,0 +1,58 @@
+/** What a request asks, in the form in which one call is compared with another. */
+import { asString, dig, type JsonObject } from "../../base/json";
+import { TranscriptBuilder } from "../../transcript/builder";
+import { isBlank } from "../../transcript/parts";
+import type { Dialect, Message, Utterance } from "../../transcript/transcript";
+import { itemReader } from "../items";
+import type { SplitRequest } from "../request";
+import { promptMessages } from "../shared/prompt";
+import type { Exchange } from "./conversation";
+
+export const storedConversationOf = ({ conversation }: JsonObject) =>
+  asString(dig(conversation, "id") ?? conversation);
+
+/** The id of the response or conversation, stored on the server, that the request's prompt follows. */
+export const followedBy = (body: JsonObject) =>
+  asString(body.previous_response_id) ?? storedConversationOf(body);
+
+/** The name of the model, for the APIs that have it in the address. */
+export const modelInAddress = (url: string) => /models\/([^:/]+):/.exec(url)?.[1];
+
+type Prompt = Pick<Exchange, "systemPrompt" | "prompt">;
+
+/** Reads a caller's own request: the system prompt beside its list, and that list `from` an index on. */
+export function readPrompt(
+  dialect: Dialect,
+  body: JsonObject,
+  { prompt, items }: SplitRequest,
+  from = 0,
+): Prompt {
+  const builder = new TranscriptBuilder();
+  const [read, place] = [itemReader(dialect, builder), { file: "request" }];
+  if (prompt) read(prompt, place, "prompt");
+  for (let at = from; at < items.length; at++) read(items[at], place, at);
+  return promptIn(builder.messages, body, Boolean(prompt) || from === 0);
+}
+
+/** `messages` are those of `body`. If they are `fromStart`, the first may be its system prompt. */
+export function promptIn(messages: readonly Message[], body: JsonObject, fromStart = true): Prompt {
+  const [first] = messages;
+  const hasPrompt =
+    fromStart && first?.role === "system" && (!followedBy(body) || Boolean(body.instructions));
+  return {
+    systemPrompt: hasPrompt ? first : undefined,
+    prompt: messages.slice(hasPrompt ? 1 : 0).flatMap(byKind),
+  };
+}
+
+/** Agents send text of their own in the same message as a person's. */
+function byKind(message: Message): Utterance[] {
+  const { role, parts, name, injected, dialect, raw, items, place } = message;
+  const isSplit = role === "user" && !raw && parts.length > 1 && !parts.every(isBlank);
+  return isSplit
+    ? promptMessages(
+        parts.map((part) => ({ part })),
+        { dialect, items, place },
+      )
+    : [{ role, parts, name, injected, dialect, raw, items }];
+}

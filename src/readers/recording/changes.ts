@@ -1,0 +1,95 @@
+/** Each request repeats most of the one before, so a recording holds only how its body differs. */
+import { InputError, within, type Place } from "../../base/error";
+import { hashOf } from "../../base/hash";
+import { asArray, dig, stringifyJson, type JsonObject } from "../../base/json";
+import type { Line } from "./schema";
+
+export type Changes = Line<"request">["body"];
+type Piece = NonNullable<Changes[string]["list"]>[number];
+
+export function changesTo(body: JsonObject, earlier: JsonObject): Changes {
+  const changeOf = (value: unknown, before: unknown): Changes[string] => {
+    const list = asArray(value);
+    if (!list) return isSame(value, before) ? {} : { value };
+    const pieces = piecesOf(list, asArray(before) ?? []);
+    const [first] = pieces;
+    const isWhole = pieces.length === 1 && Array.isArray(first) && first[1] === list.length;
+    return isWhole && list.length === asArray(before)?.length ? {} : { list: pieces };
+  };
+  return Object.fromEntries(
+    Object.entries(body).map(([key, value]) => [key, changeOf(value, dig(earlier, key))]),
+  );
+}
+
+/** The body that these changes give. All that is unchanged in it is the very object that `earlier` has. */
+export function withChanges(earlier: JsonObject, changes: Changes, place: Place): JsonObject {
+  const valueOf = (key: string, change: Changes[string]) => {
+    const before = dig(earlier, key);
+    if (change.list) return joined(change.list, asArray(before) ?? [], within(place, key));
+    return "value" in change ? change.value : before;
+  };
+  return Object.fromEntries(
+    Object.entries(changes).map(([key, change]) => [key, valueOf(key, change)]),
+  );
+}
+
+function joined(pieces: readonly Piece[], before: readonly unknown[], place: Place): unknown[] {
+  let copied = 0;
+  return pieces.flatMap((piece) => {
+    if (!Array.isArray(piece)) return [piece.value];
+    const [from, count] = piece;
+    // Copying more than there was would let a small file stand for a vast one.
+    if (Math.max(from + count, (copied += count)) > before.length)
+      throw new InputError(place, "this takes more from the request before than that has");
+    return before.slice(from, from + count);
+  });
+}
+
+function piecesOf(list: readonly unknown[], before: readonly unknown[]): Piece[] {
+  const pieces: Piece[] = [];
+  let [next, copied] = [0, 0];
+  let places: Map<number, number> | undefined;
+  function find(item: unknown): number | undefined {
+    if (copied === before.length) return undefined;
+    if (isSame(item, before[next])) return next;
+    places ??= new Map(before.map((each, at) => [hashOfItem(each), at]));
+    const at = places.get(hashOfItem(item));
+    return at !== undefined && isSame(item, before[at]) ? at : undefined;
+  }
+  for (const value of list) {
+    const [at, last] = [find(value), pieces.at(-1)];
+    if (at === undefined) pieces.push({ value });
+    else if (Array.isArray(last) && at === last[0] + last[1]) last[1]++;
+    else pieces.push([at, 1]);
+    if (at !== undefined) copied++;
+    next = (at ?? next) + 1;
+  }
+  return pieces;
+}
+
+const hashes = new WeakMap<object, number>();
+
+function hashOfItem(item: unknown): number {
+  if (typeof item !== "object" || !item) return hashOf(String(item));
+  const hash = hashes.get(item) ?? hashOf(stringifyJson(item));
+  hashes.set(item, hash);
+  return hash;
+}
+
+/** Whether the two would be written alike, which is found without writing them. */
+function isSame(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  if (Array.isArray(a) || Array.isArray(b))
+    return a instanceof Array && b instanceof Array && isSameList(a, b);
+  const [keys, others] = [Object.keys(a), Object.keys(b)];
+  return (
+    keys.length === others.length &&
+    keys.every(
+      (key, at) => key === others[at] && isSame((a as JsonObject)[key], (b as JsonObject)[key]),
+    )
+  );
+}
+
+const isSameList = (a: readonly unknown[], b: readonly unknown[]) =>
+  a.length === b.length && a.every((item, at) => isSame(item, b[at]));
