@@ -11,6 +11,7 @@ import {
   type Figures,
 } from "../analysis/reports/comparison";
 import { titleOf } from "../analysis/reports/side-by-side";
+import { describeHarm } from "../analysis/tuning/candidates";
 import { asString, dig, tryParseJson } from "../base/json";
 import { formatCost, formatCount, formatShare, plural } from "../base/wording";
 import type { PolicyFile } from "../policy/parse";
@@ -18,8 +19,8 @@ import { sectionFor } from "../policy/resolve";
 import type { Replay } from "../replay/replay";
 import { isCall } from "../transcript/parts";
 import type { Transcript } from "../transcript/transcript";
-import { BAD_INPUT, eachRun, policyOf, replayRun, type CommonOptions, type Run } from "./open";
-import { printJson, printLines } from "./terminal";
+import { eachRun, policyOf, replayRun, type CommonOptions, type Run } from "./open";
+import { BAD_INPUT, printJson, printLines } from "./terminal";
 
 const FAILED = 1;
 
@@ -62,7 +63,7 @@ export function checkCommand(paths: string[], options: CheckOptions): void {
   if (runs.length > 1)
     printLines([
       `Total of ${plural(runs.length, "run")}: sent ${formatCount(total.tokensSent)}, ` +
-        `simulated cost ${formatCost(total.cost)}${unpriced}, ${describeHarm(total, total.lost)}`,
+        `simulated cost ${formatCost(total.cost)}${unpriced}, ${describeHarm(total)}`,
     ]);
   printLines([faults.length > 0 ? `Failed, with ${faults.join(" and ")}.` : "Passed."]);
 }
@@ -115,15 +116,12 @@ function standInNames({ agents, messages }: Transcript): Map<string, string> {
   return new Map(agents.map(({ name }, at) => [name, isTask(name) ? `agent ${at + 1}` : name]));
 }
 
-const describeHarm = ({ edits, blindEdits }: Pick<Figures, "edits" | "blindEdits">, lost: number) =>
-  `${formatCount(blindEdits)} of ${plural(edits, "edit")} blind, ${formatCount(lost)} lost then needed`;
-
 function describeRun({ agents, findings }: Checked): string[] {
   return [
     ...agents.map(
       ({ name, peakTokens, tokensSent, cacheShare, cost, bursts, ...harm }) =>
         `  ${name}: peak ${formatCount(peakTokens)}, sent ${formatCount(tokensSent)}, ${cacheShare === null ? "" : `${formatShare(cacheShare)} cached, `}` +
-        `simulated cost ${formatCost(cost)}, ${plural(bursts, "burst")}, ${describeHarm(harm, harm.lostThenNeeded)}`,
+        `simulated cost ${formatCost(cost)}, ${plural(bursts, "burst")}, ${describeHarm({ ...harm, lost: harm.lostThenNeeded })}`,
     ),
     ...findings.map(
       ({ severity, rule, agent, cycle, message, fix }) =>

@@ -2,8 +2,8 @@ import { figuresOf, judgedIn, totalPair } from "../analysis/reports/comparison";
 import { sideBySideMarkdown, sideBySideText, type RunPair } from "../analysis/reports/side-by-side";
 import { readPolicy } from "../node/read-policy";
 import type { PolicyFile } from "../policy/parse";
-import { BAD_INPUT, eachRun, policyOf, replayRun, type CommonOptions } from "./open";
-import { printJson, printLines } from "./terminal";
+import { eachRun, policyOf, replayRun, type CommonOptions } from "./open";
+import { BAD_INPUT, printJson, printLines } from "./terminal";
 
 interface CompareOptions extends Omit<CommonOptions, "policy"> {
   base?: string;

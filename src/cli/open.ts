@@ -28,8 +28,6 @@ export interface Run {
   readonly session: Session;
 }
 
-export const BAD_INPUT = 2;
-
 export const policyOf = ({ policy = "recorded" }: Pick<CommonOptions, "policy">) =>
   readPolicy(policy);
 

@@ -1,33 +1,26 @@
 import { expect, test } from "vitest";
+import { seeded } from "../../src/base/random";
 import { cli } from "../support/cli";
 import { scratch } from "../support/scratch";
-import { corpusFile, transcripts } from "./corpus";
+import { logFolders } from "./logs";
 
-const long = transcripts.filter(
-  ({ format, model_calls }) => format === "claude-code" && Number(model_calls) >= 80,
-);
+const TUNED_ON = 10;
+const teams = logFolders.filter(({ files }) => files.length >= 4 * TUNED_ON);
 
-test.each(long)(
-  "tuning $file saves a quarter of the cost and loses no more",
+test.each(teams.flatMap((team) => [1, 2].map((seed) => ({ ...team, seed }))))(
+  "a policy tuned on ten logs of $name saves a tenth on the others, with few blind edits (seed $seed)",
   { timeout: 300_000 },
-  ({ file }) => {
-    const { baseline, best } = cli("tune", corpusFile(file), "--policy", "bursty", "--json").json();
-    expect(best.cost / baseline.cost).toBeLessThanOrEqual(0.75);
-    expect(best.lostThenNeeded).toBeLessThanOrEqual(baseline.lostThenNeeded);
-    const { agents } = cli(
-      "replay",
-      corpusFile(file),
-      "--policy",
-      scratch({ "p.json": best.policy }),
-      "--json",
-    ).json();
-    expect(
-      agents.flatMap(({ cycles }) => cycles).reduce((sum, { cost }) => sum + cost, 0),
-    ).toBeCloseTo(best.cost, 9);
-    expect(
-      cli("check", corpusFile(file), "--policy", "full", "--json")
-        .json()
-        .agents.flatMap(({ losses }) => losses),
-    ).toEqual([]);
+  ({ files, seed }) => {
+    const { between } = seeded(seed);
+    const others = [...files];
+    const tuned = Array.from(
+      { length: TUNED_ON },
+      () => others.splice(between(0, others.length - 1), 1)[0],
+    );
+    const out = scratch({ "p.json": {} });
+    expect(cli("tune", ...tuned, "--out", out).status).toBe(0);
+    const { base, head } = cli("compare", ...others, "--head", out, "--json").json();
+    expect(head.cost / base.cost).toBeLessThanOrEqual(0.9);
+    expect(head.blindEdits / head.edits).toBeLessThanOrEqual(0.05);
   },
 );

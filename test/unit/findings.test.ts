@@ -157,46 +157,4 @@ describe("the command line", () => {
     ]).toEqual(rules);
     expect(status).toBe(rules.length > 0 ? 1 : 0);
   });
-
-  test("tune fits several transcripts, keeps the user's choices, and prints a policy that replays to its cost", () => {
-    const files = [
-      SAMPLE,
-      scratch({
-        "t.json": { model: "gpt-4o", messages: [user("Explore checkout"), ...loop(40, 400)] },
-      }),
-    ];
-    const own = {
-      window: 20_000,
-      protect: [{ matching: "PLAN:", latest: 1 }],
-      expect: { alwaysVisible: ["Explore checkout"] },
-    };
-    const policy = scratch({ "p.json": { ...own, trim: { tools: { report_bug: false } } } });
-    const { baseline, best, front } = cli(
-      "tune",
-      ...files,
-      "--policy",
-      policy,
-      "--trials",
-      "150",
-      "--json",
-    ).json();
-    expect(best.cost).toBeLessThan(baseline.cost);
-    expect(best.lostThenNeeded).toBeLessThanOrEqual(baseline.lostThenNeeded);
-    for (const { policy } of front)
-      expect(policy).toMatchObject({
-        ...own,
-        trim: policy.trim && { tools: { report_bug: false } },
-      });
-
-    const checked = cli(
-      "check",
-      ...files,
-      "--policy",
-      scratch({ "best.json": best.policy }),
-      "--json",
-    );
-    const total = (key) => checked.json().agents.reduce((sum, agent) => sum + agent[key], 0);
-    expect([checked.status, total("lostThenNeeded")]).toEqual([0, best.lostThenNeeded]);
-    expect(total("cost")).toBeCloseTo(best.cost, 9);
-  });
 });

@@ -1,4 +1,4 @@
-import type { Comparison } from "../../src/analysis/reports/costs";
+import type { Comparison } from "../../src/analysis/reports/comparison";
 import { formatCost, formatCount, formatShare, plural } from "../../src/base/wording";
 import { totalOf, type Cost } from "../../src/base/cost";
 import type { Column, Preview } from "../../src/inspector/protocol";
@@ -14,8 +14,10 @@ import { Tune } from "./tune";
 
 type Figures = Comparison & { recordedCost: Cost };
 
-const sum = (all: Figures[], key: "tokensSent" | "bursts" | "lostThenNeeded") =>
-  all.reduce((total, figures) => total + figures[key], 0);
+const sum = (
+  all: Figures[],
+  key: "tokensSent" | "bursts" | "lostThenNeeded" | "edits" | "blindEdits",
+) => all.reduce((total, figures) => total + figures[key], 0);
 
 function describeCacheShare(all: Figures[]): string {
   const read = totalOf(
@@ -37,6 +39,10 @@ const FIGURES: [string, (all: Figures[]) => string][] = [
   ["Simulated cost", (all) => formatCost(totalOf(all.map(({ cost }) => cost)))],
   ["Recorded cost", describeRecordedCost],
   ["Bursts", (all) => formatCount(sum(all, "bursts"))],
+  [
+    "Blind edits",
+    (all) => `${formatCount(sum(all, "blindEdits"))} of ${formatCount(sum(all, "edits"))}`,
+  ],
   ["Lost then needed", (all) => formatCount(sum(all, "lostThenNeeded"))],
 ];
 

@@ -54,10 +54,11 @@ export function FindingsTab() {
         <section aria-label="Lost then needed">
           <h2>Lost then needed by {labelOf(name)}</h2>
           <p class="muted">
-            A heuristic: the recorded agent did see this content, and might have managed without it.
+            Blind edits, and by a heuristic other values. The recorded agent did see this content,
+            and might have managed without it.
           </p>
-          {own.slice(0, MOST_LOSSES_SHOWN).map((loss) => (
-            <div key={loss.cycle}>
+          {own.slice(0, MOST_LOSSES_SHOWN).map((loss, at) => (
+            <div key={at}>
               <Link onClick={() => visit(name, loss.cycle, loss.neededIn)}>
                 Cycle {formatCount(loss.cycle)}
               </Link>{" "}

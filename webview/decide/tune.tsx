@@ -1,5 +1,5 @@
-import { describeCandidate } from "../../src/analysis/reports/costs";
 import {
+  describeCandidate,
   editsTo,
   pointsOf,
   priceOf,
@@ -26,8 +26,8 @@ export function Tune({ preview }: { preview: Preview }) {
           Find a better policy
         </Button>{" "}
         <span class="muted">
-          It keeps your model, window, protections and rules for tools, and is fitted to this run
-          alone.
+          It keeps your model, window, protections and rules for tools. Its figures are in-sample:
+          it is fitted to this run alone.
         </span>
       </p>
       {tuned === "outdated" ? (
@@ -43,7 +43,11 @@ export function Tune({ preview }: { preview: Preview }) {
 
 function Result({ preview, ...tuned }: Exclude<Tuned, "outdated"> & { preview: Preview }) {
   const { tuning } = tuned;
-  const { baseline, best, tried } = tuning;
+  const {
+    baseline,
+    ranked: [best],
+    tried,
+  } = tuning;
   const pick = (point: Candidate) => editPolicy(editsTo(point, tuning, preview.policy));
   const agents = preview.columns.filter(({ kind }) => kind === "agent");
   return (
@@ -72,18 +76,20 @@ interface FrontProps {
 
 /** Cost against lost-then-needed. Lower and further left is better. */
 function Front({ tuning, previewed, onPick }: FrontProps) {
-  const { baseline, best } = tuning;
+  const {
+    baseline,
+    ranked: [best],
+  } = tuning;
   const { width, height, left, right, top, bottom } = PLOT;
   const points = pointsOf(tuning);
   const format = baseline.cost === null ? formatShort : formatCost;
   const [cheapest, dearest] = [Math.min(...points.map(priceOf)), Math.max(...points.map(priceOf))];
-  const mostLost = Math.max(...points.map(({ lostThenNeeded }) => lostThenNeeded), 1);
-  const x = ({ lostThenNeeded }: Candidate) =>
-    left + 12 + (lostThenNeeded / mostLost) * (width - left - right);
+  const mostLost = Math.max(...points.map(({ lost }) => lost), 1);
+  const x = ({ lost }: Candidate) => left + 12 + (lost / mostLost) * (width - left - right);
   const y = (point: Candidate) =>
     top + ((dearest - priceOf(point)) / (dearest - cheapest || 1)) * (height - top - bottom - 8);
   const nameOf = (point: Candidate) =>
-    point === baseline ? "before" : best && priceOf(point) === priceOf(best) ? "best" : undefined;
+    point === baseline ? "before" : point === best ? "best" : undefined;
   return (
     <svg
       class="front"

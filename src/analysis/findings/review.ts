@@ -21,8 +21,6 @@ import type { Replay } from "../../replay/replay";
 
 const SEVERITIES = ["error", "warning", "info"];
 
-export const lossesOf = (replay: Replay) => harmOf(replay).losses;
-
 /** Where a setting is written: in the agent's own section if that has it, or else among the shared ones. */
 function placeOf(policy: Policy, agent: string, path: JsonPath): JsonPath {
   const depth = path[0] === "protect" ? 1 : 2;

@@ -1,37 +1,37 @@
 import type { JsonPath } from "../../base/error";
 import { dig, isObject, isSameJson } from "../../base/json";
-import type { Cost } from "../../base/cost";
+import { formatCost, formatCount, plural } from "../../base/wording";
 import type { PolicyEdit } from "../../policy/edits";
 import type { Policy } from "../../policy/schema";
+import type { Figures } from "../reports/comparison";
 
-export interface Candidate {
+/** How a policy did on some runs, over all their agents. */
+export interface Verdict extends Figures {
+  /** It fits, meets `expect`, keeps the task, writes no summary and never bursts back to back. */
+  passes: boolean;
+}
+
+export interface Candidate extends Verdict {
   policy: Policy;
   /** What turns the current policy into it. */
-  edits: PolicyEdit[];
-  /** Over all agents and transcripts. Where a price is unknown, tokens sent are compared instead. */
-  cost: Cost;
-  tokensSent: number;
-  lostThenNeeded: number;
-  /** No view is over budget, and `expect` is met. */
-  passes: boolean;
+  changes: PolicyEdit[];
 }
 
 export interface Tuning {
   baseline: Candidate;
-  /** The cheapest that passes and loses no more than the baseline, if any does. */
-  best: Candidate | null;
-  /** Those that pass and that no other beats on both counts, cheapest first. */
+  /** Those that may be recommended, the best first. */
+  ranked: Candidate[];
+  /** Those that pass and that no other beats on both cost and losses, cheapest first. */
   front: Candidate[];
   tried: number;
 }
 
-/** What a search minimises. */
-export const priceOf = ({ cost, tokensSent }: Candidate) => cost ?? tokensSent;
+/** Where no price is known, tokens sent are compared instead. */
+export const priceOf = ({ cost, tokensSent }: Figures) => cost ?? tokensSent;
 
-/** What the plot draws: the baseline first, and then the front without it. */
-export const pointsOf = ({ baseline, front }: Tuning) => [
-  baseline,
-  ...front.filter(({ edits }) => edits.length > 0),
+/** What the plot draws: the baseline first, and then the best and the front without it. */
+export const pointsOf = ({ baseline, ranked, front }: Tuning) => [
+  ...new Set([baseline, ...ranked.slice(0, 1), ...front]),
 ];
 
 /**
@@ -45,5 +45,19 @@ export function editsTo(point: Candidate, tuning: Tuning, policy: Policy): Polic
     return Object.keys({ ...old, ...value }).flatMap((key) => differences([...path, key]));
   };
   // Every point but the baseline sets the same keys.
-  return (pointsOf(tuning)[1]?.edits ?? []).flatMap(({ path }) => differences(path));
+  return (pointsOf(tuning)[1]?.changes ?? []).flatMap(({ path }) => differences(path));
+}
+
+export const describeHarm = ({
+  edits,
+  blindEdits,
+  lost,
+}: Pick<Figures, "edits" | "blindEdits" | "lost">) =>
+  `${formatCount(blindEdits)} of ${plural(edits, "edit")} blind, ${formatCount(lost)} lost then needed`;
+
+export function describeCandidate(figures: Figures): string {
+  const { cost, tokensSent } = figures;
+  const price =
+    cost === null ? `${formatCount(tokensSent)} tokens sent` : `${formatCost(cost)} simulated`;
+  return `${price}, ${describeHarm(figures)}`;
 }

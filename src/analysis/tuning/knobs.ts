@@ -1,70 +1,89 @@
-/** The settings that tuning may turn, and the values that it tries for each. */
-import { copyJson, isObject, omit } from "../../base/json";
-import type { Random } from "../../base/random";
+/**
+ * The settings that tuning may turn, and the values that it tries for each. Every candidate extends
+ * `cache-aware`, and every size is in tokens, so that none means more on one window than on another.
+ * Rolling and summaries are not searched: no replay can measure what losing whole turns would do.
+ */
+import { copyJson, isObject, omit, type JsonObject } from "../../base/json";
 import type { PolicyEdit } from "../../policy/edits";
-import { DEFAULT_TRIM, type Settings } from "../../policy/presets";
-import { isManaged } from "../../policy/strategies";
-import { sectionFor, settingsFor } from "../../policy/resolve";
-import type { AgentPolicy, Policy, Strategy } from "../../policy/schema";
+import { DEFAULT_TRIM, PRESETS, type Settings } from "../../policy/presets";
+import { isShare, sectionFor, settingsFor } from "../../policy/resolve";
+import type { AgentPolicy, Policy, TrimPolicy } from "../../policy/schema";
 
+const START = "cache-aware";
+const START_TRIM = PRESETS[START].trim || DEFAULT_TRIM;
+
+/** No value is so harsh that the agent would lose what it is plainly working on. */
+const TRIM_VALUES = {
+  when: ["it-pays", "it-pays", "due"],
+  afterCycles: [5, 6, 8, 10, 15, 20, 30],
+  batch: [1, 5, 10, 20, 40],
+  keepNamed: [2, 4, 8, 15, 30, 60],
+  keepEdited: [4, 8, 15, 30, 60, 120],
+  above: [0, 0, 30_000, 50_000, 75_000, 100_000, 150_000],
+  arguments: [false, true],
+} as const;
+/** A cap hides text before it has been read once. Lower ones look harmless on a few runs, and blind the agent on others. */
+const CAPS = [undefined, 16_000];
+/** 0 never trims that tool. */
+const TOOL_DEPTHS = [0, 10, 20, 40];
+
+/** Under this, a low mark could be too small to be written in tokens. */
+const SMALLEST_HIGH_TOKENS = 500;
+
+type TrimKnobs = Pick<TrimPolicy, keyof typeof TRIM_VALUES>;
+const TRIM_KNOBS = Object.keys(TRIM_VALUES) as (keyof TrimKnobs)[];
+
+/** What differs from the preset. */
 export interface Knobs {
-  readonly strategy: Strategy;
-  /** 0 trims nothing. */
-  readonly afterCycles: number;
-  readonly batch: number;
-  readonly above: number;
+  readonly trim: TrimKnobs;
   readonly cap: Settings["maxResultTokens"];
-  readonly high: number;
-  readonly low: number;
-  /** Depths by tool. 0 never trims that tool. */
   readonly tools: Readonly<Record<string, number>>;
+  /** How far a burst goes back, as a share of the high mark. */
+  readonly low?: number;
 }
 
-export const DEPTHS = [0, 1, 2, 3, 4, 5, 6, 8, 10, 14, 20, 30];
-export const BATCHES = [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40];
-const THRESHOLDS = [0, 0, 0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.75];
-const CAPS = [undefined, 250, 500, 750, 1000, 1500, 2000, 3000, 4000, 8000];
-const HIGHS = [0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9];
-const LOW_RATIOS = [0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
-const STRATEGIES: Strategy[] = ["first-and-recent", "first-and-recent", "recent", "summary"];
+export const UNTURNED: Knobs = { trim: {}, cap: undefined, tools: {} };
 
-export function knobsOf({ strategy, trim, maxResultTokens: cap, rolling }: Settings): Knobs {
-  const { afterCycles, batch, above } = trim || { ...DEFAULT_TRIM, afterCycles: 0 };
-  return {
-    strategy: isManaged({ strategy }) ? strategy : "first-and-recent",
-    afterCycles,
-    batch,
-    above,
-    cap,
-    ...rolling,
-    tools: {},
-  };
+export const turnsIn = ({ trim, cap, low, tools }: Knobs) =>
+  Object.keys(trim).length +
+  Object.keys(tools).length +
+  [cap, low].filter((each) => each !== undefined).length;
+
+/** The nearest to these settings that the knobs can come. */
+export function knobsOf({ trim, maxResultTokens: cap }: Settings): Knobs {
+  const own = trim ? { ...trim, above: isShare(trim.above) ? 0 : trim.above } : {};
+  return { trim: tidied(own), cap, tools: {} };
 }
 
-/** A neighbour, with one knob turned at random. */
-export function turn(knobs: Knobs, tools: readonly string[], { pick }: Random): Knobs {
-  const marks = (high: number) => ({ high, low: Math.round(high * pick(LOW_RATIOS) * 100) / 100 });
-  const toolDepth = () =>
-    tools.length > 0 ? { tools: { ...knobs.tools, [pick(tools)]: pick(DEPTHS) } } : {};
-  const turns: (() => Partial<Knobs>)[] = [
-    () => ({ afterCycles: pick(DEPTHS) }),
-    () => ({ batch: pick(BATCHES) }),
-    () => ({ above: pick(THRESHOLDS) }),
-    () => ({ cap: pick(CAPS) }),
-    () => marks(pick(HIGHS)),
-    () => marks(knobs.high),
-    () => ({ strategy: pick(STRATEGIES) }),
-    toolDepth,
-    toolDepth,
-    () => ({
-      tools: Object.fromEntries(Object.entries(knobs.tools).filter(() => pick([true, false]))),
-    }),
-  ];
-  return { ...knobs, ...pick(turns)() };
+/** Without what the preset has anyway, or what has no effect at this timing. */
+function tidied(trim: TrimKnobs): TrimKnobs {
+  const idle = trim.when === "due" ? ["keepNamed", "keepEdited"] : ["batch"];
+  return Object.fromEntries(
+    TRIM_KNOBS.filter(
+      (key) => !idle.includes(key) && (trim[key] ?? START_TRIM[key]) !== START_TRIM[key],
+    ).map((key) => [key, trim[key]]),
+  );
 }
 
-const TRIM_KNOBS = ["afterCycles", "batch", "above"];
-const TUNED_KEYS = ["extends", "strategy", "rolling", "trim", "maxResultTokens"];
+/** A policy that bursts back to back may pass if each burst makes more room. */
+export const deeperBursts = (knobs: Knobs): Knobs[] =>
+  [0.5, 0.25].map((low) => ({ ...knobs, low }));
+
+/** Every neighbour with one knob turned. */
+export function neighboursOf(knobs: Knobs, tools: readonly string[]): Knobs[] {
+  const trims = TRIM_KNOBS.flatMap((key) =>
+    TRIM_VALUES[key].map((value) => ({ trim: tidied({ ...knobs.trim, [key]: value }) })),
+  );
+  const depths = tools.flatMap((tool) => {
+    const others = omit(knobs.tools, [tool]) as Knobs["tools"];
+    return [others, ...TOOL_DEPTHS.map((depth) => ({ ...others, [tool]: depth }))];
+  });
+  return [...trims, ...CAPS.map((cap) => ({ cap })), ...depths.map((tools) => ({ tools }))].map(
+    (turned) => ({ ...knobs, ...turned }),
+  );
+}
+
+const TUNED_KEYS = ["extends", "strategy", "rolling", "trim", "clear", "maxResultTokens"];
 
 /**
  * The edits that set these knobs: for one agent, or for all and in each section that would hide
@@ -76,23 +95,25 @@ export function editsFor(knobs: Knobs, policy: Policy, agent?: string): PolicyEd
   );
   return (agent === undefined ? [undefined, ...hiding.map(([name]) => name)] : [agent]).flatMap(
     (name) => {
-      const { trim, maxResultTokens } = settingsFor(policy, name);
-      const written = (name === undefined ? policy : sectionFor(policy, name))?.trim || {};
-      const { strategy, afterCycles, batch, above, cap, high, low } = knobs;
+      const now = settingsFor(policy, name);
+      const section = name === undefined ? policy : sectionFor(policy, name);
+      // A preset in an agent's section would also undo what the user wrote for all agents.
+      const written = { ...(policy.trim || {}), ...(section?.trim || {}) };
+      const own: JsonObject = now.trim ? now.trim.tools : (written.tools ?? {});
       const tuned = Object.entries(knobs.tools)
-        .filter(([tool]) => !trim || !Object.hasOwn(trim.tools, tool))
-        .map(([tool, depth]) => [tool, depth > 0 && { afterCycles: depth, batch }] as const);
-      const tools = { ...written.tools, ...Object.fromEntries(tuned) };
-      // `false` would take the place of those too.
-      const off = Object.keys(omit(written, TRIM_KNOBS)).length > 0 && written;
+        .sort(([a], [b]) => (a < b ? -1 : 1))
+        .map(([tool, depth]) => [tool, depth > 0 && { afterCycles: depth }] as const);
+      const tools = { ...Object.fromEntries(tuned), ...own };
+      const trim = { ...omit(written, TRIM_KNOBS), ...knobs.trim, ...unlessEmpty("tools", tools) };
       const settings: AgentPolicy = {
-        strategy,
-        rolling: { high, low },
-        maxResultTokens: cap ?? (agent === undefined ? undefined : maxResultTokens),
-        trim:
-          afterCycles > 0
-            ? { ...written, afterCycles, batch, above, ...(tuned.length > 0 && { tools }) }
-            : off,
+        extends: START,
+        strategy: undefined,
+        rolling: marksFor(knobs, now),
+        clear: undefined,
+        reserve: now.reserve === PRESETS[START].reserve ? section?.reserve : now.reserve,
+        maxResultTokens: knobs.cap,
+        trim: undefined,
+        ...unlessEmpty("trim", trim),
       };
       return Object.entries(settings).map(([key, value]) => ({
         path: name === undefined ? [key] : ["agents", name, key],
@@ -101,6 +122,20 @@ export function editsFor(knobs: Knobs, policy: Policy, agent?: string): PolicyEd
     },
   );
 }
+
+/** It rolls only where it must: at the budget, or at a size that the user has set in tokens. */
+function marksFor({ low }: Knobs, { rolling, expect }: Settings): AgentPolicy["rolling"] {
+  const high = Math.min(
+    isShare(rolling.high) ? Infinity : rolling.high,
+    expect.maxTokens ?? Infinity,
+  );
+  if (high === Infinity || high < SMALLEST_HIGH_TOKENS)
+    return low === undefined ? undefined : { low };
+  return { high, low: Math.round(high * (low ?? PRESETS[START].rolling.low)) };
+}
+
+const unlessEmpty = (key: string, value: object) =>
+  Object.keys(value).length > 0 && { [key]: value };
 
 export function withEdits(policy: Policy, edits: readonly PolicyEdit[]): Policy {
   const set = (target: unknown, [key, ...rest]: PolicyEdit["path"], value: unknown): unknown => {
