@@ -3,7 +3,7 @@ import { followsRun } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
 import type { Message, Summary } from "../transcript/transcript";
 import { blueprintOf, resultAsText, type Admission, type Blueprint } from "./admit";
-import { OpenHistory, type OpenEntry, type OpenUnit } from "./history";
+import { empty, OpenHistory, type OpenEntry, type OpenUnit } from "./history";
 import { COMPACTED, compactedUnits, replace, rewind } from "./own-edits";
 import { needsOpening, Plan, type Planner } from "./plan";
 import { Protection } from "./protect";
@@ -30,7 +30,7 @@ export class Engine {
   private changers: readonly Planner[] = [];
   private opening: Blueprint;
   /** The replies admitted since the last step, which results may still join. */
-  private replies: OpenEntry[] = [];
+  private readonly replies: OpenEntry[] = [];
   private previous: Outcome | undefined;
   /** What the passes of this step have done. */
   private passed: Outcome | undefined;
@@ -102,7 +102,7 @@ export class Engine {
     history.open(needsOpening(history) ? this.opening : undefined);
     history.editedAt = plan.call.isSent ? NEVER : Math.min(history.editedAt, editedAt);
     history.advance(plan.isPass);
-    this.replies = [];
+    empty(this.replies);
     const outcome = withPasses(this.outcome(plan, trimmedNow, summary), this.passed);
     this.passed = plan.isPass ? outcome : undefined;
     return (this.previous = outcome);
@@ -118,7 +118,7 @@ export class Engine {
   undo(sizes: Sizes): void {
     this.open.trail.undo();
     this.sizes = sizes;
-    this.replies = [];
+    empty(this.replies);
     this.startRules();
   }
 

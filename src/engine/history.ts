@@ -2,6 +2,7 @@ import type { Writable } from "../transcript/builder";
 import type { Blueprint } from "./admit";
 import {
   NEVER,
+  type Category,
   type Change,
   type Departure,
   type Entry,
@@ -13,11 +14,48 @@ import {
 } from "./steps";
 import { Trail } from "./trail";
 
-export interface OpenEntry extends Writable<Entry> {
-  readonly blueprint: Blueprint;
-  readonly unit: OpenUnit;
+const NONE: readonly never[] = [];
+
+/** What no policy changes is read from the blueprint, so that a replay has less to allocate. */
+export class OpenEntry implements Entry {
+  position = -1;
+  tokens: number;
+  category: Category;
+  changes: readonly Change[] = NONE;
+  protectedBy: string | undefined = undefined;
+  protectedUntil = 0;
   /** How many reasons it has to be protected now. */
-  protections: number;
+  protections = 0;
+
+  constructor(
+    readonly blueprint: Blueprint,
+    readonly unit: OpenUnit,
+  ) {
+    this.tokens = blueprint.wholeTokens;
+    this.category = blueprint.category;
+  }
+
+  get message() {
+    return this.blueprint.message;
+  }
+  get source() {
+    return this.blueprint.source;
+  }
+  get repair() {
+    return this.blueprint.repair;
+  }
+  get index() {
+    return this.blueprint.index;
+  }
+  get role() {
+    return this.blueprint.role;
+  }
+  get blockCount() {
+    return this.blueprint.blockCount;
+  }
+  get wholeTokens() {
+    return this.blueprint.wholeTokens;
+  }
 }
 
 export interface OpenUnit extends Writable<Unit> {
@@ -43,7 +81,7 @@ export class OpenHistory implements History {
   readonly units: OpenUnit[] = [];
   readonly inserted: OpenUnit[] = [];
   readonly sent: OpenEntry[] = [];
-  unsent: OpenEntry[] = [];
+  readonly unsent: OpenEntry[] = [];
   readonly repairs: OpenEntry[] = [];
   step = 0;
   retries = 0;
@@ -132,7 +170,7 @@ export class OpenHistory implements History {
 
   /** Adds a message to a unit that has not been sent yet. */
   join(unit: OpenUnit, blueprint: Blueprint): OpenEntry {
-    const entry = createEntry(blueprint, unit);
+    const entry = new OpenEntry(blueprint, unit);
     unit.entries = this.appended(unit.entries, entry);
     this.unsent.push(entry);
     if (entry.repair) this.repairs.push(entry);
@@ -212,14 +250,14 @@ export class OpenHistory implements History {
       this.unpin(unit);
       for (const member of unit.entries) member.position = this.sent.push(member) - 1;
     }
-    this.unsent = [];
+    empty(this.unsent);
   }
 
   private insert(current: OpenUnit | undefined, next: Blueprint | undefined, order: number) {
     if (current) this.trail.keep(current).until = this.step;
     if (!next) return undefined;
     const unit = this.createUnit("user", order);
-    unit.entries = [createEntry(next, unit)];
+    unit.entries = [new OpenEntry(next, unit)];
     unit.tokens = next.wholeTokens;
     this.repairs.push(...unit.entries);
     this.inserted.push(unit);
@@ -275,26 +313,7 @@ export class OpenHistory implements History {
   }
 }
 
-const NONE: readonly never[] = [];
-
-function createEntry(blueprint: Blueprint, unit: OpenUnit): OpenEntry {
-  const { message, source, repair, index, role, blockCount, wholeTokens, category } = blueprint;
-  return {
-    message,
-    source,
-    repair,
-    index,
-    role,
-    blockCount,
-    unit,
-    position: -1,
-    wholeTokens,
-    tokens: wholeTokens,
-    category,
-    changes: NONE,
-    protectedBy: undefined,
-    protectedUntil: 0,
-    blueprint,
-    protections: 0,
-  };
+/** Emptied in this way, a list keeps its room for the next step. */
+export function empty(list: object[]): void {
+  while (list.pop());
 }

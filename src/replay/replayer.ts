@@ -111,6 +111,7 @@ export class Replayer {
     );
     const cacheSetting = evidence.cacheSetting(asked, steps.settings);
     const find = catalogueOf(asked);
+    const bill = once(() => billOf(steps, cacheSetting));
     const full = once(() => this.fullUnder(sourced)({ ...asked, ...UNMANAGED }));
     const recordedCosts = once(() => this.evidenceFor({ models }).recordedCosts());
     const recorded = once(() => this.asRecorded(models));
@@ -126,7 +127,9 @@ export class Replayer {
       wasManaged: source.wasManaged,
       sizing,
       cacheSetting,
-      bill: billOf(steps, cacheSetting),
+      get bill() {
+        return bill();
+      },
       get recordedCosts() {
         return recordedCosts();
       },

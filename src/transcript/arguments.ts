@@ -1,6 +1,5 @@
 /** What a call is about, read from its arguments by their form, whatever the tool. */
 import { asArray, isObject, tryParseJson } from "../base/json";
-import { rememberWeakly } from "../base/remember";
 import type { CallPart } from "./parts";
 
 const PATH_KEY = /^(?:\w*path|\w*file|file_?name|uri)s?$/i;
@@ -37,11 +36,11 @@ export function tellingArgument(call: CallPart): string {
 }
 
 /** The files and records that a call names. A file goes by its name alone, since one path is written in many ways. */
-export const namesIn = rememberWeakly((call: CallPart): readonly string[] => {
+export function namesIn(call: CallPart): string[] {
   const names = textsIn(call).flatMap(([key, text]) => {
     if (ID_KEY.test(key)) return [text];
     const name = PATH_KEY.test(key) && /[^/\\]*$/.exec(text.slice(-200))?.[0];
     return name ? [name] : (text.match(FILE_NAME) ?? []);
   });
   return [...new Set(names)];
-});
+}

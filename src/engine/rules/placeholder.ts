@@ -1,5 +1,5 @@
 /** What takes the place of a trimmed result, and of its call's arguments. */
-import { remember, rememberWeakly } from "../../base/remember";
+import { rememberWeakly } from "../../base/remember";
 import { plural, shorten } from "../../base/wording";
 import type { TrimSettings } from "../../policy/presets";
 import type { Sizes } from "../../tokens/sizes";
@@ -10,6 +10,7 @@ import {
   type CallPart,
   type Part,
   type ResultPart,
+  type TextPart,
 } from "../../transcript/parts";
 import type { OpenEntry } from "../history";
 import type { Plan } from "../plan";
@@ -51,7 +52,7 @@ export function createTrimmer(
   const sentTokens = ({ blueprint, changes }: OpenEntry) =>
     blueprint.trimmableTokens - totalSaved(changes);
   const plainKind = rememberWeakly((explain: ChangeKind["explain"]) =>
-    kindOf(placeholder, explain),
+    kindOf(textPart(placeholder), explain),
   );
 
   return {
@@ -68,26 +69,27 @@ export function createTrimmer(
       if (describes) {
         // The shaped call is described, since the transcript's may hold a bound value.
         const call = result.call && (plan.call.shape?.(result.call) ?? result.call);
-        const text = filledIn(result)(call ?? EMPTY_CALL)(placeholder);
-        const tokens = sizes.part(text);
-        plan.change(entry, result, kindOf(text.text, explain), sentTokens(entry) - tokens);
+        const text = filledIn(placeholder, result, call);
+        plan.change(entry, result, kindOf(text, explain), sentTokens(entry) - sizes.part(text));
       } else plan.change(entry, result, plainKind(explain), sentTokens(entry) - roomTokens);
       if (emptiesArguments) emptyArguments(plan, entry, sizes);
     },
   };
 }
 
-/** The same part each time, so that it is counted once. */
-const filledIn = rememberWeakly((result: ResultPart) =>
-  rememberWeakly((call: Part) =>
-    remember((placeholder: string) => {
-      const argument = call.kind === "call" ? tellingArgument(call) : "";
-      const source = `${result.tool ?? "a tool"} ${shorten(argument, MOST_ARGUMENT_CHARACTERS)}`;
-      const what = `${describeSize(result)} from ${source.trimEnd().toWellFormed()}`;
-      return textPart(placeholder.replaceAll(WHAT, () => what));
-    }),
-  ),
-);
+/** The last that was worded for each result, so that it is counted once for all policies that agree on it. */
+const worded = new WeakMap<ResultPart, { placeholder: string; call?: Part; text: TextPart }>();
+
+function filledIn(placeholder: string, result: ResultPart, call: Part | undefined): TextPart {
+  const last = worded.get(result);
+  if (last?.placeholder === placeholder && last.call === call) return last.text;
+  const argument = call?.kind === "call" ? tellingArgument(call) : "";
+  const source = `${result.tool ?? "a tool"} ${shorten(argument, MOST_ARGUMENT_CHARACTERS)}`;
+  const what = `${describeSize(result)} from ${source.trimEnd().toWellFormed()}`;
+  const text = textPart(placeholder.replaceAll(WHAT, () => what));
+  worded.set(result, { placeholder, call, text });
+  return text;
+}
 
 function describeSize(result: ResultPart): string {
   const text = textOf(result).trimEnd();
@@ -96,15 +98,14 @@ function describeSize(result: ResultPart): string {
   return lines > 1 ? plural(lines, "line") : plural(text.length, "character");
 }
 
-function kindOf(text: string, explain: ChangeKind["explain"]): ChangeKind {
-  const content = [textPart(text)];
+function kindOf(text: TextPart, explain: ChangeKind["explain"]): ChangeKind {
   return {
     name: "trim",
     fate: "trimmed",
     verb: "was trimmed",
     loss: "it was trimmed",
     explain,
-    apply: (result) => ({ ...result, content, edited: true }),
+    apply: (result) => ({ ...result, content: [text], edited: true }),
   };
 }
 
