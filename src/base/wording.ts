@@ -1,8 +1,8 @@
 /** How figures and foreign text are written, the same in the editor and the terminal. */
 
-const GROUPED = new Intl.NumberFormat("en-US");
-
-export const formatCount = (count: number) => GROUPED.format(count);
+/** `Intl` takes 10 ms to start, which is much of a short command. */
+export const formatCount = (count: number) =>
+  String(Math.round(count * 1000) / 1000).replace(/(?<!\.\d*)\B(?=(?:\d{3})+(?!\d))/g, ",");
 
 /** 950, 28.9k, 200k, 1.05M. */
 export function formatShort(count: number): string {

@@ -159,7 +159,7 @@ export class Engine {
       removedTokens,
       summary,
       // Room is planned for the largest summary allowed, so a shorter one may reach the mark after all.
-      lowOutOfReach: lowOutOfReach && tokens > plan.rolling.lowTokens,
+      lowOutOfReach: lowOutOfReach && tokens > plan.lowTokens,
       overBudget: tokens > budgetTokens,
       overflow: tokens > call.windowTokens,
       explainWait,
@@ -196,7 +196,10 @@ export class Engine {
 
   /** The unit of the message that a result answers, unless that has been sent without it. */
   private unitAwaiting({ answers, role }: Blueprint): OpenUnit | undefined {
-    const unit = this.replies.findLast(({ source }) => source === answers)?.unit;
+    const { replies } = this;
+    let at = replies.length - 1;
+    while (at >= 0 && replies[at]?.source !== answers) at--;
+    const unit = at < 0 ? undefined : replies[at]?.unit;
     if (unit?.until !== NEVER) return undefined;
     // Only a provider's own results must sit beside their call. Text keeps its place.
     return (role === "tool" && unit.role === "assistant") || unit === this.open.newest

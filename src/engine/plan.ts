@@ -90,9 +90,12 @@ export class Plan {
   }
 
   /** The marks of the rolling window. One in tokens may pass one that is a share. */
-  get rolling(): { highTokens: number; lowTokens: number } {
-    const { high, low } = this.call.settings.rolling;
-    return { highTokens: this.mark(high), lowTokens: Math.min(this.mark(low), this.mark(high)) };
+  get highTokens(): number {
+    return this.mark(this.call.settings.rolling.high);
+  }
+
+  get lowTokens(): number {
+    return Math.min(this.mark(this.call.settings.rolling.low), this.highTokens);
   }
 
   change(entry: Entry, part: Part, kind: ChangeKind, savedTokens: number): void {

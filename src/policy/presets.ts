@@ -1,9 +1,9 @@
 import {
   DEFAULT_CLEAR,
   LANGCHAIN_CLEAR,
-  type ClearSettings,
   type ProviderEdits,
-} from "./clear-schema";
+} from "./clear";
+import type { ClearSettings } from "./clear-schema";
 import type {
   AgentPolicy,
   CachePolicy,

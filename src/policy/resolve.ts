@@ -1,5 +1,5 @@
 import { merge } from "../base/merge";
-import { DEFAULT_CLEAR } from "./clear-schema";
+import { DEFAULT_CLEAR } from "./clear";
 import { DEFAULT_TRIM, PRESETS, presetSettings, type Settings } from "./presets";
 import type { AgentPolicy, Policy } from "./schema";
 

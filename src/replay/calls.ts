@@ -6,7 +6,7 @@ import { overheadUnder, type Sizing } from "../calibration/calibrate";
 import type { Call, Terms } from "../engine/steps";
 import { catalogueOf, isSwapped, type Model } from "../models/catalogue";
 import { defaultWindow } from "./window";
-import { providerEditsIn } from "../policy/clear-schema";
+import { providerEditsIn } from "../policy/clear";
 import { presetSettings, type Settings } from "../policy/presets";
 import { isRecorded } from "../policy/strategies";
 import type { Preamble } from "../tokens/sizes";

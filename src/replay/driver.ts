@@ -152,6 +152,8 @@ export class Driver {
 function messagesBefore(step: number, { agent, messages }: Script): number {
   const end = agent.cycles[step - 1]?.messagesBefore ?? 0;
   // Where the agent may see every message, its list is the transcript's.
-  if (messages[end - 1]?.index === end - 1) return end;
-  return lastIndexWhere(messages, ({ index }) => index < end) + 1;
+  return messages[end - 1]?.index === end - 1 ? end : countBefore(end, messages);
 }
+
+const countBefore = (end: number, messages: readonly Message[]) =>
+  lastIndexWhere(messages, ({ index }) => index < end) + 1;

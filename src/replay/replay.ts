@@ -5,7 +5,7 @@ import type { Sizing } from "../calibration/calibrate";
 import type { Steps } from "../engine/steps";
 import { describeAssumed } from "./assumed";
 import type { Window } from "./window";
-import { withoutClearing } from "../policy/clear-schema";
+import { withoutClearing } from "../policy/clear";
 import type { Settings } from "../policy/presets";
 import type { Accuracy } from "../tokens/sizes";
 import type { RequestFields } from "../transcript/transcript";

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import ts from "typescript";
 import { expect, test } from "vitest";
-import { providerEditsIn } from "../../src/policy/clear-schema";
+import { providerEditsIn } from "../../src/policy/clear";
 import { exportPolicy, TARGETS } from "../../src/policy/export";
 import { settingsFor } from "../../src/policy/resolve";
 import { PRESET_NAMES } from "../../src/policy/schema";

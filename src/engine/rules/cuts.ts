@@ -89,14 +89,15 @@ export class Cuts {
     const { history, suffixes, trimmer } = this;
     const { read, write, output } = terms;
     suffixes.update();
-    let found: Cut | undefined;
+    // One cut is filled in again and again, since this runs at every step.
+    const found = { from: undefined as Entry | undefined, carried: NaN, price: NaN, savedPerCall: NaN };
     let savedTokens = 0;
     let carried = 0;
     for (let at = waiting.length - 1; at >= 0; at--) {
       const candidate = waiting[at] as Candidate;
       const { entry } = candidate;
-      const overdue = clock - candidate.dueAt(history.step);
-      if (overdue < 0 || entry.protections > 0) continue;
+      const overdue = entry.protections > 0 ? -1 : clock - candidate.dueAt(history.step);
+      if (overdue < 0) continue;
       if (position > 0 && entry.position < position) break;
       const tokens = trimmer.savingOf(entry);
       const isFree = entry.position >= freeFrom;
@@ -106,10 +107,13 @@ export class Cuts {
       const lostTokens = invalidates ? suffixes.reasoningAfter(entry.unit) : 0;
       const keptTokens = suffixes.tokensFrom(entry.unit) - newTokens - savedTokens - lostTokens;
       const price = (isFree ? 0 : Math.max(keptTokens, 0) * (write - read)) + lostTokens * output;
-      if (!wantsBest || !found || carried - price >= found.carried - found.price)
-        found = { from: entry, carried, price, savedPerCall: savedTokens * read };
+      if (wantsBest && found.from && carried - price < found.carried - found.price) continue;
+      found.from = entry;
+      found.carried = carried;
+      found.price = price;
+      found.savedPerCall = savedTokens * read;
     }
-    return found;
+    return found.from && (found as Cut);
   }
 }
 

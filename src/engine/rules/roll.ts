@@ -19,14 +19,14 @@ export const roll: Rule = (settings, history) => {
 
   return {
     plan(plan) {
-      if (plan.tokens < plan.mark(high)) return;
+      if (plan.tokens < plan.highTokens) return;
       const { windowTokens } = plan.call;
       // A summary is there only if a live agent has changed its strategy. It then stays.
       const { tokens: summaryTokens = 0, order: summaryOrder = NEVER } = history.summary ?? {};
       let tokens = pinnedTokens(history, plan) + summaryTokens;
       if (tokens > windowTokens) return;
 
-      const { highTokens, lowTokens } = plan.rolling;
+      const { highTokens, lowTokens } = plan;
       let enoughForHigh: number | undefined;
       const removed = removeUntil(history, plan, (remainder) => {
         tokens = openedTokens(remainder, summaryOrder, plan) + summaryTokens;

@@ -41,7 +41,7 @@ export const summarise: Rule = (settings, history, sizes) => {
   };
   return {
     plan(plan) {
-      const isDue = when === "every-cycle" || plan.tokens >= plan.mark(settings.rolling.high);
+      const isDue = when === "every-cycle" || plan.tokens >= plan.highTokens;
       if (isDue && pinnedTokens(history, plan) <= plan.call.windowTokens)
         planSummary(plan, history, settings, sizes.message(EMPTY_SUMMARY), reason);
     },
@@ -74,7 +74,7 @@ function planSummary(
 ): void {
   const current = history.summary;
   const quarter = Math.ceil(maxTokens / 4);
-  const { highTokens, lowTokens } = plan.rolling;
+  const { highTokens, lowTokens } = plan;
 
   const options: Option[] = [];
   let order = current?.order ?? NEVER;

@@ -32,7 +32,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
   function occasionOf(plan: Plan): Occasion | undefined {
     const { terms } = plan.call;
     if (!terms) return { position: 0, reason: "nothing is cached" };
-    if (plan.tokens >= plan.rolling.highTokens) return { position: 0, reason: FULL };
+    if (plan.tokens >= plan.highTokens) return { position: 0, reason: FULL };
     const broken = brokenCache(plan, history, waiting);
     // The cache can be read only up to a mark, and the last call left one before its `nextToChange`.
     const marked = plan.previous?.nextToChange;
@@ -86,7 +86,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
         left = trimAmong(left, isDue, plan, reason);
       }
       // Losing a result that is in use does less harm than losing whole turns.
-      if (occasion && plan.tokens >= plan.rolling.highTokens)
+      if (occasion && plan.tokens >= plan.highTokens)
         left = trimAmong(left, ({ oldAt }) => oldAt <= clock, plan, `yet ${FULL}`);
       nextCut = cuts.next(left, plan);
       plan.explainWait = explainWait(candidates.all, history, nextCut, plan.call.terms);

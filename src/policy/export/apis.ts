@@ -1,6 +1,6 @@
 /** Settings for a program of one's own, which calls Anthropic's API or is built on LangChain. */
 import { stringifyJson } from "../../base/json";
-import { CLEAR_TOOL_USES, DEFAULT_CLEAR } from "../clear-schema";
+import { CLEAR_TOOL_USES, DEFAULT_CLEAR } from "../clear";
 import { isShare } from "../resolve";
 import { clearingOf, summarises, summaryMark, tokensOf, type Target } from "./target";
 

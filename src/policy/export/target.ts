@@ -1,7 +1,8 @@
 /** What every program that a policy is exported to needs to know of it. */
 import { formatCount } from "../../base/wording";
 import { catalogueOf } from "../../models/catalogue";
-import { DEFAULT_CLEAR, type ClearSettings } from "../clear-schema";
+import { DEFAULT_CLEAR } from "../clear";
+import type { ClearSettings } from "../clear-schema";
 import type { Settings } from "../presets";
 import { budgetOf, isShare, markOf } from "../resolve";
 import { departureUnder } from "../strategies";
