@@ -8,6 +8,11 @@ import ts from "typescript";
 const watch = process.argv.includes("--watch");
 const debug = watch || process.argv.includes("--debug");
 
+const { fileOf, loadOnFirstUse, pricesAsJson, SHARED_PACKAGES } = await tsImport(
+  "./scripts/packages.ts",
+  import.meta.url,
+);
+
 const shared = {
   bundle: true,
   outdir: "dist",
@@ -25,16 +30,22 @@ const node = {
   define: { BUNDLED: "true" },
   // The default build of jsonc-parser requires its parts at run time, which a bundle cannot.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  plugins: [loadOnFirstUse],
 };
 
 const bundles = [
+  {
+    ...node,
+    entryPoints: SHARED_PACKAGES.map((name) => ({ in: name, out: fileOf(name) })),
+    plugins: [pricesAsJson],
+  },
   {
     ...node,
     entryPoints: { extension: "src/extension/main.ts", worker: "src/inspector/worker.ts" },
   },
   { ...node, entryPoints: { index: "src/index.ts" } },
   { ...node, entryPoints: { "spending-worker": "src/node/spending-worker.ts" } },
-  { ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
+  { ...node, entryPoints: { cli: "src/cli/start.ts" }, banner: { js: "#!/usr/bin/env node" } },
   {
     ...shared,
     entryPoints: { webview: "webview/main.tsx", overview: "webview/overview/main.tsx" },

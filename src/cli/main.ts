@@ -1,6 +1,5 @@
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { version } from "../../package.json";
-import { InputError } from "../base/error";
+/** Adds every command but `report` to the program, which `start.ts` runs. */
+import { InvalidArgumentError, Option, type Command } from "commander";
 import { loadStoredPrices, PRICES_URL } from "../node/prices";
 import { TARGETS } from "../policy/export";
 import { PRESET_NAMES } from "../policy/schema";
@@ -10,18 +9,13 @@ import { checkCommand } from "./check";
 import { compareCommand } from "./compare";
 import { exportCommand } from "./export";
 import { findCommand } from "./find";
+import { program } from "./program";
 import { replayCommand } from "./replay";
 import { serveCommand } from "./serve";
-import { BAD_INPUT, warn } from "./terminal";
 import { toolsCommand } from "./tools";
 import { tuneCommand } from "./tune";
 import { updatePricesCommand } from "./update-prices";
 import { viewCommand } from "./view";
-
-const program = new Command("context-inspector")
-  .description("Replays an agent transcript under a context policy.")
-  .version(version)
-  .exitOverride();
 
 const POLICY = `a policy file, or one of ${PRESET_NAMES.join(", ")}`;
 
@@ -128,15 +122,4 @@ const updatePrices = program
 
 program.hook("preAction", (_, command) => {
   if (command !== updatePrices) loadStoredPrices();
-});
-
-// A reader such as `head` may stop early.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
-
-program.parseAsync().catch((error: unknown) => {
-  if (error instanceof InputError) warn(error.message);
-  else if (!(error instanceof CommanderError)) throw error;
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : BAD_INPUT;
 });

@@ -1,8 +1,4 @@
-import {
-  DEFAULT_CLEAR,
-  LANGCHAIN_CLEAR,
-  type ProviderEdits,
-} from "./clear";
+import { DEFAULT_CLEAR, LANGCHAIN_CLEAR, type ProviderEdits } from "./clear";
 import type { ClearSettings } from "./clear-schema";
 import type {
   AgentPolicy,

@@ -1,6 +1,6 @@
 /** RFC 9535 JSONPath, in time that no result's text can make exponential. */
 import { FunctionExpressionType, JSONPathEnvironment, type JSONValue } from "json-p3";
-import type { RE2JS } from "re2js";
+import { RE2JS } from "re2js";
 import type { JsonPath } from "../base/error";
 import { once, remember } from "../base/remember";
 
@@ -9,10 +9,8 @@ function compilePattern(pattern: string): RE2JS | undefined {
   const translated = pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]|\./gs, (piece) =>
     piece === "." ? "[^\\n\\r]" : piece,
   );
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- It is slow to load, and few policies need it.
-  const engine = require("re2js") as { RE2JS: typeof RE2JS };
   try {
-    return engine.RE2JS.compile(translated);
+    return RE2JS.compile(translated);
   } catch {
     return undefined; // The standard says that a bad pattern matches nothing.
   }

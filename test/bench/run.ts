@@ -7,12 +7,14 @@ import { benchGrowth } from "./growth";
 import { benchMemory } from "./memory";
 import { benchCounting, benchReading } from "./reading";
 import { benchReport } from "./report";
+import { benchWholeRequests } from "./whole-requests";
 import { benchWorker } from "./worker";
 
 const GROUPS = {
   engine: benchEngine,
   tuning: benchTuning,
   library: benchLibrary,
+  requests: benchWholeRequests,
   command: benchCommand,
   compare: benchCompare,
   report: benchReport,

@@ -1,5 +1,5 @@
 /** What is published. */
-import { readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { listFiles, PackageManager } from "@vscode/vsce";
 import { expect, test } from "vitest";
 import manifest from "../../package.json";
@@ -24,13 +24,16 @@ test("the notices name what is bundled, and nothing that is only used in develop
   expect(names).not.toContain("vitest");
 });
 
-test("the page and the extension host start without the price data, which is most of a bundle", () => {
+test("the page and the extension host start without the price data", () => {
   for (const bundle of ["webview", "extension"])
-    expect(read(`dist/${bundle}.js`)).not.toContain("input_mtok");
+    expect(read(`dist/${bundle}.js`)).not.toContain("genai-prices.js");
 });
 
 test("the worker, which holds the transcript, has no way to the network", () => {
-  const worker = read("dist/worker.js");
+  const packages = readdirSync("dist/packages").map((file) => `packages/${file}`);
+  const worker = ["worker.js", "spending-worker.js", ...packages]
+    .map((file) => read(`dist/${file}`))
+    .join();
   expect(worker).not.toMatch(/require\("(?:node:)?(?:https?2?|net|tls|dns|dgram|child_process)"\)/);
   expect(worker.match(/.{0,60}\bfetch\(.{0,60}/g)).toBeNull();
 });

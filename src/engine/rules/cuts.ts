@@ -34,7 +34,8 @@ export function isRash(
   { tokens, previous }: Plan,
   { read, write }: Terms,
 ): boolean {
-  const spent = (previous ? previous.tokensSent + previous.tokensPassed : 0) * read + tokens * write;
+  const spent =
+    (previous ? previous.tokensSent + previous.tokensPassed : 0) * read + tokens * write;
   return RISKS.some(({ calls, share }) => price - savedPerCall * calls > spent * share);
 }
 
@@ -90,7 +91,12 @@ export class Cuts {
     const { read, write, output } = terms;
     suffixes.update();
     // One cut is filled in again and again, since this runs at every step.
-    const found = { from: undefined as Entry | undefined, carried: NaN, price: NaN, savedPerCall: NaN };
+    const found = {
+      from: undefined as Entry | undefined,
+      carried: NaN,
+      price: NaN,
+      savedPerCall: NaN,
+    };
     let savedTokens = 0;
     let carried = 0;
     for (let at = waiting.length - 1; at >= 0; at--) {
