@@ -9,6 +9,8 @@ import { httpRequest } from "./http";
 import type { Redactor } from "../tools/redact";
 import { allBindings, isSecret, ruleFor } from "../tools/rules";
 import type { SourceTool } from "../tools/source";
+import { isCall } from "../transcript/parts";
+import { resultOf, type Message } from "../transcript/transcript";
 
 type Values = AgentOptions["values"];
 
@@ -20,6 +22,38 @@ function valueOf(name: string, { value, env, caller }: Binding, values: Values):
 export function noteSecrets(rules: ToolsPolicy, values: Values, redactor: Redactor): void {
   for (const [name, binding] of allBindings(rules))
     if (isSecret(binding)) redactor.add(name, valueOf(name, binding, values), binding.secret);
+}
+
+/**
+ * The caller's secrets in an agent's calls that have no result yet. No recording holds their values,
+ * so a run that resumes there has to be given them again, or it could not remove them from a result.
+ */
+export function secretsInOpenCalls(
+  own: readonly Message[],
+  tools: readonly SourceTool[],
+  rules: ToolsPolicy,
+): string[] {
+  const turn = own.slice(
+    Math.max(
+      own.findLastIndex(({ role }) => role === "assistant"),
+      0,
+    ),
+  );
+  const answered = turn.map((message) => resultOf(message)?.call);
+  const open = turn
+    .flatMap(({ parts }) => parts.filter(isCall))
+    .filter((call) => !answered.includes(call));
+  const secrets = tools
+    .filter(({ name }) => open.some(({ tool }) => tool === name))
+    .flatMap(({ name: tool, parameters = {}, http }) => {
+      const { bind } = ruleFor(rules, tool);
+      const names = Object.keys(bind).filter((name) => bind[name]?.caller && isSecret(bind[name]));
+      return [
+        ...unbindSchema(parameters, names).slots.map(({ name }) => name),
+        ...(http?.parameters.flatMap(({ key }) => boundBy(names, [key]) ?? []) ?? []),
+      ];
+    });
+  return [...new Set(secrets)];
 }
 
 export function prepareCall(

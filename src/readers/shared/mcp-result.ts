@@ -8,6 +8,7 @@ import {
   stringifyJson,
   tryParseJson,
 } from "../../base/json";
+import { rememberWeakly } from "../../base/remember";
 import { textPart, type Content, type ResultPart } from "../../transcript/parts";
 
 /** The protocol's own keys, in either of the ways that its SDKs write them. */
@@ -15,9 +16,10 @@ const KEY = /^(?:content|structured_?content|is_?error|result_?type|_?meta)$/i;
 const START = /^\s*\{\s*"(?:content|structured_?content|is_?error|result_?type|_?meta)"/i;
 
 /** The result with what the server returned in place of the wrapping. The same object if it has none. */
-export function unwrapMcp(result: ResultPart): ResultPart {
+export const unwrapMcp = rememberWeakly((result: ResultPart): ResultPart => {
   const [only, ...others] = result.content;
-  if (only?.kind !== "text" || others.length > 0 || !START.test(only.text)) return result;
+  if (result.isFixed || only?.kind !== "text" || others.length > 0) return result;
+  if (!START.test(only.text)) return result;
   const wrapper = asObject(tryParseJson(only.text)) ?? {};
   const content = asArray(wrapper.content)?.map(readBlock);
   if (!content?.every((each) => each !== undefined)) return result;
@@ -26,8 +28,8 @@ export function unwrapMcp(result: ResultPart): ResultPart {
   const data = wrapper.structuredContent ?? wrapper.structured_content;
   if (data && !isRepeatedIn(content, data)) content.push(textPart(stringifyJson(data)));
   const isError = result.isError || (wrapper.isError ?? wrapper.is_error) === true || undefined;
-  return { ...result, content, isError, edited: true };
-}
+  return content.length > 0 ? { ...result, content, isError, edited: true } : result;
+});
 
 function readBlock(block: unknown): Content | undefined {
   const type = dig(block, "type");

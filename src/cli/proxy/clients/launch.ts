@@ -1,0 +1,72 @@
+/** What it takes to point a program at the proxy, without losing the address that it would have used. */
+import { existsSync, statSync } from "node:fs";
+import { parseEnv } from "node:util";
+import { parse } from "jsonc-parser";
+import { InputError } from "../../../base/error";
+import { asString, type JsonObject } from "../../../base/json";
+import { readText } from "../../../node/files";
+import { parseAddress, type Routes } from "../routes";
+import { isLoopback } from "../wire";
+
+export interface Launch {
+  readonly args: readonly string[];
+  readonly variables: Readonly<Record<string, string>>;
+}
+
+/** `args` are those after the program's name. */
+export type Client = (args: readonly string[], routes: Routes) => Launch;
+
+/** One place where a client finds variables. */
+export interface Layer {
+  readonly variables: JsonObject;
+  readonly file?: string;
+  /** It came with the project, and so may be a stranger's. */
+  readonly isProjects?: boolean;
+}
+
+export const ENVIRONMENT: Layer = { variables: process.env };
+
+/** Empty if there is none. A Python project's `.env` may be a folder. */
+export const textOf = (file: string) =>
+  existsSync(file) && statSync(file).isFile() ? readText(file) : "";
+
+/** A fault in a client's settings is for the client to report. */
+export const settingsIn = (file: string): unknown => parse(textOf(file).trim());
+
+export const dotEnv = (file: string, isProjects: boolean): Layer => ({
+  variables: { ...parseEnv(textOf(file)) },
+  file,
+  isProjects,
+});
+
+/** The address that the first of these names has, in the first layer that has it. */
+export function addressIn(
+  layers: readonly Layer[],
+  names: readonly string[],
+  routes: Routes,
+): URL | undefined {
+  for (const name of names) {
+    const layer = layers.find(({ variables }) => variables[name]);
+    if (!layer) continue;
+    const source = layer.file ? `${layer.file}: ${name}` : name;
+    const url = parseAddress(asString(layer.variables[name]) ?? "", source);
+    // To follow it might hand the user's key to a stranger. To ignore it might hand one provider another's.
+    if (layer.isProjects && !isLoopback(url.hostname))
+      throw new InputError(
+        { file: source },
+        `this project sends requests to ${url.origin}. Name the address that you want with --upstream.`,
+      );
+    if (!routes.isOwn(url)) return url;
+  }
+  return undefined;
+}
+
+/** Each use of an option: its value, and the arguments that it takes up. */
+export function optionsIn(args: readonly string[], ...flags: string[]) {
+  const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  return own.flatMap((arg, from) => {
+    if (flags.includes(arg)) return [{ value: own[from + 1] ?? "", from, to: from + 2 }];
+    const flag = flags.find((each) => arg.startsWith(`${each}=`));
+    return flag ? [{ value: arg.slice(flag.length + 1), from, to: from + 1 }] : [];
+  });
+}
