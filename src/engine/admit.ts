@@ -46,6 +46,8 @@ export interface Blueprint extends Pick<
   readonly trimmableTokens: number;
   readonly callCount: number;
   readonly hasReasoning: boolean;
+  /** A caller sends it as the provider's own summary of all before it. */
+  readonly compacts: boolean;
 }
 
 export function categoryOf(message: Utterance): Category {
@@ -86,6 +88,9 @@ export function blueprintOf(
     trimmableTokens: trimmable ? sizes.part(trimmable) : 0,
     callCount,
     hasReasoning,
+    compacts:
+      message.items !== undefined &&
+      message.parts.some((part) => part.kind === "opaque" && part.compacts),
   };
 }
 

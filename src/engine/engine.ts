@@ -1,13 +1,14 @@
 import type { Settings } from "../policy/presets";
 import { followsRun } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
-import type { Message, Summary } from "../transcript/transcript";
+import { isAppended, type Message, type Summary } from "../transcript/transcript";
 import { blueprintOf, resultAsText, type Admission, type Blueprint } from "./admit";
 import { empty, OpenHistory, type OpenEntry, type OpenUnit } from "./history";
-import { COMPACTED, compactedUnits, replace, rewind } from "./own-edits";
+import { COMPACTED, compactedUnits, replace, rewind, supersede } from "./own-edits";
 import { needsOpening, Plan, type Planner } from "./plan";
 import { Protection } from "./protect";
 import { RULES } from "./rules";
+import { pinnedTokens } from "./rules/removal-order";
 import { openingOf } from "./rules/repair";
 import { summaryMessage } from "./rules/summarise";
 import {
@@ -19,6 +20,7 @@ import {
   type Reason,
   type Call,
 } from "./steps";
+import { tieToEarlier } from "./ties";
 
 /** One agent's state. For each call: `configure`, `admit` the new messages, `plan`, then `commit`. */
 export class Engine {
@@ -67,7 +69,13 @@ export class Engine {
         this.remove(compactedUnits(history), COMPACTED);
     }
     const unit = admission.answers && this.unitAwaiting(admission);
-    const isStray = admission.role === "tool" && !unit;
+    if (admission.compacts) supersede(history);
+    // A caller's result stays as it is, unless the policy has removed its call.
+    const isInPlace =
+      !unit &&
+      admission.message.items &&
+      (tieToEarlier(history, admission.message) || !admission.answers);
+    const isStray = admission.role === "tool" && !unit && !isInPlace;
     const blueprint = isStray ? blueprintOf(resultAsText(source), sizes, source) : admission;
     const entry = unit ? history.join(unit, blueprint) : history.append(blueprint);
     if (blueprint.isReply) this.replies.push(entry);
@@ -75,11 +83,12 @@ export class Engine {
     for (const planner of this.trackers) planner.track?.(entry);
   }
 
-  /** Making a plan changes nothing. One that `isPass` is for a call in a stored history, and sends nothing. */
+  /** Making a plan changes no view. One that `isPass` is for a call in a stored history, and sends nothing. */
   plan(call: Call, isPass = false): Plan {
     const plan = new Plan(call, this.previous, this.open, this.opening.wholeTokens, isPass);
     for (const planner of this.planners) planner.plan(plan);
-    return plan;
+    const isTooMuch = pinnedTokens(this.open, plan) > plan.budgetTokens;
+    return isTooMuch && this.open.releaseBacklog() ? this.plan(call, isPass) : plan;
   }
 
   /** Carries out a plan. If that asks for a summary, the caller supplies it. */
@@ -186,7 +195,9 @@ export class Engine {
   /** Some messages that are never sent still bear on the history. */
   private exclude(source: Message, exclusion: Exclude<Admission, Blueprint>): void {
     const { open: history } = this;
-    if (exclusion === "rewind") this.protection.abandon(rewind(history, source.rewindsTo ?? 0));
+    if (exclusion === "others" || exclusion === "empty") history.beforeWithheld = history.newest;
+    else if (exclusion === "rewind")
+      this.protection.abandon(rewind(history, source.rewindsTo ?? 0));
     else if (exclusion === "rewrite" && followsRun(this.settings))
       replace(history, source, this.sizes);
     // The run edited its history here and the policy does not, so later reasoning had another prompt.
@@ -195,16 +206,18 @@ export class Engine {
   }
 
   /** The unit of the message that a result answers, unless that has been sent without it. */
-  private unitAwaiting({ answers, role }: Blueprint): OpenUnit | undefined {
+  private unitAwaiting({ answers, role, message }: Blueprint): OpenUnit | undefined {
     const { replies } = this;
     let at = replies.length - 1;
     while (at >= 0 && replies[at]?.source !== answers) at--;
     const unit = at < 0 ? undefined : replies[at]?.unit;
     if (unit?.until !== NEVER) return undefined;
+    const { tip, newest } = this.open;
+    // A caller's order stays, but for text that came between a call and a result that was appended.
+    const mayMove = isAppended(message) && (unit === newest || newest?.role === "user");
+    if (message.items && unit !== tip && !mayMove) return undefined;
     // Only a provider's own results must sit beside their call. Text keeps its place.
-    return (role === "tool" && unit.role === "assistant") || unit === this.open.newest
-      ? unit
-      : undefined;
+    return (role === "tool" && unit.role === "assistant") || unit === newest ? unit : undefined;
   }
 
   private remove(units: readonly OpenUnit[], reason: Reason<Departure>): void {

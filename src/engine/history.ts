@@ -66,6 +66,10 @@ export interface OpenUnit extends Writable<Unit> {
   readonly parent: OpenUnit | undefined;
   /** The clock when it arrived. */
   readonly clock: number;
+  /** It cannot leave without the unit after it, nor that without it. */
+  isTiedToNext: boolean;
+  /** It is pinned until it has been sent. */
+  isAwaited: boolean;
   /** How many reasons it has to stay. */
   pins: number;
   /** For a typed message, how many other units of its turn are still in the view. */
@@ -116,6 +120,9 @@ export class OpenHistory implements History {
   /** The last unit on the current branch, and the last of the conversation. */
   tip: OpenUnit | undefined;
   newest: OpenUnit | undefined;
+  /** The unit that a caller began the conversation with, and the last before a message that was kept from the agent. */
+  givenFirst: OpenUnit | undefined;
+  beforeWithheld: OpenUnit | undefined;
   newestTrimmed: OpenEntry | undefined;
   private question: OpenUnit | undefined;
   /** The order after which the view differs from the prompts that the recorded reasoning came from. */
@@ -160,6 +167,7 @@ export class OpenHistory implements History {
     if (role === "system") {
       this.system = [...this.system, unit];
     } else {
+      if (!this.last && blueprint.message.items) this.givenFirst = unit;
       this.link(this.last, unit);
       this.link(unit, undefined);
       this.newest = this.handOver(this.newest, unit);
@@ -240,6 +248,18 @@ export class OpenHistory implements History {
     this.summaryWithoutBranch = undefined;
   }
 
+  /** A live agent that joins a long thread cannot be sent it all, so what is new may roll off too. Returns whether any was pinned. */
+  releaseBacklog(): boolean {
+    const backlog = this.unsent.filter(
+      (entry) => entry.source?.items && entry === entry.unit.entries[0] && entry.unit.isAwaited,
+    );
+    for (const { unit } of backlog) {
+      this.unpin(unit);
+      unit.isAwaited = false;
+    }
+    return backlog.length > 0;
+  }
+
   /** Notes that the view has been sent, and moves on to the next step, or to the next pass of this one. */
   advance(isPass: boolean): void {
     if (isPass) this.passes++;
@@ -247,7 +267,7 @@ export class OpenHistory implements History {
     for (const entry of this.unsent) {
       const { unit } = entry;
       if (entry !== unit.entries[0]) continue;
-      this.unpin(unit);
+      if (unit.isAwaited) this.unpin(unit);
       for (const member of unit.entries) member.position = this.sent.push(member) - 1;
     }
     empty(this.unsent);
@@ -305,6 +325,8 @@ export class OpenHistory implements History {
       question,
       parent: this.tip,
       clock: this.clock,
+      isTiedToNext: false,
+      isAwaited: true,
       pins: 0,
       followers: 0,
       before: undefined,

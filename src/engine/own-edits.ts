@@ -37,6 +37,32 @@ const rewrittenTo = (result: Part): ChangeKind => ({
   apply: () => result,
 });
 
+const SUPERSEDED: ChangeKind = {
+  name: "superseded",
+  fate: "reduced",
+  verb: "was summarised by the provider",
+  loss: "the provider's own summary took its place",
+  explain: (cycle) =>
+    `Not counted from cycle ${cycle}: the model reads on from the provider's summary.`,
+  apply: () => undefined,
+  isSentAnyway: true,
+};
+
+export const isSuperseded = ({ changes }: Entry) => changes.some(({ kind }) => kind === SUPERSEDED);
+
+/** The provider has summarised the conversation so far. The caller still sends it, but the model is not shown it. */
+export function supersede(history: OpenHistory): void {
+  for (const entry of history.conversation().flatMap(({ entries }) => entries))
+    for (const part of entry.tokens > 0 ? entry.message.parts : [])
+      history.change({
+        entry,
+        part,
+        kind: SUPERSEDED,
+        step: history.step,
+        savedTokens: entry.tokens,
+      });
+}
+
 /** A compaction leaves nothing but the system prompt. */
 export function compactedUnits(history: OpenHistory): OpenUnit[] {
   return history.system

@@ -123,7 +123,9 @@ export class Plan {
   }
 }
 
-/** Whether the view starts with the assistant. */
-export function needsOpening({ first, summary }: Readonly<OpenHistory>): boolean {
-  return first?.role === "assistant" && first.order < (summary?.order ?? NEVER);
+/** Whether the view starts with the assistant, as the caller's own did not. */
+export function needsOpening({ first, givenFirst, summary }: Readonly<OpenHistory>): boolean {
+  return (
+    first?.role === "assistant" && first !== givenFirst && first.order < (summary?.order ?? NEVER)
+  );
 }

@@ -29,6 +29,9 @@ export class Protection {
   private firstTyped: OpenEntry | undefined;
   /** The copies of each standing instruction, by its text. */
   private readonly standing = new Map<string, Group>();
+  private readonly summaries = createGroup("being the provider's summary of all before it", 1);
+  /** The first reply of the turn that is open. */
+  private opener: OpenEntry | undefined;
 
   constructor(private readonly history: OpenHistory) {}
 
@@ -41,7 +44,8 @@ export class Protection {
       }),
     );
     this.keepsFirstTyped = keepsFirstTyped(settings);
-    for (const { held, released } of this.standing.values())
+    this.opener = undefined;
+    for (const { held, released } of [this.summaries, ...this.standing.values()])
       this.history.trail.keep(held).length = this.history.trail.keep(released).length = 0;
     for (const entry of entries) {
       this.lift(entry);
@@ -57,8 +61,23 @@ export class Protection {
     if (blueprint.typed && !this.firstTyped) this.history.trail.keep(this).firstTyped = entry;
     if (entry === this.firstTyped && this.keepsFirstTyped)
       this.protect(entry, "being the first typed message");
+    if (entry.message.items) this.considerGiven(entry);
     for (const { rule, group } of this.rules)
       if (matches(rule, entry, source)) this.hold(entry, group);
+  }
+
+  /** What a provider needs of the caller's own items, whatever else goes. */
+  private considerGiven(entry: OpenEntry): void {
+    const { role, message, blueprint } = entry;
+    if (blueprint.compacts) this.hold(entry, this.summaries);
+    // Text beside a result does not end the turn.
+    if (role === "user" && !message.items?.[0]?.parts.some(({ kind }) => kind === "result")) {
+      if (this.opener?.protections && opensWithThinking(this.opener)) this.release(this.opener);
+      this.history.trail.keep(this).opener = undefined;
+    } else if (role === "assistant" && (!this.opener || this.opener.unit.until !== NEVER)) {
+      this.history.trail.keep(this).opener = entry;
+      if (opensWithThinking(entry)) this.protect(entry, "opening a turn that is not over");
+    }
   }
 
   /** Protects again what the messages of an abandoned branch had taken over from. */
@@ -115,6 +134,10 @@ export class Protection {
     while (entry.protections > 0) this.release(entry);
   }
 }
+
+/** Anthropic refuses a turn that is still calling tools unless it starts with its thinking. */
+const opensWithThinking = ({ blueprint, message: { dialect } }: OpenEntry) =>
+  blueprint.hasReasoning && (dialect === "anthropic" || dialect === "ai-sdk");
 
 /** A rule matches when all that it names holds. */
 export function matches(

@@ -214,6 +214,8 @@ export interface ChangeKind extends Reason<Alteration> {
   readonly verb: string;
   /** What is sent in place of the transcript's part, if anything is. Any text that it adds is the same for every part. */
   readonly apply: (part: Part, sizes: Sizes) => Part | undefined;
+  /** It is the provider that makes this change, so the request keeps the part. */
+  readonly isSentAnyway?: boolean;
 }
 
 export interface Change {

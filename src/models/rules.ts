@@ -28,6 +28,8 @@ export const DEFAULT_RULES: ModelRules = {
     tool: 0,
     outputSchema: 0,
     thinking: 0,
+    // Assumed: its text and a picture of it.
+    page: 1000,
   },
   responses: { parallel: 0, extraCall: 4, result: 4, tools: 3, toolsWithSystem: 0 },
   images: { kind: "tiles", base: 85, tile: 170 },
@@ -83,6 +85,9 @@ export const MODEL_RULES: readonly (readonly [RegExp, ModelOverride])[] = [
   [/^gpt-5\.[45]/, { images: openAiPatches(2500) }],
   [/^gpt-(5\.[6-9]|[6-9])/, { images: openAiPatches(30_000) }],
 
+  // It wants the reasoning of earlier turns back with their calls.
+  [/deepseek-v[4-9]/, { reasoning: "all" }],
+
   // Anthropic publishes no tokenizer.
   [
     /claude/,
@@ -105,6 +110,8 @@ export const MODEL_RULES: readonly (readonly [RegExp, ModelOverride])[] = [
         tool: 4,
         outputSchema: 130,
         thinking: 29,
+        // Anthropic gives 1,500 to 3,000.
+        page: 2000,
       },
       images: claudePatches(1568, 1568),
       cache: { kind: "blocks", lookBack: 19 },
@@ -126,6 +133,10 @@ export const MODEL_RULES: readonly (readonly [RegExp, ModelOverride])[] = [
     { reasoning: "all" },
   ],
   [/claude-((opus|sonnet|haiku)-5-[5-9]|(fable|mythos)-5-[1-9])\b/, { reasoning: "bound" }],
+  [
+    /claude-(opus-(4-[89]\b|[5-9])|(sonnet|haiku)-(5-[5-9]\b|[6-9])|fable|mythos)/,
+    { laterSystem: true },
+  ],
   [/claude-(opus-[5-9]|(sonnet|haiku)-5-[5-9]\b|fable|mythos)/, { cache: { minimumTokens: 512 } }],
   [/claude-(opus-4-7|3-5-haiku)/, { cache: { minimumTokens: 2048 } }],
   [/claude-(opus-4-[56]|haiku-4-5)/, { cache: { minimumTokens: 4096 } }],
@@ -137,7 +148,7 @@ export const MODEL_RULES: readonly (readonly [RegExp, ModelOverride])[] = [
   [
     /^gemini/,
     {
-      counting: { toolStyle: "json", parallel: 0, extraCall: 0 },
+      counting: { toolStyle: "json", parallel: 0, extraCall: 0, page: 258 },
       images: { kind: "flat", tokens: 258 },
     },
   ],
@@ -149,6 +160,7 @@ export const MODEL_RULES: readonly (readonly [RegExp, ModelOverride])[] = [
     /^gemini-[3-9]/,
     { cache: { kind: "prefix", minimumTokens: 4096 }, images: { kind: "flat", tokens: 1120 } },
   ],
+  [/^gemini-[3-9]/, { counting: { page: 560 } }],
   [/^gemini-(3\.[5-9]|[4-9])/, { reasoning: "all" }],
   [/^gemini-[4-9]/, { cache: { holdBackTokens: 2050 } }],
   // The price data lists no window for these.

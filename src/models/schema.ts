@@ -25,6 +25,7 @@ const counting = z.strictObject({
   forcedTools: tokens("Added to that prompt when a call is required."),
   tool: tokens("Added to every definition."),
   outputSchema: tokens("The hidden prompt that comes with an output schema."),
+  page: tokens("What a page of a PDF is taken to cost."),
   thinking: tokens("The hidden prompt that comes with a thinking budget."),
 });
 
@@ -76,6 +77,9 @@ export const modelOverrideSchema = z
     reasoning: z
       .enum(["turn", "all", "bound"])
       .describe("The reasoning it is sent back: this turn's, all, or all before the first edit."),
+    laterSystem: z
+      .boolean()
+      .describe("Whether Anthropic's API takes a system message within its conversation."),
     counting: counting.partial(),
     responses: counting.partial().describe("Where counting differs in OpenAI's Responses API."),
     images,

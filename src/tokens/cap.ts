@@ -5,21 +5,24 @@ import type { Sizes } from "./sizes";
 
 type Scale = Pick<Sizes, "part" | "text">;
 
+const isWhole = (part: Content) => part.kind === "image" || (part.kind === "opaque" && part.file);
+
 export function cappedTokens(result: ResultPart, limit: number, scale: Scale): number {
-  // Text is cut to fill the limit, but whole images may leave some of it unused.
-  if (!result.content.some(({ kind }) => kind === "image")) return limit;
+  // Text is cut to fill the limit, but whole images and files may leave some of it unused.
+  if (!result.content.some(isWhole)) return limit;
   return capContent(result, limit, scale).reduce((tokens, part) => tokens + scale.part(part), 0);
 }
 
 export function capContent(result: ResultPart, limit: number, scale: Scale): Content[] {
   let room = limit;
-  const images = result.content.filter((part) => {
-    if (part.kind !== "image" || scale.part(part) > room - SMALLEST_CAP_TOKENS) return false;
+  const kept = result.content.filter((part) => {
+    if (!isWhole(part) || scale.part(part) > room - SMALLEST_CAP_TOKENS) return false;
     room -= scale.part(part);
     return true;
   });
   const marker = `\n[… cut from ${scale.part(result)} tokens …]\n`;
-  return [textPart(cutText(joinText(result.content), marker, room, scale.text)), ...images];
+  const text = joinText(result.content.filter((part) => !isWhole(part)));
+  return [textPart(cutText(text, marker, room, scale.text)), ...kept];
 }
 
 function cutText(

@@ -11,6 +11,7 @@ export function measureWith(meter: Meter): Sizes {
     if (part.kind === "reasoning" && part.reportedTokens) return part.reportedTokens;
     if (part.kind === "result") return sum(part.content);
     if (part.kind === "call") return meter.arguments(part.args);
+    if (part.kind === "opaque" && part.file) return meter.file(part.file);
     return part.kind === "image" ? meter.image(part) : meter.text(textOf(part));
   });
   const scale = { part, text: meter.text };

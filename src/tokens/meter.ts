@@ -2,8 +2,9 @@
 import { asObject, dig, stringifyJson, tryParseJson } from "../base/json";
 import type { Model } from "../models/catalogue";
 import { isCall } from "../transcript/parts";
-import { resultOf, type Dialect } from "../transcript/transcript";
+import { isLoaded, resultOf, type Dialect } from "../transcript/transcript";
 import type { CountTokens } from "./counter";
+import { fileTokens } from "./files";
 import { imageTokens } from "./images";
 import type { Meter, Preamble } from "./sizes";
 import { spacedJson, toolAsJson, toolsAsTypeScript } from "./tool-text";
@@ -31,8 +32,7 @@ export function createMeter(model: Model, dialect: Dialect | undefined, count: C
     texts.reduce((tokens, piece) => tokens + each + text(piece), 0);
 
   function toolTokens({ tools: offered, hasSystem, fields }: Preamble): number {
-    // A deferred definition is shown to the model only once a search has found it.
-    const tools = offered.filter(({ raw }) => raw.defer_loading !== true);
+    const tools = offered.filter(isLoaded);
     if (tools.length === 0) return 0;
     const choice = dig(fields, "tool_choice", "type") ?? fields.tool_choice;
     const isForced =
@@ -48,9 +48,11 @@ export function createMeter(model: Model, dialect: Dialect | undefined, count: C
     );
   }
 
+  const image: Meter["image"] = (image) => imageTokens(image, model.images);
   return {
     text,
-    image: (image) => imageTokens(image, model.images),
+    image,
+    file: (file) => fileTokens(file, rules.page, image),
 
     arguments(json) {
       const values = rules.argument ? asObject(tryParseJson(json)) : undefined;

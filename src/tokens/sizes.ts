@@ -1,5 +1,5 @@
 import type { JsonObject } from "../base/json";
-import type { Content, ImagePart, Part, ResultPart } from "../transcript/parts";
+import type { Content, ImagePart, OpaquePart, Part, ResultPart } from "../transcript/parts";
 import type { ToolDefinition, Utterance } from "../transcript/transcript";
 
 /** What a request holds besides its messages. */
@@ -31,6 +31,7 @@ export interface Sizes {
 export interface Meter {
   text: (text: string) => number;
   image: (image: ImagePart) => number;
+  file: (file: NonNullable<OpaquePart["file"]>) => number;
   arguments: (json: string) => number;
   /** What a message costs beyond its parts. */
   framing: (message: Utterance) => number;

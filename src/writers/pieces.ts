@@ -2,7 +2,7 @@
 import type { JsonObject } from "../base/json";
 import type { SplitRequest } from "../readers/request";
 import { contentIn, isBlank } from "../transcript/parts";
-import type { Dialect, Item } from "../transcript/transcript";
+import { resultOf, type Dialect, type Item } from "../transcript/transcript";
 import type { Edit, Format, Piece } from "./format";
 import { rebase } from "./patch";
 import type { ViewMessage } from "./view";
@@ -75,6 +75,8 @@ export function joinNeighbours(pieces: readonly Piece[], format: Format): JsonOb
 function isOurSeam(before: Piece, piece: Piece): boolean {
   if (before.at === undefined || piece.at === undefined || piece.followsCut) return true;
   // The results of one reply may be appended one by one.
-  const areResults = [before.messages.at(-1), piece.messages[0]].every((m) => m?.role === "tool");
+  const areResults = [before.messages.at(-1), piece.messages[0]].every(
+    (message) => message?.role === "tool" && resultOf(message),
+  );
   return areResults && piece.at === "appended";
 }

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../base/json";
+import { omit, type JsonObject } from "../base/json";
 import { membersKeyOf, type ToolDefinition } from "../transcript/transcript";
 
 /** Puts definitions back in the groups that the provider was given them in. */
@@ -11,7 +11,12 @@ export function inGroups(
     const group = groupOf(tool);
     if (!group) return [write(tool)];
     if (tools.find((other) => groupOf(other) === group) !== tool) return [];
-    const members = tools.filter((other) => groupOf(other) === group);
-    return [{ ...group, [membersKeyOf(group) ?? ""]: members.map(write) }];
+    const key = membersKeyOf(group) ?? "";
+    // What has no name is the group's own tools, which the provider runs.
+    const members = tools
+      .filter((other) => groupOf(other) === group)
+      .map(write)
+      .filter(({ name }) => name);
+    return [members.length > 0 ? { ...group, [key]: members } : omit(group, [key])];
   });
 }

@@ -56,7 +56,9 @@ export function viewAt(
   const cycle = agent.cycles[step];
   const entries = entriesAt(history, step);
   const messages = entries.map((entry): ViewMessage => {
-    const [original, sent] = [entry.message, messageAt(entry, step, sizes)];
+    const { message: original } = entry;
+    const changes = entry.changes.filter(({ kind }) => !kind.isSentAnyway);
+    const sent = changes.length > 0 ? messageAt({ ...entry, changes }, step, sizes) : original;
     const followsCut = isAfterCut(history, step, entry);
     if (!original.items || (sent === original && !followsCut)) return sent;
     return { ...sent, items: original.items, original, followsCut };
@@ -66,12 +68,14 @@ export function viewAt(
 
   const { afterSystem, after } = breakpointsAt(history, step, outcome);
   const [last, ...others] = after.map((entry) => entries.indexOf(entry)).reverse();
+  // A step that trims reads the cache at the mark before its cut, and can do without the next.
+  if (outcome.cutAt) others.reverse();
   return {
     messages,
     tools,
     body: cycle?.sent?.body,
     untouched: isRecorded(settings) ? cycle?.body : undefined,
-    takesLaterSystem: true,
+    takesLaterSystem: model.laterSystem,
     cache: {
       kind: model.cache.kind,
       ttl: settings.cache.ttl ?? defaultTtl,

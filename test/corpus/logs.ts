@@ -3,13 +3,15 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { corpusFile } from "./corpus";
 
-const root = process.env.CONTEXT_INSPECTOR_LOGS ?? corpusFile("../logs");
+export const logsRoot = process.env.CONTEXT_INSPECTOR_LOGS ?? corpusFile("../logs");
 
-export const logFolders = (existsSync(root) ? readdirSync(root, { withFileTypes: true }) : [])
+export const logFolders = (
+  existsSync(logsRoot) ? readdirSync(logsRoot, { withFileTypes: true }) : []
+)
   .filter((entry) => entry.isDirectory() && entry.name !== "accepted-requests")
   .map(({ name }) => ({
     name,
-    files: readdirSync(join(root, name))
+    files: readdirSync(join(logsRoot, name))
       .filter((file) => file.endsWith(".jsonl"))
-      .map((file) => join(root, name, file)),
+      .map((file) => join(logsRoot, name, file)),
   }));

@@ -16,6 +16,7 @@ export const wordSizes = () =>
     text: countWords,
     arguments: countWords,
     image: () => 10,
+    file: () => 10,
     framing: () => 0,
     request: () => 0,
   });

@@ -112,7 +112,14 @@ function kindOf(text: TextPart, explain: ChangeKind["explain"]): ChangeKind {
 function emptyArguments(plan: Plan, { unit, role, blueprint }: OpenEntry, sizes: Sizes): void {
   const [entry] = unit.entries;
   const call = blueprint.trimmable?.call;
-  if (!call || !entry || role !== "tool" || entry.protections > 0 || call.args === EMPTY_CALL.args)
+  if (
+    !call ||
+    !entry ||
+    role !== "tool" ||
+    entry.protections > 0 ||
+    call.isFixed ||
+    call.args === EMPTY_CALL.args
+  )
     return;
   // Only shaping can have changed the call, and that comes first.
   const isShaped = entry.changes[0]?.step === unit.from;

@@ -1,6 +1,10 @@
 /** Which of its earlier reasoning a model is sent. */
+import { stringifyJson } from "../../base/json";
+import { rememberWeakly } from "../../base/remember";
 import type { Sizes } from "../../tokens/sizes";
-import { isAppended } from "../../transcript/transcript";
+import { withoutMarks } from "../../transcript/marks";
+import { isAppended, isLoaded, type ToolDefinition } from "../../transcript/transcript";
+import type { OpenHistory } from "../history";
 import type { Plan, Rule } from "../plan";
 import { NEVER, type ChangeKind, type Entry } from "../steps";
 
@@ -17,7 +21,7 @@ const EXPIRED: ChangeKind = {
 /** Whether to send it all the same is the caller's choice, and some servers insist on it. */
 const IGNORED: ChangeKind = {
   ...EXPIRED,
-  apply: (part) => part,
+  isSentAnyway: true,
   explain: (cycle) => `Reasoning not counted from cycle ${cycle}, because the model ignores it.`,
 };
 
@@ -60,7 +64,7 @@ export const dropInvalidatedReasoning: Rule = (_, history, sizes) => {
     track: (entry) => void (entry.blueprint.hasReasoning && reasoned.push(entry)),
     plan(plan) {
       if (plan.call.reasoning !== "bound") return;
-      const editedAt = Math.min(history.editedAt, plan.editedAt);
+      const editedAt = Math.min(history.editedAt, plan.editedAt, promptChangedAt(plan, history));
       const after = reasoned.splice(
         reasoned.findLastIndex(({ unit }) => unit.order <= editedAt) + 1,
       );
@@ -73,6 +77,21 @@ export const dropInvalidatedReasoning: Rule = (_, history, sizes) => {
     },
   };
 };
+
+/** Where a live agent's prompt has changed beneath its replies. In a whole request, that is the caller's own doing. */
+function promptChangedAt(
+  { call, previous }: Plan,
+  { newest, unsent }: Readonly<OpenHistory>,
+): number {
+  if (!newest?.entries.some(({ source }) => source && isAppended(source))) return NEVER;
+  if (previous && loadedJson(previous.call.tools) !== loadedJson(call.tools)) return -1;
+  const reply = unsent.find(({ source }) => source?.hadRetrieved);
+  return reply ? reply.unit.order - 1 : NEVER;
+}
+
+const loadedJson = rememberWeakly((tools: readonly ToolDefinition[]) =>
+  stringifyJson(tools.filter(isLoaded).map(({ raw }) => withoutMarks(raw))),
+);
 
 const stillReasons = ({ unit, changes }: Entry) =>
   unit.until === NEVER && !changes.some(({ part }) => part.kind === "reasoning");

@@ -2,6 +2,7 @@
 import type { OpenHistory, OpenUnit } from "../history";
 import type { Plan } from "../plan";
 import type { Unit } from "../steps";
+import { isHeld } from "../ties";
 
 /** The view once its first `removedCount` removable units have gone. */
 export interface Remainder {
@@ -46,10 +47,14 @@ export function removeUntil(
 
   let firstPinned: Unit | undefined;
   let followersLeft = 0;
+  let stays = false;
   for (let next = history.first; next; next = next.after) {
-    const leader = firstPinned ?? next.question ?? next;
-    if (isEnough({ removedCount: removed.length, tokens, leader, next }, removed)) break;
-    if (next.pins > 0) {
+    if (!next.before?.isTiedToNext) {
+      const leader = firstPinned ?? next.question ?? next;
+      if (isEnough({ removedCount: removed.length, tokens, leader, next }, removed)) break;
+      stays = isHeld(next);
+    }
+    if (stays) {
       firstPinned ??= next;
     } else if (next.followers > 0) {
       followersLeft = next.followers; // A question waits for the rest of its turn.

@@ -1,11 +1,11 @@
 /** What must be added for a provider to accept the view. What a caller handed over is the caller's to judge. */
 import type { Sizes } from "../../tokens/sizes";
 import { isBlank, isCall, textPart, type CallPart } from "../../transcript/parts";
-import { resultOf, type Message, type Utterance } from "../../transcript/transcript";
+import { isAppended, resultOf, type Message, type Utterance } from "../../transcript/transcript";
 import { blueprintOf, resultAsText } from "../admit";
 import type { OpenEntry } from "../history";
 import type { Plan, Rule } from "../plan";
-import { NEVER } from "../steps";
+import { NEVER, type Unit } from "../steps";
 
 export const REPAIRS = {
   opening: { text: "Begin.", reason: "Added because a view must start with a user message." },
@@ -41,15 +41,16 @@ export const repair: Rule = (_, history, sizes) => ({
         addStandIns(plan, entry, sizes);
     }
     const last = newest?.until === NEVER ? newest.entries[newest.entries.length - 1] : undefined;
-    if (!last) plan.add(openingOf(sizes, unsent.at(-1)?.source));
-    else if (
-      last.role === "assistant" &&
-      !last.message.items &&
-      plan.additions.at(-1)?.unit !== newest
-    )
+    const isOurs = !last?.message.items || history.beforeWithheld === newest;
+    if (!last && !history.system.some(isOfWholeRequest))
+      plan.add(openingOf(sizes, unsent.at(-1)?.source));
+    else if (last?.role === "assistant" && isOurs && plan.additions.at(-1)?.unit !== newest)
       plan.add(blueprintOf(CONTINUATION, sizes, unsent.at(-1)?.source, "continuation"));
   },
 });
+
+const isOfWholeRequest = ({ entries }: Unit) =>
+  entries.some(({ message }) => message.items && !isAppended(message));
 
 function addStandIns(plan: Plan, { message, unit }: OpenEntry, sizes: Sizes): void {
   const answered = new Set(unit.entries.map(({ message }) => resultOf(message)?.call));

@@ -4,32 +4,75 @@ import { plural } from "../../base/wording";
 import type { Settings } from "../../policy/presets";
 import { isManaged } from "../../policy/strategies";
 import { SMALLEST_CAP_TOKENS } from "../../policy/schema";
+import type { Sizes } from "../../tokens/sizes";
 import type { Content, Part, ResultPart } from "../../transcript/parts";
-import type { Rule } from "../plan";
-import type { ChangeKind } from "../steps";
+import { resultOf } from "../../transcript/transcript";
+import type { OpenHistory } from "../history";
+import { isSuperseded } from "../own-edits";
+import type { Plan, Rule } from "../plan";
+import type { ChangeKind, Entry, Unit } from "../steps";
 
 export const shape: Rule = (settings, history, sizes) => {
   if (!isManaged(settings)) return undefined;
   return {
     plan(plan) {
       const { shape } = plan.call;
-      const limitTokens = capOf(settings, plan.budgetTokens);
+      const capTokens = capOf(settings, plan.budgetTokens);
+      let [unit, limitTokens]: [Unit | undefined, number] = [undefined, capTokens];
       for (const entry of history.unsent) {
+        if (entry.unit !== unit && settings.maxResultTokens === undefined)
+          limitTokens = sharedCap((unit = entry.unit), capTokens, plan, history, sizes);
         if (entry.unit.isAbandoned || (!shape && entry.tokens <= limitTokens)) continue;
+        const isCounted = !isSuperseded(entry);
         for (const part of entry.message.parts) {
           const shaped = shape?.(part) ?? part;
           const tokens = sizes.part(shaped);
           if (shaped !== part)
-            plan.change(entry, part, shapedTo(shaped), sizes.part(part) - tokens);
-          if (shaped.kind !== "result" || shaped.isFixed) continue;
+            plan.change(entry, part, shapedTo(shaped), isCounted ? sizes.part(part) - tokens : 0);
+          if (shaped.kind !== "result" || shaped.isFixed || !isCounted) continue;
           if (entry.protections > 0 || tokens <= limitTokens) continue;
-          const kind = cappedTo(shaped, limitTokens, settings);
+          const kind = cappedTo(shaped, limitTokens, originOf(settings, limitTokens < capTokens));
           plan.change(entry, part, kind, tokens - sizes.capped(shaped, limitTokens));
         }
       }
     },
   };
 };
+
+/** Where a live agent's parallel results would not fit even under the cap, the largest share what room there is. */
+function sharedCap(
+  { entries }: Unit,
+  capTokens: number,
+  plan: Plan,
+  { pinnedTokens, unsent }: Readonly<OpenHistory>,
+  sizes: Sizes,
+): number {
+  if (entries.length < 3 || !entries[0]?.source?.items) return capTokens;
+  const results = entries.flatMap(({ message }) => resultOf(message) ?? []);
+  const capped = results.map((result) =>
+    Math.min(sizes.part(plan.call.shape?.(result) ?? result), capTokens),
+  );
+  const sum = (tokens: readonly number[]) => tokens.reduce((total, each) => total + each, 0);
+  const tokensOf = (some: readonly Entry[]) => sum(some.map(({ tokens }) => tokens));
+  const otherTokens =
+    pinnedTokens +
+    plan.extraTokens -
+    tokensOf(unsent) +
+    tokensOf(entries) -
+    sum(results.map(sizes.part));
+  if (otherTokens + sum(capped) <= plan.budgetTokens) return capTokens;
+
+  let roomTokens = Math.max(plan.lowTokens - otherTokens, capTokens);
+  for (const [at, tokens] of capped.sort((a, b) => a - b).entries()) {
+    const share = Math.floor(roomTokens / (capped.length - at));
+    if (tokens > share) return Math.max(share, SMALLEST_CAP_TOKENS);
+    roomTokens -= tokens;
+  }
+  return capTokens;
+}
+
+const originOf = ({ maxResultTokens }: Settings, isShared: boolean) =>
+  maxResultTokens ? "" : ` (${isShared ? "its share of the room" : "a quarter of the budget"})`;
 
 function capOf({ maxResultTokens }: Settings, budgetTokens: number): number {
   if (maxResultTokens === false) return Infinity;
@@ -45,13 +88,13 @@ const shapedTo = (shaped: Part): ChangeKind => ({
   apply: () => shaped,
 });
 
-const cappedTo = (result: ResultPart, limitTokens: number, settings: Settings): ChangeKind => ({
+const cappedTo = (result: ResultPart, limitTokens: number, origin: string): ChangeKind => ({
   name: "cap",
   fate: "capped",
   verb: "was capped",
   loss: "the cap cut it",
   explain: (cycle) =>
-    `Capped to ${plural(limitTokens, "token")} from cycle ${cycle} by maxResultTokens${settings.maxResultTokens ? "" : " (a quarter of the budget)"}.`,
+    `Capped to ${plural(limitTokens, "token")} from cycle ${cycle} by maxResultTokens${origin}.`,
   apply: (_, sizes) => withContent(result)(sizes.cap(result, limitTokens)),
 });
 

@@ -1,6 +1,6 @@
 /** Tool definitions, in the form of any provider. */
 import { within, type Place } from "../../base/error";
-import { asArray, asObject, asString, isObject, type JsonObject } from "../../base/json";
+import { asArray, asObject, asString, isObject, omit, type JsonObject } from "../../base/json";
 import {
   membersKeyOf,
   SCHEMA_KEYS,
@@ -25,10 +25,13 @@ export function readTools(
   return (named || asArray(tools) || (tools ? [tools] : [])).flatMap((tool, index) => {
     const read = (each: unknown) => readTool(each, dialect, within(place, key, index));
     const group = asObject(tool) ?? {};
-    const members = asArray(group[membersKeyOf(group) ?? ""]);
-    // A group that lists nothing may still switch on a tool that the provider runs.
-    const isGroup = members && (members.length > 0 || Object.keys(group).length === 1);
-    return isGroup ? members.map((each) => ({ ...read(each), group })) : [read(tool)];
+    const membersKey = membersKeyOf(group) ?? "";
+    const members = asArray(group[membersKey]);
+    if (!members) return [read(tool)];
+    // One of Gemini's groups may also switch on tools that the provider runs.
+    const hosted = group.type === undefined ? omit(group, [membersKey]) : {};
+    const all = Object.values(hosted).some(Boolean) ? [...members, hosted] : members;
+    return all.map((each) => ({ ...read(each), group }));
   });
 }
 
