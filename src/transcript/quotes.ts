@@ -5,9 +5,9 @@ import type { CallPart } from "./parts";
 /** A shorter line, such as a closing brace, is found everywhere. */
 export const SHORTEST_LINE = 8;
 
-const OLD_KEY = /^(?:old|original)[_-]?(?:string|str|text|content|code|source|lines?)?$/i;
-const NEW_KEY = /^(?:new|replace|updated|after$|with$)/i;
-const SOUGHT_KEY = /^(?:search|find|before|from|pattern|target|match)(?![_-]?(?:file|path))/i;
+export const OLD_KEY = /^(?:old|original)[_-]?(?:string|str|text|content|code|source|lines?)?$/i;
+export const NEW_KEY = /^(?:new|replace|updated|after$|with$)/i;
+export const SOUGHT_KEY = /^(?:search|find|before|from|pattern|target|match)(?![_-]?(?:file|path))/i;
 
 const SEARCH_BLOCK = /^[<-]{5,9} SEARCH.*\n([^]*?)(?:^={5,9}|(?![^]))/gm;
 const FIRST_HUNK = /^(?:@@|\*\*\* Update File:)/m;
