@@ -1,4 +1,4 @@
-import { formatCost, formatCount, formatShare } from "../../base/wording";
+import { formatCost, formatShare } from "../../base/wording";
 import { totalOf, type Cost } from "../../base/cost";
 import type { Costs } from "../../replay/replay";
 import type { Transcript } from "../../transcript/transcript";
@@ -35,21 +35,4 @@ export function describeLoggedTotal(transcript: Transcript): string | undefined 
   const cost = loggedTotal(transcript);
   if (!cost) return undefined;
   return `The log's own total is ${formatCost(cost)}, for all agents and any calls that it does not list.`;
-}
-
-/** The figures by which columns are set side by side. */
-export interface Comparison extends Pick<Costs, "cost" | "cacheShare"> {
-  name: string;
-  peakTokens: number;
-  tokensSent: number;
-  bursts: number;
-  lostThenNeeded: number;
-}
-
-export function describeCandidate({
-  cost,
-  tokensSent,
-  lostThenNeeded,
-}: Pick<Comparison, "cost" | "tokensSent" | "lostThenNeeded">): string {
-  return `${cost === null ? `${formatCount(tokensSent)} tokens sent` : `${formatCost(cost)} simulated`}, ${lostThenNeeded} lost then needed`;
 }
