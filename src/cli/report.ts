@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { spendingHtml, spendingMarkdown } from "../analysis/reports/spending-exports";
 import { dayOf } from "../analysis/spending/ledger";
@@ -41,6 +42,7 @@ function calendarDay(text: string): string {
 
 async function reportCommand(paths: string[], { since, json, markdown, html }: Options) {
   const logs = paths.length > 0 ? paths : await ownLogs();
+  compileSparingly();
   const tally = new Tally({ since });
   let [shownAt, hasCalls] = [Date.now(), false];
   try {
@@ -65,6 +67,15 @@ async function reportCommand(paths: string[], { since, json, markdown, html }: O
     attempt({ file: html }, () => writeFileSync(html, spendingHtml(report)));
   else if (!json)
     printLines(report.total.calls > 0 ? summaryOf(report) : [noCalls(hasCalls, since)]);
+}
+
+/**
+ * Each thread compiles the readers and the engine for itself, and with every core busy that is not
+ * free: it took over a third of a first report. Later releases of V8 have a cheaper compiler, and no such flag.
+ */
+function compileSparingly(): void {
+  if (process.versions.v8.startsWith("11."))
+    setFlagsFromString("--interrupt-budget=500000 --max-inlined-bytecode-size=30");
 }
 
 const noCalls = (hasOthers: boolean, since?: string) =>

@@ -161,6 +161,12 @@ test("a file is charged in full again after an expiry, and not at all after a co
   expect(named(by.content, "Summaries").cost).toBeGreaterThan(0);
 });
 
+test("the prompt is still charged where the run dropped results without logging it", () => {
+  const usage = { cache_read_input_tokens: PROMPT_TOKENS + 500, cache_creation_input_tokens: 0 };
+  const { by } = reportOn(session("s", [reading("/a.ts", 30_000), {}, { usage }]).slice(0, -2));
+  expect(named(by.content, "Prompt and tools").tokens / PROMPT_TOKENS).toBeCloseTo(3, 1);
+});
+
 test("a line leads to the cycle at which it grew most", () => {
   const ledgers = [ledgerOf(session("s", [{}, {}, reading("/a.ts"), { pause: 400 }, {}]))];
   const cycleOf = (split, name) => runsBehind(ledgers, {}, { split, name })[0].cycle;
@@ -234,13 +240,13 @@ describe("advice", () => {
     const steps = [reading("/big.ts", 20_000), reading("/small.ts"), ...times(8, { tokens: 30 })];
     const advice = adviceFor(/FILE_READ/, session("s", steps));
     expect(advice.saving).toBeCloseTo(10_000 * (WRITE + 9 * READ), 2);
-    expect(advice.harm).toBe("1 of 2 results cut short");
+    expect(advice.harm).toContain("1 of 2 results cut short");
   });
 
   test("a file is read again needlessly only if it is unchanged and still in the prompt", () => {
     const first = reading("/a.ts", 5000);
     expect(adviceFor(/read a file again/, session("s", [first, first, first])).text).toBe(
-      "Stop 2 repeated reads of unchanged files: /a.ts",
+      "Stop 2 repeated reads of unchanged files: a.ts",
     );
     for (const steps of [
       [first, reading("/a.ts", 5000, "changed")],

@@ -2,9 +2,9 @@ import { extentOf, headlineOf } from "../../src/analysis/reports/spending";
 import type { Overview } from "../../src/analysis/spending/overview";
 import { formatCount, plural } from "../../src/base/wording";
 import type { Reading } from "../../src/inspector/overview-protocol";
-import { Button, IconButton, Link, Select } from "../controls";
+import { Button, IconButton, Select } from "../controls";
 import { failure } from "../host";
-import { shortNames } from "./paths";
+import { shortNames } from "../../src/base/paths";
 import { attempt, days, filter, host, project } from "./state";
 
 const SCOPES = [
@@ -45,7 +45,11 @@ export function Header({ reading, overview }: { reading: Reading; overview: Over
         label="Read again"
         onClick={() => attempt(host.call("read", reading.scope))}
       />
-      <Link onClick={() => attempt(host.call("export", filter.value))}>Export…</Link>
+      <IconButton
+        icon="export"
+        label="Export…"
+        onClick={() => attempt(host.call("export", filter.value))}
+      />
     </header>
   );
 }

@@ -6,7 +6,7 @@ import type { RunPart, Source } from "../../src/analysis/spending/overview";
 import { formatCount } from "../../src/base/wording";
 import { Icon, Link } from "../controls";
 import { reportFailure } from "../host";
-import { nameIn } from "./paths";
+import { nameIn } from "../../src/base/paths";
 import { attempt, filter, host, isExpanded, overview } from "./state";
 
 const FIRST_RUNS = 5;

@@ -1,4 +1,5 @@
 import {
+  FIGURE_NAMES,
   formatDollars,
   labelOf,
   scaleFor,
@@ -11,7 +12,7 @@ import type { Report, Split } from "../../src/analysis/spending/tally";
 import { formatShort } from "../../src/base/wording";
 import { moveAlong } from "./arrows";
 import { Chevron, Runs, useSome } from "./runs";
-import { splitPath } from "./paths";
+import { splitPath } from "../../src/base/paths";
 import { isExpanded, split, toggle } from "./state";
 
 const FIRST_LINES = 12;
@@ -70,6 +71,13 @@ function Lines({ report, by }: { report: Report; by: Split }) {
   const scale = scaleFor(all);
   return (
     <ul>
+      <li class="line muted">
+        {FIGURE_NAMES.map((name, at) => (
+          <span key={name} style={{ gridColumn: at - FIGURE_NAMES.length - 1 }}>
+            {name}
+          </span>
+        ))}
+      </li>
       {lines.map((line) => {
         const source = { split: by, name: line.name };
         const category = by === "content" ? CONTENTS[line.name as Content] : "assistant";
@@ -90,7 +98,7 @@ function Lines({ report, by }: { report: Report; by: Split }) {
               />
               <span>{formatDollars(line.cost)}</span>
               <span class="muted">{shareOf(line.cost, report)}</span>
-              <span class="muted">{formatShort(line.tokens)} tokens</span>
+              <span class="muted">{formatShort(line.tokens)}</span>
             </button>
             {isExpanded(source) && <Runs source={source} />}
           </li>
@@ -105,8 +113,11 @@ function Label({ by, line }: { by: Split; line: Line }) {
   const label = labelOf(by, line);
   const [folder, name] = by === "file" || by === "project" ? splitPath(label) : ["", label];
   return (
-    <span class="clip" title={label}>
-      {name} <span class="muted">{folder}</span>
+    <span class="label" title={label}>
+      <span class="clip">{name}</span>{" "}
+      <span class="folder clip muted">
+        <bdi>{folder}</bdi>
+      </span>
     </span>
   );
 }

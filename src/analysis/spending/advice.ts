@@ -1,4 +1,5 @@
 /** Turns the effects of remedies, added up over many runs, into advice with its setting. */
+import { nameIn } from "../../base/paths";
 import { formatCount, formatShort, listOf, plural } from "../../base/wording";
 import { CLAUDE_CODE, CODEX, COMPACTION_MARGIN_TOKENS, LIMITS } from "./clients";
 import { addEffect, type Effect, type Remedy } from "./ledger";
@@ -40,7 +41,7 @@ const inCodex = (key: string, value: number) => ({
 });
 
 const cuts = ({ harms, chances }: Effect) =>
-  `${formatCount(harms)} of ${plural(chances, "result")} cut short`;
+  `${formatCount(harms)} of ${plural(chances, "result")} cut short, which the agent may fetch again`;
 
 const subjectsOf = ({ effects }: Grounds) => [
   ...new Set(effects.toSorted((a, b) => b.saving - a.saving).map(({ subject }) => subject)),
@@ -115,7 +116,7 @@ const WORDINGS: Record<Remedy, (grounds: Grounds) => Wording> = {
     };
   },
   rereading: (grounds) => ({
-    text: `Stop ${plural(grounds.chances, "repeated read")} of unchanged files: ${someOf(subjectsOf(grounds))}`,
+    text: `Stop ${plural(grounds.chances, "repeated read")} of unchanged files: ${someOf([...new Set(subjectsOf(grounds).map(nameIn))])}`,
     harm: "none, but the saving holds only if the agent obeys",
     setting:
       "Do not read a file again if this conversation already shows it and it has not changed.",

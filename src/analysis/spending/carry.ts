@@ -27,8 +27,7 @@ export function carry(
   const unlogged = slotOf(unloggedPiece("Not in the log"));
   const carriages: Carriage[] = [];
   let inView: Slot[] = [];
-  let promptTokens: number | undefined;
-  let unloggedBefore = 0;
+  let [promptTokens, loggedBefore, unloggedBefore] = [Infinity, Infinity, 0];
 
   charges.forEach((charge, step) => {
     inView = inView.filter(({ piece }) => piece.until > step);
@@ -40,10 +39,12 @@ export function carry(
     const { usage, readTokens, readRate, freshRate } = charge;
     const logged = inView.reduce((sum, { piece }) => sum + piece.tokens, 0);
     const hidden = Math.max(usage.inputTokens - logged, 0);
-    promptTokens ??= hidden;
+    // A prompt that the log leaves out shows best while the conversation is short.
+    if (logged < loggedBefore / 2) promptTokens = Math.min(promptTokens, hidden);
+    promptTokens = Math.min(promptTokens, usage.inputTokens);
     const unloggedTokens = Math.max(hidden - promptTokens, 0);
     const arrived = Math.max(unloggedTokens - unloggedBefore, 0);
-    unloggedBefore = unloggedTokens;
+    [loggedBefore, unloggedBefore] = [logged, unloggedTokens];
     if (days[step] === undefined) return;
 
     let freshLeft = usage.inputTokens - readTokens;
@@ -57,12 +58,12 @@ export function carry(
       slot.carriage.cost += fresh * freshRate + (tokens - fresh) * readRate;
     };
     // Where the run sent less than its log holds, each piece is taken to be that much smaller.
-    const scale = Math.min(usage.inputTokens / logged, 1);
+    const scale = Math.min((usage.inputTokens - promptTokens) / logged, 1);
     pay(unlogged, arrived);
     for (let at = inView.length - 1, slot; (slot = inView[at]); at--)
       pay(slot, slot.piece.tokens * scale);
     pay(unlogged, unloggedTokens - arrived);
-    pay(prompt, hidden - unloggedTokens);
+    pay(prompt, promptTokens);
   });
   return carriages;
 }

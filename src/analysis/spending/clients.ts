@@ -11,6 +11,9 @@ export const COMPACTION_POINTS = [100_000, 120_000, 150_000, 200_000, 300_000, 5
   (window) => window - COMPACTION_MARGIN_TOKENS,
 );
 
+/** Codex lets a result run this far over its limit. */
+export const CODEX_LEEWAY = 1.2;
+
 /** A lower limit always saves more, so one is tried for each: a quarter to two fifths of its default. */
 export const LIMITS = {
   /** In characters. The others are in tokens. */

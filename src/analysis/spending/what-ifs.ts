@@ -7,7 +7,7 @@ import { MAIN_AGENT } from "../../transcript/transcript";
 import { editsOf } from "../findings/harm";
 import type { Carriage } from "./carry";
 import type { Charge } from "./charges";
-import { CLAUDE_CODE, CODEX, COMPACTION_POINTS, LIMITS } from "./clients";
+import { CLAUDE_CODE, CODEX, CODEX_LEEWAY, COMPACTION_POINTS, LIMITS } from "./clients";
 import { compactingAt } from "./compaction";
 import type { Effect, Remedy } from "./ledger";
 import type { Piece } from "./pieces";
@@ -44,7 +44,8 @@ function* limits({ format, carriages }: AgentRun): Iterable<StepEffect> {
     const remedy = part?.kind === "result" && limitOn(format, piece);
     if (!remedy || part.content.some(({ kind }) => kind === "image")) continue;
     const size = remedy === "shell-limit" ? textOf(part).length : tokens;
-    const cut = Math.max(1 - LIMITS[remedy] / size, 0);
+    const limit = LIMITS[remedy] * (format === CODEX ? CODEX_LEEWAY : 1);
+    const cut = Math.max(1 - limit / size, 0);
     const chances = +(step === from);
     yield { remedy, subject: "", step, saving: cost * cut, harms: cut && chances, chances };
   }
