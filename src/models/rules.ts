@@ -59,6 +59,7 @@ export const MODEL_RULES: readonly (readonly [RegExp, ModelOverride])[] = [
   [/^gpt-(4\.1|[5-9])/, { cache: { lifetimeSeconds: 1800 } }],
   [/^gpt-5\.5/, { cache: { incrementTokens: 2048 } }],
   [/^gpt-(5\.[6-9]|[6-9])/, { reasoning: "all", cache: { kind: "messages", lookBack: 20 } }],
+  [/^gpt-(6\.[2-9]|[7-9])/, { reasoning: "bound" }],
   [
     /^(gpt-[5-9]|o[3-9])/, // Fitted.
     {

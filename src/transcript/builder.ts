@@ -299,6 +299,7 @@ export class TranscriptBuilder {
       withPendingCycle(this.messages, this.cycles, {
         agent: this.nextAgent,
         model: this.model,
+        isRequest: request?.body !== undefined,
         toolsOf: (agent) => this.facts.get(agent)?.tools,
       }),
       keepsNames,

@@ -6,13 +6,20 @@ import { MAIN_AGENT, type Cycle, type Message } from "./transcript";
 export function withPendingCycle(
   messages: readonly Message[],
   cycles: readonly Cycle[],
-  next: { agent?: string; model?: string; toolsOf: (agent: string) => Cycle["tools"] },
+  next: {
+    agent?: string;
+    model?: string;
+    isRequest: boolean;
+    toolsOf: (agent: string) => Cycle["tools"];
+  },
 ): readonly Cycle[] {
   const last = messages.findLast(
     ({ audience, rewound, rewindsTo, replaces }) =>
       audience?.length !== 0 && !rewound && (rewindsTo ?? replaces) === undefined,
   );
-  if (!last || (last.role === "assistant" && cycles.length > 0)) return cycles;
+  if (!last) return cycles;
+  const isOver = last.role === "assistant" && !(next.isRequest && isUnfinished(last));
+  if (isOver && cycles.length > 0) return cycles;
   const addressee = last.role === "system" ? undefined : last.audience?.[0];
   const agent = addressee ?? next.agent ?? cycles.at(-1)?.agent ?? MAIN_AGENT;
   const previous = cycles.findLast((cycle) => cycle.agent === agent);
@@ -25,6 +32,10 @@ export function withPendingCycle(
     { number: cycles.length + 1, agent, messagesBefore: messages.length, model, tools },
   ];
 }
+
+/** A request may end in a reply for the model to go on with: one that was paused, or is marked as a start. */
+const isUnfinished = ({ parts, raw }: Message) =>
+  parts.at(-1)?.kind === "opaque" || raw?.prefix === true;
 
 /**
  * Copies of the messages and cycles, in which a lone agent is `main` unless it `keepsNames`. A message

@@ -49,7 +49,7 @@ export function anthropicFormat(view: View): Format {
         : entries.flatMap(({ content }) => blocksOf(content)),
     arrange: withSystemBeforeReplies,
     join: (first, second) =>
-      first.role === second.role && !first.clear_at && !second.clear_at
+      first.role === second.role && [first, second].every(isPlainTurn)
         ? { ...first, content: [...blocksOf(first.content), ...blocksOf(second.content)] }
         : undefined,
     tools: (tools) => tools.map((tool) => writeTool(tool, nameOf)),
@@ -61,6 +61,9 @@ export function anthropicFormat(view: View): Format {
     marks: MARKS,
   };
 }
+
+/** Any other field, such as `clear_at`, is about that turn alone. */
+const isPlainTurn = (turn: JsonObject) => Object.keys(turn).length === 2;
 
 /** A system message that was sent within the conversation must follow the user's, and precede a reply. */
 function roleOfInput({ messages }: View, at: number, before: string | undefined): string {
@@ -86,7 +89,7 @@ function withSystemBeforeReplies(pieces: readonly Piece[]): Piece[] {
 
 /** Thinking cannot carry a breakpoint, and a block that we do not know may not. */
 const TAKES_MARK =
-  /^(?:text|image|document|search_result|container_upload|compaction)$|tool_(?:use|result)$/;
+  /^(?:text|image|document|search_result|container_upload|compaction)$|tool_(?:use|result|addition|removal)$/;
 
 const MARKS: MarkStyle = {
   key: "cache_control",

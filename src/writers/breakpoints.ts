@@ -1,7 +1,7 @@
 /** Puts the policy's cache breakpoints among the caller's own, within what the provider allows. */
 import { asObject, type JsonObject } from "../base/json";
 import { filterMarks, withoutMarks } from "../transcript/marks";
-import type { MarkStyle, Piece } from "./format";
+import { isChanged, type MarkStyle, type Piece, type Sections } from "./format";
 import type { View } from "./view";
 
 /** A breakpoint, by the index of its piece. */
@@ -12,10 +12,7 @@ interface Mark {
 }
 
 interface Marking {
-  /** The tools, the system prompt and the list, in the order that the provider reads them. */
-  readonly pieces: readonly Piece[];
-  /** How many of them come before the conversation. */
-  readonly preamble: number;
+  readonly cache: View["cache"];
   /** The request's other fields, which may ask for a breakpoint at the end. */
   readonly fields: JsonObject;
   /** The caller's text may not be made into a block, just to carry a mark. */
@@ -23,10 +20,12 @@ interface Marking {
 }
 
 export function withBreakpoints(
-  cache: View["cache"],
+  { tools, prompt, list, leading }: Sections,
   style: MarkStyle,
-  { pieces: given, preamble, fields, keepsForm }: Marking,
-): Piece[] {
+  { cache, fields, keepsForm }: Marking,
+): Sections {
+  const given = [...tools, ...prompt, ...list];
+  const preamble = tools.length + prompt.length + leading;
   // A log's marks were those of its last request, and mean nothing here.
   const values = given.map(({ value, at }) =>
     at === undefined ? withoutMarks(value, [style.key]) : value,
@@ -51,7 +50,7 @@ export function withBreakpoints(
     });
 
   // What comes after an edit is read anew, so there only the caller's last mark counts before ours.
-  const edit = given.findIndex(({ isEdited, followsCut }) => isEdited || followsCut);
+  const edit = given.findIndex(isChanged);
   const isTooMany = own.length + atEnd.length > style.limit;
   const settled = isTooMany ? preamble : edit < 0 ? Infinity : edit;
   const kept = new Set(atEnd);
@@ -72,7 +71,9 @@ export function withBreakpoints(
     const value = marked[piece] ?? {};
     marked[piece] = style.put(value, style.mark(model?.ttl), block) ?? value;
   }
-  return given.map((piece, at) => ({ ...piece, value: marked[at] ?? piece.value }));
+  const refill = (pieces: readonly Piece[]) =>
+    pieces.map((piece) => ({ ...piece, value: marked.shift() ?? piece.value }));
+  return { tools: refill(tools), prompt: refill(prompt), list: refill(list), leading };
 }
 
 /** Where the policy wants them, the most useful first. */

@@ -25,6 +25,17 @@ export interface Piece {
   readonly followsCut: boolean;
 }
 
+export const isChanged = ({ isEdited, followsCut }: Piece) => isEdited || followsCut;
+
+/** The pieces of a request, in the order that a provider reads them. */
+export interface Sections {
+  readonly tools: readonly Piece[];
+  readonly prompt: readonly Piece[];
+  readonly list: readonly Piece[];
+  /** How many system messages open the list. */
+  readonly leading: number;
+}
+
 export interface MarkStyle {
   readonly key: string;
   /** The most that a request may have, and how many it may have before we stop adding any. */

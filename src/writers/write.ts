@@ -1,10 +1,11 @@
 /** Writes a view as a request. What the caller gave is patched, and only the rest is composed. */
+import { isShallowEqual } from "../base/equal";
 import { asArray, asObject, isSameJson, omit, type JsonObject } from "../base/json";
 import { repairedForOthers } from "../engine/rules/repair";
 import { pathsIn, splitRequest, toolsIn, withField } from "../readers/request";
 import type { Dialect, ToolDefinition } from "../transcript/transcript";
 import { withBreakpoints } from "./breakpoints";
-import type { Format, Piece } from "./format";
+import { isChanged, type Format, type Piece, type Sections } from "./format";
 import { wellFormed } from "./patch";
 import { joinNeighbours, piecesOf } from "./pieces";
 import { isCallers, type View } from "./view";
@@ -12,59 +13,59 @@ import { isCallers, type View } from "./view";
 export function write(asked: View, dialect: Dialect, formatOf: (view: View) => Format): JsonObject {
   const isOwn = (asked.request?.dialect ?? asked.messages[0]?.dialect) === dialect;
   if (isOwn && asked.untouched) return asked.untouched;
-  const view = asked.messages.some((message) => message.items && message.dialect !== dialect)
-    ? forAnotherProvider(asked)
-    : asked;
+  const isForeign = asked.messages.some((message) => message.items && message.dialect !== dialect);
+  const view = isForeign ? forAnotherProvider(asked) : asked;
+  const format = formatOf(view);
   const body = isOwn ? (view.body ?? view.request?.body) : undefined;
   const given = body && splitRequest(dialect, body);
-  const format = formatOf(view);
   const fields = given?.fields ?? format.fields((isOwn && view.request?.fields) || {});
 
-  const pieces = piecesOf(view.messages, dialect, format, given);
   const keepsTools = body !== undefined && isSameTools(view.tools, dialect, body);
-  const isEdited = !keepsTools || pieces.some((piece) => piece.isEdited || piece.followsCut);
   const tools = keepsTools ? given?.tools : view.tools.length > 0 && format.tools(view.tools);
-  const talk = pieces.findIndex(
-    (piece) => piece.messages[0]?.role !== "system" || piece.followsCut,
+  const toolsAt = isCallers(view, dialect) ? "appended" : undefined;
+  const pieces = piecesOf(view.messages, dialect, format, given);
+  let sections = sectionsOf(
+    asArray(tools)?.map((tool) => toolPiece(tool, toolsAt)) ?? [],
+    pieces,
+    format,
   );
-  const leading = talk < 0 ? pieces.length : talk;
-  const isPrompt = pieces.map(
-    (piece, at) => piece.at === "prompt" || format.isPrompt?.(piece, at < leading),
-  );
-  let prompt = pieces.filter((_, at) => isPrompt[at]);
-  let list: readonly Piece[] = pieces.filter((_, at) => !isPrompt[at]);
-  let definitions = (asArray(tools) ?? []).map((tool) => toolPiece(tool, view, dialect));
-
   // A whole request that no rule has edited is the caller's to arrange and to mark.
-  if (isEdited) list = format.arrange?.(list) ?? list;
-  if (isEdited && format.marks) {
-    const marked = withBreakpoints(view.cache, format.marks, {
-      pieces: [...definitions, ...prompt, ...list],
-      preamble:
-        definitions.length + prompt.length + isPrompt.slice(0, leading).filter((is) => !is).length,
-      fields,
-      keepsForm: body !== undefined,
-    });
-    definitions = marked.splice(0, definitions.length);
-    prompt = marked.splice(0, prompt.length);
-    list = marked;
+  if (!keepsTools || pieces.some(isChanged)) {
+    sections = { ...sections, list: format.arrange?.(sections.list) ?? sections.list };
+    if (format.marks)
+      sections = withBreakpoints(sections, format.marks, {
+        cache: view.cache,
+        fields,
+        keepsForm: !!body,
+      });
   }
 
+  // Only what differs is set, so that a request with no edit is the very same object.
   let request = body ?? fields;
   const paths = pathsIn(dialect, request);
-  const [system, entries] = [prompt.map(valueOf), joinNeighbours(list, format)];
-  const sentTools = asArray(tools) ? definitions.map(valueOf) : tools || undefined;
+  const [prompt, list] = [sections.prompt.map(valueOf), joinNeighbours(sections.list, format)];
+  const sentTools = asArray(tools) ? sections.tools.map(valueOf) : tools || undefined;
   if (given?.model && view.model && given.model !== view.model)
     request = { ...request, model: view.model };
-  if (!isSameList(system, given?.prompt ? [given.prompt] : []))
-    request = withField(request, paths.prompt, system[0] && format.prompt?.(system));
-  if (!given || !isSameList(entries, given.items))
-    request = withField(request, paths.list, entries);
-  if (!isSameList([sentTools ?? []].flat(), [given?.tools ?? []].flat()))
-    request = withField(request, paths.tools, sentTools);
+  if (!isSame(prompt, given?.prompt))
+    request = withField(request, paths.prompt, prompt[0] && format.prompt?.(prompt));
+  if (!given || !isSame(list, given.items)) request = withField(request, paths.list, list);
+  if (!isSame(sentTools, given?.tools)) request = withField(request, paths.tools, sentTools);
   // The policy has hidden every tool, and providers refuse a choice among none.
   if (body && !keepsTools && !sentTools) request = omit(request, ["tool_choice"]);
   return wellFormed(request) as JsonObject;
+}
+
+function sectionsOf(tools: readonly Piece[], pieces: readonly Piece[], format: Format): Sections {
+  const [prompt, list]: [Piece[], Piece[]] = [[], []];
+  let [leads, leading] = [true, 0];
+  for (const piece of pieces) {
+    leads &&= piece.messages[0]?.role === "system" && !piece.followsCut;
+    const isPrompt = piece.at === "prompt" || format.isPrompt?.(piece, leads);
+    (isPrompt ? prompt : list).push(piece);
+    if (leads && !isPrompt) leading++;
+  }
+  return { tools, prompt, list, leading };
 }
 
 /** The caller's own provider took these messages as they are. Another has rules that they may break. */
@@ -85,16 +86,19 @@ function isSameTools(tools: readonly ToolDefinition[], dialect: Dialect, body: J
   );
 }
 
-const toolPiece = (tool: unknown, view: View, dialect: Dialect): Piece => ({
+const toolPiece = (tool: unknown, at: Piece["at"]): Piece => ({
   value: asObject(tool) ?? {},
   messages: [],
   index: -1,
-  at: isCallers(view, dialect) ? "appended" : undefined,
+  at,
   isEdited: false,
   followsCut: false,
 });
 
 const valueOf = ({ value }: Piece) => value;
 
-const isSameList = (a: readonly unknown[], b: readonly unknown[]) =>
-  a.length === b.length && a.every((each, at) => each === b[at]);
+/** Whether they hold the very same entries. A format may take one alone, or none, for a list. */
+function isSame(a: unknown, b: unknown): boolean {
+  const [these, those] = [[a ?? []].flat(), [b ?? []].flat()];
+  return these.length === those.length && isShallowEqual(these, those);
+}

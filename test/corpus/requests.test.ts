@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { applyPolicy } from "../../src/index";
 import { withoutMarks } from "../../src/transcript/marks";
 import { WRITERS } from "../../src/writers/writers";
 import { LISTS, prolonged, viewed } from "../support/requests";
@@ -34,6 +35,12 @@ describe.runIf(existsSync(folder)).each(["openai", "responses", "anthropic", "ge
         );
     });
 
+    test("each comes back from a live policy that has nothing to do", async () => {
+      const options = { format, model: "gemini-3.5-flash", policy: { trim: false } };
+      for (const request of requestsIn(format))
+        expect(await applyPolicy(request, options)).toBe(request);
+    });
+
     test("trimming changes results, and nothing else", () => {
       let trimmed = 0;
       const withoutResults = function (key, value) {
@@ -55,12 +62,16 @@ describe.runIf(existsSync(folder)).each(["openai", "responses", "anthropic", "ge
       expect(trimmed).toBeGreaterThan(10);
     });
 
-    test("each still meets its SDK's types when trimmed, rolled or summarised", () => {
+    test("each still meets its SDK's types when trimmed, rolled or summarised", async () => {
       const cases = requestsIn(format)
         .flatMap((request) => [request, prolonged(format, request)])
         .flatMap((given) =>
           POLICIES.map((policy) => ({ format, given, written: viewed(format, given, policy) })),
         );
+      for (const { given } of cases.filter((_, at) => at % POLICIES.length === 0)) {
+        const options = { format, model: "gemini-3.5-flash", policy: TRIMS };
+        cases.push({ format, given, written: await applyPolicy(given, options) });
+      }
       expect(cases.every(({ written }) => written[LISTS[format]].length > 0)).toBe(true);
       expect(typeFaultsIn(cases)).toEqual([]);
     }, 120_000);

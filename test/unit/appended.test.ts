@@ -123,6 +123,21 @@ describe("thinking", () => {
     ]);
   });
 
+  test.each([
+    ["gpt-6.1-sol", 4],
+    ["gpt-6.2-sol", 2],
+  ])("is all sent to %s after an edit, and %i of it is counted", async (model, counted) => {
+    const context = start("responses", model, { policy: { trim: { afterCycles: 1, batch: 2 } } });
+    const steps = ["a", "b", "c", "d"].map((id) => [
+      { type: "reasoning", id: `rs_${id}`, summary: [{ text: words(1000) }] },
+      { type: "function_call", call_id: id, name: "look", arguments: "{}" },
+      { type: "function_call_output", call_id: id, output: words(20) },
+    ]);
+    const { input } = await run(context, user("go"), ...steps);
+    expect(input.filter(({ type }) => type === "reasoning")).toHaveLength(4);
+    expect(Math.floor(context.lastCall.tokens / 1000)).toBe(counted);
+  });
+
   test("that opened a turn stays until the turn is over", async () => {
     const context = start("anthropic", "claude-sonnet-4-5", {
       policy: { window: 12_000, reserve: 2000, maxResultTokens: false },

@@ -147,6 +147,11 @@ test("hiding a tool leaves the rest of its group, and the provider's own tools",
   ]);
 });
 
+test("a request that ends in a paused turn is the view of its last cycle", () => {
+  const request = { ...REQUESTS.anthropic, messages: REQUESTS.anthropic.messages.slice(0, 7) };
+  expect(viewed("anthropic", request, { extends: "recorded" })).toEqual(request);
+});
+
 test("only an opening that rolling has made necessary is added", () => {
   const messages = [
     { role: "assistant", content: "Hello." },

@@ -34,6 +34,9 @@ const INVALIDATED: ChangeKind = {
     `Reasoning left out from cycle ${cycle}, because an edit before it invalidated it.`,
 };
 
+/** OpenAI drops it by itself, and would miss it from among the items of a reply. */
+const DISCARDED: ChangeKind = { ...INVALIDATED, isSentAnyway: true };
+
 /** Some models keep only the reasoning of the current turn, and none keeps another model's. */
 export const dropExpiredReasoning: Rule = (settings, history, sizes) => {
   const reasoned: Entry[] = [];
@@ -72,7 +75,8 @@ export const dropInvalidatedReasoning: Rule = (_, history, sizes) => {
       const removed = new Set<unknown>(plan.removal?.units);
       for (const entry of after.filter(stillReasons)) {
         reasoned.push(entry);
-        if (!removed.has(entry.unit)) drop(plan, entry, INVALIDATED, sizes);
+        const kind = entry.message.dialect === "responses" ? DISCARDED : INVALIDATED;
+        if (!removed.has(entry.unit)) drop(plan, entry, kind, sizes);
       }
     },
   };

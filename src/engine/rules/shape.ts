@@ -18,7 +18,8 @@ export const shape: Rule = (settings, history, sizes) => {
     plan(plan) {
       const { shape } = plan.call;
       const capTokens = capOf(settings, plan.budgetTokens);
-      let [unit, limitTokens]: [Unit | undefined, number] = [undefined, capTokens];
+      let unit: Unit | undefined;
+      let limitTokens = capTokens;
       for (const entry of history.unsent) {
         if (entry.unit !== unit && settings.maxResultTokens === undefined)
           limitTokens = sharedCap((unit = entry.unit), capTokens, plan, history, sizes);
