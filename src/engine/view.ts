@@ -34,7 +34,7 @@ export function entriesAt(history: History, step: number): Entry[] {
   return present.flatMap(({ entries }) => entries);
 }
 
-export function changesAt({ changes }: Entry, step: number): readonly Change[] {
+export function changesAt({ changes }: Pick<Entry, "changes">, step: number): readonly Change[] {
   const isAll = changes.length === 0 || (changes[changes.length - 1]?.step ?? 0) <= step;
   return isAll ? changes : changes.filter((change) => change.step <= step);
 }
@@ -50,7 +50,11 @@ export function tokensAt(entry: Entry, step: number): number {
 }
 
 /** The entry as it is sent at this step. The transcript's own objects are never touched. */
-export function messageAt(entry: Entry, step: number, sizes: Sizes): Utterance {
+export function messageAt(
+  entry: Pick<Entry, "message" | "changes">,
+  step: number,
+  sizes: Sizes,
+): Utterance {
   const changes = changesAt(entry, step);
   if (changes.length === 0) return entry.message;
   const { role, name, injected, dialect, raw } = entry.message;

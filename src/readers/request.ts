@@ -47,7 +47,9 @@ export function splitRequest(dialect: Dialect, body: JsonObject): SplitRequest {
   return {
     model: asString(body.model),
     prompt: prompt ? itemOf("system", prompt) : undefined,
-    items: [list ?? []].flat().map((item) => asObject(item) ?? itemOf("user", item)),
+    items: (asArray(list) ?? [list ?? []].flat()).map(
+      (item) => asObject(item) ?? itemOf("user", item),
+    ),
     tools: dig(body, ...paths.tools),
     fields: Object.values(paths).reduce(
       (rest, path) => withField(rest, path, undefined),

@@ -61,8 +61,10 @@ export function withBreakpoints(
   keep(own.toReversed(), style.limit);
 
   let next = 0;
-  const marked = values.map((value) =>
-    filterMarks(value, [style.key], () => kept.has(own[next++] as Mark)),
+  const marked = values.map((value, piece) =>
+    own[next]?.piece === piece
+      ? filterMarks(value, [style.key], () => kept.has(own[next++] as Mark))
+      : value,
   );
   const callers = [...own, ...atEnd];
   for (const { piece, block } of wanted.filter((mark) => kept.has(mark))) {
@@ -71,9 +73,16 @@ export function withBreakpoints(
     const value = marked[piece] ?? {};
     marked[piece] = style.put(value, style.mark(model?.ttl), block) ?? value;
   }
+<<<<<<< ours
   const refill = (pieces: readonly Piece[]) =>
     pieces.map((piece) => ({ ...piece, value: marked.shift() ?? piece.value }));
   return { tools: refill(tools), prompt: refill(prompt), list: refill(list), leading };
+=======
+  return given.map((piece, at) => {
+    const value = marked[at] ?? piece.value;
+    return value === piece.value ? piece : { ...piece, value };
+  });
+>>>>>>> theirs
 }
 
 /** Where the policy wants them, the most useful first. */

@@ -30,16 +30,44 @@ export function piecesOf(
     for (const item of items ?? []) {
       const { value, at } = item;
       const current =
+<<<<<<< ours
         !given || at === "appended" ? value : at === "prompt" ? given.prompt : given.items[at];
       // The caller has dropped it since, as some do with their system prompt.
       if (!current) continue;
       const edits = [...said.flatMap(editsIn), ...partsGone(item, said)];
       const patched = edits.length > 0 ? format.patch(value, edits, said) : value;
+=======
+        (at === "prompt" ? given?.prompt : at !== "appended" && given?.items[at]) || value;
+      const patched = patchedItem(item, said, format);
+>>>>>>> theirs
       if (patched) add(rebase(value, patched, current) as JsonObject, at, patched !== value);
     }
     index = end;
   }
   return pieces;
+}
+
+/** By its first message. A live agent sends the same trimmed results at every call. */
+const patchedResults = new WeakMap<
+  ViewMessage,
+  { said: readonly ViewMessage[]; value?: JsonObject }
+>();
+
+function patchedItem(
+  item: Item,
+  said: readonly ViewMessage[],
+  format: Format,
+): JsonObject | undefined {
+  const first = said[0] as ViewMessage;
+  if (said.length === 1 && !first.original && first.parts.length >= item.parts.length)
+    return item.value;
+  const known = patchedResults.get(first);
+  if (known?.said.length === said.length && known.said.every((each, at) => each === said[at]))
+    return known.value;
+  const edits = [...said.flatMap(editsIn), ...partsGone(item, said)];
+  const value = edits.length > 0 ? format.patch(item.value, edits, said) : item.value;
+  if (first.role === "tool") patchedResults.set(first, { said, value });
+  return value;
 }
 
 /** A rule puts one part in the place of another. Reasoning alone may be left out, and must be once it is edited. */

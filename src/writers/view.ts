@@ -1,10 +1,11 @@
 import { asArray, asObject, tryParseJson, type JsonObject } from "../base/json";
 import { breakpointsAt } from "../cache/breakpoints";
 import type { Ttl } from "../cache/simulate";
-import type { Entry, History, Outcome, Steps } from "../engine/steps";
-import { entriesAt, messageAt } from "../engine/view";
+import type { Change, Entry, History, Outcome, Steps } from "../engine/steps";
+import { changesAt, entriesAt, messageAt } from "../engine/view";
 import type { CacheRules } from "../models/schema";
 import { isRecorded } from "../policy/strategies";
+import type { Sizes } from "../tokens/sizes";
 import {
   contentIn,
   isBlank,
@@ -56,12 +57,9 @@ export function viewAt(
   const cycle = agent.cycles[step];
   const entries = entriesAt(history, step);
   const messages = entries.map((entry): ViewMessage => {
-    const { message: original } = entry;
-    const changes = entry.changes.filter(({ kind }) => !kind.isSentAnyway);
-    const sent = changes.length > 0 ? messageAt({ ...entry, changes }, step, sizes) : original;
-    const followsCut = isAfterCut(history, step, entry);
-    if (!original.items || (sent === original && !followsCut)) return sent;
-    return { ...sent, items: original.items, original, followsCut };
+    const sent = sentAt(entry, step, sizes);
+    if (!entry.message.items || !isAfterCut(history, step, entry)) return sent;
+    return { ...sent, original: entry.message, followsCut: true };
   });
   // It differs at every call, so it goes after the last breakpoint.
   if (retrieved) messages.push(retrievedMessage(retrieved));
@@ -83,6 +81,23 @@ export function viewAt(
       after: last === undefined ? [] : [last, ...others],
     },
   };
+}
+
+/** By its last change, since a live agent sends the same edited messages at every call. */
+const edited = new WeakMap<Change, ViewMessage>();
+
+function sentAt(entry: Entry, step: number, sizes: Sizes): ViewMessage {
+  const { message: original } = entry;
+  const all = changesAt(entry, step);
+  const last = all.at(-1);
+  const known = last ? edited.get(last) : original;
+  if (known) return known;
+  const changes = all.filter(({ kind }) => !kind.isSentAnyway);
+  const said = messageAt({ message: original, changes }, step, sizes);
+  const { items } = original;
+  const sent = items && said !== original ? { ...said, items, original } : said;
+  if (last) edited.set(last, sent);
+  return sent;
 }
 
 function isAfterCut({ units }: History, step: number, entry: Entry): boolean {
