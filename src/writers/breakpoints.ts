@@ -73,16 +73,12 @@ export function withBreakpoints(
     const value = marked[piece] ?? {};
     marked[piece] = style.put(value, style.mark(model?.ttl), block) ?? value;
   }
-<<<<<<< ours
   const refill = (pieces: readonly Piece[]) =>
-    pieces.map((piece) => ({ ...piece, value: marked.shift() ?? piece.value }));
+    pieces.map((piece) => {
+      const value = marked.shift() ?? piece.value;
+      return value === piece.value ? piece : { ...piece, value };
+    });
   return { tools: refill(tools), prompt: refill(prompt), list: refill(list), leading };
-=======
-  return given.map((piece, at) => {
-    const value = marked[at] ?? piece.value;
-    return value === piece.value ? piece : { ...piece, value };
-  });
->>>>>>> theirs
 }
 
 /** Where the policy wants them, the most useful first. */

@@ -30,16 +30,10 @@ export function piecesOf(
     for (const item of items ?? []) {
       const { value, at } = item;
       const current =
-<<<<<<< ours
         !given || at === "appended" ? value : at === "prompt" ? given.prompt : given.items[at];
       // The caller has dropped it since, as some do with their system prompt.
       if (!current) continue;
-      const edits = [...said.flatMap(editsIn), ...partsGone(item, said)];
-      const patched = edits.length > 0 ? format.patch(value, edits, said) : value;
-=======
-        (at === "prompt" ? given?.prompt : at !== "appended" && given?.items[at]) || value;
       const patched = patchedItem(item, said, format);
->>>>>>> theirs
       if (patched) add(rebase(value, patched, current) as JsonObject, at, patched !== value);
     }
     index = end;
