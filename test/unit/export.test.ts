@@ -71,6 +71,10 @@ test("LangChain, given the exported module, sends what the policy does", async (
   expect(notes).toEqual([]);
 });
 
+test("without a window, a mark becomes LangChain's fraction of it, less the reserve", () => {
+  expect(exportPolicy({ extends: "summary" }, "langchain").text).toContain('{"fraction":0.8}');
+});
+
 test("a cap and a mark for summaries become the coding agents' limits", () => {
   const policy = { ...summary, maxResultTokens: 500 };
   const { text, notes } = exportPolicy(policy, "claude-code");
@@ -105,5 +109,5 @@ test("what cannot be expressed is named, and a bound value is never printed", ()
 test("the command prints the settings alone, and its notes on standard error", () => {
   const { status, json, stderr } = cli("export", "--policy", "cache-aware", "--to", "anthropic");
   expect([status, json().context_management.edits.length]).toEqual([0, 1]);
-  expect(stderr).toContain("nor keeps what is in use");
+  expect(stderr).toContain("keeping what is in use cannot be expressed");
 });

@@ -114,7 +114,8 @@ function Front({ tuning, previewed, onPick }: FrontProps) {
       <text x={width / 2} y={height - 6} text-anchor="middle">
         lost then needed
       </text>
-      {points.map((point, at) => (
+      {/* The named points come first, and must lie on top of any that are close. */}
+      {[...points.entries()].reverse().map(([at, point]) => (
         <g
           key={at}
           role="button"

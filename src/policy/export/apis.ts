@@ -1,7 +1,6 @@
 /** Settings for a program of one's own, which calls Anthropic's API or is built on LangChain. */
 import { stringifyJson } from "../../base/json";
 import { CLEAR_TOOL_USES, DEFAULT_CLEAR } from "../clear";
-import { isShare } from "../resolve";
 import { clearingOf, summarises, summaryMark, tokensOf, type Target } from "./target";
 
 const LEAST_COMPACTION_TOKENS = 50_000;
@@ -76,10 +75,13 @@ export const toLangChain: Target = (settings, express) => {
     middleware.push(`contextEditingMiddleware({ edits: [new ClearToolUsesEdit(${options})] })`);
   }
   if (summarises(settings)) {
-    const { rolling, summary } = settings;
+    const { rolling, summary, reserve } = settings;
+    const budgetShare = reserve < 1 ? 1 - reserve : 1;
     const size = (mark: number) => {
       const tokens = tokensOf(mark, settings);
-      return tokens === undefined && isShare(mark) ? { fraction: mark } : { tokens };
+      return tokens === undefined
+        ? { fraction: Math.round(mark * budgetShare * 100) / 100 }
+        : { tokens };
     };
     express(
       "summary",
@@ -87,9 +89,9 @@ export const toLangChain: Target = (settings, express) => {
       "it does not limit the summary's length, and reads only the last 4,000 tokens of what it folds",
     );
     const keep = summary.keepLast === "fit" ? size(rolling.low) : { messages: summary.keepLast };
-    const options = literal({ trigger: size(rolling.high), keep });
+    const options = literal({ trigger: size(rolling.high), keep }, "model");
     imports.push("summarizationMiddleware");
-    middleware.push(`summarizationMiddleware({ model, ...${options} })`);
+    middleware.push(`summarizationMiddleware(${options})`);
   }
   const { ttl, breakpoints } = settings.cache;
   if (ttl && breakpoints !== "none") {
@@ -106,7 +108,7 @@ export const toLangChain: Target = (settings, express) => {
 };
 
 /** Values are written as JSON, so that no name in a policy can become code. */
-function literal(options: Record<string, unknown>): string {
+function literal(options: Record<string, unknown>, ...variables: string[]): string {
   const lines = Object.entries(options).map(([key, value]) => `  ${key}: ${stringifyJson(value)},`);
-  return ["{", ...lines, "}"].join("\n");
+  return ["{", ...variables.map((name) => `  ${name},`), ...lines, "}"].join("\n");
 }

@@ -89,7 +89,7 @@ function nearestTo(
     `it clears past a trigger, here ${formatCount(trigger)} tokens, and keeps ${afterCycles} results where the policy counts calls`,
     mark === undefined && `trim.above is left out: ${NO_WINDOW}`,
     when === "it-pays" &&
-      "it neither waits until that pays nor keeps what is in use, so expect more blind edits",
+      "waiting until it pays and keeping what is in use cannot be expressed, so expect more blind edits",
     when === "due" && batch > 1 && "it has no batches",
     rules.some(([, rule]) => rule) && "it has no timing for single tools",
   );
