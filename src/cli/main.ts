@@ -10,6 +10,7 @@ import { compareCommand } from "./compare";
 import { exportCommand } from "./export";
 import { findCommand } from "./find";
 import { program } from "./program";
+import type { ProxyOptions } from "./proxy/command";
 import { replayCommand } from "./replay";
 import { serveCommand } from "./serve";
 import { toolsCommand } from "./tools";
@@ -50,6 +51,12 @@ function someText(text: string): string {
 
 function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Expected a whole number from 1.");
+  return Number(text);
+}
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535)
+    throw new InvalidArgumentError("Expected a port from 0 to 65535.");
   return Number(text);
 }
 
@@ -107,16 +114,31 @@ program
   .command("serve")
   .description("manage a live agent's context, by JSON lines on standard input and output")
   .argument("[recording]", "a file to record to; one that exists is resumed")
-  .option("--policy <file or preset>", `${POLICY} (default: bursty)`)
+  .option("--policy <file or preset>", `${POLICY} (default: cache-aware)`)
   .option("--agent <name>", "the first agent's name (default: main)")
   .option("--model <name>", "its model, unless the policy names one")
   .addOption(formatOption("the format of messages and requests").default("openai"))
   .option("--summarise", "ask the client to write summaries")
   .action(serveCommand);
 
+program
+  .command("proxy")
+  .description("record a live agent's calls, and apply a policy to them, through a loopback server")
+  .argument(
+    "[command...]",
+    "after --, a command to run through it, such as claude, codex or gemini",
+  )
+  .option("--upstream <url>", "the provider's base address (default: the one that the client uses)")
+  .option("--port <n>", "the port to listen on (default: a free one)", port)
+  .option("--policy <file or preset>", `${POLICY} (default: none; requests are only recorded)`)
+  .option("--record <folder>", "where recordings go (default: this user's recordings folder)")
+  .action(async (command: string[], options: ProxyOptions) =>
+    (await import("./proxy/command")).proxyCommand(command, options),
+  );
+
 const updatePrices = program
   .command("update-prices")
-  .description("fetch the latest prices and windows of models; no other command uses the network")
+  .description("fetch the latest prices and windows of models")
   .option("--from <address or file>", "the price data of genai-prices", PRICES_URL)
   .action(updatePricesCommand);
 

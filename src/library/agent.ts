@@ -10,7 +10,7 @@ import {
 } from "./api";
 import { InputError } from "../base/error";
 import { asArray, copyJson, type JsonObject } from "../base/json";
-import { formatCount, plural } from "../base/wording";
+import { formatCount, listOf, plural } from "../base/wording";
 import { catalogueOf } from "../models/catalogue";
 import { modelWindow } from "../replay/window";
 import { readSources } from "../node/read-tools";
@@ -28,7 +28,7 @@ import { WRITERS } from "../writers/writers";
 import { checkFits, LiveCalls } from "./calls";
 import { plainJson, type Journal } from "./journal";
 import { summariserOf } from "./summariser";
-import { noteSecrets, prepareCall } from "./tool-calls";
+import { noteSecrets, prepareCall, secretsInOpenCalls } from "./tool-calls";
 
 /** What the agents of one run share. */
 export interface LiveRun {
@@ -44,6 +44,8 @@ export class LiveAgent<Request> implements Agent<Request> {
   private setUpFrom: { options: AgentOptions; policy: PolicyFile; setup: Setup } | undefined;
   /** A request may wait for a summary, and the next must not start before it ends. */
   private queue: Promise<unknown> = Promise.resolve();
+  /** Secrets that an earlier process put into a call whose result is still to come. */
+  private awaitedSecrets: string[];
 
   constructor(
     readonly name: string,
@@ -52,7 +54,8 @@ export class LiveAgent<Request> implements Agent<Request> {
   ) {
     // What an agent once kept to itself must not become public because a run was resumed.
     this.options = { ...options, private: options.private ?? run.journal.reader.isPrivate(name) };
-    this.setUp();
+    const own = run.journal.builder.messages.filter(({ author }) => author === name);
+    this.awaitedSecrets = secretsInOpenCalls(own, this.callableTools(), this.rules);
   }
 
   append(messages: object | readonly object[], { usage, toolOutput }: AppendOptions = {}): void {
@@ -67,22 +70,34 @@ export class LiveAgent<Request> implements Agent<Request> {
       asGiven: true,
       toolOutput: toolOutput === true ? "observation" : toolOutput || undefined,
     };
-    noteSecrets(this.rules, this.options.values, this.run.journal.redactor);
+    this.takeSecrets(this.options.values);
+    if (this.awaitedSecrets.length > 0)
+      throw new InputError(
+        { file: "append" },
+        `the run was resumed during a call with the secret ${listOf(this.awaitedSecrets)}, which its result may repeat. Give it again, in "values" or to prepareCall.`,
+      );
     this.run.journal.write(plainJson(line), "append");
   }
 
   prepareCall(call: ToolCall, values?: Record<string, unknown>): PreparedCall {
     const { options, run, rules } = this;
     const all = { ...options.values, ...values };
-    noteSecrets(rules, all, run.journal.redactor);
+    this.takeSecrets(all);
+    const name = run.journal.redactor.text(call.name);
+    return prepareCall({ ...call, name }, this.callableTools(), rules, { ...options, values: all });
+  }
+
+  private takeSecrets(values: AgentOptions["values"]): void {
+    noteSecrets(this.rules, values, this.run.journal.redactor);
+    this.awaitedSecrets = this.awaitedSecrets.filter((name) => values?.[name] === undefined);
+  }
+
+  private callableTools(): SourceTool[] {
+    const { tools } = this.setUp();
     const sourced = this.sourceTools();
-    const tools = this.setUp().tools.map((tool) =>
+    return tools.map((tool) =>
       tool.dialect ? tool : (sourced.find(({ name }) => name === tool.name) ?? tool),
     );
-    return prepareCall({ ...call, name: run.journal.redactor.text(call.name) }, tools, rules, {
-      ...options,
-      values: all,
-    });
   }
 
   private get rules(): ToolsPolicy {

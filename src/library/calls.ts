@@ -14,8 +14,9 @@ import { NO_MESSAGES } from "../replay/tooling";
 import { modelWindow } from "../replay/window";
 import { summaryByModel, type Summariser } from "../summary/by-model";
 import { extractiveSummary } from "../summary/extractive";
+import { escapesSelect } from "../tools/shape";
 import { filterMarks } from "../transcript/marks";
-import type { Cycle, Setup, ToolDefinition } from "../transcript/transcript";
+import { resultOf, type Cycle, type Setup, type ToolDefinition } from "../transcript/transcript";
 import { retrievedMessage, viewAt } from "../writers/view";
 import { ContextOverflowError, type CallReport } from "./api";
 import type { Journal } from "./journal";
@@ -35,6 +36,8 @@ export class LiveCalls {
   private readonly cycles: Cycle[];
   private next: Call | undefined;
   private hasSystem: boolean;
+  /** The tools whose newest results were sent whole, in spite of a `select`. */
+  private unselected = new Set<string | undefined>();
 
   /** Starts from the agent's calls in the journal, if it has made any. */
   constructor(
@@ -79,6 +82,11 @@ export class LiveCalls {
       .map(({ index }) => admissionAt(index))
       .filter((each) => typeof each !== "string");
     this.hasSystem ||= added.some(({ role }) => role === "system");
+
+    const results = added.flatMap(({ message }) => resultOf(message) ?? []);
+    this.unselected = new Set(
+      results.filter((each) => escapesSelect(each, settings.tools)).map(({ tool }) => tool),
+    );
 
     const windowOf = (model: Model) => windowTokens ?? modelWindow(model).tokens;
     const model = catalogueOf(settings)(settings.model ?? setup.model);
@@ -164,6 +172,10 @@ export class LiveCalls {
       summary?.failure &&
         `The summariser failed (${summary.failure}), so an extractive summary was used.`,
       !call.settings.window && describeAssumed(model, modelWindow(model), false),
+      ...[...this.unselected].map(
+        (tool) =>
+          `A result of ${tool} was sent whole: select reads only JSON that is not marked as an error.`,
+      ),
     ].filter((notice) => typeof notice === "string");
     return { cycle: cycle.number, tokens, budgetTokens, windowTokens, trimmed, removed, notices };
   }

@@ -5,6 +5,7 @@ import { benchEditor } from "./editor";
 import { benchEngine, benchLibrary, benchTuning } from "./engine";
 import { benchGrowth } from "./growth";
 import { benchMemory } from "./memory";
+import { benchProxy } from "./proxy";
 import { benchCounting, benchReading } from "./reading";
 import { benchReport } from "./report";
 import { benchWholeRequests } from "./whole-requests";
@@ -15,6 +16,7 @@ const GROUPS = {
   tuning: benchTuning,
   library: benchLibrary,
   requests: benchWholeRequests,
+  proxy: benchProxy,
   command: benchCommand,
   compare: benchCompare,
   report: benchReport,

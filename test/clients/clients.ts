@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { SUB_TASK } from "./provider";
 
-const KEY = "made-up-key";
+export const KEY = "made-up-key-0123456789";
 const TASK = "Read the notes one by one.";
 const FOLLOW_UP = "Now read the last note.";
 

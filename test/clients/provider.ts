@@ -5,9 +5,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { ANSWERS, asServerEvent, formatAt } from "../support/answers";
 
 export const SUB_TASK = "Sub-task: count the orders.";
-const OUTPUT_TOKENS = 30;
+const CODE_ASSIST_ACCOUNT = {
+  currentTier: { id: "free-tier" },
+  cloudaicompanionProject: "made-up",
+};
 
 export const requestNumberIn = (text) => Number(/Reply (\d+)\./.exec(text)?.[1]);
 
@@ -36,25 +40,25 @@ export async function scriptedProvider({ steps, subSteps = [] }) {
       response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(value));
     const estimate = Math.round(json.length / 4);
     if (request.url.includes("count_tokens")) return send(200, { input_tokens: estimate });
-    const [, api] = APIS.find(([path]) => request.url.includes(path)) ?? [];
+    if (request.url.includes(":loadCodeAssist")) return send(200, CODE_ASSIST_ACCOUNT);
+    const api = ANSWERS[formatAt(request.url)];
     if (!api || request.method !== "POST") return send(404, {});
 
     const body = JSON.parse(json);
-    const { calls = [], inputTokens = estimate, isSummary } = nextStep(body);
+    const { calls = [], inputTokens = estimate, isSummary } = nextStep(body.request ?? body);
     const number = requests.push({ body, isSummary });
-    const events = api({
+    const answer = api({
       id: number,
       model: body.model,
       words: isSummary ? `<summary>Reply ${number}.</summary>` : `Reply ${number}.`,
       calls: calls.map(([name, input], at) => ({ id: `${number}_${at}`, name, input })),
       inputTokens,
     });
-    if (request.url.includes(":generateContent")) return send(200, events[0]);
+    // With a Google login, Gemini's requests and replies are wrapped.
+    const wrap = (value) => (body.request ? { response: value } : value);
+    if (!body.stream && !request.url.includes(":stream")) return send(200, wrap(answer.response));
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of events)
-      response.write(
-        `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
-      );
+    for (const event of answer.events) response.write(asServerEvent(wrap(event)));
     response.end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -65,88 +69,3 @@ export async function scriptedProvider({ steps, subSteps = [] }) {
     close: () => (server.closeAllConnections(), server.close()),
   };
 }
-
-function anthropic({ id, model, words, calls, inputTokens }) {
-  const usage = { input_tokens: inputTokens, output_tokens: 1 };
-  const message = {
-    id: `msg_${id}`,
-    type: "message",
-    role: "assistant",
-    model,
-    content: [],
-    usage,
-  };
-  const blocks = [
-    [
-      { type: "text", text: "" },
-      { type: "text_delta", text: words },
-    ],
-    ...calls.map(({ id, name, input }) => [
-      { type: "tool_use", id: `toolu_${id}`, name, input: {} },
-      { type: "input_json_delta", partial_json: JSON.stringify(input) },
-    ]),
-  ];
-  return [
-    { type: "message_start", message },
-    ...blocks.flatMap(([content_block, delta], index) => [
-      { type: "content_block_start", index, content_block },
-      { type: "content_block_delta", index, delta },
-      { type: "content_block_stop", index },
-    ]),
-    {
-      type: "message_delta",
-      delta: { stop_reason: calls.length > 0 ? "tool_use" : "end_turn" },
-      usage: { output_tokens: OUTPUT_TOKENS },
-    },
-    { type: "message_stop" },
-  ];
-}
-
-function responses({ id, words, calls, inputTokens }) {
-  const content = [{ type: "output_text", text: words }];
-  const output = [
-    { type: "message", id: `msg_${id}`, role: "assistant", content },
-    ...calls.map(({ id, name, input }) => ({
-      type: "function_call",
-      id: `fc_${id}`,
-      call_id: `call_${id}`,
-      name,
-      arguments: JSON.stringify(input),
-    })),
-  ];
-  const usage = {
-    input_tokens: inputTokens,
-    output_tokens: OUTPUT_TOKENS,
-    total_tokens: inputTokens + OUTPUT_TOKENS,
-  };
-  return [
-    { type: "response.created", response: { id: `resp_${id}` } },
-    ...output.map((item, output_index) => ({
-      type: "response.output_item.done",
-      output_index,
-      item,
-    })),
-    { type: "response.completed", response: { id: `resp_${id}`, output, usage } },
-  ];
-}
-
-function gemini({ words, calls, inputTokens }) {
-  const parts = [
-    { text: words },
-    ...calls.map(({ name, input }) => ({ functionCall: { name, args: input } })),
-  ];
-  const usageMetadata = {
-    promptTokenCount: inputTokens,
-    candidatesTokenCount: OUTPUT_TOKENS,
-    totalTokenCount: inputTokens + OUTPUT_TOKENS,
-  };
-  return [
-    { candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }], usageMetadata },
-  ];
-}
-
-const APIS = [
-  ["/messages", anthropic],
-  ["/responses", responses],
-  ["enerateContent", gemini],
-];

@@ -28,6 +28,7 @@ const packages = Object.values(CLIENTS).map(
 );
 const quietly = ["--silent", "--ignore-scripts", "--no-audit", "--save-exact"];
 execFileSync("npm", ["install", ...quietly, "--prefix", prefix, ...packages], { stdio: "inherit" });
+execFileSync("npm", ["run", "--silent", "build"], { stdio: "inherit" });
 
 const env = { ...process.env, CLIENT_PACKAGES: prefix, CLIENT_OUTPUT: values.keep };
 const only = positionals.flatMap((name) => ["-t", name]);

@@ -39,7 +39,9 @@ export function workplace(name) {
   if (CLIENT_OUTPUT)
     onTestFinished(() => cpSync(home, join(CLIENT_OUTPUT, name), { recursive: true }));
 
+  let allErrors = "";
   return {
+    errors: () => allErrors,
     program: (pattern) => firstMatch(join(CLIENT_PACKAGES, "node_modules"), pattern),
     find: (pattern) => firstMatch(home, pattern),
 
@@ -61,6 +63,7 @@ export function workplace(name) {
       });
       const [errors, [status]] = await Promise.all([child.stderr.toArray(), once(child, "exit")]);
       const printed = readFileSync(output, "utf8");
+      allErrors += errors.join("");
       if (status !== 0)
         throw new Error(`${name} ended with ${status}: ${printed}${errors.join("")}`);
       return printed;

@@ -4,9 +4,10 @@ import { plural } from "../../base/wording";
 import type { Settings } from "../../policy/presets";
 import { isManaged } from "../../policy/strategies";
 import { SMALLEST_CAP_TOKENS } from "../../policy/schema";
+import { unwrapMcp } from "../../readers/shared/mcp-result";
 import type { Sizes } from "../../tokens/sizes";
 import type { Content, Part, ResultPart } from "../../transcript/parts";
-import { resultOf } from "../../transcript/transcript";
+import { isAppended, resultOf } from "../../transcript/transcript";
 import type { OpenHistory } from "../history";
 import { isSuperseded } from "../own-edits";
 import type { Plan, Rule } from "../plan";
@@ -23,10 +24,13 @@ export const shape: Rule = (settings, history, sizes) => {
       for (const entry of history.unsent) {
         if (entry.unit !== unit && settings.maxResultTokens === undefined)
           limitTokens = sharedCap((unit = entry.unit), capTokens, plan, history, sizes);
-        if (entry.unit.isAbandoned || (!shape && entry.tokens <= limitTokens)) continue;
+        // A program appends an MCP result whole. What a log or a whole request holds stays as it is.
+        const unwraps = entry.category === "results" && isAppended(entry.message);
+        if (entry.unit.isAbandoned || (!shape && !unwraps && entry.tokens <= limitTokens)) continue;
         const isCounted = !isSuperseded(entry);
         for (const part of entry.message.parts) {
-          const shaped = shape?.(part) ?? part;
+          let shaped = shape?.(part) ?? part;
+          if (unwraps && shaped.kind === "result") shaped = unwrapMcp(shaped);
           const tokens = sizes.part(shaped);
           if (shaped !== part)
             plan.change(entry, part, shapedTo(shaped), isCounted ? sizes.part(part) - tokens : 0);
