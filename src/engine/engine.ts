@@ -143,12 +143,12 @@ export class Engine {
 
     const openingTokens = history.opening?.tokens ?? 0;
     const byCategory = { ...history.byCategory };
-    byCategory.hidden = call.hiddenTokens;
+    byCategory.hidden = history.hiddenAt(call);
     byCategory.summary = history.summary?.tokens ?? 0;
     byCategory.system += call.requestTokens;
     byCategory.user += openingTokens;
     const tokens =
-      history.tokens + call.requestTokens + call.hiddenTokens + openingTokens + byCategory.summary;
+      history.tokens + call.requestTokens + byCategory.hidden + openingTokens + byCategory.summary;
     let nextToChange: Entry | undefined;
     for (const planner of this.changers) {
       const next = planner.next?.();

@@ -2,6 +2,7 @@ import type { Writable } from "../transcript/builder";
 import type { Blueprint } from "./admit";
 import {
   NEVER,
+  type Call,
   type Category,
   type Change,
   type Departure,
@@ -115,6 +116,8 @@ export class OpenHistory implements History {
     results: 0,
   };
   trimmedResults = 0;
+  /** What trimming and capping save in the view. */
+  private savedTokens = 0;
   removedMessages = 0;
 
   /** The last unit on the current branch, and the last of the conversation. */
@@ -133,6 +136,11 @@ export class OpenHistory implements History {
   /** Ages are counted by it. It stands still at a retry, since the agent has not answered what it was sent. */
   get clock(): number {
     return this.step + this.passes - this.retries;
+  }
+
+  /** What the run dropped unrecorded is taken to be what the policy cuts, so that nothing is saved twice. */
+  hiddenAt({ hiddenTokens, droppedTokens = 0 }: Call): number {
+    return hiddenTokens + Math.min(droppedTokens, Math.max(this.savedTokens, 0));
   }
 
   /** Opens the trail. Units and entries are kept as they change. */
@@ -206,6 +214,7 @@ export class OpenHistory implements History {
     entry.changes = this.appended(entry.changes, change);
     this.grow(entry, -entry.tokens);
     entry.tokens -= change.savedTokens;
+    this.savedTokens += savedByCutting(change);
     if (change.kind.fate === "trimmed") {
       entry.category = "trimmed";
       this.trimmedResults++;
@@ -223,6 +232,7 @@ export class OpenHistory implements History {
     const isCounted = removal.fate !== "rewound" && removal.fate !== "replaced";
     for (const entry of unit.entries) {
       this.grow(entry, -entry.tokens);
+      for (const change of entry.changes) this.savedTokens -= savedByCutting(change);
       if (entry.category === "trimmed") this.trimmedResults--;
       if (entry === this.newestTrimmed) this.newestTrimmed = undefined;
       if (isCounted && !entry.repair) this.removedMessages++;
@@ -334,6 +344,9 @@ export class OpenHistory implements History {
     };
   }
 }
+
+const savedByCutting = ({ kind: { fate }, savedTokens }: Change) =>
+  fate === "trimmed" || fate === "capped" ? savedTokens : 0;
 
 /** Emptied in this way, a list keeps its room for the next step. */
 export function empty(list: object[]): void {

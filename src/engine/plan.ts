@@ -63,7 +63,7 @@ export class Plan {
   ) {
     const { windowTokens, reservedTokens = 0, settings } = call;
     this.budgetTokens = Math.min(budgetOf(windowTokens, settings), windowTokens - reservedTokens);
-    this.extraTokens = call.requestTokens + call.hiddenTokens;
+    this.extraTokens = call.requestTokens + history.hiddenAt(call);
   }
 
   /** The size of the view with the changes and additions so far, before any removal. */

@@ -68,6 +68,8 @@ export interface Call {
   readonly requestTokens: number;
   /** What the provider is sent that the transcript does not hold. */
   readonly hiddenTokens: number;
+  /** How much of its history the run has left out with no record of what. `hiddenTokens` is less by this. */
+  readonly droppedTokens?: number;
   /** The definitions that are sent, and what the rules for tools make of each part. */
   readonly tools: readonly ToolDefinition[];
   readonly shape: Shape | undefined;

@@ -36,7 +36,7 @@ export const DEFAULT_TRIM: TrimSettings = {
   afterCycles: 5,
   batch: 1,
   keepNamed: 4,
-  keepEdited: 8,
+  keepEdited: 7,
   above: 0,
   placeholder: "Tool call result was trimmed",
   arguments: false,

@@ -8,7 +8,7 @@ import { catalogueOf, isSwapped, type Model } from "../models/catalogue";
 import { defaultWindow } from "./window";
 import { providerEditsIn } from "../policy/clear";
 import { presetSettings, type Settings } from "../policy/presets";
-import { isRecorded } from "../policy/strategies";
+import { isManaged, isRecorded } from "../policy/strategies";
 import type { Preamble } from "../tokens/sizes";
 import { withoutSecrets } from "../tools/rules";
 import {
@@ -161,6 +161,9 @@ export class RecordedCalls {
         ...last.call,
         time,
         hiddenTokens: hidden > 0 ? Math.max(hidden - revealed, 0) : hidden,
+        // No prompt is smaller than nothing, so it was history that went.
+        droppedTokens:
+          hidden < 0 && isManaged(asked) ? Math.max(hiddenTokens[0] ?? 0, 0) - hidden : 0,
       };
     }
     return { callAt, settings: own.at(-1) ?? usual };

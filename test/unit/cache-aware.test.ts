@@ -26,9 +26,10 @@ function logOf(count, callAt: (nth) => object = () => ({})) {
       model = "claude-opus-4-5",
       thought = undefined,
       compacts = false,
+      usage = undefined,
     } = callAt(nth);
     const content = [...(thought ? [thinking(thought)] : []), use(`c${nth}`, tool, input)];
-    add(reply(`m${nth}`, content, { model }));
+    add(reply(`m${nth}`, content, { model, usage }));
     seconds += pause;
     add(typed([answer(`c${nth}`, output)]));
     if (compacts) compaction("So far, so good.").forEach(add);
@@ -122,7 +123,7 @@ describe("what it trims", () => {
     [
       "edits",
       { tool: "Edit", input: { file_path: "/work/src/f1.ts", old_string: "w w w w w w" } },
-      14,
+      13,
     ],
     ["has nothing to do with", { tool: "Bash", input: { command: "wc -l xf1.ts" } }, 7],
   ])("a file that call 5 %s", (_, fifth, expected) => {
@@ -195,4 +196,13 @@ test("marks and thresholds take tokens", () => {
   for (const { tokens } of outcomes.filter(({ removedNow }) => removedNow))
     expect(tokens).toBeLessThanOrEqual(12_000);
   expect(trims(replayOf(logOf(12), { extends: "bursty", trim: { above: 24_000 } }))[0]).toBe(11);
+});
+
+test("what the run dropped with no record of it is not saved again", () => {
+  const sent = (nth) => 1000 + 5000 + 2001 * (nth - 1) - (nth > 12 ? 20_000 : 0);
+  const log = logOf(30, (nth) => ({ usage: { input_tokens: sent(nth) } }));
+  const { outcomes, recorded } = replayOf(log, { trim: { when: "due" } });
+  expect(recorded.outcomes[20].byCategory.hidden).toBe(-19_000);
+  expect(outcomes[20].byCategory.hidden).toBe(1000);
+  expect(outcomes[20].tokens).toBeGreaterThan(1000 + 5000 + 5 * 2000);
 });

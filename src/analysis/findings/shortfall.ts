@@ -20,7 +20,7 @@ export function describeShortfall({ history, outcomes }: Steps, step: number): s
   const culprits = [
     ...messages,
     { name: "the tool definitions", tokens: outcome.call.requestTokens },
-    { name: "the hidden overhead", tokens: outcome.call.hiddenTokens },
+    { name: "the hidden overhead", tokens: outcome.byCategory.hidden },
   ]
     .sort((a, b) => b.tokens - a.tokens)
     .filter(

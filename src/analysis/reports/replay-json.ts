@@ -83,7 +83,7 @@ function reportAgent(replay: Replay) {
         fullCost: full.bill.costs[step],
         recordedCost: recordedCosts[step],
         accuracy: accuracyAt(replay, step),
-        hiddenTokens: outcome.call.hiddenTokens,
+        hiddenTokens: outcome.byCategory.hidden,
         unrecordedTokens: cacheSetting.unrecordedTokens[step] ?? 0,
         cacheMiss: cache.miss && {
           cause: missName(cache),
