@@ -1,7 +1,7 @@
 /** What each of an agent's calls costs. */
 import { totalOf, type Cost } from "../base/cost";
 import { rememberWeakly } from "../base/remember";
-import type { Call, Steps } from "../engine/steps";
+import type { Call, Outcome, Steps } from "../engine/steps";
 import type { Model } from "../models/catalogue";
 import { followsRun } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
@@ -23,17 +23,18 @@ export interface Bill {
   readonly total: Cost;
 }
 
-export function billOf(steps: Steps, setting: CacheSetting): Bill {
+/** The usage that a simulated call is billed for, at each step. */
+export function billedUsage(steps: Steps, setting: CacheSetting, cache: readonly CacheUse[]) {
   const { agent, outcomes, sizes } = steps;
-  const cache = simulateCache(steps, setting);
   const outputTokens = outputsOf(agent)(sizes);
-  const costs = outcomes.map(({ call, tokens, summary }, step) => {
+  return (step: number): Usage => {
+    const { call, tokens } = outcomes[step] as Outcome;
     const { usage, sent } = agent.cycles[step] ?? {};
     const { readTokens, writeTokens } = cache[step] ?? UNCACHED;
     const isForAnHour =
       (call.settings.cache.ttl ?? setting.defaultTtl) === "1h" &&
       call.model.cache.kind === "blocks";
-    const billed = {
+    return {
       inputTokens: tokens + (sent?.sizes.retrieved ?? 0),
       cacheReadTokens: readTokens,
       cacheWriteTokens: writeTokens,
@@ -42,13 +43,21 @@ export function billOf(steps: Steps, setting: CacheSetting): Bill {
       tier: usage?.tier,
       webSearches: usage?.webSearches,
     };
+  };
+}
+
+export function billOf(steps: Steps, setting: CacheSetting): Bill {
+  const cache = simulateCache(steps, setting);
+  const billedAt = billedUsage(steps, setting, cache);
+  const costs = steps.outcomes.map(({ call, summary }, step) => {
+    const { usage } = steps.agent.cycles[step] ?? {};
     // No policy changes what a provider did within a call, so that is billed as it was.
     const own = usage?.inner?.filter(
       ({ isCompaction }) => !isCompaction || followsRun(call.settings),
     );
     const summaries = summary?.calls?.map((each) => ({ ...each, model: summary.model }));
     const inner = summaries ? [...(own ?? []), ...summaries] : own;
-    return costOfCall(billed, inner, call, setting);
+    return costOfCall(billedAt(step), inner, call, setting);
   });
   return { cache, costs, total: totalOf(costs) };
 }
