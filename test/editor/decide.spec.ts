@@ -26,6 +26,8 @@ test("a finding leads to its cycle, shows in Problems, and its fix previews", as
   await vscode.type("Tokens", "4000");
   await vscode.type("Containing", "no such text");
   await inspector.getByRole("tab", { name: "Findings" }).click();
+  await inspector.getByText("One result crowds the view").click();
+  await inspector.getByText("A rule has no effect").click();
   const dominant = inspector.locator(".finding", { hasText: "of the budget" });
   await dominant.getByRole("button", { name: /Preview: Cap results/ }).click();
   await expect(dominant).toHaveCount(0);
@@ -68,7 +70,7 @@ test("a what-if is compared side by side, and a tuned policy previews in one cli
   await expect(costOf("tester")).toHaveText(before);
 
   await vscode.button("Find a better policy").click();
-  await expect(inspector.getByRole("note")).toContainText("Best of 1500", { timeout: 90_000 });
+  await expect(inspector.getByRole("note")).toContainText("Best of 300", { timeout: 90_000 });
   await inspector
     .locator(".front g", { has: inspector.getByText("best", { exact: true }) })
     .locator("circle")

@@ -39,7 +39,7 @@ test("axe finds nothing serious on any tab, in any kind of theme", async ({ vsco
     await (await vscode.offer(theme, theme)).click();
     await expect(inspector.locator("body")).toHaveAttribute("data-vscode-theme-kind", kind);
     for (const [tab, content] of [
-      ["Findings", ".finding"],
+      ["Findings", ".finding-kind"],
       ["Compare", "tbody"],
       ["Tools", ".rule-editor"],
       ["Views", ".detail"],

@@ -1,4 +1,5 @@
 import { batch } from "@preact/signals";
+import { kindsOf, type Kind } from "../../src/analysis/findings/kinds";
 import { describeLoss } from "../../src/analysis/findings/lost";
 import { isSameJson } from "../../src/base/json";
 import { formatCount } from "../../src/base/wording";
@@ -7,11 +8,17 @@ import { MessageLinks } from "../message-links";
 import { editColumn } from "../policy/draft";
 import { showMessage } from "../state/frame";
 import { columnNamed, focusColumn, focusedColumn, labelOf, ready } from "../state/inspector";
+import { keptForRun } from "../state/kept";
 import { review } from "../state/review";
 import { goTo } from "../state/stepping";
 import { tab } from "../state/tab";
 
 const MOST_LOSSES_SHOWN = 100;
+/** So few findings need no folding. */
+const MOST_OPEN = 3;
+
+/** By rule, the kinds that the user has opened or closed. */
+const toggled = keptForRun<Record<string, boolean>>("findingKinds", {});
 
 function visit(column: string, cycle: number, message?: number): void {
   batch(() => {
@@ -24,7 +31,7 @@ function visit(column: string, cycle: number, message?: number): void {
 
 export function FindingsTab() {
   if (!review.value) return <p class="sheet muted">Looking…</p>;
-  const { findings, losses, policy } = review.value;
+  const { findings, comparisons, losses, policy } = review.value;
   // A fix for an earlier policy could undo what has been changed since.
   const isCurrent = isSameJson(policy, ready.value?.preview.policy);
   const { name = "" } = focusedColumn.value ?? {};
@@ -32,24 +39,14 @@ export function FindingsTab() {
   return (
     <div class="sheet">
       {findings.length === 0 && <p>Nothing is wrong with this policy on this run.</p>}
-      {findings.map(({ severity, agent, cycle, message, fix }) => {
-        const column = columnNamed(agent);
-        return (
-          <p key={agent + message} class={`finding ${severity}`}>
-            <Icon name={severity} /> <b>{labelOf(agent)}:</b>{" "}
-            <MessageLinks text={message} onPick={(index) => visit(agent, cycle, index + 1)} />{" "}
-            <Link onClick={() => visit(agent, cycle)}>Cycle {formatCount(cycle)}</Link>{" "}
-            {fix && column && (
-              <Link disabled={!isCurrent} onClick={() => editColumn(column, fix.edits)}>
-                Preview: {fix.label}
-              </Link>
-            )}
-          </p>
-        );
-      })}
-      {findings.length > 0 && (
-        <p class="muted">These costs are simulated, for the agent that each finding names.</p>
-      )}
+      {kindsOf(findings, comparisons).map((kind) => (
+        <KindOfFinding
+          key={kind.rule}
+          kind={kind}
+          isOpen={toggled.value[kind.rule] ?? findings.length <= MOST_OPEN}
+          isCurrent={isCurrent}
+        />
+      ))}
       {own.length > 0 && (
         <section aria-label="Lost then needed">
           <h2>Lost then needed by {labelOf(name)}</h2>
@@ -74,5 +71,45 @@ export function FindingsTab() {
         </section>
       )}
     </div>
+  );
+}
+
+function KindOfFinding({
+  kind,
+  isOpen,
+  isCurrent,
+}: {
+  kind: Kind;
+  isOpen: boolean;
+  isCurrent: boolean;
+}) {
+  const { rule, severity, title, stake, findings } = kind;
+  function toggle(event: Event): void {
+    event.preventDefault();
+    toggled.value = { ...toggled.value, [rule]: !isOpen };
+  }
+  return (
+    <details class="finding-kind" open={isOpen}>
+      <summary onClick={toggle}>
+        <Icon name={isOpen ? "chevron-down" : "chevron-right"} />
+        <Icon name={severity} /> {title} <span class="muted">{stake}</span>
+      </summary>
+      {findings.map(({ agent, cycle, message, fix }) => {
+        const column = columnNamed(agent);
+        return (
+          <p key={agent + message} class="finding">
+            <b>{labelOf(agent)}:</b>{" "}
+            <MessageLinks text={message} onPick={(index) => visit(agent, cycle, index + 1)} />{" "}
+            <Link onClick={() => visit(agent, cycle)}>Cycle {formatCount(cycle)}</Link>
+            {fix && column && " · "}
+            {fix && column && (
+              <Link disabled={!isCurrent} onClick={() => editColumn(column, fix.edits)}>
+                Preview: {fix.label}
+              </Link>
+            )}
+          </p>
+        );
+      })}
+    </details>
   );
 }

@@ -144,7 +144,15 @@ function* costlyTrimming(replay: Replay): Diagnosis {
         )
       : fixBy(`Stop trimming: ${formatCost(untrimmed)}`, ["trim"], false);
   const message = `Trimming breaks the cache ${plural(misses.length, "time")}, and costs more than it saves, as simulated: ${formatCost(bill.total)} against ${formatCost(untrimmed)} without it.`;
-  yield { rule: "trim-costs-more", severity: "warning", step, message, fix, path: ["trim"] };
+  yield {
+    rule: "trim-costs-more",
+    severity: "warning",
+    step,
+    message,
+    fix,
+    path: ["trim"],
+    waste: bill.total - untrimmed,
+  };
 }
 
 function* dominantResult({ history, outcomes, asked }: Replay): Generator<Observation> {

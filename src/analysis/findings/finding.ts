@@ -9,6 +9,8 @@ export interface Finding {
   /** The first cycle at which it shows. Repeats are counted in the message. */
   cycle: number;
   message: string;
+  /** The simulated dollars that it wastes, where that is known. */
+  waste?: number;
   /** Edits to the agent's settings that would mend it. */
   fix?: { label: string; edits: PolicyEdit[] };
   /** The key of the policy that it is about. */
