@@ -16,6 +16,8 @@ const MOST_LOG_BYTES = 2e9;
 
 export interface OpenOptions extends RunOptions {
   readonly onProgress?: (share: number) => void;
+  /** Takes out of a line what no reader looks at, before it is parsed. */
+  readonly abridge?: (line: Buffer) => Buffer;
 }
 
 /** A transcript's file, which may still be being written. */
@@ -86,7 +88,7 @@ export class TranscriptFile {
     checkSize(tail);
     this.readCompanions(log);
     for (const [bytes, place] of tail.take(lines)) {
-      log.readLine(() => decode(bytes, place), place);
+      log.readLine(() => decode(this.options.abridge?.(bytes) ?? bytes, place), place);
       this.options.onProgress?.(tail.offset / tail.size);
     }
     return { ...log.transcript(), unfinishedLine: tail.unfinishedLine };

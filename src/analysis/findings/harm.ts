@@ -19,15 +19,15 @@ export interface Harm {
 }
 
 export const harmOf = rememberWeakly((replay: Replay): Harm => {
-  const { losses, edits } = judge(replay, needsByReply(replay.messages));
+  const { losses, edits } = judge(replay, replay.recorded, needsByReply(replay.messages));
   return { losses, edits: edits.length, blindEdits: edits.filter(({ isBlind }) => isBlind).length };
 });
 
 /** Each edit alone, which is far quicker to find than the whole harm. */
-export const editsOf = (replay: Replay) => judge(replay, quotesByReply(replay.messages)).edits;
+export const editsOf = (replay: Replay, recorded = replay.recorded) =>
+  judge(replay, recorded, quotesByReply(replay.messages)).edits;
 
-function judge(replay: Replay, needs: ReturnType<typeof needsByReply>) {
-  const { recorded } = replay;
+function judge(replay: Replay, recorded: Replay, needs: ReturnType<typeof needsByReply>) {
   const losses: Loss[] = [];
   const edits: { step: number; isBlind: boolean }[] = [];
   let summary = "";

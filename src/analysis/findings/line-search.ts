@@ -3,14 +3,15 @@ import { spellingsOf } from "../finder";
 
 /** Each character moves the hash along by four bits, so it is that of the last eight. */
 const roll = (hash: number, code: number) => (hash << 4) ^ code;
-const slotOf = (hash: number) => Math.imul(hash, 0x9e3779b1) >>> 14;
+const slotOf = (hash: number) => Math.imul(hash, 0x9e3779b1) >>> 16;
 
 /** Looks for any number of these lines in one pass over a text, by the hash of each one's middle. */
 export function searchFor(
   lines: readonly string[],
 ): (text: string, visit: (line: string) => void) => void {
   if (lines.length === 0) return () => undefined;
-  const isTaken = new Uint8Array(2 ** 18);
+  // Any larger, and it falls out of the processor's nearest cache.
+  const isTaken = new Uint8Array(2 ** 16);
   const byHash = new Map<number, { line: string; spelling: string; last: number }[]>();
   for (const line of lines) {
     for (const spelling of spellingsOf(line)) {
