@@ -40,12 +40,10 @@ export function aiSdkFormat(view: View): Format {
       if (item.role !== "assistant" || !Array.isArray(patched?.content)) return patched;
       return { ...patched, content: blocksOf(patched.content).map(withoutItemId) };
     },
-    prompt: ([entry = {}]) => {
-      const text = blocksOf(entry.content)
+    prompt: ([entry]) =>
+      blocksOf(entry?.content)
         .map(({ text }) => text)
-        .join("\n");
-      return entry.providerOptions ? { ...entry, content: text } : text;
-    },
+        .join("\n"),
     // The results of one reply were one message, and become one again.
     join: (first, second) =>
       first.role === "tool" && second.role === "tool" && !dig(first, ...MARK_PATH)
@@ -72,6 +70,7 @@ const MARKS: MarkStyle = {
   limit: 4,
   room: 4,
   marksEnd: false,
+  marksFields: false,
   mark: cacheControl,
   put(entry, mark, block) {
     if (block === undefined) return withField(entry, MARK_PATH, mark);

@@ -96,6 +96,7 @@ const MARKS: MarkStyle = {
   limit: 4,
   room: 4,
   marksEnd: false,
+  marksFields: true,
   mark: cacheControl,
   put(entry, cache_control, block) {
     // A definition that is not loaded is no part of the prompt.

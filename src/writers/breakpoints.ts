@@ -38,6 +38,7 @@ export function withBreakpoints(
   const atEnd: Mark[] = automatic ? [{ piece: values.length, ttl: automatic.ttl }] : [];
 
   const mayCarry = (piece: number, block?: number) => {
+    if (piece < preamble - leading && !style.marksFields) return false;
     const [value = {}, isEdited] = [values[piece], given[piece]?.isEdited];
     const isText = typeof (value.content ?? value.output) === "string";
     return (isEdited || !keepsForm || !isText) && style.put(value, {}, block) !== undefined;

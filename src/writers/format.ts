@@ -43,6 +43,8 @@ export interface MarkStyle {
   readonly room: number;
   /** Whether the provider puts one at the end by itself. */
   readonly marksEnd: boolean;
+  /** Whether the tools and the system prompt beside the list can carry one. */
+  readonly marksFields: boolean;
   readonly mark: (ttl: unknown) => JsonObject;
   /** The entry with the mark on that block, or else on its last. Undefined if it can carry none. */
   readonly put: (value: JsonObject, mark: JsonObject, block?: number) => JsonObject | undefined;

@@ -18,6 +18,7 @@ export function openAiMarks(
     limit: Infinity,
     room: 3,
     marksEnd: true,
+    marksFields: false,
     mark: (ttl) => ({ mode: "explicit", ...(ttl === "12h" && { ttl }) }),
     put(entry, mark) {
       const key = keyOf(entry) ?? "";

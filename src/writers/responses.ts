@@ -1,22 +1,22 @@
 /** OpenAI Responses. */
-import { asArray, asObject, asString, omit, tryParseJson, type JsonObject } from "../base/json";
-import { argumentsKeyOf, outputKeyOf } from "../readers/openai/responses-items";
-import {
-  isCall,
-  joinText,
-  type CallPart,
-  type Content,
-  type ResultPart,
-} from "../transcript/parts";
+import { asArray, asObject, asString, omit, type JsonObject } from "../base/json";
+import { isCall, joinText, type CallPart, type ResultPart } from "../transcript/parts";
 import { resultOf, type ToolDefinition, type Utterance } from "../transcript/transcript";
-import type { Edit, Format, Piece } from "./format";
+import type { Format } from "./format";
 import { toolNamer, type NameOf } from "./names";
 import { cacheFields, openAiMarks } from "./openai-cache";
-import { patchBlocks } from "./patch";
+import {
+  isReasoning,
+  losesReasoning,
+  mayLoseId,
+  patchItem,
+  takesParts,
+  withoutStrandedIds,
+  withOutput,
+  writeContent,
+} from "./responses-edits";
 import { inGroups } from "./tools";
-import { blocksOf, contentOf, EMPTY_SCHEMA, NO_OUTPUT, type View } from "./view";
-
-const TAKES_PARTS = /^(?:function|custom_tool)_call_output$/;
+import { contentOf, EMPTY_SCHEMA, type View } from "./view";
 
 export function responsesFormat(view: View): Format {
   const nameOf = toolNamer(view, "responses");
@@ -47,99 +47,10 @@ export function responsesFormat(view: View): Format {
       ...cacheFields(view, omit(own, ["previous_response_id", "conversation"])),
     }),
     marks: openAiMarks(view, "input_text", (entry) => {
-      if (TAKES_PARTS.test(String(entry.type))) return "output";
-      const [first] = view.messages;
-      const isPrompt = isInstructions(first) && entry.content === joinText(first?.parts ?? []);
-      return entry.role && entry.role !== "assistant" && !isPrompt ? "content" : undefined;
+      if (takesParts(entry)) return "output";
+      return entry.role && entry.role !== "assistant" ? "content" : undefined;
     }),
   };
-}
-
-const isReasoning = ({ type }: JsonObject) => type === "reasoning";
-
-/** An item that keeps its id needs the reasoning before it, and only these can go without an id. */
-const mayLoseId = ({ type, role }: JsonObject) =>
-  role !== undefined || /^(?:function|custom_tool)_call$/.test(String(type));
-
-/** So reasoning stays with a tool that the provider ran, unless a secret was found in it. */
-function losesReasoning(
-  { parts }: Pick<Utterance, "parts">,
-  items: readonly JsonObject[],
-): boolean {
-  const reasoning = parts.filter(({ kind }) => kind === "reasoning");
-  if (reasoning.length > 0) return reasoning.some(({ edited }) => edited);
-  return items.some(isReasoning) && items.every((item) => isReasoning(item) || mayLoseId(item));
-}
-
-/** The edits are those of the whole message, which for a reply is several items. */
-function patchItem(item: JsonObject, edits: readonly Edit[], said: readonly Utterance[]) {
-  const [reply] = said;
-  const dropsReasoning =
-    reply && losesReasoning(reply, reply.items?.map(({ value }) => value) ?? []);
-  if (dropsReasoning && isReasoning(item)) return undefined;
-
-  const read = reply?.items?.find(({ value }) => value === item)?.parts ?? [];
-  const own = edits.filter(
-    ({ from }) => from.kind !== "reasoning" && (reply?.role !== "assistant" || read.includes(from)),
-  );
-  const patched = own.length > 0 ? withEdits(item, own, said) : item;
-  return patched && dropsReasoning && mayLoseId(item) ? omit(patched, ["id"]) : patched;
-}
-
-function withEdits(item: JsonObject, edits: readonly Edit[], said: readonly Utterance[]) {
-  const to = edits[0]?.to;
-  if (to?.kind === "call") return withArguments(item, to);
-  if (to?.kind === "result" && to.raw) return withOutput(item, to, asArray(item.output) && true);
-  if (to?.kind === "text" && typeof item.content === "string") return { ...item, content: to.text };
-  // A secret was taken out of the JSON of an item that we do not interpret.
-  if (to?.kind === "text" && !item.content) return asObject(tryParseJson(to.text));
-  const type = item.role === "assistant" ? "output_text" : "input_text";
-  return patchBlocks(item, "content", { edits, said }, (part) =>
-    part.kind === "text" && !part.raw
-      ? { type, text: part.text, ...(item.role === "assistant" && { annotations: [] }) }
-      : (part.raw ?? {}),
-  );
-}
-
-function withArguments(call: JsonObject, { args, isFixed }: CallPart): JsonObject {
-  const key = argumentsKeyOf(call);
-  const isText = !isFixed || typeof call[key] === "string";
-  return { ...call, [key]: isText ? args : (tryParseJson(args) ?? call[key]) };
-}
-
-/** Each kind of output keeps the type that it is declared with. */
-function withOutput(item: JsonObject, result: ResultPart, asList = false): JsonObject {
-  const key = outputKeyOf(item);
-  const [given, content] = [item[key], contentOf([result])];
-  if (TAKES_PARTS.test(String(item.type))) {
-    const written = writeContent(content, true);
-    return { ...item, output: asList ? blocksOf(written, "input_text") : written };
-  }
-  if (typeof given !== "object" || !given) return { ...item, [key]: joinText(content) };
-  if (item.type === "shell_call_output") {
-    const printed = (at: number) => joinText(result.content.slice(at, at + 1));
-    const output = blocksOf(given).map((chunk, at) => ({
-      ...chunk,
-      stdout: printed(at),
-      stderr: "",
-    }));
-    return { ...item, output };
-  }
-  // Only the rules for tools change a result of any other shape, and they leave it JSON.
-  const values = content.map((part) => part.raw ?? tryParseJson(joinText([part])));
-  return { ...item, [key]: asArray(given) ? values : values[0] };
-}
-
-/** A reply may go on after a result. If the policy removed its start, the rest has lost its reasoning. */
-function withoutStrandedIds(pieces: readonly Piece[]): Piece[] {
-  const reasons = pieces.some(({ value }) => isReasoning(value));
-  let isStranded = false;
-  return pieces.map((piece) => {
-    const { value, followsCut } = piece;
-    isStranded = (isStranded || followsCut) && !isReasoning(value) && value.role !== "user";
-    const losesId = reasons && isStranded && value.type === "function_call";
-    return losesId ? { ...piece, value: omit(value, ["id"]) } : piece;
-  });
 }
 
 function writeInput(message: Utterance): JsonObject {
@@ -159,17 +70,6 @@ function writeResult(result: ResultPart, own: boolean): JsonObject {
   const item = { type, ...raw, call_id: result.call?.uniqueId ?? result.callId };
   if (!raw) return { ...item, output: writeContent(contentOf([result]), own) };
   return result.edited ? withOutput(item, result) : item;
-}
-
-function writeContent(content: readonly Content[], own: boolean): string | JsonObject[] {
-  const [first] = content;
-  if (!first || (content.length === 1 && first.kind === "text")) return first?.text ?? NO_OUTPUT;
-  return content.map((part) => {
-    if (own && part.raw) return part.raw;
-    return part.kind === "image"
-      ? { type: "input_image", image_url: part.url, detail: part.detail ?? "auto" }
-      : { type: "input_text", text: part.text };
-  });
 }
 
 function writeReply({ dialect, raw, parts, edited }: Utterance, nameOf: NameOf): JsonObject[] {

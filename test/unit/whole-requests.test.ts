@@ -211,6 +211,22 @@ describe("cache marks", () => {
     expect(marksIn(under(request))).toEqual(["one 5m", "two 5m", "three 5m", "f 5m"]);
   });
 
+  test("those in the AI SDK's instructions count, and stay as they are", () => {
+    const providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } };
+    const instructions = ["a", "b", "c"].map((content) => ({
+      role: "system",
+      content,
+      providerOptions,
+    }));
+    const written = viewed(
+      "ai-sdk",
+      prolonged("ai-sdk", { ...REQUESTS["ai-sdk"], instructions }),
+      TRIMS,
+    );
+    expect(written.instructions).toEqual(instructions);
+    expect(JSON.stringify(written).match(/cacheControl/g)).toHaveLength(4);
+  });
+
   test.each(FORMATS)("turn none of %s's untouched text into blocks", (format) => {
     const given = prolonged(format, REQUESTS[format]);
     const written = withoutMarks(viewed(format, given, TRIMS)[LISTS[format]]);
