@@ -21,27 +21,35 @@ export const isWhatIf = (column: Column, all: readonly Column[]) =>
   column.kind === "what-if" ||
   (column.kind === "agent" && ofKind("recorded", column, all) !== undefined);
 
+/** The record of a policy's column, or the policy's column of a record. */
+export const partnerOf = (column: Column, all: readonly Column[]) =>
+  ofKind(column.kind === "recorded" ? "agent" : "recorded", column, all);
+
 /**
  * The first column, one agent's record beside its policy's view, and each what-if with its original.
- * Where there is no such pair, other agents take the room.
+ * Where there is no such pair, other agents take the room. A sub-agent shows only when it is `chosen`.
  */
-export function defaultColumns(all: readonly Column[]): Column[] {
+export function defaultColumns(all: readonly Column[], chosen?: string): Column[] {
   const [first] = all;
-  const { agent: chief } = (first?.kind === "recorded" ? defaultFocus(all, true) : first) ?? {};
-  const pair = all.filter(({ kind, agent }) => agent === chief && kind !== "what-if");
-  const agents = all.filter(({ kind }) => kind === "agent");
-  const leading = pair.length > 1 ? [first, ...pair] : agents.slice(0, COLUMNS_BY_DEFAULT);
+  const { agent, isSubAgent } =
+    all.find(({ agent }) => agent === chosen) ??
+    (first?.kind === "recorded" ? defaultFocus(all, true) : first) ??
+    {};
+  const own = all.filter((column) => column.agent === agent && column.kind !== "what-if");
+  const peers = all.filter(({ kind, isSubAgent }) => kind === "agent" && !isSubAgent);
+  const beside = own.length === 1 ? peers.slice(0, COLUMNS_BY_DEFAULT) : isSubAgent ? [] : [first];
   const compared = all
     .filter(({ kind }) => kind === "what-if")
     .flatMap((column) => [column, ofKind("agent", column, all)]);
-  return all.filter((column) => [...leading, ...compared].includes(column));
+  return all.filter((column) => [...own, ...beside, ...compared].includes(column));
 }
 
-/** The busiest: of the records while no policy has been asked for, and else of the policy's columns. */
+/** The busiest that is no sub-agent: of the records while no policy has been asked for, and else of the policy's columns. */
 export function defaultFocus(
   shown: readonly Column[],
   isDefaultPolicy: boolean,
 ): Column | undefined {
-  const leads = ({ kind }: Column) => Number((kind === "recorded") === isDefaultPolicy);
-  return shown.toSorted((a, b) => leads(b) - leads(a) || b.callCount - a.callCount)[0];
+  const rank = ({ kind, isSubAgent }: Column) =>
+    Number((kind === "recorded") === isDefaultPolicy) - (isSubAgent ? 2 : 0);
+  return shown.toSorted((a, b) => rank(b) - rank(a) || b.callCount - a.callCount)[0];
 }

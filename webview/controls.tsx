@@ -5,17 +5,15 @@ import {
   vsCodeCheckbox,
   vsCodeDropdown,
   vsCodeOption,
-  vsCodeTextField,
 } from "@vscode/webview-ui-toolkit";
 import { h, type ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 provideVSCodeDesignSystem().register(
   vsCodeButton(),
   vsCodeCheckbox(),
   vsCodeDropdown(),
   vsCodeOption(),
-  vsCodeTextField(),
 );
 
 type Field = HTMLElement & { value: string; checked: boolean };
@@ -118,29 +116,60 @@ interface TextFieldProps {
   label: string;
   value: string;
   placeholder?: string;
+  /** What is wrong with some text, if anything is. It then stays in the field, and is not committed. */
+  check?: (text: string) => string | undefined;
   /** Called on Enter and on leaving the field. */
   onCommit: (text: string) => void;
 }
 
-export function TextField({ label, value, placeholder, onCommit }: TextFieldProps) {
-  const ref = useRef<Field>(null);
-  const [commits, setCommits] = useState(0);
-  // After a commit the field shows what came of it, which for bad input is the old value.
+/** The toolkit's own cannot say what is wrong with its text. */
+export function TextField({ label, value, placeholder, check, onCommit }: TextFieldProps) {
+  const ref = useRef<HTMLInputElement>(null);
+  const id = useId();
+  const [fault, setFault] = useState<string>();
+  const [resets, setResets] = useState(0);
+  // After a commit the field shows what came of it.
   useLayoutEffect(() => {
     if (ref.current) ref.current.value = value;
-  }, [value, commits]);
-  const onchange = (event: Event) => {
-    onCommit(fieldOf(event).value.trim());
-    setCommits(commits + 1);
+    setFault(undefined);
+  }, [value, resets]);
+  const commit = (text: string) => {
+    const found = check?.(text);
+    if (found) return setFault(found);
+    onCommit(text);
+    setResets(resets + 1);
   };
-  return toolkit("text-field", { ref, placeholder, onchange }, label);
+  return (
+    <div class="text-field">
+      <label class="field-label" for={id}>
+        {label}
+      </label>
+      <input
+        ref={ref}
+        id={id}
+        type="text"
+        spellcheck={false}
+        placeholder={placeholder}
+        aria-invalid={fault !== undefined}
+        aria-describedby={fault && `${id}-fault`}
+        onChange={({ currentTarget }) => commit(currentTarget.value.trim())}
+        onKeyDown={({ key }) => key === "Escape" && setResets(resets + 1)}
+      />
+      {fault && (
+        <div id={`${id}-fault`} class="fault" role="alert">
+          {fault}
+        </div>
+      )}
+    </div>
+  );
 }
 
 /** Commits the field that is being typed in, as leaving it would. */
 export function commitTyping(): void {
-  const field = document.activeElement?.shadowRoot?.querySelector("input");
-  field?.blur();
-  field?.focus();
+  const field = document.activeElement;
+  if (!(field instanceof HTMLInputElement)) return;
+  field.blur();
+  field.focus();
 }
 
 interface SliderProps {

@@ -3,12 +3,15 @@ import { loosePattern } from "../src/analysis/finder";
 import { plural } from "../src/base/wording";
 import { isManaged } from "../src/policy/strategies";
 import type { Block, RowId } from "../src/inspector/protocol";
+import { CopyLink } from "./copy-link";
 import { Icon, IconButton, Link } from "./controls";
 import { act } from "./host";
 import { FATES } from "./labels";
 import { editColumn } from "./policy/draft";
-import { detail, position, selection } from "./state/frame";
+import { closeDetails, detail, openInEditor, selection } from "./state/frame";
 import { columnNamed, labelOf } from "./state/inspector";
+import { detailHeight, pixels } from "./state/layout";
+import { Sash } from "./sash";
 import { found } from "./state/search";
 import { cycle } from "./state/stepping";
 
@@ -24,19 +27,22 @@ export function DetailPane() {
   if (!row || !detail.value) return null;
   const { title, facts, reasons, blocks, forgotten } = detail.value;
   return (
-    <section class="detail" aria-label="Selected row">
+    <section
+      class="detail"
+      aria-label="Selected row"
+      style={{ flexBasis: pixels(detailHeight.value) }}
+    >
+      <Sash label="Resize the details" size={detailHeight} edge="top" />
       <div class="detail-title">
-        <h2>{title}</h2>
-        <span class="muted">{facts.join(" · ")}</span>
+        <h2 class="clip">{title}</h2>
+        <span class="muted clip">{facts.join(" · ")}</span>
+        <Link title="Enter, or a double click on the row" onClick={() => openInEditor(row)}>
+          Open in editor
+        </Link>
         {row.kind === "message" && (
           <Link onClick={() => act("showSource", row.index)}>Show in file</Link>
         )}
-        <IconButton
-          icon="close"
-          label="Close the details"
-          keys="Escape"
-          onClick={() => (selection.value = null)}
-        />
+        <IconButton icon="close" label="Close the details" keys="Escape" onClick={closeDetails} />
       </div>
       <div
         ref={content}
@@ -45,33 +51,37 @@ export function DetailPane() {
         role="document"
         key={selection.value?.key}
       >
-        {reasons.map(({ column, fate, text, differs }) => (
-          <p key={column} class={`reason ${fate}`}>
-            <Icon name={FATES[fate].icon ?? "circle-small"} />
-            <span>
-              <b>{labelOf(column)}:</b> {text}{" "}
-              {differs && (
-                <Link onClick={() => act("showDiff", row, column, cycle.value)}>Open diff</Link>
-              )}{" "}
-              {row.kind === "message" && fate !== "unseen" && (
-                <ProtectLink name={column} message={row.index + 1} />
-              )}
-            </span>
-          </p>
-        ))}
-        {forgotten && (
-          <>
-            <h3>
-              What it replaced and does not mention{" "}
-              <Link onClick={() => act("copy", forgotten)}>Copy for a prompt</Link>
-            </h3>
-            <pre class="forgotten">{forgotten}</pre>
-            <h3>The summary</h3>
-          </>
-        )}
-        {blocks.map((block, index) => (
-          <BlockView key={index} block={block} row={row} />
-        ))}
+        <div class="reasons">
+          {reasons.map(({ column, fate, text, differs }) => (
+            <p key={column} class={`reason ${fate}`}>
+              <Icon name={FATES[fate].icon ?? "circle-small"} />
+              <span>
+                <b>{labelOf(column)}:</b> {text}{" "}
+                {differs && (
+                  <Link onClick={() => act("showDiff", row, column, cycle.value)}>Open diff</Link>
+                )}{" "}
+                {row.kind === "message" && fate !== "unseen" && (
+                  <ProtectLink name={column} message={row.index + 1} />
+                )}
+              </span>
+            </p>
+          ))}
+        </div>
+        <div class="blocks">
+          {forgotten && (
+            <>
+              <h3>
+                What it replaced and does not mention{" "}
+                <CopyLink text={forgotten}>Copy for a prompt</CopyLink>
+              </h3>
+              <pre class="forgotten">{forgotten}</pre>
+              <h3>The summary</h3>
+            </>
+          )}
+          {blocks.map((block, index) => (
+            <BlockView key={index} block={block} row={row} />
+          ))}
+        </div>
       </div>
     </section>
   );
@@ -104,13 +114,32 @@ function marked(text: string) {
     .map((piece, at) => (at % 2 === 1 ? <mark key={at}>{piece}</mark> : piece));
 }
 
-function BlockView({ block: { label, text, image, omitted }, row }: { block: Block; row: RowId }) {
+function diffLine(line: string, at: number) {
+  const Tag = line.startsWith("+") ? "ins" : line.startsWith("-") ? "del" : "span";
+  return (
+    <Tag key={at} class={`diff-line ${line.startsWith("@") ? "muted" : ""}`}>
+      {marked(line)}
+    </Tag>
+  );
+}
+
+function BlockView({
+  block: { label, text, image, omitted, isDiff },
+  row,
+}: {
+  block: Block;
+  row: RowId;
+}) {
   return (
     <>
       {label && <h3>{label}</h3>}
-      {image ? <img src={image} alt="An image from the transcript" /> : <pre>{marked(text)}</pre>}
+      {image ? (
+        <img src={image} alt="An image from the transcript" />
+      ) : (
+        <pre>{isDiff ? text.split("\n").map(diffLine) : marked(text)}</pre>
+      )}
       {omitted && (
-        <Link onClick={() => position.value && act("showText", row, position.value)}>
+        <Link onClick={() => openInEditor(row)}>
           Open with the other {plural(omitted, "character")}
         </Link>
       )}

@@ -1,5 +1,6 @@
 import type { StepCommand } from "../src/inspector/protocol";
 import { act } from "./host";
+import { closeDetails } from "./state/frame";
 import { step } from "./state/stepping";
 import { zoomBy } from "./state/zoom";
 
@@ -22,12 +23,10 @@ export function handleKey(event: KeyboardEvent): void {
     (event.ctrlKey && !event.altKey) ||
     (event.altKey && !"[]".includes(event.key));
   const target = event.target as Element;
-  if (
-    isShortcut ||
-    event.defaultPrevented ||
-    target.closest("input, vscode-text-field, vscode-dropdown, .detail-content")
-  )
+  if (isShortcut || event.defaultPrevented || target.closest("input, select, vscode-dropdown"))
     return;
+  if (event.key === "Escape") return closeDetails();
+  if (target.closest(".detail-content")) return;
   if (event.key === " " && target.closest("button, summary, vscode-button, vscode-checkbox"))
     return;
 

@@ -26,30 +26,21 @@ export const STRATEGY_NAMES: Record<Strategy, string> = {
   recorded: "As recorded",
 };
 
-export const SUBJECT_ICONS: Record<Subject, string> = {
-  hidden: "eye-closed",
-  tools: "package",
-  system: "gear",
-  typed: "account",
-  injected: "info",
-  instructions: "book",
-  skill: "mortar-board",
-  listing: "list-unordered",
-  environment: "vm",
-  reminder: "bell",
-  hook: "plug",
-  file: "file",
-  command: "terminal",
-  agent: "mail",
-  reply: "comment",
-  call: "tools",
-  result: "output",
-  compaction: "fold",
-  rewrite: "replace",
-  rewind: "debug-restart",
-};
+const SPOKEN: readonly Subject[] = [
+  "typed",
+  "reply",
+  "call",
+  "result",
+  "rewrite",
+  "compaction",
+  "rewind",
+];
 
-/** A fate with an icon shows that in place of the subject's, so none rests on colour alone. */
+/** What the agent's program put in is background to the conversation. */
+export const isQuiet = (subject: Subject | undefined) =>
+  subject !== undefined && !SPOKEN.includes(subject);
+
+/** A fate has an icon, so that none rests on colour alone. */
 export const FATES: Record<Cell["fate"], { name: string; icon?: string }> = {
   kept: { name: "kept" },
   protected: { name: "protected", icon: "lock" },
@@ -68,7 +59,7 @@ export const FATES: Record<Cell["fate"], { name: string; icon?: string }> = {
   later: { name: "not sent yet" },
   unseen: { name: "not sent" },
   added: { name: "added", icon: "diff-added" },
-  reply: { name: "reply", icon: "check" },
+  reply: { name: "reply" },
 };
 
 /** The sign before a count, and what it means. */
@@ -87,8 +78,10 @@ export const DEPARTURE_NAMES: Record<Departure, string> = {
   replaced: "replaced",
 };
 
-export function describeSettings({ strategy, trim }: Settings): string {
+export function describeSettings({ strategy, trim, clear }: Settings): string {
   if (!isManaged({ strategy })) return STRATEGY_NAMES[strategy];
   const batches = trim && trim.batch > 1 ? ` in batches of ${trim.batch}` : "";
-  return `${STRATEGY_NAMES[strategy]} · ${trim ? `trim after ${trim.afterCycles}${batches}` : "no trimming"}`;
+  const timing = trim && trim.when === "it-pays" ? " when it pays" : batches;
+  const trims = trim ? `trim after ${trim.afterCycles}${timing}` : "no trimming";
+  return `${STRATEGY_NAMES[strategy]} · ${trims}${clear ? ` · clear all but ${clear.keep}` : ""}`;
 }

@@ -2,15 +2,18 @@ import "@vscode/codicons/dist/codicon.css";
 import "uplot/dist/uPlot.min.css";
 import "./styles/index.css";
 import { render } from "preact";
+import { Heading } from "./heading";
 import { act, connect, reportFailure } from "./host";
 import { handleKey } from "./keys";
 import { Notices } from "./notices";
 import { savePolicy } from "./policy/draft";
 import { PolicyPanel } from "./policy/panel";
 import { focusedColumn, inspector, show } from "./state/inspector";
-import { panelOpen } from "./state/panel";
+import { panelOpen, timelineOpen } from "./state/layout";
 import { review } from "./state/review";
 import { cycle, goTo, step } from "./state/stepping";
+import { SearchAnswers } from "./search";
+import { explainClipped } from "./tooltips";
 import { TabBar, TabContent } from "./tabs";
 import { Timeline } from "./timeline/timeline";
 import { Toolbar } from "./toolbar";
@@ -19,17 +22,21 @@ import { Progress, Unopened } from "./unopened";
 function Page() {
   const state = inspector.value;
   if (state.status !== "ready" && state.status !== "counting") return <Unopened state={state} />;
+  const progress = state.status === "counting" && (
+    <Progress activity="Counting tokens" share={state.share} />
+  );
   return (
     <>
       <main class="inspector">
+        <Heading transcript={state.transcript} />
         <Toolbar />
         <Notices />
-        {state.status === "counting" && <Progress activity="Counting tokens" share={state.share} />}
-        {focusedColumn.value && <Timeline column={focusedColumn.value} />}
-        {state.status === "ready" && <TabBar />}
+        {timelineOpen.value ? <Timeline>{progress}</Timeline> : progress}
+        <TabBar />
+        <SearchAnswers />
         <TabContent />
       </main>
-      {state.status === "ready" && panelOpen.value && <PolicyPanel policy={state.policy} />}
+      {panelOpen.value && <PolicyPanel />}
     </>
   );
 }
@@ -39,6 +46,7 @@ render(
   document.body.appendChild(Object.assign(document.createElement("div"), { id: "page" })),
 );
 document.addEventListener("keydown", handleKey);
+document.addEventListener("pointerover", explainClipped);
 connect({
   show,
   showReview: (latest) => (review.value = latest),

@@ -1,7 +1,6 @@
 /** The search box, and its answer for each column. */
 import { describeAbsence, describeSightingsAt } from "../src/analysis/visibility";
 import { formatCount, plural } from "../src/base/wording";
-import type { Found } from "../src/inspector/protocol";
 import { reportFailure } from "./host";
 import { MessageLinks } from "./message-links";
 import { selectedMessage, showMessage } from "./state/frame";
@@ -47,8 +46,10 @@ export function SearchBox() {
   );
 }
 
-export function SearchAnswers(answer: Found) {
-  return answer.columns.map(({ column, sightings }) => (
+export function SearchAnswers() {
+  const answer = found.value;
+  if (!answer) return null;
+  const lines = answer.columns.map(({ column, sightings }) => (
     <div key={column} class="sighting">
       <b>{labelOf(column)}:</b>{" "}
       <MessageLinks
@@ -57,4 +58,5 @@ export function SearchAnswers(answer: Found) {
       />
     </div>
   ));
+  return <div class="sightings">{lines}</div>;
 }

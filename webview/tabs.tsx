@@ -1,9 +1,12 @@
+import { IconButton, Link } from "./controls";
 import { CompareTab } from "./decide/compare";
 import { FindingsTab } from "./decide/findings";
 import { DetailPane } from "./detail";
 import { Grid } from "./grid/grid";
-import { frame } from "./state/frame";
-import { focusedColumn, ready } from "./state/inspector";
+import { reportFailure } from "./host";
+import { SearchBox } from "./search";
+import { folding, frame } from "./state/frame";
+import { chooseColumns, columns, focusedColumn, ready, shownColumns } from "./state/inspector";
 import { review } from "./state/review";
 import { TABS, tab } from "./state/tab";
 import { ToolsTab } from "./tools/tab";
@@ -11,18 +14,32 @@ import { ToolsTab } from "./tools/tab";
 export function TabBar() {
   const faults = review.value?.findings.filter(({ severity }) => severity !== "info").length ?? 0;
   return (
-    <div class="tabs" role="tablist">
-      {TABS.map((name) => (
-        <button
-          key={name}
-          type="button"
-          role="tab"
-          aria-selected={tab.value === name}
-          onClick={() => (tab.value = name)}
-        >
-          {name} {name === "Findings" && faults > 0 && <span class="badge">{faults}</span>}
-        </button>
-      ))}
+    <div class="tab-bar">
+      <div class="tabs" role="tablist">
+        {TABS.map((name) => (
+          <button
+            key={name}
+            type="button"
+            role="tab"
+            aria-selected={tab.value === name}
+            onClick={() => (tab.value = name)}
+          >
+            {name} {name === "Findings" && faults > 0 && <span class="badge">{faults}</span>}
+          </button>
+        ))}
+      </div>
+      <SearchBox />
+      {columns.value.length > 1 && (
+        <Link onClick={() => void chooseColumns().catch(reportFailure)}>
+          Columns: {shownColumns.value.length} of {columns.value.length}
+        </Link>
+      )}
+      <IconButton
+        icon="fold"
+        label="Fold long runs of like rows"
+        pressed={folding.value}
+        onClick={() => (folding.value = !folding.value)}
+      />
     </div>
   );
 }

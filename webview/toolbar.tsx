@@ -1,28 +1,27 @@
 import { formatCount, formatShort, plural } from "../src/base/wording";
-import type { Frame, Gauge, StepCommand } from "../src/inspector/protocol";
-import { IconButton, Link, TextField } from "./controls";
-import { reportFailure } from "./host";
+import { faultInCount, parseCount } from "../src/inspector/counts";
+import type { Gauge, StepCommand } from "../src/inspector/protocol";
+import { Icon, IconButton, Link, TextField } from "./controls";
 import { KEYS } from "./keys";
 import { DEPARTURE_NAMES } from "./labels";
-import { SearchBox } from "./search";
-import { folding, frame } from "./state/frame";
-import { chooseColumns, columns, focusedColumn, labelOf, shownColumns } from "./state/inspector";
-import { panelOpen, togglePanel } from "./state/panel";
+import { frame } from "./state/frame";
+import { columns, focusAgent, focusedColumn, labelOf } from "./state/inspector";
+import { panelOpen, timelineOpen, togglePanel } from "./state/layout";
 import { cycle, cycleCount, destinationOf, goTo, playing, step } from "./state/stepping";
 
 const BUTTONS: [StepCommand, icon: string, label: string][] = [
   ["first", "debug-reverse-continue", "First cycle"],
-  ["previousBurst", "debug-step-back", "Previous burst"],
+  ["previousBurst", "debug-step-back", "Previous burst or trim"],
   ["previous", "chevron-left", "Previous cycle"],
   ["play", "play", "Play"],
   ["next", "chevron-right", "Next cycle"],
-  ["nextBurst", "debug-step-over", "Next burst"],
+  ["nextBurst", "debug-step-over", "Next burst or trim"],
   ["last", "debug-continue", "Last cycle"],
 ];
 
 export function Toolbar() {
   return (
-    <header class="toolbar">
+    <div class="toolbar">
       <div class="buttons" role="group" aria-label="Step">
         {BUTTONS.map(([command, icon, label]) => (
           <IconButton
@@ -39,24 +38,19 @@ export function Toolbar() {
       <div class="cycle">
         <TextField
           label="Cycle"
-          value={String(cycle.value)}
-          onCommit={(text) => /^\d+$/.test(text) && goTo(Number(text))}
+          value={formatCount(cycle.value)}
+          check={(text) => faultInCount(text, 1, cycleCount.value)}
+          onCommit={(text) => goTo(parseCount(text) ?? cycle.value)}
         />
-        <span>of {formatCount(cycleCount.value)}</span>
+        <span class="muted">of {formatCount(cycleCount.value)}</span>
       </div>
-      {frame.value && <Happening frame={frame.value} />}
-      <SearchBox />
+      <Happening />
       <div class="buttons">
-        {columns.value.length > 1 && (
-          <Link onClick={() => void chooseColumns().catch(reportFailure)}>
-            Columns: {shownColumns.value.length} of {columns.value.length}
-          </Link>
-        )}
         <IconButton
-          icon="fold"
-          label="Fold long runs of like rows"
-          pressed={folding.value}
-          onClick={() => (folding.value = !folding.value)}
+          icon="graph-line"
+          label="Timeline"
+          pressed={timelineOpen.value}
+          onClick={() => (timelineOpen.value = !timelineOpen.value)}
         />
         <IconButton
           icon="layout-sidebar-right"
@@ -65,46 +59,53 @@ export function Toolbar() {
           onClick={togglePanel}
         />
       </div>
-    </header>
-  );
-}
-
-/** What changed in this cycle. */
-function Happening({ frame }: { frame: Frame }) {
-  const calling = frame.columns.flatMap((name, index) => {
-    const gauge = frame.gauges[index];
-    return gauge?.cycle === frame.cycle ? [{ name, gauge }] : [];
-  });
-  const { name, gauge } =
-    calling.find(({ gauge }) => gauge.removedNow > 0) ??
-    calling.find(({ name }) => name === focusedColumn.value?.name) ??
-    calling[0] ??
-    {};
-  const who = columns.value.length > 1 && (name === undefined ? frame.agent : labelOf(name));
-  const notes = [
-    who,
-    gauge && describeChange(gauge),
-    frame.pending && "pending: the call it would make next",
-  ];
-  return (
-    <div class={`happening ${gauge?.removedNow ? "burst" : ""}`} role="status">
-      {notes.filter(Boolean).join(" · ")}
     </div>
   );
 }
 
-function describeChange({
-  tokens,
-  removedTokens,
-  removedNow,
-  trimmedNow,
-  departure,
-  summaryFailure,
-}: Gauge): string | undefined {
-  if (summaryFailure) return `The summariser failed: ${summaryFailure}`;
+/** What changed in this cycle, or else whose call it is. */
+function Happening() {
+  const { columns: names = [], gauges = [], cycle, agent = "", pending } = frame.value ?? {};
+  const calling = names.flatMap((name, index) => {
+    const gauge = gauges[index];
+    return gauge && gauge.cycle === cycle ? [{ name, gauge, change: describeChange(gauge) }] : [];
+  });
+  const changed = calling.filter(({ change }) => change);
+  const { name, gauge, change } =
+    changed.find(({ gauge }) => gauge.removedNow > 0) ??
+    changed.find(({ name }) => name === focusedColumn.value?.name) ??
+    changed[0] ??
+    {};
+  const hasOthers = columns.value.some((column) => column.agent !== agent);
+  const who =
+    name === undefined
+      ? hasOthers && `A call by ${agent}`
+      : columns.value.length > 1 && labelOf(name);
+  const kind = gauge && (gauge.removedNow > 0 ? "burst" : "trim");
+  const words = [
+    [change, who].filter(Boolean).join(" · "),
+    pending && "pending: the call it would make next",
+  ];
+  return (
+    <div class={`happening ${kind ?? "muted"}`} role="status">
+      {kind && <Icon name={kind === "burst" ? "history" : "filter"} />}
+      <span class="clip">{words.filter(Boolean).join(" · ")}</span>
+      {hasOthers && calling.length === 0 && (
+        <Link onClick={() => focusAgent(agent)}>Show its view</Link>
+      )}
+    </div>
+  );
+}
+
+function describeChange(gauge: Gauge): string | undefined {
+  const { tokens, removedTokens, trimmedTokens, removedNow, trimmedNow, departure } = gauge;
+  if (gauge.summaryFailure) return `The summariser failed: ${gauge.summaryFailure}`;
+  const fall = (by: number) => `${formatShort(tokens + by)} → ${formatShort(tokens)}`;
   if (removedNow === 0)
-    return trimmedNow > 0 ? `${plural(trimmedNow, "result")} trimmed` : undefined;
+    return trimmedNow > 0
+      ? `${plural(trimmedNow, "result")} trimmed, ${fall(trimmedTokens)}`
+      : undefined;
   const messages = `${plural(removedNow, "message")} ${DEPARTURE_NAMES[departure]}`;
   if (departure === "compacted") return `Compaction: ${messages}`;
-  return `Burst: ${formatShort(tokens + removedTokens)} → ${formatShort(tokens)}, ${messages}`;
+  return `Burst: ${messages}, ${fall(removedTokens)}`;
 }

@@ -1,6 +1,7 @@
 /** What the page borrows from VS Code: its editors and prompts. */
 import { commands, Range, Uri, ViewColumn, window } from "vscode";
 import type { Place } from "../base/error";
+import { faultInCount, parseCount } from "../inspector/counts";
 import type { Position, RowId } from "../inspector/protocol";
 import type { Snapshots } from "./snapshots";
 import type { WorkerClient } from "./worker-client";
@@ -28,8 +29,17 @@ export async function showText(
   row: RowId,
   position: Position,
 ): Promise<void> {
-  const text = await worker.call("textOf", row, position);
-  await window.showTextDocument(snapshots.add(titleOf(row), text), BESIDE);
+  const { name, text, before } = await worker.call("documentOf", row, position);
+  const document = snapshots.add(name, text);
+  if (before === undefined) await window.showTextDocument(document, BESIDE);
+  else
+    await commands.executeCommand(
+      "vscode.diff",
+      snapshots.add(name, before),
+      document,
+      name,
+      BESIDE,
+    );
 }
 
 export async function showDiff(
@@ -49,15 +59,12 @@ export async function showDiff(
 }
 
 export async function askForCycle(cycleCount: number): Promise<number | undefined> {
-  const isCycle = (text: string) =>
-    /^\s*\d+\s*$/.test(text) && Number(text) >= 1 && Number(text) <= cycleCount;
   const answer = await window.showInputBox({
     title: "Go to cycle",
     prompt: `A cycle from 1 to ${cycleCount}`,
-    validateInput: (text) =>
-      isCycle(text) ? undefined : `Type a whole number from 1 to ${cycleCount}.`,
+    validateInput: (text) => faultInCount(text, 1, cycleCount),
   });
-  return answer === undefined ? undefined : Number(answer);
+  return answer === undefined ? undefined : parseCount(answer);
 }
 
 export async function pickColumns(names: string[], shown: string[]): Promise<string[] | undefined> {

@@ -5,7 +5,13 @@ import { remember, rememberWeakly } from "../base/remember";
 import type { Cost } from "../base/cost";
 import { CATEGORIES } from "../engine/steps";
 import type { Account, Books, Chart, Series } from "./protocol";
-import { accuracyAt, costsOf, describeAssumptions, type Replay } from "../replay/replay";
+import {
+  accuracyAt,
+  costsOf,
+  describeAssumptions,
+  tokensSentIn,
+  type Replay,
+} from "../replay/replay";
 import { columnOf } from "./columns";
 
 /** Pauses after each replay that it has to price, so that a newer policy need not wait for the rest. */
@@ -32,6 +38,8 @@ const accountOf = rememberWeakly((replay: Replay): Account => {
     name,
     costs: costsOf(replay),
     baseCost: replay.recorded.bill.total,
+    tokensSent: tokensSentIn(replay),
+    baseTokensSent: tokensSentIn(replay.recorded),
     cacheIsBestCase:
       !agent.cycles.some(({ usage }) => usage) &&
       outcomes.some(

@@ -1,5 +1,6 @@
 import { rememberWeakly } from "../base/remember";
-import { isRecorded } from "../policy/strategies";
+import type { Outcome } from "../engine/steps";
+import { isRecorded, trimUnder } from "../policy/strategies";
 import type { Column } from "./protocol";
 import { accuracyOf, type Replay } from "../replay/replay";
 
@@ -16,6 +17,13 @@ export function withRecords(agents: readonly Replay[], hasFile: boolean): Replay
   });
 }
 
+/** A policy that trims each result as it falls due does so at nearly every call, which is no event. */
+function isStop(outcome: Outcome | undefined): boolean {
+  if (!outcome?.trimmedNow || outcome.removedNow > 0) return Boolean(outcome?.removedNow);
+  const due = trimUnder(outcome.call.settings, "due");
+  return !due || due.batch > 1;
+}
+
 export const columnOf = rememberWeakly((replay: Replay): Column => {
   const { name, kind, model, window, agent, outcomes } = replay;
   return {
@@ -27,8 +35,8 @@ export const columnOf = rememberWeakly((replay: Replay): Column => {
     settings: replay.settings,
     accuracy: accuracyOf(replay),
     callCount: outcomes.length,
-    burstCycles: Int32Array.from(
-      agent.cycles.filter((_, step) => outcomes[step]?.removedNow),
+    stopCycles: Int32Array.from(
+      agent.cycles.filter((_, step) => isStop(outcomes[step])),
       ({ number }) => number,
     ),
   };

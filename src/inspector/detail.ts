@@ -2,15 +2,18 @@
 import { explain } from "../analysis/explain";
 import { fateOf } from "../analysis/fate";
 import { forgottenByCompaction, forgottenText } from "../analysis/findings/forgotten";
-import { formatCount, plural } from "../base/wording";
+import { formatCount, listOf, plural } from "../base/wording";
 import { REPAIRS } from "../engine/rules/repair";
 import { isInView, messageAt } from "../engine/view";
-import type { Block, Detail, RowId, Subject } from "./protocol";
+import type { Block, Detail, RowDocument, RowId, Subject } from "./protocol";
+import { fileOf } from "../transcript/arguments";
+import { isCall } from "../transcript/parts";
 import { resultOf, type Message } from "../transcript/transcript";
 import { blocksAsText, blocksOf } from "./blocks";
 import { definitionsDetail } from "./definitions";
+import { diffOf, sideOf } from "./edits";
 import { INJECTED_NAMES, subjectOf } from "./gist";
-import { cycleOf, tokensBetween } from "./indexes";
+import { cycleOf, tokensOf } from "./indexes";
 import type { Lane, Stage } from "./stage";
 import { summaryDetail } from "./summary-detail";
 
@@ -28,7 +31,7 @@ const TITLES: Record<Subject, string> = {
   injected: "Message added by the agent's program",
   ...INJECTED_NAMES,
   reply: "Reply",
-  call: "Reply with calls",
+  call: "Call",
   result: "Result",
   compaction: "The run's own compaction",
   rewrite: "A result as the run rewrote it",
@@ -63,7 +66,7 @@ function wholeDetail(row: RowId, stage: Stage): Detail {
   if (!message) throw new RangeError(`There is no message ${row.index + 1}.`);
   const result = resultOf(message);
   const cycle = cycleOf(session, message.answers ?? message);
-  const tokens = tokensBetween(stage, message.index, message.index + 1);
+  const tokens = tokensOf(stage, [message.index]);
   const facts = [
     `message ${formatCount(message.index + 1)}`,
     cycle && `cycle ${formatCount(cycle)}`,
@@ -73,10 +76,7 @@ function wholeDetail(row: RowId, stage: Stage): Detail {
     tokens !== undefined && plural(tokens, "token"),
   ];
   return {
-    title:
-      result?.tool && subjectOf(message) === "result"
-        ? `${result.tool} result`
-        : TITLES[subjectOf(message)],
+    title: titleOf(message),
     facts: facts.filter((fact) => typeof fact === "string"),
     reasons: lanes.map((lane) => ({
       column: lane.name,
@@ -91,6 +91,32 @@ function wholeDetail(row: RowId, stage: Stage): Detail {
   };
 }
 
+function titleOf(message: Message): string {
+  const subject = subjectOf(message);
+  const tools = new Set(message.parts.filter(isCall).map(({ tool }) => tool));
+  if (subject === "call") return `Call to ${listOf([...tools])}`;
+  const { tool } = resultOf(message) ?? {};
+  return tool && subject === "result" ? `${tool} result` : TITLES[subject];
+}
+
+/** An edit is named after its file, so that the editor colours its language. */
+export function documentOf(row: RowId, stage: Stage): RowDocument {
+  const message = row.kind === "message" ? stage.session.transcript.messages[row.index] : undefined;
+  const edits = message?.parts.filter(isCall).filter((call) => diffOf(call).length > 0) ?? [];
+  const { title, blocks } = wholeDetail(row, stage);
+  const name = message ? `Message ${message.index + 1}` : title;
+  const [first] = edits;
+  if (!first) return { name, text: blocksAsText(blocks) };
+  const diff = edits.flatMap(diffOf);
+  const file = fileOf(first)?.split(/[/\\]/).at(-1);
+  return {
+    name: file ? `${name}, ${file}` : name,
+    before: sideOf(diff, "-"),
+    text: sideOf(diff, "+"),
+  };
+}
+
+/** All the text of a row, or of a message as one column is sent it. */
 export function rowText(row: RowId, stage: Stage, sentTo?: string): string {
   const lane = stage.lanes.find(({ name }) => name === sentTo);
   if (!lane || row.kind !== "message") return blocksAsText(wholeDetail(row, stage).blocks);

@@ -1,9 +1,10 @@
 import type { Finder } from "../analysis/finder";
+import { changedAt } from "../analysis/fate";
 import { describeShortfall } from "../analysis/findings/shortfall";
 import { departureUnder } from "../policy/strategies";
 import type { Frame, FrameQuery, Gauge } from "./protocol";
 import { accuracyAt } from "../replay/replay";
-import { tokensBetween } from "./indexes";
+import { tokensUpTo } from "./indexes";
 import { layOut } from "./layout";
 import { markMatches } from "./matches";
 import { fillRow } from "./rows";
@@ -19,7 +20,12 @@ export function frameOf(
   finder?: Finder,
 ): Frame {
   const { session, cycle, lanes } = stage;
-  const sought = typeof wanted === "object" ? wanted.message : undefined;
+  const sought =
+    typeof wanted === "object"
+      ? wanted.message
+      : wanted === "change"
+        ? firstChanged(lanes)
+        : undefined;
   const { slots, nowRow, opened } = layOut(stage, unfolded, sought);
   const soughtRow = sought === undefined ? -1 : slots.indexOf(sought);
   const start =
@@ -29,7 +35,7 @@ export function frameOf(
         ? soughtRow - Math.floor(rowsWanted / 2)
         : nowRow - Math.ceil(rowsWanted * SHARE_BEFORE_NOW);
   const firstRow = Math.max(Math.min(start, slots.length - rowsWanted), 0);
-  const tokens = tokensBetween(stage, 0, cycle.messagesBefore);
+  const tokens = tokensUpTo(stage, cycle.messagesBefore);
   return {
     cycle: cycle.number,
     columns: lanes.map(({ name }) => name),
@@ -49,7 +55,35 @@ export function frameOf(
   };
 }
 
-function gaugeOf({ replay, step }: Lane): Gauge | null {
+/** The first message that left a view in this very cycle, or else the first that was trimmed. */
+function firstChanged(lanes: readonly Lane[]): number | undefined {
+  const entries = lanes.flatMap(({ entries, step, isCalling }) =>
+    isCalling
+      ? entries.flatMap((entry) =>
+          entry && entry.unit.from < step && changedAt(entry, step)
+            ? { entry, hasLeft: entry.unit.until === step }
+            : [],
+        )
+      : [],
+  );
+  return (
+    entries.find(({ hasLeft }) => hasLeft) ??
+    entries.find(({ entry }) => entry.role !== "assistant")
+  )?.entry.index;
+}
+
+/** What this step's trims took from the view. They are looked for from the newest message back. */
+function trimmedTokensOf({ entries, step }: Lane, count: number, newest: number): number {
+  let tokens = 0;
+  for (let index = newest; index >= 0 && count > 0; index--)
+    for (const change of entries[index]?.changes ?? [])
+      if (change.step === step && change.kind.fate === "trimmed")
+        [tokens, count] = [tokens + change.savedTokens, count - 1];
+  return tokens;
+}
+
+function gaugeOf(lane: Lane): Gauge | null {
+  const { replay, step } = lane;
   const outcome = replay.outcomes[step];
   const cycle = replay.agent.cycles[step];
   if (!outcome || !cycle) return null;
@@ -67,6 +101,7 @@ function gaugeOf({ replay, step }: Lane): Gauge | null {
   return {
     ...figures,
     step,
+    trimmedTokens: trimmedTokensOf(lane, trimmedNow, cycle.messagesBefore),
     accuracy: accuracyAt(replay, step),
     departure: departureUnder(outcome.call.settings) ?? "rolled-off",
     summaryFailure: outcome.summary?.failure,

@@ -1,12 +1,11 @@
 /** A message in one line. */
+import { remember, rememberWeakly } from "../base/remember";
 import { excerpt } from "../base/wording";
-import type { Cell, Subject } from "./protocol";
-import type { Injected } from "../transcript/injected";
+import type { Gist, Subject } from "./protocol";
+import { injectedKindOf, type Injected } from "../transcript/injected";
 import { isBlank, isCall, textOf, type Part } from "../transcript/parts";
 import { MAIN_AGENT, resultOf, type Message, type Utterance } from "../transcript/transcript";
-
-/** More than the widest cell shows. */
-const GIST_CHARACTERS = 200;
+import { actionOf, GIST_CHARACTERS, outcomeOf } from "./actions";
 
 export function subjectOf(message: Message): Subject {
   if (message.rewindsTo !== undefined) return "rewind";
@@ -36,21 +35,47 @@ export const INJECTED_NAMES: Record<Injected, string> = {
   agent: "From another agent",
 };
 
-export function gistOf({ parts, injected }: Utterance): Pick<Cell, "label" | "text"> {
-  const [call, ...otherCalls] = parts.filter(isCall);
+const LABELS: Partial<Record<Subject, string>> = {
+  ...INJECTED_NAMES,
+  system: "System prompt",
+  typed: "User",
+  injected: "Injected",
+  compaction: "Compaction",
+  rewind: "Rewind",
+};
+
+/** Of a message in the transcript. Each is read once, since a step shows most of the same rows again. */
+export const gistsIn = remember((project: string) =>
+  rememberWeakly((message: Message): Gist => ({
+    label: LABELS[subjectOf(message)],
+    ...gistOf(message, project, (message.answers?.parts.filter(isCall).length ?? 0) > 1),
+  })),
+);
+
+export function gistOf(message: Utterance, project = "", namesCall = false): Gist {
+  const result = resultOf(message);
+  if (result) return outcomeOf(result, project, namesCall);
+  const [call, ...otherCalls] = message.parts.filter(isCall);
+  const said = message.parts.filter(
+    (part) => part.kind !== "reasoning" && !isCall(part) && !isBlank(part),
+  );
   if (call) {
-    const label = otherCalls.length > 0 ? `${call.tool} +${otherCalls.length}` : call.tool;
-    return { label, text: excerpt(call.args, GIST_CHARACTERS) };
+    const action = actionOf([call, ...otherCalls], project);
+    return { ...action, aside: action.aside ?? (wordsOf(said) || undefined) };
   }
-  const said = parts.filter((part) => part.kind !== "reasoning" && !isBlank(part));
-  const text = (said.length > 0 ? said : parts).slice(0, 4).map(glimpse).join(" ");
-  const label = injected && INJECTED_NAMES[injected];
-  // The label says what an opening tag would.
-  const words = label ? text.replace(/^<[\w -]+> /, "") : text;
-  return { label, text: excerpt(words, GIST_CHARACTERS) || "(empty)" };
+  if (said.length === 0 && message.parts.some(({ kind }) => kind === "reasoning"))
+    return { label: "Reasoning", text: wordsOf(message.parts) };
+  // A person's own words come before what their program sent with them.
+  const own = said.filter((part) => !injectedKindOf(part));
+  return { text: wordsOf(own.length > 0 ? own : said) || "(empty)" };
 }
 
-function glimpse(part: Part): string {
-  if (part.kind === "result") return part.content.slice(0, 4).map(glimpse).join(" ");
-  return part.kind === "image" ? "[image]" : excerpt(textOf(part), GIST_CHARACTERS);
+function wordsOf(parts: readonly Part[]): string {
+  const glimpse = (part: Part) => {
+    if (part.kind === "image") return "[image]";
+    const text = excerpt(textOf(part), 2 * GIST_CHARACTERS);
+    // The label says what a program's tags would.
+    return /^<[a-z]+[-_]/.test(text) ? text.replace(/<\/?[\w-]+>/g, " ") : text;
+  };
+  return excerpt(parts.slice(0, 4).map(glimpse).join(" "), GIST_CHARACTERS);
 }

@@ -1,35 +1,40 @@
 /** Look-ups into the transcript, each built when first needed. */
 import { rememberWeakly } from "../base/remember";
+import { lastIndexWhere } from "../base/search";
 import type { Session } from "../replay/session";
 import type { Message } from "../transcript/transcript";
 import type { Stage } from "./stage";
 
 const tokensBefore = rememberWeakly((session: Session) => {
+  const { messages } = session.transcript;
+  const sums = new Float64Array(messages.length + 1);
   let sum = 0;
-  const sums = session.transcript.messages.map(
-    (message) =>
-      (sum += (message.rewindsTo === undefined && session.sizesOf(message)?.message(message)) || 0),
-  );
-  return [0, ...sums];
+  for (const message of messages)
+    sums[message.index + 1] = sum +=
+      (message.rewindsTo === undefined && session.sizesOf(message)?.message(message)) || 0;
+  return sums;
 });
 
-/** The size of the messages `from` up to but not including `to`. */
-export function tokensBetween(
+/** The size of the first so many messages. */
+export const tokensUpTo = ({ session, isCounted }: Stage, count: number) =>
+  isCounted ? tokensBefore(session)[count] : undefined;
+
+/** The size of the messages with these indexes. */
+export function tokensOf(
   { session, isCounted }: Stage,
-  from: number,
-  to: number,
+  indexes: Iterable<number>,
 ): number | undefined {
   if (!isCounted) return undefined;
   const sums = tokensBefore(session);
-  return (sums[to] ?? 0) - (sums[from] ?? 0);
+  let tokens = 0;
+  for (const index of indexes) tokens += (sums[index + 1] ?? 0) - (sums[index] ?? 0);
+  return tokens;
 }
 
-const cyclesByReply = rememberWeakly(
-  ({ transcript }: Session) =>
-    new Map(transcript.cycles.map(({ reply, number }) => [reply, number])),
-);
-
 /** The cycle that a message is the reply of, if it is one. */
-export function cycleOf(session: Session, message: Message): number | undefined {
-  return cyclesByReply(session).get(message);
+export function cycleOf({ transcript: { cycles } }: Session, message: Message): number | undefined {
+  if (message.role !== "assistant") return undefined;
+  const last = lastIndexWhere(cycles, ({ messagesBefore }) => messagesBefore <= message.index);
+  for (let at = last; at >= 0; at--) if (cycles[at]?.reply === message) return at + 1;
+  return undefined;
 }

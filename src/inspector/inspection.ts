@@ -21,13 +21,14 @@ import { keepingBooks } from "./books";
 import { columnOf, withRecords } from "./columns";
 import { describeFile } from "./describe";
 import { despiteFaults } from "./despite-faults";
-import { detailOf, rowText } from "./detail";
+import { detailOf, documentOf, rowText } from "./detail";
 import { frameOf } from "./frame";
 import { requestOf } from "./request";
 import { advance, finish } from "./slices";
 import { OpenSource } from "./source";
 import { stageAt } from "./stage";
 import { Summaries } from "./summaries";
+import { threadsOf } from "./threads";
 import { Tuner } from "./tuner";
 
 const PROGRESS_MS = 100;
@@ -76,10 +77,14 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     [shown, current] = [next, policyFile];
     reviewSteps = reviewed = undefined;
     replays = withRecords(agents, !isPresetName(policyFile.file));
+    const { lineages } = threadsOf(next.transcript);
     return {
       policy: policyFile.policy,
       shared: settingsFor(policyFile.policy),
-      columns: replays.map(columnOf),
+      columns: replays.map((replay) => ({
+        ...columnOf(replay),
+        isSubAgent: lineages.has(replay.agent.name),
+      })),
       tuned: tuner?.resultUnder(policyFile.policy),
       faults: strays.map((stray) => faultOf(policyError(policyFile, stray), "warning")),
     };
@@ -195,6 +200,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
       return source?.pinpoint(message.place) ?? message.place;
     },
 
+    documentOf: (row, position) => documentOf(row, stage(position)),
     textOf: (row, position, sentTo) => rowText(row, stage(position), sentTo),
   };
 }

@@ -4,18 +4,21 @@ import type { Entry } from "../engine/steps";
 import { isInView } from "../engine/view";
 import type { FrameQuery } from "./protocol";
 import type { Lane, Stage } from "./stage";
+import { threadsOf } from "./threads";
 
 const SHORTEST_FOLD = 5;
 /** The messages just before a call never fold, since they are what it answers. */
 const RECENT_MESSAGES = 12;
 
-/** Messages `from` up to but not including `to`. */
 export interface Fold {
   readonly kind: "fold";
   readonly key: string;
-  readonly from: number;
-  readonly to: number;
+  readonly indexes: Int32Array;
   readonly open: boolean;
+  /** How many sub-agents deep it stands. */
+  readonly depth: number;
+  /** The sub-agent whose work it holds, if that is what it is. */
+  readonly agent?: string;
 }
 
 /** A number is the index of a message. */
@@ -26,60 +29,124 @@ export interface Layout {
   readonly slots: readonly Slot[];
   /** The first row after the call. */
   readonly nowRow: number;
-  /** The key of the fold that was opened to show the message sought. */
-  readonly opened?: string;
+  /** The keys of the folds that were opened to show the message sought. */
+  readonly opened?: string[];
+}
+
+/** The indexes of the messages as they are listed: those before the call, those up to the next, and the rest. */
+function listed({ session, cycle }: Stage, nextCall: number): Int32Array {
+  const { order, lineages } = threadsOf(session.transcript);
+  if (lineages.size === 0) return order;
+  const now = cycle.messagesBefore;
+  const list = new Int32Array(order.length);
+  let [past, later] = [0, nextCall];
+  for (const index of order)
+    list[index < now ? past++ : index < nextCall ? index : later++] = index;
+  return list;
 }
 
 export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"], sought = -1): Layout {
-  const { messages, cycles, agents } = stage.session.transcript;
-  const now = stage.cycle.messagesBefore;
-  const repairs = repairSlots(stage.lanes);
-  const slots: Slot[] =
-    agents.some(({ tools }) => tools.length > 0) ||
-    stage.lanes.some(({ replay }) => replay.asked.tools.sources?.length)
-      ? [{ kind: "tools" }]
-      : [];
-
-  if (stage.lanes.some(({ replay, step }) => replay.outcomes[step]?.call.hiddenTokens))
-    slots.unshift({ kind: "hidden" });
-
-  const addMessages = (from: number, to: number) => {
-    for (let index = from; index < to; index++) {
-      slots.push(index);
-      const following = repairs.get(index);
-      if (following) slots.push(...following);
-    }
-  };
-  let opened: string | undefined;
-  const addRun = (from: number, to: number, key = `fold:${from}`) => {
-    if (unfolded === "all" || to - from < SHORTEST_FOLD) return addMessages(from, to);
-    if (from <= sought && sought < to && !unfolded.includes(key)) opened = key;
-    const open = key === opened || unfolded.includes(key);
-    slots.push({ kind: "fold", key, from, to, open });
-    if (open) addMessages(from, to);
-    else slots.push(...(repairs.get(to - 1) ?? []));
-  };
-
-  slots.push(...(repairs.get(-1) ?? []));
-  // A fold never hides a summary.
-  const hasSummary = (slot: Slot) =>
-    typeof slot === "object" && slot.kind === "repair" && slot.entry.repair === "summary";
-  const summaryPlaces = [...repairs]
-    .filter(([, added]) => added.some(hasSummary))
-    .map(([after]) => after + 1);
-  const recent = unfolded === "all" ? 0 : Math.max(now - RECENT_MESSAGES, 0);
-  for (let from = 0, to; from < recent; from = to)
-    addRun(from, (to = endOfRun(stage, from, recent, summaryPlaces)));
-  addMessages(recent, now);
-  const nowRow = slots.length;
-
-  const nextCall = Math.min(
-    cycles[stage.cycle.number]?.messagesBefore ?? messages.length,
-    now + SHORTEST_FOLD,
+  const { transcript } = stage.session;
+  const { lineages, lineageAt } = threadsOf(transcript);
+  const { number, agent: caller, messagesBefore: now } = stage.cycle;
+  const nextCall = Math.max(
+    Math.min(
+      transcript.cycles[number]?.messagesBefore ?? transcript.messages.length,
+      now + SHORTEST_FOLD,
+    ),
+    now,
   );
-  addMessages(now, nextCall);
-  addRun(nextCall, messages.length, "fold:later");
+  const list = listed(stage, nextCall);
+  const calling = lineages.get(caller) ?? [];
+  const repairs = repairSlots(stage.lanes);
+  const slots = [...preambleSlots(stage), ...(repairs.get(-1) ?? [])];
+  let nowRow: number | undefined;
+  let opened: string[] | undefined;
+
+  // Below, `from`, `to` and `at` are places in the list, and `depth` is that of the thread being laid out.
+  const subAgentAt = (at: number, depth: number) =>
+    lineages.size > 0 ? lineageAt(list[at] ?? -1)[depth] : undefined;
+  const endOfItem = (at: number, limit: number, depth: number) => {
+    const agent = subAgentAt(at++, depth);
+    while (agent !== undefined && at < limit && subAgentAt(at, depth) === agent) at++;
+    return at;
+  };
+
+  /** Says whether it is open. */
+  function addFold(key: string, from: number, to: number, depth: number, agent?: string): boolean {
+    const indexes = list.subarray(from, to);
+    const isAtWork = agent !== undefined && agent === calling[depth] && from < now;
+    const isOpen = unfolded === "all" || isAtWork || unfolded.includes(key);
+    if (!isOpen && sought >= 0 && indexes.includes(sought)) opened = [...(opened ?? []), key];
+    const open = isOpen || opened?.at(-1) === key;
+    slots.push({ kind: "fold", key, indexes, open, depth, agent });
+    if (!open) slots.push(...(repairs.get(list[to - 1] ?? NaN) ?? []));
+    return open;
+  }
+
+  function addMessages(from: number, to: number, depth: number): void {
+    for (let at = from, end; at < to; at = end) {
+      end = endOfItem(at, to, depth);
+      const [index = 0, agent] = [list[at], subAgentAt(at, depth)];
+      if (agent === undefined) slots.push(index, ...(repairs.get(index) ?? []));
+      else if (addFold(`agent:${index}`, at, end, depth, agent))
+        (at < now ? addThread : addMessages)(at, end, depth + 1, agent);
+    }
+  }
+
+  function addRun(from: number, to: number, depth: number, key: string): void {
+    const isOneItem = endOfItem(from, to, depth) === to;
+    if (
+      unfolded === "all" ||
+      to - from < SHORTEST_FOLD ||
+      isOneItem ||
+      addFold(key, from, to, depth)
+    )
+      addMessages(from, to, depth);
+  }
+
+  /** What a thread holds before the call. Its last messages stay unfolded, as does a sub-agent at work. */
+  function addThread(from: number, to: number, depth: number, agent?: string): void {
+    let recent = to;
+    for (let own = 0; own < RECENT_MESSAGES && recent > from;)
+      if (subAgentAt(--recent, depth) === undefined) own++;
+    for (let at = from; at < recent && depth < calling.length; at++)
+      if (subAgentAt(at, depth) === calling[depth]) recent = Math.max(at - 1, from);
+    while (recent > from && subAgentAt(recent, depth) !== undefined) recent--;
+    if (unfolded === "all") recent = from;
+
+    const isNested = (at: number) => subAgentAt(at, depth) !== undefined;
+    for (let start = from, end; start < recent; start = end) {
+      const run = runFrom(stage, list, start, recent, isNested, repairs);
+      end = run.end;
+      // Opening what has just left must not open the longer fold that starts there at other cycles.
+      addRun(start, end, depth, `fold:${list[start]}${run.hasJustGone ? `@${number}` : ""}`);
+    }
+    addMessages(recent, to, depth);
+    if (agent !== calling.at(-1)) return;
+    nowRow = slots.length;
+    for (let index = now; index < nextCall; index++)
+      slots.push(index, ...(repairs.get(index) ?? []));
+  }
+
+  addThread(0, now, 0);
+  if (nowRow === undefined) {
+    nowRow = slots.length;
+    addMessages(now, nextCall, 0);
+  }
+  addRun(nextCall, list.length, 0, "fold:later");
   return { slots, nowRow, opened };
+}
+
+function preambleSlots({ session, lanes }: Stage): Slot[] {
+  const hasHidden = lanes.some(({ replay, step }) => replay.outcomes[step]?.call.hiddenTokens);
+  const hasTools =
+    session.transcript.agents.some(({ tools }) => tools.length > 0) ||
+    lanes.some(({ replay }) => replay.asked.tools.sources?.length);
+  return [
+    ...(hasHidden ? [{ kind: "hidden" } as const] : []),
+    ...(hasTools ? [{ kind: "tools" } as const] : []),
+  ];
 }
 
 const enum Likeness {
@@ -102,28 +169,38 @@ function likeness({ entries, step, isCalling }: Lane, index: number): Likeness {
   return step < entry.protectedUntil ? Likeness.Protected : Likeness.Present;
 }
 
-function endOfRun(
+const isSummary = (slot: Slot) =>
+  typeof slot === "object" && slot.kind === "repair" && slot.entry.repair === "summary";
+
+/** The run of like messages that starts at a place in the list. A sub-agent's work goes with its call. */
+function runFrom(
   { session, lanes }: Stage,
+  list: Int32Array,
   from: number,
   limit: number,
-  summaryPlaces: number[],
-): number {
+  isNested: (at: number) => boolean,
+  repairs: ReadonlyMap<number, Slot[]>,
+): { end: number; hasJustGone: boolean } {
   const { messages } = session.transcript;
   const run = lanes.map(() => Likeness.Any);
-  for (let index = from; index < limit; index++) {
+  const isRewound = messages[list[from] ?? 0]?.rewound;
+  const fits = (at: number) => {
+    const index = list[at] ?? 0;
     const { compaction, rewindsTo, rewound } = messages[index] ?? {};
-    if (compaction || rewindsTo !== undefined || rewound !== messages[from]?.rewound)
-      return Math.max(index, from + 1);
-    if (index > from && summaryPlaces.includes(index)) return index;
+    if (compaction || rewindsTo !== undefined || rewound !== isRewound) return false;
+    // A fold never hides a summary.
+    if (at > from && repairs.size > 0 && repairs.get(index - 1)?.some(isSummary)) return false;
     for (let column = 0, lane; (lane = lanes[column]); column++) {
       const kind = likeness(lane, index);
       if (kind === Likeness.Any || kind === run[column]) continue;
-      if (kind === Likeness.JustChanged || run[column] !== Likeness.Any)
-        return Math.max(index, from + 1);
+      if (kind === Likeness.JustChanged || run[column] !== Likeness.Any) return false;
       run[column] = kind;
     }
-  }
-  return limit;
+    return true;
+  };
+  let end = from;
+  while (end < limit && (isNested(end) || fits(end))) end++;
+  return { end: Math.max(end, from + 1), hasJustGone: run.includes(Likeness.JustGone) };
 }
 
 /** The messages that the engine added to each view, by the index of the message they follow. */

@@ -28,8 +28,9 @@ function countersFor(
     !!entry && isInView(entry.unit, step) && inMessage(messageAt(entry, step, replay.sizes));
 
   if (typeof slot === "number" || slot.kind === "fold") {
-    const { from, to } = typeof slot === "number" ? { from: slot, to: slot + 1 } : slot;
-    const found = stage.session.transcript.messages.slice(from, to).filter(inMessage);
+    const indexes = typeof slot === "number" ? [slot] : [...slot.indexes];
+    const { messages } = stage.session.transcript;
+    const found = indexes.flatMap((index) => messages[index] ?? []).filter(inMessage);
     return {
       inTranscript: found.length,
       inLane: (lane) => found.filter(({ index }) => holds(lane.entries[index], lane)).length,

@@ -12,7 +12,16 @@ import type { Place } from "../base/error";
 import type { PolicyChange } from "../policy/changes";
 import type { Settings } from "../policy/presets";
 import type { Policy } from "../policy/schema";
-import type { Books, Column, Detail, Frame, FrameQuery, Position, RowId } from "./screen";
+import type {
+  Books,
+  Column,
+  Detail,
+  Frame,
+  FrameQuery,
+  Position,
+  RowDocument,
+  RowId,
+} from "./screen";
 import type { Dialect, Summary } from "../transcript/transcript";
 
 export type * from "./screen";
@@ -57,6 +66,7 @@ export interface WorkerApi extends Queries {
   locate(messageIndex: number): Place;
   /** All the text of a row: as its detail has it, or as one column is sent it. */
   textOf(row: RowId, position: Position, sentTo?: string): string;
+  documentOf(row: RowId, position: Position): RowDocument;
 }
 
 export interface Found extends Occurrences {
@@ -187,6 +197,11 @@ export interface TranscriptInfo {
   identity: string;
   title?: string;
   format: string;
+  /** The program that wrote it, and the last name of the folder that it worked in. */
+  formatName?: string;
+  project?: string;
+  /** The one that its first agent last called. */
+  model?: string;
   messageCount: number;
   cycleCount: number;
   toolNames: string[];

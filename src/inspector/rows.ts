@@ -7,10 +7,11 @@ import { isInView, messageAt, tokensAt } from "../engine/view";
 import type { Cell, Row } from "./protocol";
 import type { Message } from "../transcript/transcript";
 import { recordedDefinitions } from "./definitions";
-import { gistOf, speakerOf, subjectOf } from "./gist";
-import { cycleOf, tokensBetween } from "./indexes";
+import { gistOf, gistsIn, speakerOf, subjectOf } from "./gist";
+import { cycleOf, tokensOf } from "./indexes";
 import type { Fold, Slot } from "./layout";
 import type { Lane, Stage } from "./stage";
+import { threadsOf } from "./threads";
 
 const NOTHING: Cell = { fate: "unseen", text: "" };
 
@@ -23,29 +24,39 @@ export function fillRow(slot: Slot, stage: Stage): Row {
 
 function messageRow(index: number, stage: Stage): Row {
   const { session, lanes } = stage;
-  const { messages, agents } = session.transcript;
+  const { messages, agents, project = "" } = session.transcript;
   const message = messages[index];
   if (!message) throw new RangeError(`There is no message ${index + 1}.`);
   const isNote = message.rewindsTo !== undefined;
+  const depth = threadsOf(session.transcript).lineageAt(index).length;
+  const gist = gistsIn(project)(message);
   const transcript: Cell = {
     fate: message.rewound ? "rewound" : "kept",
     category: isNote ? undefined : categoryOf(message),
     subject: subjectOf(message),
-    speaker: agents.length > 1 ? speakerOf(message) : undefined,
-    ...gistOf(message),
-    tokens: isNote ? undefined : tokensBetween(stage, index, index + 1),
+    speaker: agents.length > 1 && depth === 0 ? speakerOf(message) : undefined,
+    ...gist,
+    label: depth > 0 && message.typed ? "Task" : gist.label,
+    tokens: isNote ? undefined : tokensOf(stage, [index]),
   };
   return {
     key: `message:${index}`,
     id: { kind: "message", index },
     number: formatCount(index + 1),
     cycle: cycleOf(session, message),
+    depth,
+    isLater: index >= stage.cycle.messagesBefore,
     transcript,
     cells: lanes.map((lane) => messageCell(message, transcript, lane, stage)),
   };
 }
 
-function messageCell(message: Message, original: Cell, lane: Lane, { cycle }: Stage): Cell {
+function messageCell(
+  message: Message,
+  original: Cell,
+  lane: Lane,
+  { session, cycle }: Stage,
+): Cell {
   const { replay, step, isCalling } = lane;
   if (message === replay.agent.cycles[step]?.reply)
     return { fate: "reply", text: "the reply to this view" };
@@ -64,12 +75,18 @@ function messageCell(message: Message, original: Cell, lane: Lane, { cycle }: St
     return { fate, changed, text: describeRemoval(removal.fate, [until], lane) };
   const tokens = tokensAt(entry, step);
   const isReplaced = fate === "shaped" || fate === "rewritten" || fate === "trimmed";
+  const isForeign = entry.message.name !== undefined && entry.message !== message;
+  const { label, text, aside, edit, failed } = isReplaced
+    ? gistOf(messageAt(entry, step, replay.sizes), session.transcript.project)
+    : isForeign
+      ? gistOf(entry.message)
+      : original;
   return {
     fate,
     changed,
     category: fate === "trimmed" ? "trimmed" : categoryOf(entry.message),
-    subject: entry.message.name && entry.message !== message ? "reply" : original.subject,
-    ...gistOf(isReplaced ? messageAt(entry, step, replay.sizes) : entry.message),
+    subject: isForeign ? "reply" : original.subject,
+    ...{ label, text, aside, edit, failed },
     tokens,
     wasTokens: tokens === entry.wholeTokens ? undefined : entry.wholeTokens,
   };
@@ -95,36 +112,46 @@ function describeRemoval(departure: Departure, steps: readonly number[], { repla
 
 function foldRow(fold: Fold, stage: Stage): Row {
   const { session, lanes, cycle } = stage;
-  const { key, from, to, open } = fold;
-  const isLater = from >= cycle.messagesBefore;
-  const isRewound = session.transcript.messages[from]?.rewound;
+  const { key, indexes, open, depth, agent } = fold;
+  const [first = 0, last = 0] = [indexes[0], indexes.at(-1)];
+  const isLater = first >= cycle.messagesBefore;
+  const isRewound = session.transcript.messages[first]?.rewound;
+  const count = plural(
+    indexes.length,
+    isLater ? "later message" : isRewound ? "rewound message" : "message",
+  );
   return {
     key,
     open,
-    number: `${formatCount(from + 1)}–${formatCount(to)}`,
+    depth,
+    isLater,
+    number: `${formatCount(first + 1)}–${formatCount(last + 1)}`,
     transcript: {
       fate: "kept",
-      text: plural(
-        to - from,
-        isLater ? "later message" : isRewound ? "rewound message" : "message",
-      ),
-      tokens: tokensBetween(stage, from, to),
+      ...(agent === undefined
+        ? { text: count }
+        : { label: "Sub-agent", text: agent, aside: count }),
+      tokens: tokensOf(stage, indexes),
     },
-    cells: lanes.map((lane) => (isLater ? NOTHING : foldCell(fold, lane))),
+    cells: lanes.map((lane) =>
+      isLater || (open && agent !== undefined) ? NOTHING : foldCell(fold, lane),
+    ),
   };
 }
 
-function foldCell({ from, to, open }: Fold, lane: Lane): Cell {
+function foldCell({ indexes, open }: Fold, lane: Lane): Cell {
   const { replay, step, entries } = lane;
   const removedAt = new Set<number>();
   const count = { kept: 0, trimmed: 0, capped: 0, protected: 0 };
   let lastRemovedAt = -1;
   let departure: Departure = "rolled-off";
   let tokens = 0;
-  for (let index = from; index < to; index++) {
-    const entry = entries[index];
+  let gone = 0;
+  for (let at = 0; at < indexes.length; at++) {
+    const entry = entries[indexes[at] ?? 0];
     if (!entry || step < entry.unit.from) continue;
     if (step >= entry.unit.until) {
+      gone++;
       if (entry.unit.until === lastRemovedAt) continue;
       removedAt.add((lastRemovedAt = entry.unit.until));
       departure = entry.unit.removal?.fate ?? departure;
@@ -136,7 +163,7 @@ function foldCell({ from, to, open }: Fold, lane: Lane): Cell {
     else count.kept++;
     tokens += tokensAt(entry, step);
   }
-  if (removedAt.size > 0) {
+  if (gone > 0 && !Object.values(count).some(Boolean)) {
     return {
       fate: departure,
       changed: lane.isCalling && removedAt.has(step),
@@ -146,10 +173,10 @@ function foldCell({ from, to, open }: Fold, lane: Lane): Cell {
   // What the engine added within a closed fold has no row of its own.
   for (const repair of open ? [] : replay.history.repairs) {
     const after = repair.source?.index ?? -1;
-    if (after >= from && after < to - 1 && isInView(repair.unit, step))
+    if (isInView(repair.unit, step) && indexes.subarray(0, -1).includes(after))
       tokens += repair.wholeTokens;
   }
-  const text = Object.entries(count)
+  const text = Object.entries({ ...count, [DEPARTURES[departure]]: gone })
     .filter(([, messages]) => messages > 0)
     .map(([fate, messages]) => `${formatCount(messages)} ${fate}`);
   return text.length > 0
@@ -167,7 +194,8 @@ function toolsRow(stage: Stage): Row {
     fate: "kept",
     category: "system",
     subject: "tools",
-    text: plural(count, "tool definition"),
+    label: "Tools",
+    text: plural(count, "definition"),
     tokens,
   });
   return {
@@ -191,7 +219,8 @@ function hiddenRow({ lanes }: Stage): Row {
       fate: "kept",
       category: "hidden",
       subject: "hidden",
-      text: "Hidden overhead",
+      label: "Hidden overhead",
+      text: "",
       tokens,
       changed: change !== 0,
       wasTokens: change ? tokens - change : undefined,
@@ -201,7 +230,7 @@ function hiddenRow({ lanes }: Stage): Row {
     key: "hidden",
     id: { kind: "hidden" },
     number: "",
-    transcript: { fate: "unseen", text: "not in the log" },
+    transcript: { fate: "unseen", text: "Prompt and tools that the log leaves out" },
     cells,
   };
 }
@@ -212,6 +241,7 @@ function repairRow(entry: Entry, owner: Lane, { lanes }: Stage): Row {
   const cell: Cell = {
     fate: repair === "summary" ? repair : "added",
     category: entry.category,
+    label: repair === "summary" ? "Summary" : "Added",
     ...gistOf(message),
     tokens,
     changed,

@@ -20,7 +20,10 @@ export interface Column {
   settings: Settings;
   accuracy: Accuracy;
   callCount: number;
-  burstCycles: Int32Array;
+  /** Where messages leave its view, or a batch of results is trimmed. */
+  stopCycles: Int32Array;
+  /** Another agent's call started its agent. */
+  isSubAgent?: boolean;
 }
 
 /** What a column's whole run comes to. It takes the cache and other replays, so it follows the rows. */
@@ -29,6 +32,8 @@ export interface Account {
   costs: Costs;
   /** The simulated cost of the same agent as it happened, which a saving is measured against. */
   baseCost: Cost;
+  tokensSent: number;
+  baseTokensSent: number;
   /** Its provider promises no hits, and the log has no usage to take their rate from. */
   cacheIsBestCase: boolean;
   digest: Digest;
@@ -80,8 +85,8 @@ export interface Position {
 export interface FrameQuery extends Position {
   /** The keys of the folds that are open, or "all" to fold nothing. */
   unfolded: string[] | "all";
-  /** The first row wanted; "now" for those that lead up to the call; or those around a message. */
-  firstRow: number | "now" | { message: number };
+  /** The first row wanted; or those that lead up to the call, or lie around its first change or a message. */
+  firstRow: number | "now" | "change" | { message: number };
   rowsWanted: number;
   /** The text whose matches are marked. */
   search?: string;
@@ -99,8 +104,8 @@ export interface Frame extends Position {
   rowCount: number;
   /** The first row after the call. */
   nowRow: number;
-  /** The row of the message that was asked for, and the key of a fold that was opened to show it. */
-  sought?: { row: number; opened?: string };
+  /** The row of the message that was asked for, and the keys of the folds that were opened to show it. */
+  sought?: { row: number; opened?: string[] };
   firstRow: number;
   rows: Row[];
 }
@@ -114,6 +119,7 @@ export interface Gauge {
   windowTokens: number;
   budgetTokens: number;
   trimmedNow: number;
+  trimmedTokens: number;
   removedNow: number;
   removedTokens: number;
   /** How messages left in this cycle. */
@@ -142,6 +148,10 @@ export interface Row {
   /** The numbers of its messages and of the cycle that it is the reply of. */
   number: string;
   cycle?: number;
+  /** How many sub-agents deep it stands. */
+  depth?: number;
+  /** It comes after the call. */
+  isLater?: boolean;
   transcript: Cell;
   cells: Cell[];
 }
@@ -160,14 +170,22 @@ export type Subject =
   | "rewrite"
   | "rewind";
 
-export interface Cell {
+/** A message in one line: who or what acts, on what, and anything more in a quieter voice. */
+export interface Gist {
+  label?: string;
+  text: string;
+  aside?: string;
+  /** In lines. */
+  edit?: { added: number; removed: number };
+  failed?: boolean;
+}
+
+export interface Cell extends Gist {
   fate: Fate | "added" | "summary" | "reply";
   category?: Category;
   subject?: Subject;
   /** Who wrote it or whom it is for, where the transcript has several agents. */
   speaker?: string;
-  label?: string;
-  text: string;
   tokens?: number;
   /** Its size before the policy changed it. */
   wasTokens?: number;
@@ -189,8 +207,17 @@ export interface Detail {
 export interface Block {
   label?: string;
   text: string;
+  /** Each line starts with its sign. */
+  isDiff?: boolean;
   /** A `data:` URL. */
   image?: string;
   /** How many characters were too many to show here. */
   omitted?: number;
+}
+
+/** A row as an editor shows it. An edit has the text `before` it too. */
+export interface RowDocument {
+  name: string;
+  text: string;
+  before?: string;
 }

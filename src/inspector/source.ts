@@ -5,6 +5,7 @@ import { pinpoint } from "../node/read-transcript";
 import { TranscriptFile } from "../node/transcript-file";
 import type { Reading, Source, TranscriptInfo } from "./protocol";
 import { readFromText } from "../readers/document";
+import { FORMATS } from "../readers/formats";
 import type { RunOptions } from "../readers/runs";
 import { describeSkipped } from "../analysis/reports/replay-json";
 import { titleOf } from "../transcript/title";
@@ -16,6 +17,7 @@ const PROBLEMS_SHOWN = 20;
 export class OpenSource {
   /** As it last was when it could be read. */
   transcript: Transcript | undefined;
+  private toolNames: string[] = [];
   private fault: InputError | undefined;
   private readonly file: TranscriptFile;
   private text: string | undefined;
@@ -33,7 +35,7 @@ export class OpenSource {
 
   get reading(): Reading {
     return {
-      transcript: this.transcript && infoOf(this.transcript, this.source.run),
+      transcript: this.transcript && infoOf(this.transcript, this.source.run, this.toolNames),
       fault: this.fault?.message,
     };
   }
@@ -47,6 +49,7 @@ export class OpenSource {
       if (file.fault) throw file.fault;
       const transcript = file.transcript ?? readFromText(text ?? "", source.file, this.choice);
       checkHasCycles(transcript, source.file);
+      this.noteTools(transcript);
       this.transcript = transcript;
       this.fault = undefined;
     } catch (error) {
@@ -54,6 +57,17 @@ export class OpenSource {
       this.fault = error;
     }
     return true;
+  }
+
+  /** Of a log that has only grown, it looks at the new messages alone. */
+  private noteTools({ messages }: Transcript): void {
+    const earlier = this.transcript?.messages ?? [];
+    const from =
+      earlier[0] === messages[0]
+        ? earlier.findLastIndex((message, at) => message === messages[at]) + 1
+        : 0;
+    const added = messages.slice(from).flatMap((message) => resultOf(message)?.tool ?? []);
+    this.toolNames = [...new Set([...(from > 0 ? this.toolNames : []), ...added])].sort();
   }
 
   private get choice(): RunOptions {
@@ -68,7 +82,7 @@ export class OpenSource {
 const identityOf = ({ runs, messages: [first] }: Transcript) =>
   `${runs?.chosen ?? 1} ${first && gistOf(first).text}`;
 
-function infoOf(transcript: Transcript, askedRun: number): TranscriptInfo {
+function infoOf(transcript: Transcript, askedRun: number, toolNames: string[]): TranscriptInfo {
   const { format, messages, cycles, problems, runs, unfinishedLine } = transcript;
   const passedOver = runs?.chosen !== askedRun && runs?.titles[askedRun - 1];
   return {
@@ -76,9 +90,12 @@ function infoOf(transcript: Transcript, askedRun: number): TranscriptInfo {
     title: titleOf(transcript),
     unfinishedLine,
     format,
+    formatName: FORMATS.find(({ id }) => id === format)?.title,
+    project: transcript.project?.split(/[/\\]/).findLast(Boolean),
+    model: transcript.agents[0]?.cycles.at(-1)?.model,
     messageCount: messages.length,
     cycleCount: cycles.length,
-    toolNames: [...new Set(messages.flatMap((message) => resultOf(message)?.tool ?? []))].sort(),
+    toolNames,
     problemCount: problems.length,
     problems: problems
       .slice(0, PROBLEMS_SHOWN)

@@ -1,9 +1,9 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
-import axe from "axe-core";
 import { say, user } from "../support/chat";
 import { SAMPLE } from "../support/cli";
+import { seriousFaults } from "./axe";
 import { test } from "./fixtures";
 import { openWorkbench } from "./workbench";
 
@@ -13,20 +13,6 @@ const THEMES = {
   "Light High Contrast": "vscode-high-contrast-light",
   "Dark Modern": "vscode-dark",
 };
-
-async function seriousFaults({ inspector }) {
-  const frame = await (await inspector.locator("body").elementHandle()).ownerFrame();
-  await frame.evaluate(axe.source);
-  const { violations, passes } = await frame.evaluate("axe.run()");
-  expect(passes.map(({ id }) => id)).toContain("color-contrast");
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) =>
-      nodes
-        .slice(0, 4)
-        .map(({ html, failureSummary }) => `${id}: ${html.slice(0, 150)} ${failureSummary}`),
-    );
-}
 
 test("axe finds nothing serious on any tab, in any kind of theme", async ({ vscode }) => {
   test.slow();

@@ -24,11 +24,13 @@ export function ColumnHead({
   cycle: number;
 }) {
   const { name, kind, model, window, settings } = column;
-  const about = [model, formatShort(gauge?.windowTokens ?? window.tokens)];
-  const caption = [
+  const about = [
+    model,
+    formatShort(gauge?.windowTokens ?? window.tokens),
     kind === "recorded" ? "What happened" : describeSettings(settings),
-    !gauge ? "no call yet" : gauge.cycle !== cycle && `as of cycle ${formatCount(gauge.cycle)}`,
-  ];
+  ]
+    .filter(Boolean)
+    .join(" · ");
   const isFocused = focusedColumn.value?.name === name;
   const head = useRef<HTMLDivElement>(null);
   // A link may lead to a column that is scrolled out of sight.
@@ -41,14 +43,16 @@ export function ColumnHead({
         <button
           type="button"
           class="head-name"
-          title={`Draw ${name} on the timeline`}
+          title={`${name}: ${about}\nClick to draw it on the timeline.`}
+          aria-label={name}
           aria-pressed={isFocused}
           onClick={() => focusColumn(name)}
         >
-          {name}
+          {kind === "recorded" ? column.agent : name}
         </button>
-        {isWhatIf(column, columns.value) && <span class="badge">what-if</span>}
-        <span class="muted clip">{about.filter(Boolean).join(" · ")}</span>
+        {kind === "recorded" && <span class="muted">as recorded</span>}
+        {isWhatIf(column, columns.value) && <span class="what-if">what-if</span>}
+        <span class="about muted clip">{about}</span>
         {gauge && (
           <span
             class={`total ${gauge.overBudget ? "over" : ""}`}
@@ -68,14 +72,20 @@ export function ColumnHead({
         )}
       </div>
       {gauge ? <Bar column={column} gauge={gauge} /> : <div class="bar" />}
-      {gauge?.shortfall ? (
-        <div class={`clip shortfall ${gauge.overBudget ? "over" : ""}`} title={gauge.shortfall}>
-          <Icon name="warning" /> {gauge.shortfall}
-        </div>
-      ) : (
-        <div class="muted clip">{caption.filter(Boolean).join(" · ")}</div>
-      )}
-      {gauge && <Charge column={column} gauge={gauge} />}
+      <div class="head-note clip">
+        {!gauge ? (
+          "no call yet"
+        ) : gauge.shortfall ? (
+          <span class={`shortfall ${gauge.overBudget ? "over" : ""}`}>
+            <Icon name="warning" /> {gauge.shortfall}
+          </span>
+        ) : (
+          <>
+            {gauge.cycle !== cycle && `At cycle ${formatCount(gauge.cycle)}: `}
+            <Charge column={column} gauge={gauge} />
+          </>
+        )}
+      </div>
     </div>
   );
 }
@@ -100,20 +110,14 @@ function Charge({ column, gauge }: { column: Column; gauge: Gauge }) {
         ? "price unknown"
         : `${formatCost(cost)} ${recorded ? "recorded" : "simulated"}`),
     cached >= 0 && (recorded || costs?.cacheShare !== null) && `${formatShare(cached)} cached`,
-    `tokens ${gauge.accuracy}`,
   ];
   const selectChanged = () => firstChanged && showMessage(firstChanged - 1, column.name);
   return (
-    <div
-      class="muted charge"
-      title={`This call of ${column.agent}. ${miss ? `Simulated cache miss: ${miss}` : ""}`}
-    >
+    <>
       {figures.filter(Boolean).join(" · ")}
-      <div class="clip">
-        {miss &&
-          (firstChanged ? <Link onClick={selectChanged}>Miss: {miss}</Link> : `Miss: ${miss}`)}
-      </div>
-    </div>
+      {miss && " · "}
+      {miss && (firstChanged ? <Link onClick={selectChanged}>Miss: {miss}</Link> : `Miss: ${miss}`)}
+    </>
   );
 }
 

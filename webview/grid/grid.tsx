@@ -1,7 +1,9 @@
 /** The transcript beside each view. Rows have one height, so only those on screen need exist. */
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { formatCount } from "../../src/base/wording";
 import {
   detail,
+  openInEditor,
   reading,
   select,
   selection,
@@ -9,6 +11,7 @@ import {
   wanted,
   type AimedFrame,
 } from "../state/frame";
+import { transcript } from "../state/inspector";
 import { rowBeingRead } from "./reading";
 import { Heads } from "./heads";
 import { ROW_PIXELS, RowView } from "./row";
@@ -17,9 +20,7 @@ import { ROW_PIXELS, RowView } from "./row";
 const MARGIN_ROWS = 10;
 /** How many rows stay on screen below the call after a step. */
 const ROWS_BELOW_NOW = 3;
-
-const timeOf = (row: number, { nowRow }: AimedFrame) =>
-  row < nowRow ? "past" : row === nowRow ? "now" : "future";
+const ROWS_ABOVE_CHANGE = 3;
 
 export function Grid({ frame }: { frame: AimedFrame }) {
   const scroller = useRef<HTMLDivElement>(null);
@@ -58,9 +59,12 @@ export function Grid({ frame }: { frame: AimedFrame }) {
 
   useLayoutEffect(() => {
     const { aim, sought, nowRow } = frame;
-    if (typeof aim === "object" && sought) {
+    if (aim && sought) {
       release();
-      const rowsDown = aim.rowsDown ?? Math.floor(visibleRows() / 3);
+      const rowsDown =
+        typeof aim === "object"
+          ? (aim.rowsDown ?? Math.floor(visibleRows() / 3))
+          : ROWS_ABOVE_CHANGE;
       scroller.current?.scrollTo({ top: (sought.row - rowsDown) * ROW_PIXELS });
     } else if (aim || !isPlaced.current) {
       callRow.current = nowRow;
@@ -105,8 +109,8 @@ export function Grid({ frame }: { frame: AimedFrame }) {
       const from = selectedAt >= 0 ? selectedAt + move : frame.nowRow - frame.firstRow - 1;
       const row = frame.rows[Math.max(Math.min(from, frame.rows.length - 1), 0)];
       if (row) select(row);
-    } else if (event.key === "Enter" && current && !current.id) toggleFold(current);
-    else if (event.key === "Escape") selection.value = null;
+    } else if (event.key === "Enter" && current?.id) openInEditor(current.id);
+    else if (event.key === "Enter" && current) toggleFold(current);
     else return;
     event.preventDefault();
   };
@@ -123,7 +127,7 @@ export function Grid({ frame }: { frame: AimedFrame }) {
       tabIndex={0}
       style={{
         "--columns": frame.columns.length + 1,
-        "--gutter": frame.messagesSoFar < 10_000 ? "84px" : "104px",
+        "--gutter": `${2 * formatCount(transcript.value?.messageCount ?? 0).length + 3}ch`,
         "--row-height": `${ROW_PIXELS}px`,
       }}
       onScroll={({ currentTarget }) => {
@@ -146,7 +150,7 @@ export function Grid({ frame }: { frame: AimedFrame }) {
             key={row.key}
             row={row}
             at={frame.firstRow + offset}
-            time={timeOf(frame.firstRow + offset, frame)}
+            isNow={frame.firstRow + offset === frame.nowRow}
             columns={frame.columns}
             selected={offset === selectedAt}
           />

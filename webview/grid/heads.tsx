@@ -11,12 +11,10 @@ export function Heads({ frame }: { frame: Frame }) {
     <div role="row" aria-rowindex={1} class="row heads">
       <div role="columnheader" class="gutter">
         <span>#</span>
-        <span>cycle</span>
       </div>
       <div role="columnheader" class="head">
         <div class="head-line">
           <b>Full transcript</b>
-          <span class="muted clip">never changed</span>
           {soFar && (
             <span class="total" title={`Tokens so far, ${ACCURACIES[soFar.accuracy].meaning}`}>
               {ACCURACIES[soFar.accuracy].sign}
@@ -24,14 +22,13 @@ export function Heads({ frame }: { frame: Frame }) {
             </span>
           )}
         </div>
-        <div class="muted clip">
-          {formatCount(frame.messagesSoFar)} of {formatCount(messageCount)} messages so far
+        <div class="bar progress-bar">
+          <div style={{ width: `${(100 * frame.messagesSoFar) / messageCount}%` }} />
         </div>
-        {skipped && (
-          <div class="muted clip" title={skipped}>
-            {skipped}
-          </div>
-        )}
+        <div class="head-note clip">
+          {formatCount(frame.messagesSoFar)} of {formatCount(messageCount)} messages so far
+          {skipped && `. ${skipped}`}
+        </div>
       </div>
       {frame.columns.map((name, index) => {
         const column = columns.value.find((column) => column.name === name);

@@ -1,27 +1,29 @@
 import { useMemo } from "preact/hooks";
 import { describeLoss } from "../../src/analysis/findings/lost";
+import { formatCount } from "../../src/base/wording";
 import type { Cell, Row } from "../../src/inspector/protocol";
-import { select, toggleFold } from "../state/frame";
+import { openInEditor, select, toggleFold } from "../state/frame";
 import { lossAt, review } from "../state/review";
 import { CellView } from "./cell";
 
-export const ROW_PIXELS = 26;
+export const ROW_PIXELS = 22;
 
 interface RowProps {
   row: Row;
   /** Its place among all rows. */
   at: number;
-  time: "past" | "now" | "future";
+  /** It is the first after the call. */
+  isNow: boolean;
   columns: readonly string[];
   selected: boolean;
 }
 
 export function RowView(props: RowProps) {
-  const { row, at, time, columns, selected } = props;
-  return useMemo(() => draw(props), [row, at, time, columns.join(), selected, review.value]);
+  const { row, at, isNow, columns, selected } = props;
+  return useMemo(() => draw(props), [row, at, isNow, columns.join(), selected, review.value]);
 }
 
-function draw({ row, at, time, columns, selected }: RowProps) {
+function draw({ row, at, isNow, columns, selected }: RowProps) {
   const foldIcon = row.id ? undefined : row.open ? "chevron-down" : "chevron-right";
   return (
     <div
@@ -29,13 +31,17 @@ function draw({ row, at, time, columns, selected }: RowProps) {
       id={selected ? "selected-row" : undefined}
       aria-rowindex={at + 2}
       aria-selected={selected}
-      class={`row ${row.id ? "" : "fold"} ${time}`}
-      style={{ top: `${at * ROW_PIXELS}px` }}
+      class={`row ${row.id ? "" : "fold"} ${isNow ? "now" : row.isLater ? "future" : ""}`}
+      style={{ top: `${at * ROW_PIXELS}px`, "--depth": row.depth ?? 0 }}
       onClick={(event) => (row.id ? select(row, columnAt(event)) : toggleFold(row))}
+      onDblClick={() => row.id && openInEditor(row.id)}
     >
-      <div role="rowheader" class="gutter">
-        <span>{row.number}</span>
-        {row.id && <span class="cycle-number">{row.cycle}</span>}
+      <div
+        role="rowheader"
+        class="gutter"
+        title={row.cycle ? `The reply of cycle ${formatCount(row.cycle)}` : undefined}
+      >
+        {row.number}
       </div>
       <CellView cell={row.transcript} icon={foldIcon} />
       {row.cells.map((cell, column) => (

@@ -17,7 +17,7 @@ const LIFETIMES = [
 
 export function CacheSection({ cache }: Pick<Settings, "cache">) {
   return (
-    <Section title="Prompt cache">
+    <Section title="Prompt cache" state={cache.ttl}>
       <Field label="Breakpoints" path={["cache", "breakpoints"]}>
         <Select
           label="Breakpoints"

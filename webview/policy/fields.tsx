@@ -1,21 +1,38 @@
 import type { ComponentChildren } from "preact";
 import type { JsonPath } from "../../src/base/error";
-import { formatShare, formatShort, listOf } from "../../src/base/wording";
+import { formatCount, formatShare, formatShort, listOf } from "../../src/base/wording";
+import { faultInCount, parseCount } from "../../src/inspector/counts";
 import { isShare, markOf } from "../../src/policy/resolve";
-import { Slider } from "../controls";
+import { Icon, Slider, TextField } from "../controls";
+import { kept } from "../state/kept";
 import { edit, overriders, shown } from "./draft";
 
-export function Section({
-  title,
-  children,
-}: {
-  title: ComponentChildren;
+const openSections = kept<string[]>("sections", []);
+
+interface SectionProps {
+  title: string;
+  /** What it is set to, in a word or two. */
+  state?: string | false;
   children: ComponentChildren;
-}) {
+}
+
+/** Settings that are folded away, and not rendered until they are asked for. */
+export function Section({ title, state, children }: SectionProps) {
+  const others = openSections.value.filter((each) => each !== title);
+  const isOpen = others.length < openSections.value.length;
   return (
-    <section>
-      <h2>{title}</h2>
-      {children}
+    <section class="folded">
+      <button
+        type="button"
+        aria-label={title}
+        aria-expanded={isOpen}
+        onClick={() => (openSections.value = isOpen ? others : [...others, title])}
+      >
+        <Icon name={isOpen ? "chevron-down" : "chevron-right"} />
+        {title}
+        <span class="muted clip">{state}</span>
+      </button>
+      {isOpen && <div>{children}</div>}
     </section>
   );
 }
@@ -34,7 +51,7 @@ export function Field({
   return (
     <>
       <div class="field">
-        {label && <span class="field-label">{label}</span>}
+        {label && <span class="field-label clip">{label}</span>}
         {children}
       </div>
       {agents.length > 0 && <p class="hint">Set separately for {listOf(agents)}</p>}
@@ -79,12 +96,31 @@ export function Range({
   );
 }
 
-/** A count of tokens as people type it: 32000, 32,000, 32k or 1M. */
-export function parseTokens(text: string): number | undefined {
-  const [, digits, unit = ""] =
-    /^(\d+(?:\.\d+)?)\s*([km]?)$/i.exec(text.replace(/[,_ ](?=\d{3})/g, "")) ?? [];
-  const tokens = Number(digits) * ({ k: 1e3, m: 1e6 }[unit.toLowerCase()] ?? 1);
-  return tokens >= 1 && (unit || !digits?.includes(".")) ? Math.round(tokens) : undefined;
+interface CountProps {
+  label: string;
+  path: JsonPath;
+  value: number | false | undefined;
+  least: number;
+  placeholder?: string;
+  /** Whether "off" may be typed, for false. */
+  canBeOff?: boolean;
+}
+
+/** A field for a count. Emptying it removes the key. */
+export function Count({ label, path, value: previewed, least, placeholder, canBeOff }: CountProps) {
+  const value = shown(path, previewed);
+  const isOff = (text: string) => canBeOff && /^off$/i.test(text);
+  return (
+    <Field path={path}>
+      <TextField
+        label={label}
+        value={value === false ? "off" : value === undefined ? "" : formatCount(value)}
+        placeholder={placeholder}
+        check={(text) => (text && !isOff(text) ? faultInCount(text, least) : undefined)}
+        onCommit={(text) => edit([path, isOff(text) ? false : parseCount(text)])}
+      />
+    </Field>
+  );
 }
 
 export function describeShare(share: number, ofTokens: number): string {

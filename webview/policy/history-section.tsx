@@ -17,13 +17,7 @@ const OTHERS = [
   ["none", "Nothing"],
 ] as const;
 
-export function HistorySection({
-  settings,
-  budgetTokens,
-}: {
-  settings: Settings;
-  budgetTokens: number;
-}) {
+export function Marks({ settings, budgetTokens }: { settings: Settings; budgetTokens: number }) {
   const high = shareOf(shown(HIGH, settings.rolling.high), budgetTokens);
   const low = shareOf(shown(LOW, settings.rolling.low), budgetTokens);
   const mark = {
@@ -39,9 +33,30 @@ export function HistorySection({
       ...(marks.high !== high || isAtFault ? [[HIGH, marks.high] as const] : []),
       ...(marks.low !== low || isAtFault ? [[LOW, marks.low] as const] : []),
     );
+  return (
+    <>
+      <Range
+        label="Roll at"
+        path={HIGH}
+        value={high}
+        {...mark}
+        onInput={(next) => setMarks({ high: next, low: Math.min(low, next) })}
+      />
+      <Range
+        label="Back to"
+        path={LOW}
+        value={low}
+        {...mark}
+        onInput={(next) => setMarks({ high: Math.max(high, next), low: next })}
+      />
+    </>
+  );
+}
+
+export function HistorySection({ settings }: { settings: Settings }) {
   const hasOthers = new Set(columns.value.map(({ agent }) => agent)).size > 1;
   return (
-    <Section title="History">
+    <Section title="History" state={STRATEGY_NAMES[settings.strategy]}>
       <Field label="Strategy" path={["strategy"]}>
         <Select
           label="Strategy"
@@ -51,30 +66,14 @@ export function HistorySection({
         />
       </Field>
       {isManaged(settings) && (
-        <>
-          <Range
-            label="Roll at"
-            path={HIGH}
-            value={high}
-            {...mark}
-            onInput={(next) => setMarks({ high: next, low: Math.min(low, next) })}
-          />
-          <Range
-            label="Back to"
-            path={LOW}
-            value={low}
-            {...mark}
-            onInput={(next) => setMarks({ high: Math.max(high, next), low: next })}
-          />
-          <Field path={["keepCompactions"]}>
-            <Checkbox
-              checked={settings.keepCompactions}
-              onChange={(on) => edit([["keepCompactions"], on])}
-            >
-              Keep the run's own compactions
-            </Checkbox>
-          </Field>
-        </>
+        <Field path={["keepCompactions"]}>
+          <Checkbox
+            checked={settings.keepCompactions}
+            onChange={(on) => edit([["keepCompactions"], on])}
+          >
+            Keep the run's own compactions
+          </Checkbox>
+        </Field>
       )}
       {departureUnder(settings) === "summarised" && <SummaryFields summary={settings.summary} />}
       {hasOthers && (

@@ -1,9 +1,15 @@
 import { isManaged } from "../../src/policy/strategies";
 import { budgetOf } from "../../src/policy/resolve";
-import type { PolicyStatus } from "../../src/inspector/protocol";
+import type { Column, PolicyStatus } from "../../src/inspector/protocol";
+import type { Settings } from "../../src/policy/presets";
 import { Button, Icon, IconButton, Link, Select } from "../controls";
 import { act, reportFailure } from "../host";
+import { Sash } from "../sash";
+import { ready } from "../state/inspector";
+import { panelWidth, pixels } from "../state/layout";
+import { tab } from "../state/tab";
 import { CacheSection } from "./cache-section";
+import { ClearSection, ClearTrigger } from "./clear-section";
 import {
   ALL_AGENTS,
   chosenScope,
@@ -14,82 +20,120 @@ import {
   settings,
 } from "./draft";
 import { Field } from "./fields";
-import { HistorySection } from "./history-section";
+import { HistorySection, Marks } from "./history-section";
 import { ProtectSection } from "./protect-section";
-import { TrimSection } from "./trim-section";
-import { WindowSection } from "./window-section";
+import { Outlook, Result } from "./result";
+import { ToolsSection, TrimAfter, TrimSection } from "./trim-section";
+import { WindowField, WindowSection } from "./window-section";
 
-export function PolicyPanel({ policy }: { policy: PolicyStatus }) {
-  const editable = editableColumns.value;
+/** It has its room from the first rows on, so that they do not move when the preview comes. */
+export function PolicyPanel() {
+  const policy = ready.value?.policy;
   // The agent whose window turns shares into tokens.
   const column = scopeColumn.value ?? focusedEditable.value;
-  const current = settings.value;
-  if (!column || !current) return null;
-  const budgetTokens = budgetOf(current.window ?? column.window.tokens, current);
   return (
-    <aside class="panel" aria-label="Policy">
-      <PolicyFile policy={policy} />
-      <Link onClick={() => act("usePolicy")}>Use this policy…</Link>
-      {!policy.isReadable && <p class="hint">The controls wait until the file can be read.</p>}
-      <div inert={!policy.isReadable}>
-        {(editable.length > 1 || scopeColumn.value) && (
-          <Field label="Applies to">
-            <Select
-              label="Applies to"
-              value={scopeColumn.value?.name ?? ALL_AGENTS}
-              options={[
-                [ALL_AGENTS, "All agents"],
-                ...editable.map(({ name }) => [name, name] as const),
-              ]}
-              onChange={(name) => (chosenScope.value = name)}
-            />
-          </Field>
-        )}
-        <WindowSection settings={current} column={column} />
-        <HistorySection settings={current} budgetTokens={budgetTokens} />
-        {isManaged(current) && (
-          <>
-            <TrimSection settings={current} budgetTokens={budgetTokens} />
-            <ProtectSection rules={current.protect} />
-          </>
-        )}
-        <CacheSection cache={current.cache} />
-      </div>
-      <p class="hint">
-        A replay shows what would have been sent, not what the agent would then have done.
-      </p>
+    <aside class="panel" aria-label="Policy" style={{ width: pixels(panelWidth.value) }}>
+      <Sash label="Resize the policy panel" size={panelWidth} edge="left" />
+      {policy && column && settings.value && (
+        <>
+          <div class="panel-top">
+            <h2>What-if policy</h2>
+            <PolicyFile policy={policy} />
+            <Result />
+          </div>
+          <div class="panel-body">
+            {!policy.isReadable && (
+              <p class="hint">The controls wait until the file can be read.</p>
+            )}
+            <div inert={!policy.isReadable}>
+              <Controls settings={settings.value} column={column} />
+            </div>
+            <Outlook column={column} />
+          </div>
+          <Actions policy={policy} />
+        </>
+      )}
     </aside>
   );
 }
 
-function PolicyFile({ policy: { name, file, isDirty, faults } }: { policy: PolicyStatus }) {
+function Controls({ settings, column }: { settings: Settings; column: Column }) {
+  const budgetTokens = budgetOf(settings.window ?? column.window.tokens, settings);
+  const { trim, clear } = settings;
+  const manages = isManaged(settings);
+  return (
+    <>
+      <div class="leading">
+        <Scope />
+        <WindowField settings={settings} column={column} />
+        {manages && trim && <TrimAfter trim={trim} />}
+        {manages && clear && <ClearTrigger clear={clear} />}
+        {manages && <Marks settings={settings} budgetTokens={budgetTokens} />}
+      </div>
+      {manages && <TrimSection settings={settings} budgetTokens={budgetTokens} />}
+      {manages && trim && <ToolsSection trim={trim} />}
+      {manages && <ProtectSection rules={settings.protect} />}
+      <HistorySection settings={settings} />
+      {manages && <ClearSection clear={clear} />}
+      <WindowSection settings={settings} column={column} />
+      <CacheSection cache={settings.cache} />
+    </>
+  );
+}
+
+/** It decides what every other control changes, so it is never folded away. */
+function Scope() {
+  const editable = editableColumns.value;
+  if (editable.length < 2 && !scopeColumn.value) return null;
+  return (
+    <Field label="Applies to">
+      <Select
+        label="Applies to"
+        value={scopeColumn.value?.name ?? ALL_AGENTS}
+        options={[[ALL_AGENTS, "All agents"], ...editable.map(({ name }) => [name, name] as const)]}
+        onChange={(name) => (chosenScope.value = name)}
+      />
+    </Field>
+  );
+}
+
+function PolicyFile({ policy: { name, file } }: { policy: PolicyStatus }) {
+  return (
+    <div class="field">
+      <button
+        type="button"
+        class="picker"
+        title="Choose a preset or policy file"
+        onClick={() => act("pickPolicy")}
+      >
+        <span class="clip">{name}</span>
+        <Icon name="chevron-down" />
+      </button>
+      {file !== undefined && (
+        <IconButton
+          icon="go-to-file"
+          label="Open the policy file"
+          onClick={() => act("showPolicyFile")}
+        />
+      )}
+    </div>
+  );
+}
+
+function Actions({ policy: { file, isDirty, faults } }: { policy: PolicyStatus }) {
   const isFile = file !== undefined;
   const isValid = faults.every(({ severity }) => severity !== "error");
+  const tune = () => {
+    tab.value = "Compare";
+    act("tune");
+  };
   return (
-    <div class="policy-file">
+    <div class="panel-actions">
       <div class="field">
-        <button
-          type="button"
-          class="picker"
-          title="Choose a preset or policy file"
-          onClick={() => act("pickPolicy")}
-        >
-          <span class="clip">{isFile ? name : `What-if: ${name}`}</span>
-          <Icon name="chevron-down" />
-        </button>
-        {isFile && (
-          <IconButton
-            icon="go-to-file"
-            label="Open the policy file"
-            onClick={() => act("showPolicyFile")}
-          />
-        )}
+        <Link onClick={tune}>Find a better one</Link>
+        <Link onClick={() => act("usePolicy")}>Use this policy…</Link>
       </div>
       <div class="field">
-        <span class="muted draft-state">{isDirty ? "● Unsaved draft" : "No changes"}</span>
-        <Button disabled={!isDirty} onClick={() => act("revertPolicy")}>
-          Revert
-        </Button>
         <Button
           primary
           disabled={!isValid || (isFile && !isDirty)}
@@ -97,6 +141,10 @@ function PolicyFile({ policy: { name, file, isDirty, faults } }: { policy: Polic
         >
           {isFile ? "Save" : "Save…"}
         </Button>
+        <Button disabled={!isDirty} onClick={() => act("revertPolicy")}>
+          Revert
+        </Button>
+        <span class="draft-state hint clip">{isDirty ? "● Unsaved draft" : "No changes"}</span>
       </div>
     </div>
   );

@@ -1,3 +1,4 @@
+import { plural } from "../../src/base/wording";
 import type { ProtectRule } from "../../src/policy/schema";
 import { IconButton, Select, TextField } from "../controls";
 import { ready } from "../state/inspector";
@@ -27,7 +28,7 @@ export function ProtectSection({ rules }: { rules: readonly ProtectRule[] }) {
     .map((rule) => [JSON.stringify(rule), describeRule(rule)] as const)
     .filter(([, words]) => !rules.some((rule) => describeRule(rule) === words));
   return (
-    <Section title="Protect">
+    <Section title="Protect" state={rules.length > 0 && plural(rules.length, "rule")}>
       {rules.map((rule, index) => (
         <div key={index} class="rule">
           <span class="clip" title={describeRule(rule)}>

@@ -1,17 +1,32 @@
 import { dig } from "../../src/base/json";
-import { formatCount } from "../../src/base/wording";
+import { formatCount, plural } from "../../src/base/wording";
 import type { Settings, TrimSettings } from "../../src/policy/presets";
 import { Checkbox, IconButton, Select, TextField } from "../controls";
 import { ready } from "../state/inspector";
 import { edit, editScope, written } from "./draft";
-import { describeShare, Field, parseTokens, Range, Section, shareOf } from "./fields";
+import { Count, describeShare, Field, Range, Section, shareOf } from "./fields";
 
 const MOST_CYCLES = 50;
+
+const inCalls = (count: number) => plural(count, "call");
 
 const OCCASIONS = [
   ["it-pays", "When it pays"],
   ["due", "As soon as due"],
 ] as const;
+
+export function TrimAfter({ trim }: { trim: TrimSettings }) {
+  return (
+    <Range
+      label="Trim after"
+      path={["trim", "afterCycles"]}
+      value={trim.afterCycles}
+      min={1}
+      max={MOST_CYCLES}
+      format={inCalls}
+    />
+  );
+}
 
 export function TrimSection({
   settings: { trim, maxResultTokens },
@@ -22,26 +37,10 @@ export function TrimSection({
 }) {
   const toggle = (on: boolean) => editScope({ path: ["trim"], value: on && {}, switchesOn: on });
   return (
-    <Section title="Tool results">
-      <Field path={["maxResultTokens"]}>
-        <TextField
-          label="Cap"
-          value={
-            maxResultTokens === false ? "off" : maxResultTokens ? formatCount(maxResultTokens) : ""
-          }
-          placeholder={`${formatCount(Math.floor(budgetTokens / 4))} tokens, or off`}
-          onCommit={(text) =>
-            edit([
-              ["maxResultTokens"],
-              /^off$/i.test(text)
-                ? false
-                : text
-                  ? (parseTokens(text) ?? maxResultTokens)
-                  : undefined,
-            ])
-          }
-        />
-      </Field>
+    <Section
+      title="Trimming"
+      state={!trim ? "off" : trim.when === "due" ? "when due" : "when it pays"}
+    >
       <Field>
         <Checkbox checked={trim !== false} onChange={toggle}>
           Trim old results
@@ -57,13 +56,6 @@ export function TrimSection({
               onChange={(when) => edit([["trim", "when"], when])}
             />
           </Field>
-          <Range
-            label="After cycles"
-            path={["trim", "afterCycles"]}
-            value={trim.afterCycles}
-            min={1}
-            max={MOST_CYCLES}
-          />
           {trim.when === "due" ? (
             <Range
               label="Batches of"
@@ -78,6 +70,7 @@ export function TrimSection({
                 label="Keep named"
                 path={["trim", "keepNamed"]}
                 value={trim.keepNamed}
+                format={inCalls}
                 min={0}
                 max={MOST_CYCLES}
               />
@@ -85,6 +78,7 @@ export function TrimSection({
                 label="Keep edited"
                 path={["trim", "keepEdited"]}
                 value={trim.keepEdited}
+                format={inCalls}
                 min={0}
                 max={MOST_CYCLES}
               />
@@ -111,20 +105,28 @@ export function TrimSection({
               Empty the call's arguments too
             </Checkbox>
           </Field>
-          <ToolRules trim={trim} />
         </>
       )}
+      <Count
+        label="Cap a result"
+        path={["maxResultTokens"]}
+        value={maxResultTokens}
+        least={1}
+        placeholder={`${formatCount(Math.floor(budgetTokens / 4))} tokens, or off`}
+        canBeOff
+      />
     </Section>
   );
 }
 
-function ToolRules({ trim }: { trim: TrimSettings }) {
+export function ToolsSection({ trim }: { trim: TrimSettings }) {
+  const rules = Object.entries(trim.tools);
   const unruled = (ready.value?.transcript.toolNames ?? []).filter(
     (tool) => dig(trim.tools, tool) === undefined,
   );
   return (
-    <>
-      {Object.entries(trim.tools).map(([tool, rule]) => {
+    <Section title="Per tool" state={rules.length > 0 && plural(rules.length, "rule")}>
+      {rules.map(([tool, rule]) => {
         const path = ["trim", "tools", tool];
         return (
           <div key={tool} class="rule">
@@ -155,7 +157,7 @@ function ToolRules({ trim }: { trim: TrimSettings }) {
         );
       })}
       {unruled.length > 0 && (
-        <Field label="Per tool">
+        <Field label="Tool">
           <Select
             label="Add a rule for a tool"
             value=""
@@ -164,6 +166,6 @@ function ToolRules({ trim }: { trim: TrimSettings }) {
           />
         </Field>
       )}
-    </>
+    </Section>
   );
 }

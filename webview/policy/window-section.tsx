@@ -4,7 +4,7 @@ import type { Settings } from "../../src/policy/presets";
 import type { Column } from "../../src/inspector/protocol";
 import { Slider, TextField } from "../controls";
 import { edit, shown } from "./draft";
-import { describeShare, Field, parseTokens, Range, Section } from "./fields";
+import { Count, describeShare, Field, Range, Section } from "./fields";
 
 const WINDOW_SOURCES: Record<WindowSource, string> = {
   policy: "",
@@ -15,26 +15,35 @@ const WINDOW_SOURCES: Record<WindowSource, string> = {
   assumed: "Assumed, since the model's limit is not known",
 };
 
-export function WindowSection({ settings, column }: { settings: Settings; column: Column }) {
+interface WindowProps {
+  settings: Settings;
+  column: Column;
+}
+
+export function WindowField({ settings, column }: WindowProps) {
+  return (
+    <Count
+      label="Window"
+      path={["window"]}
+      value={settings.window}
+      least={1}
+      placeholder={formatCount(column.window.tokens)}
+    />
+  );
+}
+
+export function WindowSection({ settings, column }: WindowProps) {
   const tokens = shown(["window"], settings.window ?? column.window.tokens);
-  const setWindow = (window?: number) => edit([["window"], window]);
+  const setWindow = (window: number) => edit([["window"], window]);
   const reserveIsShare = settings.reserve < 1;
   return (
-    <Section title="Window">
+    <Section title="Model and window" state={settings.model}>
       <Field path={["model"]}>
         <TextField
           label="Model"
           value={settings.model ?? ""}
           placeholder={column.model ?? "not recorded"}
           onCommit={(model) => edit([["model"], model || undefined])}
-        />
-      </Field>
-      <Field>
-        <TextField
-          label="Tokens"
-          value={settings.window ? formatCount(tokens) : ""}
-          placeholder={formatCount(tokens)}
-          onCommit={(text) => setWindow(text ? (parseTokens(text) ?? settings.window) : undefined)}
         />
       </Field>
       <Field label="Size" path={["window"]}>

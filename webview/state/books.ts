@@ -2,8 +2,9 @@
 import { computed, signal } from "@preact/signals";
 import { latestOnly } from "../../src/base/latest-only";
 import type { Books } from "../../src/inspector/protocol";
+import { partnerOf } from "../columns";
 import { host } from "../host";
-import { focusedColumn, shownColumns } from "./inspector";
+import { columns, focusedColumn, shownColumns } from "./inspector";
 import { refetchOn } from "./refetch";
 import { isPreviewed } from "./unconfirmed";
 
@@ -15,7 +16,16 @@ export const accountOf = (column: string | undefined) =>
 export const chartOf = (column: string | undefined) =>
   books.value?.charts.find(({ name }) => name === column);
 
-const charted = computed(() => [focusedColumn.value ?? [], shownColumns.value].flat());
+/** One for each of the run's agents, under the policy. */
+export const agentAccounts = computed(() =>
+  columns.value.flatMap(({ name, kind }) => (kind === "agent" && accountOf(name)) || []),
+);
+
+const charted = computed(() => {
+  const focused = focusedColumn.value;
+  const drawn = focused ? [focused, partnerOf(focused, columns.value) ?? focused] : [];
+  return [...drawn, ...shownColumns.value];
+});
 
 const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 

@@ -3,12 +3,12 @@ import { batch, computed, signal } from "@preact/signals";
 import { latestOnly } from "../../src/base/latest-only";
 import type { Detail, Frame, FrameQuery, Position, Row, RowId } from "../../src/inspector/protocol";
 import type { Anchor } from "../grid/reading";
-import { host } from "../host";
+import { act, host } from "../host";
 import { focusColumn, ready, shownColumns, transcript } from "./inspector";
 import { kept, keptForRun } from "./kept";
 import { refetchOn } from "./refetch";
 import { found } from "./search";
-import { cycle, isFollowing } from "./stepping";
+import { cycle, isFollowing, visited } from "./stepping";
 import { tab } from "./tab";
 
 export const folding = kept("folding", true);
@@ -24,7 +24,7 @@ const sought = signal<Anchor>();
 export const reading = signal<Anchor | "folds">();
 
 /** `aim` is what the grid should scroll to. */
-export type AimedFrame = Frame & { aim?: "now" | Anchor };
+export type AimedFrame = Frame & { aim?: "now" | "change" | Anchor };
 export const frame = signal<AimedFrame>();
 export const detail = signal<Detail>();
 
@@ -49,6 +49,7 @@ function aim(): AimedFrame["aim"] {
   const hasJustBeenCounted = columns.length === 0 && shownColumns.value.length > 0;
   if (folding.value !== foldingShown || hasJustBeenCounted) return "now";
   if (cycle.value === cycleShown) return undefined;
+  if (cycle.value === visited.value) return "change";
   const read = wasFollowing && isFollowing.value ? reading.value : undefined;
   return read === "folds" ? undefined : (read ?? "now");
 }
@@ -105,9 +106,9 @@ const fetchFrame = latestOnly(async () => {
   const rows = answer instanceof Promise ? await answer : answer;
   batch(() => {
     frame.value = { ...rows, rows: reusing(frame.value?.rows ?? [], rows.rows), aim: target };
-    if (typeof target !== "object") return;
+    if (!rows.sought && typeof target !== "object") return;
     if (sought.value === target) sought.value = undefined;
-    if (rows.sought?.opened) unfolded.value = [...unfolded.value, rows.sought.opened];
+    if (rows.sought?.opened) unfolded.value = [...unfolded.value, ...rows.sought.opened];
     wanted.value = { ...wanted.value, firstRow: rows.firstRow };
   });
   if (target !== "now") return;
@@ -144,6 +145,17 @@ export function showMessage(index: number, column?: string): void {
 export const selectedMessage = computed(() =>
   selection.value?.id?.kind === "message" ? selection.value.id.index : undefined,
 );
+
+export function closeDetails(): void {
+  // The focus would otherwise be lost with the pane.
+  if (document.activeElement?.closest(".detail"))
+    document.querySelector<HTMLElement>(".grid")?.focus();
+  selection.value = null;
+}
+
+export function openInEditor(id: RowId): void {
+  if (position.value) act("showText", id, position.value);
+}
 
 export function toggleFold({ key, open }: Row): void {
   unfolded.value = open

@@ -24,10 +24,11 @@ export function show(state: InspectorState): void {
 
 const toggled = keptForRun<[name: string, shown: boolean][]>("columns", []);
 const focusedName = keptForRun("focused", "");
+const chosenAgent = keptForRun("agent", "");
 
 export const shownColumns = computed(() => {
   const choices = new Map(toggled.value);
-  const defaults = defaultColumns(columns.value);
+  const defaults = defaultColumns(columns.value, chosenAgent.value);
   return columns.value.filter((column) => choices.get(column.name) ?? defaults.includes(column));
 });
 
@@ -49,13 +50,27 @@ export async function chooseColumns(): Promise<void> {
   if (chosen) toggled.value = names.map((name) => [name, chosen.includes(name)]);
 }
 
-/** Shows the column if it was hidden. */
+/** Those that the user has not hidden. */
+export const reachableColumns = computed(() => {
+  const choices = new Map(toggled.value);
+  return columns.value.filter(({ name }) => choices.get(name) !== false);
+});
+
+/** If the column is not on screen, its agent takes the place of the one that was last brought there. */
 export function focusColumn(name: string): void {
+  const isShown = () => shownColumns.value.some((column) => column.name === name);
   batch(() => {
-    if (!shownColumns.value.some((column) => column.name === name))
-      toggled.value = [...new Map(toggled.value).set(name, true)];
+    if (!isShown()) chosenAgent.value = columnNamed(name)?.agent ?? "";
+    if (!isShown()) toggled.value = [...new Map(toggled.value).set(name, true)];
     focusedName.value = name;
   });
+}
+
+/** Keeps to the kind of column that has the focus, where the agent has one. */
+export function focusAgent(agent: string): void {
+  const own = columns.value.filter((column) => column.agent === agent);
+  const column = own.find(({ kind }) => kind === focusedColumn.value?.kind) ?? own[0];
+  if (column && focusedColumn.value?.agent !== agent) focusColumn(column.name);
 }
 
 export const columnNamed = (name: string | undefined) =>

@@ -1,6 +1,6 @@
-import { computed, effect, signal } from "@preact/signals";
+import { batch, computed, effect, signal } from "@preact/signals";
 import type { StepCommand } from "../../src/inspector/protocol";
-import { shownColumns, transcript } from "./inspector";
+import { focusAgent, focusColumn, reachableColumns, shownColumns, transcript } from "./inspector";
 import { keptForRun } from "./kept";
 
 const PLAY_INTERVAL_MS = 250;
@@ -13,9 +13,12 @@ export const cycle = computed(() => Math.min(chosen.value || Infinity, cycleCoun
 export const isFollowing = computed(() => chosen.value === 0);
 export const playing = signal(false);
 
-const bursts = computed(() =>
-  shownColumns.value.flatMap(({ burstCycles }) => [...burstCycles]).sort((a, b) => a - b),
+const stops = computed(() =>
+  Int32Array.from(reachableColumns.value.flatMap(({ stopCycles }) => [...stopCycles])).sort(),
 );
+
+/** The cycle that was gone to for its burst or trim, whose rows then show what changed and not the call. */
+export const visited = signal<number>();
 
 /** Where a command would go, or undefined when it has nowhere to go. */
 export function destinationOf(command: Exclude<StepCommand, "play">): number | undefined {
@@ -25,14 +28,17 @@ export function destinationOf(command: Exclude<StepCommand, "play">): number | u
     previous: () => Math.max(now - 1, 1),
     next: () => Math.min(now + 1, cycleCount.value),
     last: () => cycleCount.value,
-    previousBurst: () => bursts.value.findLast((burst) => burst < now),
-    nextBurst: () => bursts.value.find((burst) => burst > now),
+    previousBurst: () => stops.value.findLast((stop) => stop < now),
+    nextBurst: () => stops.value.find((stop) => stop > now),
   }[command]();
   return target === now ? undefined : target;
 }
 
 function moveTo(target: number): void {
-  chosen.value = target >= cycleCount.value ? 0 : Math.max(Math.round(target), 1);
+  batch(() => {
+    visited.value = undefined;
+    chosen.value = target >= cycleCount.value ? 0 : Math.max(Math.round(target), 1);
+  });
 }
 
 export function goTo(target: number): void {
@@ -40,8 +46,25 @@ export function goTo(target: number): void {
   moveTo(target);
 }
 
+/** Goes to a cycle and, if it has a burst or a trim, shows that agent and the rows that changed. */
+export function visit(target: number): void {
+  const column = [...shownColumns.value, ...reachableColumns.value].find(({ stopCycles }) =>
+    stopCycles.includes(target),
+  );
+  batch(() => {
+    goTo(target);
+    if (!column) return;
+    focusAgent(column.agent);
+    if (!shownColumns.value.includes(column)) focusColumn(column.name);
+    visited.value = target;
+  });
+}
+
 export function step(command: StepCommand): void {
-  if (command !== "play") return goTo(destinationOf(command) ?? cycle.value);
+  if (command !== "play") {
+    const target = destinationOf(command);
+    return void (target && (command.endsWith("Burst") ? visit : goTo)(target));
+  }
   if (!playing.value && cycle.value === cycleCount.value) moveTo(1);
   playing.value = !playing.value;
 }

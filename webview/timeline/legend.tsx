@@ -3,40 +3,80 @@ import { plural } from "../../src/base/wording";
 import { isRecorded } from "../../src/policy/strategies";
 import { CATEGORIES } from "../../src/engine/steps";
 import type { Chart } from "../../src/inspector/protocol";
+import { Icon } from "../controls";
 import { CATEGORY_NAMES } from "../labels";
-import { labelOf } from "../state/inspector";
+import { columns, focusAgent, labelOf } from "../state/inspector";
 import { isNotable } from "./marks";
+import { showsFull, showsUsage } from "./overlays";
 
-export function describeTotals({ digest, settings }: Chart): string {
+export function describeTotals({ digest, settings }: Pick<Chart, "digest" | "settings">): string {
   const totals = [
-    plural(digest.bursts, isRecorded(settings) ? "compaction" : "burst"),
-    `${plural(digest.trimmedResults, "result")} trimmed`,
+    digest.bursts > 0 && plural(digest.bursts, isRecorded(settings) ? "compaction" : "burst"),
+    digest.trimmedResults > 0 && `${plural(digest.trimmedResults, "result")} trimmed`,
     digest.overBudgetCycles > 0 && `${plural(digest.overBudgetCycles, "cycle")} over budget`,
   ];
-  return totals.filter(Boolean).join(" · ");
+  return totals.filter(Boolean).join(" · ") || "nothing trimmed or removed";
 }
 
-/** Names only what this column draws. */
-export function Legend({ column, children }: { column: Chart; children: ComponentChildren }) {
+interface LegendProps {
+  column: Chart;
+  partner?: Chart;
+  children: ComponentChildren;
+}
+
+/** Names only what is drawn. */
+export function Legend({ column, partner, children }: LegendProps) {
   const { series } = column;
   return (
     <div class="legend">
-      <b>{labelOf(column.name)}</b>
-      {CATEGORIES.filter((category) => series.byCategory[category].some(Boolean)).map(
-        (category) => (
-          <span key={category} class="key" data-category={category}>
-            {CATEGORY_NAMES[category]}
-          </span>
-        ),
-      )}
-      <span class="key dashed">Nothing removed</span>
-      {series.recordedTokens.some(Boolean) && <span class="key recorded">Recorded</span>}
-      {column.digest.bursts > 0 && <span class="key triangle">Burst</span>}
-      {series.cycle.some((_, step) => isNotable(series, step)) && (
-        <span class="key diamond">Unrecorded change</span>
-      )}
+      <AgentPicker column={column} />
       {children}
-      <span class="muted totals">{describeTotals(column)}</span>
+      <span class="keys clip">
+        {partner && (
+          <span class={`key line ${partner.kind}`}>
+            {partner.kind === "recorded" ? "As recorded" : "What-if"}{" "}
+          </span>
+        )}
+        {CATEGORIES.filter((category) => series.byCategory[category].some(Boolean)).map(
+          (category) => (
+            <span key={category} class="key" data-category={category}>
+              {CATEGORY_NAMES[category]}{" "}
+            </span>
+          ),
+        )}
+        {showsFull(column, partner) && <span class="key dashed">Nothing removed </span>}
+        {showsUsage(column, partner) && <span class="key line recorded">Recorded </span>}
+        {series.cycle.some((_, step) => isNotable(series, step)) && (
+          <span class="key diamond">Unrecorded change</span>
+        )}
+      </span>
     </div>
+  );
+}
+
+/** Names the column. Among several agents, a native list lies over the name and chooses another. */
+function AgentPicker({ column }: { column: Chart }) {
+  const agents = columns.value.filter(({ kind }) => kind === "agent");
+  return (
+    <span class="agent-picker">
+      <b class="clip">{labelOf(column.name)}</b>
+      {agents.length > 1 && (
+        <>
+          <Icon name="chevron-down" />
+          <select
+            aria-label="Agent"
+            value={column.agent}
+            onChange={({ currentTarget }) => focusAgent(currentTarget.value)}
+          >
+            {agents.map(({ agent, callCount, isSubAgent }) => (
+              <option key={agent} value={agent}>
+                {isSubAgent ? "↳ " : ""}
+                {agent} ({plural(callCount, "call")})
+              </option>
+            ))}
+          </select>
+        </>
+      )}
+    </span>
   );
 }

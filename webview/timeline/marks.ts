@@ -10,7 +10,7 @@ import { drawOverlays, type Overlays } from "./overlays";
 import type { Palette } from "./palette";
 
 /** Each strip under the plot, of trim ticks and of the cache, in CSS pixels. */
-export const STRIP_PIXELS = 14;
+export const STRIP_PIXELS = 11;
 const LINE_PIXELS = 12;
 const PLACES_TRIED = 200;
 
@@ -46,11 +46,11 @@ export function drawMarks(plot: uPlot, column: Chart, overlays: Overlays, colour
     lineWidth: 1,
   });
   drawLimits(sheet, column, colours);
-  nameBands(sheet, column, colours);
-  drawEvents(sheet, column, colours);
   drawCache(sheet, column, colours);
-  drawOverflow(sheet, column, colours);
+  if (!overlays.partner) drawOverflow(sheet, column, colours);
   drawOverlays(sheet, overlays, colours);
+  nameBands(sheet, column, colours);
+  for (const chart of [overlays.partner ?? [], column].flat()) drawEvents(sheet, chart, colours);
   ctx.restore();
 }
 
@@ -72,7 +72,7 @@ function nameBands(
   });
   for (const category of CATEGORIES) {
     const margin = ctx.measureText(CATEGORY_NAMES[category]).width / 2 + 4;
-    let best = { thickness: LINE_PIXELS, at: NaN, level: NaN };
+    let best = { thickness: LINE_PIXELS + 4, at: NaN, level: NaN };
     for (let step = 0; step < below.length; step += stride) {
       const floor = y(below[step] ?? 0);
       const ceiling = Math.max(
@@ -142,12 +142,12 @@ function drawEvents(
   });
   ctx.fillStyle = colours.text;
   for (const [at, level] of jumps) ctx.fill(new Path2D(`M${at} ${level - 4}l4 4l-4 4l-4 -4z`));
-  ctx.fillStyle = colours.trimmed;
-  for (const at of ticks) ctx.fillRect(at - 1, bottom + 4, 2, STRIP_PIXELS - 6);
+  ctx.fillStyle = colours["what-if"];
+  for (const at of ticks) ctx.fillRect(at - 1, bottom + 2, 3, STRIP_PIXELS - 3);
   ctx.fillStyle = colours.burst;
   for (const [at, tip] of bursts) ctx.fill(new Path2D(`M${at} ${tip}l-4 -8h8z`));
   ctx.fillStyle = colours.muted;
-  if (ticks.size > 0) ctx.fillText("trimmed", right + 6, bottom + STRIP_PIXELS / 2 + 1);
+  if (ticks.size > 0) ctx.fillText("trimmed", right + 6, bottom + STRIP_PIXELS / 2);
 }
 
 /** An unrecorded change gets a marker from 1% of the prompt. The tooltip gives them all. */
@@ -162,8 +162,8 @@ function drawCache(
   colours: Palette,
 ): void {
   if (costs.cacheShare === null) return;
-  const top = bottom + STRIP_PIXELS + 1;
-  const height = STRIP_PIXELS - 3;
+  const top = bottom + STRIP_PIXELS + 2;
+  const height = STRIP_PIXELS - 4;
   let from = left;
   let worst = 1;
   series.cycle.forEach((cycle, step) => {

@@ -1,39 +1,55 @@
 /** What the timeline draws of other columns: their totals, and where each could see the text searched for. */
 import type { Sighting } from "../../src/analysis/visibility";
 import type { Chart } from "../../src/inspector/protocol";
+import { showsRecord } from "../columns";
 import { labelOf } from "../state/inspector";
 import type { Sheet } from "./marks";
 import type { Palette } from "./palette";
 
 export interface Overlays {
+  /** The one among the others that is the same agent's record, or its what-if. */
+  partner?: Chart;
   others: readonly Chart[];
   sightings: readonly { column: string; sightings: readonly Sighting[] }[];
 }
+
+/** A line is drawn only where it says what no other does. */
+export const showsUsage = (column: Chart, partner: Chart | undefined) =>
+  !partner && !showsRecord(column) && column.series.recordedTokens.some(Boolean);
+
+export const showsFull = ({ digest }: Chart, partner: Chart | undefined) =>
+  !partner && digest.fullPeakTokens > digest.peakTokens;
 
 const BAR_PIXELS = 13;
 
 export function drawOverlays(
   { ctx, left, right, top, bottom, x, y }: Sheet,
-  { others, sightings }: Overlays,
+  { partner, others, sightings }: Overlays,
   colours: Palette,
 ): void {
   ctx.save();
   ctx.clip(new Path2D(`M${left} ${top}H${right}V${bottom}H${left}z`));
-  ctx.strokeStyle = ctx.fillStyle = colours.text;
-  ctx.lineWidth = 1.5;
+  ctx.lineJoin = "round";
   ctx.textAlign = "right";
-  for (const {
-    name,
-    series: { cycle, tokens },
-  } of others) {
+  for (const chart of others) {
+    const { cycle, tokens } = chart.series;
+    const colour =
+      chart !== partner
+        ? colours.text
+        : chart.kind === "recorded"
+          ? colours.recorded
+          : colours["what-if"];
     ctx.beginPath();
     cycle.forEach((number, step) => ctx.lineTo(x(number), y(tokens[step] ?? 0)));
-    ctx.stroke();
-    ctx.fillText(
-      labelOf(name),
-      Math.min(x(cycle.at(-1) ?? 0), right) - 4,
-      Math.max(y(tokens.at(-1) ?? 0) - 9, top + 6),
-    );
+    // A casing keeps the line clear of any band.
+    Object.assign(ctx, { strokeStyle: colours.background, lineWidth: 3.5 }).stroke();
+    Object.assign(ctx, { strokeStyle: colour, fillStyle: colour, lineWidth: 1.5 }).stroke();
+    if (chart !== partner)
+      ctx.fillText(
+        labelOf(chart.name),
+        Math.min(x(cycle.at(-1) ?? 0), right) - 4,
+        Math.max(y(tokens.at(-1) ?? 0) - 9, top + 6),
+      );
   }
   ctx.textAlign = "left";
   sightings.forEach(({ column, sightings }, row) => {

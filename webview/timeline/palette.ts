@@ -9,6 +9,7 @@ const COLOURS = [
   "burst",
   "limit",
   "recorded",
+  "what-if",
   "background",
 ] as const;
 

@@ -5,11 +5,13 @@ import { CATEGORIES } from "../../src/engine/steps";
 import type { Chart } from "../../src/inspector/protocol";
 import type { Zoom } from "../state/zoom";
 import { drawMarks, STRIP_PIXELS } from "./marks";
-import type { Overlays } from "./overlays";
+import { showsFull, showsUsage, type Overlays } from "./overlays";
 import type { Palette } from "./palette";
 
 /** A drag shorter than this is a click. */
 const DRAG_PIXELS = 5;
+const SNAP_PIXELS = 3;
+const DOUBLE_CLICK_MS = 300;
 /** The window is drawn when it is within this many times the data. Otherwise it would flatten them. */
 const WINDOW_IN_REACH = 1.6;
 
@@ -44,7 +46,7 @@ export class Plot {
     const options: uPlot.Options = {
       width: parent.clientWidth,
       height: parent.clientHeight,
-      padding: [16, 84, 0, 0],
+      padding: [12, 76, 0, 0],
       legend: { show: false },
       cursor: {
         y: false,
@@ -56,11 +58,11 @@ export class Plot {
         y: { range: () => [0, this.ceiling()] },
       },
       axes: [
-        { ...axis, gap: 2 * STRIP_PIXELS + 4, size: 2 * STRIP_PIXELS + 20, incrs: WHOLE_STEPS },
+        { ...axis, gap: 2 * STRIP_PIXELS + 1, size: 2 * STRIP_PIXELS + 14, incrs: WHOLE_STEPS },
         {
           ...axis,
           size: 48,
-          space: 28,
+          space: 22,
           incrs: WHOLE_STEPS,
           values: (_, ticks) => ticks.map(formatShort),
         },
@@ -107,21 +109,27 @@ export class Plot {
         ],
       },
     };
-    this.chart = new uPlot(options, stack(column), parent);
+    this.chart = new uPlot(options, stack(column, undefined), parent);
     const { over } = this.chart;
     over.append(this.playhead);
+    let picking: number | undefined;
     over.addEventListener("click", ({ clientX }) => {
-      const step = this.chart.posToIdx(clientX - over.getBoundingClientRect().left);
-      events.onPick(this.column.series.cycle[step] ?? this.column.series.cycle[0] ?? 1);
+      const cycle = this.cycleAt(clientX - over.getBoundingClientRect().left);
+      clearTimeout(picking);
+      // While zoomed, a click may be the start of a double click, which must only zoom out.
+      picking = window.setTimeout(events.onPick, this.zoom ? DOUBLE_CLICK_MS : 0, cycle);
     });
-    over.addEventListener("dblclick", () => events.onZoom(undefined));
+    over.addEventListener("dblclick", () => {
+      clearTimeout(picking);
+      events.onZoom(undefined);
+    });
   }
 
   show(column: Chart, zoom: Zoom | undefined, overlays: Overlays): void {
     this.column = column;
     this.overlays = overlays;
     this.zoom = zoom;
-    this.chart.setData(stack(column));
+    this.chart.setData(stack(column, overlays.partner));
   }
 
   /** Stepping moves one element and redraws nothing. */
@@ -140,6 +148,16 @@ export class Plot {
     this.chart.destroy();
   }
 
+  /** The cycle of a burst or trim near the pointer, or else of the nearest call. */
+  private cycleAt(left: number): number {
+    const { series, stopCycles } = this.column;
+    const distance = (cycle: number) => Math.abs(this.chart.valToPos(cycle, "x") - left);
+    const [stop] = [...stopCycles, ...(this.overlays.partner?.stopCycles ?? [])]
+      .filter((cycle) => distance(cycle) <= SNAP_PIXELS)
+      .sort((a, b) => distance(a) - distance(b));
+    return stop ?? series.cycle[this.chart.posToIdx(left)] ?? series.cycle[0] ?? 1;
+  }
+
   private cycleRange(): [number, number] {
     return this.zoom ? [...this.zoom] : span(this.column);
   }
@@ -147,6 +165,7 @@ export class Plot {
   /** Most runs use little of a large window, so the axis follows the data. */
   private ceiling(): number {
     const { series, window, digest } = this.column;
+    const { others, partner } = this.overlays;
     const [from, to] = this.cycleRange();
     const peakOf = (values: Int32Array) =>
       values.reduce((peak, value, step) => {
@@ -155,9 +174,11 @@ export class Plot {
       }, 1);
     const peak = Math.max(
       peakOf(series.tokens),
-      ...this.overlays.others.map(({ digest }) => digest.peakTokens),
+      ...others.map((chart) =>
+        chart === partner ? peakOf(chart.series.tokens) : chart.digest.peakTokens,
+      ),
       peakOf(series.recordedTokens),
-      digest.fullOverflowCycle === undefined ? peakOf(series.fullTokens) : 0,
+      !partner && digest.fullOverflowCycle === undefined ? peakOf(series.fullTokens) : 0,
     );
     return Math.max(peak, window.tokens <= peak * WINDOW_IN_REACH ? window.tokens : 0) * 1.08;
   }
@@ -178,14 +199,20 @@ function loneValues({ data }: uPlot, series: number): number[] {
   return [...values.keys()].filter((at) => values[at] && !values[at - 1] && !values[at + 1]);
 }
 
-function stack(column: Chart): uPlot.AlignedData {
+function stack(column: Chart, partner: Chart | undefined): uPlot.AlignedData {
   const { cycle, byCategory, fullTokens, recordedTokens } = column.series;
   let below: Int32Array = new Int32Array(cycle.length);
   const tops = CATEGORIES.map(
     (category) =>
       (below = below.map((tokens, step) => tokens + Math.max(byCategory[category][step] ?? 0, 0))),
   );
-  const lines = [...tops, fullTokens, Array.from(recordedTokens, (tokens) => tokens || null)];
+  const line = (values: Int32Array, isShown: boolean) =>
+    Array.from(values, (tokens) => (isShown && tokens) || null);
+  const lines = [
+    ...tops,
+    line(fullTokens, showsFull(column, partner)),
+    line(recordedTokens, showsUsage(column, partner)),
+  ];
   return cycle.length > 1
     ? [cycle, ...lines]
     : [span(column), ...lines.map(([only = 0]) => [only, only])];

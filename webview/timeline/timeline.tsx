@@ -1,42 +1,63 @@
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { computed, useSignalEffect } from "@preact/signals";
-import type { Chart, Column } from "../../src/inspector/protocol";
+import type { Chart } from "../../src/inspector/protocol";
+import { partnerOf } from "../columns";
 import { Link } from "../controls";
-import { SearchAnswers } from "../search";
+import { Sash } from "../sash";
 import { books, chartOf } from "../state/books";
-import { tab } from "../state/tab";
 import { focusedColumn } from "../state/inspector";
+import { pixels, timelineHeight } from "../state/layout";
 import { found } from "../state/search";
-import { cycle, goTo } from "../state/stepping";
+import { cycle, visit } from "../state/stepping";
+import { tab } from "../state/tab";
 import { zoom } from "../state/zoom";
 import { describeTotals, Legend } from "./legend";
-import { Outlook } from "./outlook";
 import { palette } from "./palette";
 import { Plot } from "./plot";
 import { Tooltip } from "./tooltip";
 
 const focusedName = computed(() => focusedColumn.value?.name);
 
-/** What is drawn: the focused column, and while comparing the others as lines. */
+/** What is drawn: the focused column, and as lines its partner or, while comparing, all the others. */
 const charts = computed(() => {
   const all = books.value?.charts ?? [];
   const focused = chartOf(focusedName.value) ?? all[0];
-  const others = tab.value === "Compare" ? all.filter((chart) => chart !== focused) : [];
-  return focused && { focused, others };
+  if (!focused) return undefined;
+  const partner = chartOf(partnerOf(focused, all)?.name);
+  const isDrawn = (chart: Chart) =>
+    chart !== focused && (chart === partner || tab.value === "Compare");
+  return { focused, partner, others: all.filter(isDrawn) };
 });
 
-export function Timeline({ column }: { column: Column }) {
+/** It keeps its room while the figures are on their way, and shows its children there meanwhile. */
+export function Timeline({ children }: { children: ComponentChildren }) {
   return (
-    <section class="timeline" aria-label="Timeline">
-      <div class="chart">{charts.value && <ChartView {...charts.value} />}</div>
-      <div class="outlook">
-        {found.value ? <SearchAnswers {...found.value} /> : <Outlook column={column} />}
-      </div>
+    <section
+      class="timeline"
+      aria-label="Timeline"
+      style={{ flexBasis: pixels(timelineHeight.value) }}
+    >
+      {children || <Charts />}
+      <Sash label="Resize the timeline" size={timelineHeight} edge="bottom" />
     </section>
   );
 }
 
-function ChartView({ focused, others }: { focused: Chart; others: Chart[] }) {
+/** On its own, so that a change of policy renders nothing here until its charts have come. */
+function Charts() {
+  return charts.value && <ChartView {...charts.value} />;
+}
+
+function ChartView({
+  focused,
+  partner,
+  others,
+}: {
+  focused: Chart;
+  partner?: Chart;
+  others: Chart[];
+}) {
   const holder = useRef<HTMLDivElement>(null);
   const plot = useRef<Plot>(null);
   const [hover, onHover] = useState<{ step: number; left: number }>();
@@ -48,7 +69,7 @@ function ChartView({ focused, others }: { focused: Chart; others: Chart[] }) {
     const created = (plot.current = new Plot(parent, focused, colours, {
       onHover,
       onZoom: (range) => (zoom.value = range),
-      onPick: goTo,
+      onPick: visit,
     }));
     created.movePlayhead(cycle.peek());
     const observer = new ResizeObserver(() =>
@@ -62,7 +83,11 @@ function ChartView({ focused, others }: { focused: Chart; others: Chart[] }) {
   }, [colours]);
   useLayoutEffect(
     () =>
-      plot.current?.show(focused, zoom.value, { others, sightings: found.value?.columns ?? [] }),
+      plot.current?.show(focused, zoom.value, {
+        partner,
+        others,
+        sightings: found.value?.columns ?? [],
+      }),
     [focused, others, colours, zoom.value, found.value],
   );
   // A zoom ends with its agent. One asked for before the first chart came still holds.
@@ -74,7 +99,7 @@ function ChartView({ focused, others }: { focused: Chart; others: Chart[] }) {
 
   return (
     <>
-      <Legend column={focused}>
+      <Legend column={focused} partner={partner}>
         {zoom.value && <Link onClick={() => (zoom.value = undefined)}>Reset zoom</Link>}
       </Legend>
       <div class="plot">
@@ -83,7 +108,7 @@ function ChartView({ focused, others }: { focused: Chart; others: Chart[] }) {
           role="img"
           aria-label={`Tokens sent to ${focused.name} at each cycle: ${describeTotals(focused)}. ${focused.fit}`}
         />
-        {hover && <Tooltip column={focused} {...hover} />}
+        {hover && <Tooltip column={focused} partner={partner} {...hover} />}
       </div>
     </>
   );

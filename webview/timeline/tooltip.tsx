@@ -10,7 +10,14 @@ import { labelOf } from "../state/inspector";
 /** Past this distance from the left edge, the tooltip has room on the pointer's left. */
 const FLIP_PIXELS = 340;
 
-export function Tooltip({ column, step, left }: { column: Chart; step: number; left: number }) {
+interface TooltipProps {
+  column: Chart;
+  partner?: Chart;
+  step: number;
+  left: number;
+}
+
+export function Tooltip({ column, partner, step, left }: TooltipProps) {
   const { series, settings, costs } = column;
   const at = (values: Int32Array | Float64Array) => values[step] ?? 0;
   const dollars = (values: Float64Array) =>
@@ -49,6 +56,12 @@ export function Tooltip({ column, step, left }: { column: Chart; step: number; l
             <span>{formatCount(at(series.byCategory[category]))}</span>
           </Fragment>
         ))}
+      {partner?.kind === "agent" &&
+        line(
+          "What-if",
+          `${formatCount(at(partner.series.tokens))} · ${dollars(partner.series.cost)} simulated`,
+          "key line agent",
+        )}
       {line(
         "Nothing removed",
         `${formatCount(at(series.fullTokens))} · ${dollars(series.fullCost)} simulated`,
@@ -58,7 +71,7 @@ export function Tooltip({ column, step, left }: { column: Chart; step: number; l
         line(
           "Recorded",
           `${formatCount(at(series.recordedTokens))} · ${dollars(series.recordedCost)}`,
-          "key recorded",
+          "key line recorded",
         )}
       {line("Share of the window", formatShare(tokens / at(series.windowTokens)))}
       {costs.cacheShare !== null &&
@@ -71,6 +84,9 @@ export function Tooltip({ column, step, left }: { column: Chart; step: number; l
         </p>
       )}
       {at(series.trimmedNow) > 0 && <p>{plural(at(series.trimmedNow), "result")} trimmed</p>}
+      {partner?.kind === "agent" && at(partner.series.trimmedNow) > 0 && (
+        <p>{plural(at(partner.series.trimmedNow), "result")} trimmed in the what-if</p>
+      )}
       {at(series.removedNow) > 0 && (
         <p class="burst">
           {plural(at(series.removedNow), "message")} {removal}

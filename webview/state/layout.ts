@@ -14,3 +14,12 @@ export const panelOpen = computed(() => chosen.value ?? hasRoom.value);
 export function togglePanel(): void {
   chosen.value = !panelOpen.value;
 }
+
+export const timelineOpen = kept("timeline", true);
+
+/** In pixels. Each is null until the user has dragged it, and follows the window's size. */
+export const timelineHeight = kept<number | null>("timelineHeight", null);
+export const detailHeight = kept<number | null>("detailHeight", null);
+export const panelWidth = kept<number | null>("panelWidth", null);
+
+export const pixels = (size: number | null) => (size === null ? undefined : `${size}px`);

@@ -1,0 +1,94 @@
+import { asArray } from "../../src/base/json";
+import { listOf } from "../../src/base/wording";
+import type { Settings } from "../../src/policy/presets";
+import { Checkbox, IconButton, Select, TextField } from "../controls";
+import { ready } from "../state/inspector";
+import { edit, editScope } from "./draft";
+import { Count, Field, Range, Section } from "./fields";
+
+type Clear = Exclude<Settings["clear"], false>;
+
+const UNITS = [
+  ["tokens", "Tokens"],
+  ["uses", "Tool uses"],
+  ["approximate-tokens", "Characters ÷ 4"],
+] as const;
+
+export function ClearTrigger({ clear: { trigger, keep } }: { clear: Clear }) {
+  return (
+    <>
+      <Count label="Clear past" path={["clear", "trigger"]} value={trigger} least={0} />
+      <Range label="Keep newest" path={["clear", "keep"]} value={keep} min={0} max={30} />
+    </>
+  );
+}
+
+export function ClearSection({ clear }: Pick<Settings, "clear">) {
+  const toggle = (on: boolean) => editScope({ path: ["clear"], value: on && {}, switchesOn: on });
+  const emptied = clear && asArray(clear.arguments)?.map(String);
+  return (
+    <Section title="Context editing" state={clear ? "on" : "off"}>
+      <Field>
+        <Checkbox checked={clear !== false} onChange={toggle}>
+          Clear results past a trigger
+        </Checkbox>
+      </Field>
+      {clear && (
+        <>
+          <Field label="Counted in" path={["clear", "unit"]}>
+            <Select
+              label="What the trigger counts"
+              value={clear.unit}
+              options={UNITS}
+              onChange={(unit) => edit([["clear", "unit"], unit])}
+            />
+          </Field>
+          <Count label="At least" path={["clear", "atLeast"]} value={clear.atLeast} least={0} />
+          <Field path={["clear", "placeholder"]}>
+            <TextField
+              label="Cleared text"
+              value={clear.placeholder}
+              onCommit={(text) => edit([["clear", "placeholder"], text || undefined])}
+            />
+          </Field>
+          <Field path={["clear", "arguments"]}>
+            <Checkbox
+              checked={clear.arguments !== false}
+              onChange={(on) => edit([["clear", "arguments"], on])}
+            >
+              Clear the arguments {emptied ? `of ${listOf(emptied)}` : "too"}
+            </Checkbox>
+          </Field>
+          <Exceptions except={clear.except} />
+        </>
+      )}
+    </Section>
+  );
+}
+
+function Exceptions({ except }: Pick<Clear, "except">) {
+  const set = (value: string[]) => editScope({ path: ["clear", "except"], value, was: except });
+  const others = (ready.value?.transcript.toolNames ?? []).filter((tool) => !except.includes(tool));
+  return (
+    <>
+      <Field label="Never clear" path={["clear", "except"]}>
+        <Select
+          label="Never clear the results of a tool"
+          value=""
+          options={[["", "Add a tool…"], ...others.map((tool) => [tool, tool] as const)]}
+          onChange={(tool) => set([...except, tool])}
+        />
+      </Field>
+      {except.map((tool) => (
+        <div key={tool} class="rule">
+          <span class="clip">{tool}</span>
+          <IconButton
+            icon="close"
+            label={`Clear the results of ${tool} again`}
+            onClick={() => set(except.filter((each) => each !== tool))}
+          />
+        </div>
+      ))}
+    </>
+  );
+}
