@@ -139,7 +139,7 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"], sought = 
 }
 
 function preambleSlots({ session, lanes }: Stage): Slot[] {
-  const hasHidden = lanes.some(({ replay, step }) => replay.outcomes[step]?.call.hiddenTokens);
+  const hasHidden = lanes.some(({ replay, step }) => replay.outcomes[step]?.byCategory.hidden);
   const hasTools =
     session.transcript.agents.some(({ tools }) => tools.length > 0) ||
     lanes.some(({ replay }) => replay.asked.tools.sources?.length);

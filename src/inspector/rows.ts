@@ -212,7 +212,7 @@ function toolsRow(stage: Stage): Row {
 
 function hiddenRow({ lanes }: Stage): Row {
   const cells = lanes.map(({ replay, step, isCalling }): Cell => {
-    const tokens = replay.outcomes[step]?.call.hiddenTokens;
+    const tokens = replay.outcomes[step]?.byCategory.hidden;
     const change = (isCalling && replay.cacheSetting.unrecordedTokens[step]) || 0;
     if (!tokens) return NOTHING;
     return {

@@ -35,6 +35,8 @@ export const position = computed<Position | undefined>(
 
 /** Long enough for a step to be painted, and shorter than a key's repeat. */
 const LOOK_AHEAD_MS = 20;
+/** The most that come before the first message. */
+const PREAMBLE_ROWS = 3;
 
 let foldingShown = folding.peek();
 let wasFollowing = false;
@@ -139,6 +141,17 @@ export function showMessage(index: number, column?: string): void {
     if (column !== undefined) focusColumn(column);
     selection.value = { key: `message:${index}`, id: { kind: "message", index } };
     sought.value = { message: index };
+  });
+}
+
+/** The same for any row. Those that are no message stand at the top, or where a summary does. */
+export function showRow(id: RowId, column: string): void {
+  if (id.kind === "message") return showMessage(id.index, column);
+  batch(() => {
+    tab.value = "Views";
+    focusColumn(column);
+    selection.value = { key: id.kind === "summary" ? `summary:${column}` : id.kind, id };
+    sought.value = { message: 0, rowsDown: PREAMBLE_ROWS };
   });
 }
 

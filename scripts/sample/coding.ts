@@ -1,0 +1,198 @@
+/** A synthetic log of a coding agent with sub-agents, in Claude Code's format. No model wrote any of it. */
+import { seeded, type Random } from "../../src/base/random";
+import { functionName, matches, sourceFile, statement, testRun, TOOLS } from "./codebase";
+
+const TASKS = [
+  ["coupons", "Coupons are applied twice when the cart is edited. Find out why and fix it."],
+  ["refunds", "Refunds must give back the discounted price, not the full one."],
+  ["invoices", "Now show each discount as its own line on the invoice."],
+  ["checkout", "Also handle a coupon that expires during checkout."],
+] as const;
+const REMARKS = [
+  "I will read it first.",
+  "That is the cause.",
+  "Now the callers.",
+  "Let me check that.",
+  "",
+];
+const PROMPT =
+  "You are a coding agent. Read before you edit, keep changes small, and run the tests.";
+const INSTRUCTIONS = "# Shop\nMoney is counted in whole cents. Every change needs a test.\n";
+const REMINDER =
+  "<system-reminder>\nThe task list has not been updated for a while.\n</system-reminder>";
+const CHARACTERS_PER_TOKEN = 3.4;
+
+export interface CodingOptions {
+  seed?: number;
+  title?: string;
+  project?: string;
+  model?: string;
+  /** Milliseconds since the epoch. */
+  start?: number;
+  tasks?: number;
+}
+
+type Write = (record: object) => void;
+
+/** One agent's conversation, with the usage that a provider would report for it. */
+class Thread {
+  private size = 0;
+  private cached = 0;
+  private calls = 0;
+
+  constructor(
+    private readonly write: Write,
+    private readonly name: string,
+    private readonly model: string,
+  ) {
+    const snapshot = { type: "prompt_snapshot", systemPrompt: [PROMPT], tools: TOOLS };
+    write({ type: "attachment", attachment: snapshot });
+    this.grow(snapshot);
+  }
+
+  hear(content: unknown, fields = {}): void {
+    this.write({ type: "user", message: { role: "user", content }, ...fields });
+    this.grow(content);
+  }
+
+  say(text: string, ...blocks: object[]): void {
+    const content = [...(text ? [{ type: "text", text }] : []), ...blocks];
+    const sent = this.size;
+    const usage = {
+      input_tokens: 3,
+      cache_read_input_tokens: this.cached,
+      cache_creation_input_tokens: sent - this.cached - 3,
+      output_tokens: this.grow(content),
+    };
+    this.cached = sent - 3;
+    const id = `msg_${this.name}_${++this.calls}`;
+    this.write({
+      type: "assistant",
+      message: { id, role: "assistant", model: this.model, content, usage },
+    });
+  }
+
+  /** `run` gives the result, once the call has been written. */
+  call(text: string, name: string, input: object, run: () => string): void {
+    const id = `toolu_${this.name}_${this.calls}`;
+    this.say(text, { type: "tool_use", id, name, input });
+    const content = run();
+    this.hear([
+      { type: "tool_result", tool_use_id: id, content, is_error: content.startsWith("FAIL") },
+    ]);
+  }
+
+  private grow(content: unknown): number {
+    const tokens = Math.round(JSON.stringify(content).length / CHARACTERS_PER_TOKEN);
+    this.size += tokens;
+    return tokens;
+  }
+}
+
+/** The tools, at work on one area of the code base. */
+function toolsFor(thread: Thread, area: string, project: string, random: Random) {
+  const { between, pick } = random;
+  const files = ["rules", "store", "routes", "totals"].map((name) => `src/${area}/${name}.ts`);
+  return {
+    files,
+    grep: () =>
+      thread.call(pick(REMARKS), "Grep", { pattern: functionName(random) }, () =>
+        matches(files, random),
+      ),
+    test: (failures: number) =>
+      thread.call("", "Bash", { command: `npm test -- ${area}` }, () =>
+        testRun(area, failures, random),
+      ),
+    read(file: string) {
+      const lines = sourceFile(between(14, 30), random);
+      thread.call(pick(REMARKS), "Read", { file_path: `${project}/${file}` }, () =>
+        lines.join("\n"),
+      );
+      return lines;
+    },
+    edit(file: string, lines: string[]) {
+      const at = between(1, lines.length - 6);
+      const old = lines.slice(at, at + between(3, 5));
+      const fresh = old.toSpliced(
+        1,
+        between(1, 2),
+        ...Array.from({ length: between(2, 6) }, () => statement(random)),
+      );
+      lines.splice(at, old.length, ...fresh);
+      const input = {
+        file_path: `${project}/${file}`,
+        old_string: old.join("\n"),
+        new_string: fresh.join("\n"),
+      };
+      thread.call("", "Edit", input, () => "The file has been updated.");
+    },
+  };
+}
+
+export function codingLog({
+  seed = 20270104,
+  title = "Fix coupons that are applied twice",
+  project = "/work/shop",
+  model = "claude-opus-4-6",
+  start = Date.UTC(2026, 11, 14, 9),
+  tasks = TASKS.length,
+}: CodingOptions = {}): string {
+  const random = seeded(seed);
+  const records: object[] = [
+    {
+      type: "custom-title",
+      customTitle: title,
+      note: "A synthetic sample, generated by a seeded script.",
+    },
+  ];
+  let time = start;
+  const writerFor = (agentId?: string): Write => {
+    let parentUuid: string | null = null;
+    return (record) => {
+      const timestamp = new Date((time += random.between(2000, 9000))).toISOString();
+      const uuid = `${seed}-${records.length}`;
+      records.push({
+        ...record,
+        uuid,
+        parentUuid,
+        timestamp,
+        cwd: project,
+        isSidechain: agentId !== undefined,
+        agentId,
+      });
+      parentUuid = uuid;
+    };
+  };
+
+  const main = new Thread(writerFor(), `${seed}`, model);
+  main.hear(
+    `<system-reminder>\nContents of ${project}/CLAUDE.md:\n${INSTRUCTIONS}</system-reminder>`,
+    { isMeta: true },
+  );
+  TASKS.slice(0, tasks).forEach(([area, task], number) => {
+    const tools = toolsFor(main, area, project, random);
+    main.hear(task);
+    tools.grep();
+    const prompt = `Find every place that reads or changes ${area}, and report how they connect.`;
+    if (number % 2 === 1)
+      main.call("", "Task", { description: `Map the ${area} code`, prompt }, () => {
+        const write = writerFor(area);
+        write({ type: "user", message: { role: "user", content: prompt } });
+        const helper = new Thread(write, `${seed}_${area}`, "claude-haiku-4-5");
+        const own = toolsFor(helper, area, project, random);
+        own.grep();
+        for (const file of own.files) own.read(file);
+        const report = `All ${area} pass through ${functionName(random)} in ${own.files[0]}.`;
+        helper.say(report);
+        return report;
+      });
+    tools.files.forEach((file, done) => {
+      const lines = tools.read(file);
+      for (let edits = random.between(1, 3); edits > 0; edits--) tools.edit(file, lines);
+      if (done === 2) main.hear(REMINDER, { isMeta: true });
+      tools.test(tools.files.length - 1 - done);
+    });
+    main.say(`The ${area} tests pass. I changed ${tools.files.length} files.`);
+  });
+  return records.map((record) => `${JSON.stringify(record)}\n`).join("");
+}
