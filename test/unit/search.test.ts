@@ -83,7 +83,7 @@ test.each([2, 40, 64])("the fold that hides message index %i opens for a link", 
     rowsWanted: 6,
   });
   expect(rows[sought.row - firstRow].id).toEqual({ kind: "message", index: message });
-  expect(sought.opened).toMatch(/^fold:/);
+  expect(sought.opened).toEqual([expect.stringMatching(/^fold:/)]);
 });
 
 test("a row is being read if it is selected, or if the call is out of sight", () => {
