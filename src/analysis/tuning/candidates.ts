@@ -15,6 +15,8 @@ export interface Candidate extends Verdict {
   policy: Policy;
   /** What turns the current policy into it. */
   changes: PolicyEdit[];
+  /** How many settings the search has moved from the preset's. */
+  turns: number;
 }
 
 export interface Tuning {

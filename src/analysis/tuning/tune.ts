@@ -6,7 +6,7 @@ import { isManaged } from "../../policy/strategies";
 import type { Replay } from "../../replay/replay";
 import type { Session } from "../../replay/session";
 import { resultOf } from "../../transcript/transcript";
-import { judgedIn } from "../reports/comparison";
+import { judgedIn, sumOf } from "../reports/comparison";
 import { priceOf, type Candidate, type Tuning } from "./candidates";
 import {
   deeperBursts,
@@ -18,23 +18,12 @@ import {
   withEdits,
   type Knobs,
 } from "./knobs";
+import { rankingFor } from "./ranking";
 import { totalVerdict, verdictOn } from "./verdict";
 
 export const DEFAULT_TRIALS = 300;
 /** Only this many tools, those with the most to trim, get a depth of their own. */
 const TOOLS_TUNED = 4;
-
-/** A recommended policy leaves at most this share of edits blind, unless `expect` says otherwise. */
-const MOST_BLIND_SHARE = 0.05;
-/**
- * The cheapest policy on a few runs is mostly the luckiest. So each changed setting must save this
- * share of the cost, and each loss counts as the cost of this many calls.
- */
-const TURN_SHARE = 0.02;
-const LOSS_CALLS = 3;
-
-/** Having no policy counts as so many changes, since a few short runs say little of the long ones to come. */
-const IDLE_TURNS = 2;
 
 const beats = (a: Candidate, b: Candidate) => priceOf(a) <= priceOf(b) && a.lost <= b.lost;
 
@@ -44,35 +33,21 @@ export function* tuning(
   file: PolicyFile,
   { agent, trials = DEFAULT_TRIALS }: { agent?: string; trials?: number } = {},
 ): Generator<Tuning> {
-  function judge(changes: PolicyEdit[]): Candidate {
+  function judge(changes: PolicyEdit[], turns: number): Candidate {
     const policy = withEdits(file.policy, changes);
     const verdicts = sessions.map((session) => verdictOn(session, { ...file, policy }, agent));
-    return { ...totalVerdict(verdicts), policy, changes };
+    return { ...totalVerdict(verdicts), policy, changes, turns };
   }
 
   const settings = settingsFor(file.policy, agent);
-  const baseline = judge([]);
+  const baseline = judge([], 0);
   const current = sessions.flatMap((session) => judgedIn(session.replay(file).agents, agent));
   const tools = heaviestTools(current);
-  const calls = current.reduce((sum, { outcomes }) => sum + outcomes.length, 0);
+  const calls = sumOf(current, ({ outcomes }) => outcomes.length);
+  const { mayBeBest, byScore } = rankingFor(baseline, settings, { runs: sessions.length, calls });
 
   const knobsBy = new Map<Candidate, Knobs>();
-  const turnsOf = (candidate: Candidate) =>
-    candidate === baseline && !isManaged(settings)
-      ? IDLE_TURNS
-      : turnsIn(knobsBy.get(candidate) ?? UNTURNED);
-  const scoreOf = (candidate: Candidate) =>
-    priceOf(candidate) *
-    (1 + TURN_SHARE * turnsOf(candidate) + (LOSS_CALLS * candidate.lost) / calls);
-  const byScore = (a: Candidate, b: Candidate) => scoreOf(a) - scoreOf(b);
-  // The recorded run loses nothing by definition, so only a policy's losses are a limit.
-  const mostLost = isManaged(settings) ? baseline.lost : Infinity;
-  const mostBlind = settings.expect.maxBlindShare ?? MOST_BLIND_SHARE;
-  const mayBeBest = ({ passes, lost, edits, blindEdits }: Candidate) =>
-    passes && lost <= mostLost && blindEdits <= mostBlind * edits;
-
   let ranked = [baseline].filter(mayBeBest);
-  const mostPrice = ranked.length > 0 ? priceOf(baseline) : Infinity;
   let front = [baseline].filter(({ passes }) => passes);
   const queue = isManaged(settings) ? [UNTURNED, knobsOf(settings)] : [UNTURNED];
   const seen = new Set<string>();
@@ -94,11 +69,10 @@ export function* tuning(
     }
     const changes = editsFor(knobs, file.policy, agent);
     if (seen.size === seen.add(JSON.stringify(changes)).size) continue;
-    const candidate = judge(changes);
+    const candidate = judge(changes, turnsIn(knobs));
     knobsBy.set(candidate, knobs);
     if (!candidate.passes && knobs === UNTURNED) queue.push(...deeperBursts(knobs));
-    if (mayBeBest(candidate) && priceOf(candidate) <= mostPrice)
-      ranked = [...ranked, candidate].sort(byScore);
+    if (mayBeBest(candidate)) ranked = [...ranked, candidate].sort(byScore);
     if (candidate.passes && !front.some((other) => beats(other, candidate))) {
       front = [...front.filter((other) => !beats(candidate, other)), candidate].sort(
         (a, b) => priceOf(a) - priceOf(b),
