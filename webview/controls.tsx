@@ -8,18 +8,25 @@ import {
 } from "@vscode/webview-ui-toolkit";
 import { h, type ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { once } from "../src/base/remember";
 
-provideVSCodeDesignSystem().register(
-  vsCodeButton(),
-  vsCodeCheckbox(),
-  vsCodeDropdown(),
-  vsCodeOption(),
+/** It takes a while, and the first rows need none of it. */
+const register = once(() =>
+  provideVSCodeDesignSystem().register(
+    vsCodeButton(),
+    vsCodeCheckbox(),
+    vsCodeDropdown(),
+    vsCodeOption(),
+  ),
 );
 
 type Field = HTMLElement & { value: string; checked: boolean };
 const fieldOf = (event: Event) => event.currentTarget as Field;
-const toolkit = (tag: string, props: Record<string, unknown>, children?: ComponentChildren) =>
-  h(`vscode-${tag}`, props, children);
+
+function toolkit(tag: string, props: Record<string, unknown>, children?: ComponentChildren) {
+  register();
+  return h(`vscode-${tag}`, props, children);
+}
 
 export function Icon({ name }: { name: string }) {
   return <span class={`codicon codicon-${name}`} aria-hidden="true" />;
@@ -190,6 +197,7 @@ export function Slider({ label, valueText, onInput, ...range }: SliderProps) {
       aria-label={label}
       aria-valuetext={valueText}
       {...range}
+      style={{ "--filled": `${(100 * (range.value - range.min)) / (range.max - range.min)}%` }}
       onInput={({ currentTarget }) => onInput(currentTarget.valueAsNumber)}
     />
   );

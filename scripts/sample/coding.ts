@@ -133,7 +133,7 @@ export function codingLog({
   seed = 20270104,
   title = "Fix coupons that are applied twice",
   project = "/work/shop",
-  model = "claude-opus-4-6",
+  model = "claude-opus-4-5",
   start = Date.UTC(2026, 11, 14, 9),
   tasks = TASKS.length,
 }: CodingOptions = {}): string {

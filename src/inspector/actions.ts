@@ -13,7 +13,7 @@ const MOST_PARSED_CHARACTERS = 200_000;
 const MCP_TOOL = /^mcp__(.+?)__/;
 const SHELL_PREAMBLE = /^(?:\S*sh -l?c )?(?:cd \S+ && )?/;
 /** The lines that a shell tool puts before the command's own output. */
-const OUTPUT_HEADER = /^(?:[A-Z][^\n]{0,80}\n){1,5}?Output:\n?/;
+const OUTPUT_HEADER = /^(?:[A-Z][^\n]{0,1000}\n){1,6}?Output:\n?/;
 const EXIT_CODE = /^(?:Process exited with code|Exit code:?) (\d+)|"exit_?code": ?(\d+)/im;
 const LINE_NUMBER = /^ *\d+[→\t]/gm;
 const WRAPPING_TAG = /^\s*<([\w-]+)>([^]*?)(?:<\/\1>\s*)?$/;
@@ -63,10 +63,8 @@ function targetOf(call: CallPart, project: string): Gist {
 /** With `namesCall`, it says which of several calls it answers. */
 export function outcomeOf(result: ResultPart, project: string, namesCall: boolean): Gist {
   const whole = joinText(result.content);
-  const [, ...codes] =
-    EXIT_CODE.exec(
-      `${whole.slice(0, 200)}\n${whole.slice(-100)}`.replace(/(?<=\nOutput:)[^]*/, ""),
-    ) ?? [];
+  const frame = OUTPUT_HEADER.exec(whole)?.[0] ?? `${whole.slice(0, 40)}\n${whole.slice(-100)}`;
+  const [, ...codes] = EXIT_CODE.exec(frame) ?? [];
   const failed = result.isError || codes.some((code) => Number(code) > 0) || undefined;
   const value =
     whole.length < MOST_PARSED_CHARACTERS && /^\s*[[{]/.test(whole)

@@ -112,7 +112,10 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"], sought = 
       if (subAgentAt(--recent, depth) === undefined) own++;
     for (let at = from; at < recent && depth < calling.length; at++)
       if (subAgentAt(at, depth) === calling[depth]) recent = Math.max(at - 1, from);
-    while (recent > from && subAgentAt(recent, depth) !== undefined) recent--;
+    // Neither a result nor a sub-agent is parted from its call.
+    const followsCall = (at: number) =>
+      subAgentAt(at, depth) ?? transcript.messages[list[at] ?? -1]?.answers;
+    while (recent > from && followsCall(recent)) recent--;
     if (unfolded === "all") recent = from;
 
     const isNested = (at: number) => subAgentAt(at, depth) !== undefined;

@@ -113,7 +113,10 @@ function describeRemoval(departure: Departure, steps: readonly number[], { repla
 function foldRow(fold: Fold, stage: Stage): Row {
   const { session, lanes, cycle } = stage;
   const { key, indexes, open, depth, agent } = fold;
-  const [first = 0, last = 0] = [indexes[0], indexes.at(-1)];
+  const [first = 0] = indexes;
+  // A sub-agent's messages stand out of their order.
+  const isInOrder = threadsOf(session.transcript).lineages.size === 0;
+  const last = isInOrder ? first + indexes.length - 1 : indexes.reduce((a, b) => Math.max(a, b));
   const isLater = first >= cycle.messagesBefore;
   const isRewound = session.transcript.messages[first]?.rewound;
   const count = plural(
@@ -128,9 +131,7 @@ function foldRow(fold: Fold, stage: Stage): Row {
     number: `${formatCount(first + 1)}–${formatCount(last + 1)}`,
     transcript: {
       fate: "kept",
-      ...(agent === undefined
-        ? { text: count }
-        : { label: "Sub-agent", text: agent, aside: count }),
+      ...(agent === undefined ? { text: count } : { label: agent, text: `sub-agent, ${count}` }),
       tokens: tokensOf(stage, indexes),
     },
     cells: lanes.map((lane) =>
@@ -219,8 +220,7 @@ function hiddenRow({ lanes }: Stage): Row {
       fate: "kept",
       category: "hidden",
       subject: "hidden",
-      label: "Hidden overhead",
-      text: "",
+      text: "Hidden overhead",
       tokens,
       changed: change !== 0,
       wasTokens: change ? tokens - change : undefined,

@@ -41,10 +41,10 @@ const KEEP_LINK = `{
   });
 }`;
 
-/** Asking for no charts goes to the worker and back, and does nothing there. */
+/** Asking for a fixed text goes to the worker and back, and does nothing there. */
 const ECHO = `{ act: () => new Promise((resolve) => {
   addEventListener("message", resolve, { once: true });
-  link.postMessage({ id: -1, method: "charts", args: [[]] });
+  link.postMessage({ id: -1, method: "detail", args: [{ kind: "hidden" }, { cycle: 1, columns: [] }] });
 }) }`;
 
 const watching = (figure, act) =>
@@ -53,33 +53,47 @@ const typeInto = (label, value) => `const field = document.querySelector('[aria-
   field.value = ${value};
   field.dispatchEvent(new Event("input", { bubbles: true }));`;
 
-/** Each with the frames that its target allows beyond an echo. Rows and gauges arrive together. */
-const ACTIONS = [
-  [
-    "step",
-    1,
-    watching(
-      `document.querySelector(".grid").dataset.cycle`,
-      `document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft", bubbles: true }))`,
-    ),
+const STEP = watching(
+  `document.querySelector(".grid").dataset.cycle`,
+  `document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft", bubbles: true }))`,
+);
+const SEARCH = watching(
+  `document.querySelector(".sightings")?.textContent`,
+  typeInto("Search", "`src/f${sample}.ts`"),
+);
+const TWEAK = typeInto("Trim after", "6 + (sample % 10)");
+/** A head names its policy, and is rendered together with the gauges and rows that came with that. */
+const CHANGE = watching(
+  `[...document.querySelectorAll(".heads .about")].at(-1).textContent`,
+  TWEAK,
+);
+/** The chart comes with the costs. Its figures may round to what they were, so it is known by its drawing. */
+const COSTS = `{ act(sample) {
+  const { clearRect } = CanvasRenderingContext2D.prototype;
+  return new Promise((resolve) => {
+    CanvasRenderingContext2D.prototype.clearRect = function (...area) {
+      CanvasRenderingContext2D.prototype.clearRect = clearRect;
+      requestAnimationFrame(resolve);
+      clearRect.apply(this, area);
+    };
+    ${TWEAK}
+  });
+} }`;
+
+/** For each preset, the actions with the frames that their targets allow beyond an echo. */
+const ACTIONS = {
+  bursty: [
+    ["step", STEP, 1],
+    ["policy change under bursty", CHANGE, 3],
+    ["policy change under bursty and its costs", COSTS],
+    ["search", SEARCH, 3],
   ],
-  [
-    "policy change",
-    3,
-    watching(
-      `document.querySelector(".heads .bar").ariaValueNow`,
-      typeInto("After cycles", "6 + (sample % 10)"),
-    ),
+  "cache-aware": [
+    ["policy change under cache-aware", CHANGE, 3],
+    ["policy change under cache-aware and its costs", COSTS],
   ],
-  [
-    "search",
-    3,
-    watching(
-      `document.querySelector(".outlook").textContent`,
-      typeInto("Search", "`src/f${sample}.ts`"),
-    ),
-  ],
-];
+};
+const LENGTHS = [150, 10_000];
 
 export async function benchEditor() {
   const agents = ["a", "b", "c"];
@@ -91,15 +105,19 @@ export async function benchEditor() {
       for (const suffix of ["transcript.jsonl", "text.jsonl"])
         writeRun(`${name}.${suffix}`, run(cycles), folder);
     // With a file, the policy's columns lead, and each change goes to a text document too.
-    const tweaked = join(folder, "tweaked");
-    mkdirSync(tweaked);
-    writeFileSync(join(tweaked, "bench.context-policy.json"), '{ "extends": "bursty" }');
-    for (const cycles of [150, 10_000])
-      writeRun(
-        `cycles-${cycles}.transcript.jsonl`,
-        run(cycles, { agents, resultCharacters: 1000 }),
-        tweaked,
+    for (const preset of Object.keys(ACTIONS)) {
+      mkdirSync(join(folder, preset));
+      writeFileSync(
+        join(folder, preset, "bench.context-policy.json"),
+        JSON.stringify({ extends: preset }),
       );
+      for (const cycles of LENGTHS)
+        writeRun(
+          `${preset}-${cycles}.transcript.jsonl`,
+          run(cycles, { agents, resultCharacters: 1000 }),
+          join(folder, preset),
+        );
+    }
   });
   const { page, inspector } = workbench;
   await page.addInitScript(KEEP_LINK);
@@ -124,7 +142,7 @@ export async function benchEditor() {
   const [rows, lines, gauge] = [
     inspector.locator(".rows .row"),
     page.locator(".view-line"),
-    inspector.locator(".heads .bar"),
+    inspector.getByRole("meter"),
   ];
 
   try {
@@ -143,13 +161,15 @@ export async function benchEditor() {
       print(`Editor, gauge of ${size}`, await open(`${name}.transcript.jsonl`, gauge, 3));
     }
 
-    for (const cycles of [150, 10_000]) {
-      await open(`cycles-${cycles}.transcript.jsonl`, gauge);
+    for (const [preset, cycles] of Object.keys(ACTIONS).flatMap((preset) =>
+      LENGTHS.map((cycles) => [preset, cycles]),
+    )) {
+      await open(`${preset}-${cycles}.transcript.jsonl`, gauge);
       await sleep(3000);
       const frame = await (await inspector.locator("body").elementHandle()).ownerFrame();
       const measure = (action) => frame.evaluate(`(${MEASURE})(${action}, ${SAMPLES})`);
       const echoes = await measure(ECHO);
-      for (const [name, frames, action] of ACTIONS) {
+      for (const [name, action, frames] of ACTIONS[preset]) {
         const times = await measure(action);
         for (const [which, share] of [
           ["median", 0.5],
@@ -159,7 +179,7 @@ export async function benchEditor() {
           print(
             `Editor, ${name} at ${cycles} cycles, ${which}`,
             quantile(times, share),
-            `echo and ${frames} frame(s)`,
+            frames && `echo and ${frames} frame(s)`,
             allowed,
           );
         }
@@ -167,13 +187,17 @@ export async function benchEditor() {
       await inspector.getByRole("button", { name: "Revert" }).click();
       await until(inspector.getByText("No changes"));
 
+      await inspector.getByRole("searchbox").clear();
       await inspector.locator("body").dispatchEvent("keydown", { key: "End" });
       const append = async (sample) => {
-        const file = join(workbench.workspace, "tweaked", `cycles-${cycles}.transcript.jsonl`);
+        const file = join(workbench.workspace, preset, `${preset}-${cycles}.transcript.jsonl`);
         appendFileSync(file, jsonl([say("ok", "a"), user(`line ${sample}.`)]));
         await until(rows.filter({ hasText: `line ${sample}.` }));
       };
-      print(`Editor, a cycle appended at ${cycles} cycles`, await time(append, { runs: 15 }));
+      print(
+        `Editor, a cycle appended under ${preset} at ${cycles} cycles`,
+        await time(append, { runs: 15 }),
+      );
     }
   } finally {
     await workbench.close();

@@ -34,14 +34,14 @@ export function CellView({ cell, column, icon }: CellProps) {
       {speaker && <span class="speaker">{speaker}</span>}
       <span class="gist">
         {label && <b>{label} </b>}
-        {text}
+        {fate === "trimmed" ? fateName : text}
         {aside && <span class="aside"> {aside}</span>}
       </span>
       {edit && edit.added > 0 && <span class="added-lines">+{formatCount(edit.added)}</span>}
       {edit && edit.removed > 0 && <span class="removed-lines">−{formatCount(edit.removed)}</span>}
       {matches ? <mark>{matches > 1 ? `${formatCount(matches)} matches` : "match"}</mark> : null}
       {changed && <span class="badge">now</span>}
-      {fateIcon && !icon && <Icon name={fateIcon} />}
+      {fateIcon && !icon && !changed && <Icon name={fateIcon} />}
       {wasTokens !== undefined && <s class="tokens was">{formatCount(wasTokens)}</s>}
       {tokens !== undefined && <span class="tokens">{formatCount(tokens)}</span>}
     </div>

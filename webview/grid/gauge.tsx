@@ -72,18 +72,15 @@ export function ColumnHead({
         )}
       </div>
       {gauge ? <Bar column={column} gauge={gauge} /> : <div class="bar" />}
-      <div class="head-note clip">
+      <div class="head-note">
         {!gauge ? (
           "no call yet"
         ) : gauge.shortfall ? (
-          <span class={`shortfall ${gauge.overBudget ? "over" : ""}`}>
+          <span class={`clip shortfall ${gauge.overBudget ? "over" : ""}`}>
             <Icon name="warning" /> {gauge.shortfall}
           </span>
         ) : (
-          <>
-            {gauge.cycle !== cycle && `At cycle ${formatCount(gauge.cycle)}: `}
-            <Charge column={column} gauge={gauge} />
-          </>
+          <Charge column={column} gauge={gauge} isOld={gauge.cycle !== cycle} />
         )}
       </div>
     </div>
@@ -91,7 +88,7 @@ export function ColumnHead({
 }
 
 /** What the call costs, and why the cache missed if it did. */
-function Charge({ column, gauge }: { column: Column; gauge: Gauge }) {
+function Charge({ column, gauge, isOld }: { column: Column; gauge: Gauge; isOld: boolean }) {
   const { series, costs } = chartOf(column.name) ?? {};
   // A call that has just been appended shows the figures of the one before, until its own come.
   const at = (values: ArrayLike<number> = []) =>
@@ -105,6 +102,7 @@ function Charge({ column, gauge }: { column: Column; gauge: Gauge }) {
   const cause = series?.missTemplates[at(series.miss)];
   const miss = cause && describeMiss(cause, firstChanged);
   const figures = [
+    isOld && `cycle ${formatCount(gauge.cycle)}`,
     series &&
       (Number.isNaN(cost)
         ? "price unknown"
@@ -114,9 +112,12 @@ function Charge({ column, gauge }: { column: Column; gauge: Gauge }) {
   const selectChanged = () => firstChanged && showMessage(firstChanged - 1, column.name);
   return (
     <>
-      {figures.filter(Boolean).join(" · ")}
-      {miss && " · "}
-      {miss && (firstChanged ? <Link onClick={selectChanged}>Miss: {miss}</Link> : `Miss: ${miss}`)}
+      <span class="clip">{figures.filter(Boolean).join(" · ")}</span>
+      {miss && (
+        <span class="miss" title={`The simulated cache missed because ${miss}.`}>
+          {firstChanged ? <Link onClick={selectChanged}>Miss: {miss}</Link> : `Miss: ${miss}`}
+        </span>
+      )}
     </>
   );
 }

@@ -43,7 +43,8 @@ export function Grid({ frame }: { frame: AimedFrame }) {
 
   const showCall = () => {
     if (callRow.current === undefined || !scroller.current) return;
-    scroller.current.scrollTop = (callRow.current + ROWS_BELOW_NOW - visibleRows()) * ROW_PIXELS;
+    scroller.current.scrollTop =
+      Math.ceil(callRow.current + ROWS_BELOW_NOW - visibleRows()) * ROW_PIXELS;
     callTop.current = scroller.current.scrollTop;
   };
   const release = () => (callRow.current = undefined);

@@ -25,9 +25,8 @@ export function Heads({ frame }: { frame: Frame }) {
         <div class="bar progress-bar">
           <div style={{ width: `${(100 * frame.messagesSoFar) / messageCount}%` }} />
         </div>
-        <div class="head-note clip">
+        <div class="head-note" title={skipped}>
           {formatCount(frame.messagesSoFar)} of {formatCount(messageCount)} messages so far
-          {skipped && `. ${skipped}`}
         </div>
       </div>
       {frame.columns.map((name, index) => {

@@ -5,6 +5,7 @@ import type { Settings } from "../../src/policy/presets";
 import { Button, Icon, IconButton, Link, Select } from "../controls";
 import { act, reportFailure } from "../host";
 import { Sash } from "../sash";
+import { hasRows } from "../state/frame";
 import { ready } from "../state/inspector";
 import { panelWidth, pixels } from "../state/layout";
 import { tab } from "../state/tab";
@@ -34,7 +35,7 @@ export function PolicyPanel() {
   return (
     <aside class="panel" aria-label="Policy" style={{ width: pixels(panelWidth.value) }}>
       <Sash label="Resize the policy panel" size={panelWidth} edge="left" />
-      {policy && column && settings.value && (
+      {hasRows.value && policy && column && settings.value && (
         <>
           <div class="panel-top">
             <h2>What-if policy</h2>

@@ -49,7 +49,7 @@ function Saving() {
   const [sign, word] = after < before ? ["−", "less"] : ["+", "more"];
   const isSame = share < 0.0005;
   const notes = [
-    isPriced ? "simulated" : "tokens sent, with no known price",
+    isPriced ? "simulated" : "tokens sent",
     accounts.length > 1 && "all agents",
     accounts.some(({ cacheIsBestCase }) => cacheIsBestCase) && "best case",
   ];
@@ -64,7 +64,7 @@ function Saving() {
         class="hint clip"
         title={`The run as it happened, and then under this policy: ${notes.filter(Boolean).join(", ")}. A replay shows what would have been sent, not what the agent would then have done.`}
       >
-        {format(before)} → {format(after)}, {notes.filter(Boolean).join(", ")}
+        {format(before)} → {format(after)} {notes.filter(Boolean).join(", ")}
       </p>
     </>
   );
@@ -82,7 +82,7 @@ function Harm() {
       <p class="harm clip">
         <Icon name="pass" />{" "}
         {edits > 0
-          ? `No blind edit in ${formatCount(edits)}, nothing lost`
+          ? `0 of ${plural(edits, "edit")} blind, nothing lost`
           : "Nothing lost then needed"}
       </p>
     );

@@ -4,8 +4,9 @@ import { latestOnly } from "../../src/base/latest-only";
 import type { Books } from "../../src/inspector/protocol";
 import { partnerOf } from "../columns";
 import { host } from "../host";
+import { hasRows } from "./frame";
 import { columns, focusedColumn, shownColumns } from "./inspector";
-import { refetchOn } from "./refetch";
+import { afterPaint, refetchOn } from "./refetch";
 import { isPreviewed } from "./unconfirmed";
 
 export const books = signal<Books>();
@@ -27,14 +28,12 @@ const charted = computed(() => {
   return [...drawn, ...shownColumns.value];
 });
 
-const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-
 let answered: unknown;
 
 const fetchBooks = latestOnly(async () => {
   await afterPaint();
   const asked = charted.value;
-  if (!isPreviewed.value || asked === answered || asked.length === 0) return;
+  if (!hasRows.value || !isPreviewed.value || asked === answered || asked.length === 0) return;
   const latest = await host.call(
     "books",
     asked.map(({ name }) => name),
@@ -42,4 +41,4 @@ const fetchBooks = latestOnly(async () => {
   if (latest) [books.value, answered] = [latest, asked];
 });
 
-refetchOn(fetchBooks, charted, isPreviewed);
+refetchOn(fetchBooks, charted, isPreviewed, hasRows);

@@ -6,7 +6,7 @@ import type { Anchor } from "../grid/reading";
 import { act, host } from "../host";
 import { focusColumn, ready, shownColumns, transcript } from "./inspector";
 import { kept, keptForRun } from "./kept";
-import { refetchOn } from "./refetch";
+import { afterPaint, refetchOn } from "./refetch";
 import { found } from "./search";
 import { cycle, isFollowing, visited } from "./stepping";
 import { tab } from "./tab";
@@ -26,6 +26,8 @@ export const reading = signal<Anchor | "folds">();
 /** `aim` is what the grid should scroll to. */
 export type AimedFrame = Frame & { aim?: "now" | "change" | Anchor };
 export const frame = signal<AimedFrame>();
+/** The first rows have been painted, so what can wait for them may be drawn. */
+export const hasRows = signal(false);
 export const detail = signal<Detail>();
 
 export const position = computed<Position | undefined>(
@@ -113,6 +115,7 @@ const fetchFrame = latestOnly(async () => {
     if (rows.sought?.opened) unfolded.value = [...unfolded.value, ...rows.sought.opened];
     wanted.value = { ...wanted.value, firstRow: rows.firstRow };
   });
+  if (!hasRows.value) void afterPaint().then(() => (hasRows.value = true));
   if (target !== "now") return;
   clearTimeout(lookAhead);
   lookAhead = window.setTimeout(fetchNeighbours, LOOK_AHEAD_MS, query);

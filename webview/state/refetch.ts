@@ -10,3 +10,6 @@ export function refetchOn(fetch: () => Promise<void>, ...inputs: { value: unknow
     untracked(fetch).catch((error: unknown) => transcript.value && reportFailure(error));
   });
 }
+
+export const afterPaint = () =>
+  new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));

@@ -15,7 +15,7 @@ export function describeTotals({ digest, settings }: Pick<Chart, "digest" | "set
     digest.trimmedResults > 0 && `${plural(digest.trimmedResults, "result")} trimmed`,
     digest.overBudgetCycles > 0 && `${plural(digest.overBudgetCycles, "cycle")} over budget`,
   ];
-  return totals.filter(Boolean).join(" · ") || "nothing trimmed or removed";
+  return totals.filter(Boolean).join(" · ") || "no bursts or trims";
 }
 
 interface LegendProps {
@@ -32,7 +32,7 @@ export function Legend({ column, partner, children }: LegendProps) {
       <AgentPicker column={column} />
       {children}
       <span class="keys clip">
-        {partner && (
+        {partner && partner.tokensSent !== column.tokensSent && (
           <span class={`key line ${partner.kind}`}>
             {partner.kind === "recorded" ? "As recorded" : "What-if"}{" "}
           </span>

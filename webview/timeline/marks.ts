@@ -48,7 +48,7 @@ export function drawMarks(plot: uPlot, column: Chart, overlays: Overlays, colour
   drawLimits(sheet, column, colours);
   drawCache(sheet, column, colours);
   if (!overlays.partner) drawOverflow(sheet, column, colours);
-  drawOverlays(sheet, overlays, colours);
+  drawOverlays(sheet, column, overlays, colours);
   nameBands(sheet, column, colours);
   for (const chart of [overlays.partner ?? [], column].flat()) drawEvents(sheet, chart, colours);
   ctx.restore();
@@ -67,7 +67,7 @@ function nameBands(
     textAlign: "center",
     lineWidth: 3,
     lineJoin: "round",
-    strokeStyle: colours.background,
+    strokeStyle: colours.surface,
     fillStyle: colours.text,
   });
   for (const category of CATEGORIES) {

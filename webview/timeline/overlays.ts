@@ -24,6 +24,7 @@ const BAR_PIXELS = 13;
 
 export function drawOverlays(
   { ctx, left, right, top, bottom, x, y }: Sheet,
+  focused: Chart,
   { partner, others, sightings }: Overlays,
   colours: Palette,
 ): void {
@@ -40,9 +41,17 @@ export function drawOverlays(
           ? colours.recorded
           : colours["what-if"];
     ctx.beginPath();
-    cycle.forEach((number, step) => ctx.lineTo(x(number), y(tokens[step] ?? 0)));
+    // A partner is drawn only where it parts from the bands, and a trim falls straight down.
+    const differs = (step: number) =>
+      chart !== partner || tokens[step] !== focused.series.tokens[step];
+    cycle.forEach((number, step) => {
+      const [now = 0, before = 0] = [tokens[step], tokens[step - 1]];
+      if (step === 0 || !(differs(step) || differs(step - 1))) return ctx.moveTo(x(number), y(now));
+      if (chart.series.trimmedNow[step] && before > now) ctx.lineTo(x(number), y(before));
+      ctx.lineTo(x(number), y(now));
+    });
     // A casing keeps the line clear of any band.
-    Object.assign(ctx, { strokeStyle: colours.background, lineWidth: 3.5 }).stroke();
+    Object.assign(ctx, { strokeStyle: colours.surface, lineWidth: 3.5 }).stroke();
     Object.assign(ctx, { strokeStyle: colour, fillStyle: colour, lineWidth: 1.5 }).stroke();
     if (chart !== partner)
       ctx.fillText(
@@ -54,7 +63,7 @@ export function drawOverlays(
   ctx.textAlign = "left";
   sightings.forEach(({ column, sightings }, row) => {
     const level = top + row * (BAR_PIXELS + 1);
-    ctx.fillStyle = colours.background;
+    ctx.fillStyle = colours.surface;
     ctx.globalAlpha = 0.8;
     ctx.fillRect(left, level, right - left, BAR_PIXELS);
     ctx.fillStyle = colours.recorded;

@@ -10,7 +10,7 @@ const COLOURS = [
   "limit",
   "recorded",
   "what-if",
-  "background",
+  "surface",
 ] as const;
 
 export type Palette = Record<(typeof COLOURS)[number] | "font", string>;
