@@ -48,7 +48,7 @@ function simulatedUsage({ outcomes, bill }: Replay, step: number): Usage {
   };
 }
 
-function chargeAt(
+export function chargeAt(
   replay: Replay,
   step: number,
   known: Usage | undefined,

@@ -1,7 +1,8 @@
 /** An agent's prompts as pieces of content, in the order that they are sent. */
-import { remember } from "../../base/remember";
-import { NEVER, type Category, type Entry } from "../../engine/steps";
+import { rememberWeakly } from "../../base/remember";
+import { NEVER, type Call, type Category, type Entry } from "../../engine/steps";
 import type { Replay } from "../../replay/replay";
+import type { Sizes } from "../../tokens/sizes";
 import type { Part } from "../../transcript/parts";
 import type { ToolDefinition } from "../../transcript/transcript";
 import type { Content } from "./ledger";
@@ -13,7 +14,10 @@ export interface Piece {
   /** It is in the prompts of steps `from` up to but not including `until`. */
   readonly from: number;
   readonly until: number;
+  /** It is a part of an entry, or a definition, or else what a request costs in itself. */
+  readonly entry?: Entry;
   readonly part?: Part;
+  readonly definition?: ToolDefinition;
   readonly tool?: string;
   readonly mcpServer?: string;
   readonly file?: string;
@@ -35,44 +39,50 @@ const CONTENT_OF: Record<Category, Content> = {
 
 /** What the log leaves out is not among them. */
 export function piecesOf(replay: Replay, project: string | undefined): Piece[] {
-  const { history } = replay;
+  const { history, outcomes } = replay;
   const inserted = history.inserted.flatMap(({ entries }) => entries);
-  return definitionPieces(replay).concat(
+  let from = 0;
+  const requests = outcomes.flatMap(({ call }, step) => {
+    const next = outcomes[step + 1]?.call;
+    if (next?.tools === call.tools && next.requestTokens === call.requestTokens) return [];
+    return requestPieces(call, replay, from, (from = step + 1));
+  });
+  return requests.concat(
     [...inserted, ...history.sent].flatMap((entry) => entryPieces(entry, replay, project)),
   );
 }
 
-/** One for each MCP server and one for the rest, for each stretch of calls with the same definitions. */
-function definitionPieces({ outcomes, sizes, sizing }: Replay): Piece[] {
-  const sizeOf = (tools: readonly ToolDefinition[]) =>
-    sizing.estimates.request({ tools, fields: {}, hasSystem: true }) * sizes.scale;
-  const serversIn = remember((tools: readonly ToolDefinition[]) => {
-    const names = new Set(tools.flatMap((tool) => serverOf(tool) ?? []));
-    return Array.from(names, (name) => {
-      // Providers add a prompt of their own to any definitions, and listing these twice leaves that out.
-      const own = tools.filter((tool) => serverOf(tool) === name);
-      return { name, tokens: sizeOf([...own, ...own]) - sizeOf(own) };
-    });
-  });
+/** Providers add a prompt of their own to any definitions, and listing one twice leaves that out. */
+export const definitionSizesBy = rememberWeakly((sizes: Sizes) =>
+  rememberWeakly((tool: ToolDefinition) => {
+    const sizeOf = (...tools: ToolDefinition[]) =>
+      sizes.request({ tools, fields: {}, hasSystem: false });
+    return sizeOf(tool, tool) - sizeOf(tool);
+  }),
+);
 
-  const pieces: Piece[] = [];
-  let from = 0;
-  outcomes.forEach(({ call: { tools, requestTokens } }, step) => {
-    const next = outcomes[step + 1]?.call;
-    if (next?.tools === tools && next.requestTokens === requestTokens) return;
-    const stretch = { content: "Prompt and tools", from, until: (from = step + 1) } as const;
-    let left = requestTokens;
-    for (const server of serversIn(tools)) {
-      const [{ name }, tokens] = [server, Math.min(Math.round(server.tokens), left)];
-      pieces.push({ ...stretch, tokens, mcpServer: name, offers: { kind: "server", name } });
-      left -= tokens;
-    }
-    pieces.push({ ...stretch, tokens: left });
+/** One for each definition and one for the rest, for a stretch of calls that are like this one. */
+export function requestPieces(
+  { tools, requestTokens }: Call,
+  { sizes, sizing }: Replay,
+  from: number,
+  until: number,
+): Piece[] {
+  const sizeOf = definitionSizesBy(sizing.estimates);
+  const estimate = tools.reduce((sum, tool) => sum + sizeOf(tool), 0);
+  const scale = Math.min(sizes.scale, Math.max(requestTokens, 0) / (estimate || 1));
+  const stretch = { content: "Prompt and tools", from, until } as const;
+  let left = requestTokens;
+  const definitions = tools.map((definition): Piece => {
+    const [name, tokens] = [serverOf(definition), Math.floor(sizeOf(definition) * scale)];
+    left -= tokens;
+    const offers = name === undefined ? name : ({ kind: "server", name } as const);
+    return { ...stretch, tokens, definition, mcpServer: name, offers };
   });
-  return pieces;
+  return [...definitions, { ...stretch, tokens: left }];
 }
 
-function entryPieces(entry: Entry, { sizes }: Replay, project: string | undefined): Piece[] {
+export function entryPieces(entry: Entry, { sizes }: Replay, project: string | undefined): Piece[] {
   const { message, source, unit, changes } = entry;
   const content =
     source?.compaction && !message.injected ? "Summaries" : CONTENT_OF[entry.category];
@@ -89,7 +99,18 @@ function entryPieces(entry: Entry, { sizes }: Replay, project: string | undefine
     const add = (until: number, tokens: number, offers?: Offer) => {
       if (from >= until || tokens <= 0) return;
       const server = offers?.kind === "server" ? offers.name : mcpServer;
-      pieces.push({ content, tokens, from, until, part, tool, mcpServer: server, file, offers });
+      pieces.push({
+        content,
+        tokens,
+        from,
+        until,
+        entry,
+        part,
+        tool,
+        mcpServer: server,
+        file,
+        offers,
+      });
     };
 
     const whole = tokens;
@@ -114,3 +135,5 @@ export const unloggedPiece = (content: Content): Piece => ({
   from: 0,
   until: NEVER,
 });
+
+export const isUnlogged = ({ entry, until }: Piece) => !entry && until === NEVER;
