@@ -5,7 +5,7 @@ import {
   toolReport,
 } from "../analysis/reports/tool-report";
 import { InputError } from "../base/error";
-import { formatCount, formatShare, plural } from "../base/wording";
+import { formatCost, formatCount, formatShare, plural } from "../base/wording";
 import { catalogueOf } from "../models/catalogue";
 import { readPolicy } from "../node/read-policy";
 import { readSources, readToolFile } from "../node/read-tools";
@@ -83,17 +83,28 @@ function list(file: string, options: CommonOptions): Listing {
   }
 }
 
-const change = (before: number, after: number) =>
-  formatCount(before) + (after === before ? "" : ` → ${formatCount(after)}`);
+const arrow = (before: string, after: string) =>
+  after === before ? before : `${before} → ${after}`;
+const change = (before: number, after: number) => arrow(formatCount(before), formatCount(after));
 
-function describeReport({ tools, traffic, suggestions, unmatched }: ToolReport): string[] {
+function describeReport(report: ToolReport): string[] {
+  const { tools, traffic, isSimulated, suggestions, unmatched } = report;
   const keys: (keyof ToolTokens)[] = ["definition", "arguments", "results", "sent"];
   const rows = [
-    ["tool", "calls", "definition", "arguments", "results", "sent over the run"],
+    [
+      "tool",
+      "calls",
+      "definition",
+      "arguments",
+      "results",
+      "sent over the run",
+      `input cost${isSimulated ? ", simulated" : ""}`,
+    ],
     ...tools.map(({ name, calls, before, after }) => [
       name,
       formatCount(calls),
       ...keys.map((key) => change(before[key], after[key])),
+      arrow(formatCost(before.cost), formatCost(after.cost)),
     ]),
   ];
   const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));

@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { ToolLine, ToolReport, ToolTokens } from "../../src/analysis/reports/tool-report";
 import { latestOnly } from "../../src/base/latest-only";
-import { formatCount, formatShare } from "../../src/base/wording";
+import { formatCost, formatCount, formatShare } from "../../src/base/wording";
 import { isManaged } from "../../src/policy/strategies";
 import type { Column, Preview } from "../../src/inspector/protocol";
 import { editableFor } from "../columns";
@@ -34,7 +34,7 @@ export function ToolsTab({ column, preview }: { column: Column; preview: Preview
   useEffect(() => void fetchReport().catch(reportFailure), [column]);
   if (report.value?.column !== column.name) return null;
   const takesRules = isManaged(column.settings);
-  const { tools, traffic, suggestions, unmatched } = report.value;
+  const { tools, traffic, isSimulated, suggestions, unmatched } = report.value;
   const tool = tools.find(({ name }) => name === chosen.value) ?? tools[0];
   if (!tool) return <p class="sheet muted">{column.name} has no tools.</p>;
   return (
@@ -42,7 +42,8 @@ export function ToolsTab({ column, preview }: { column: Column; preview: Preview
       <section aria-label="Tools by cost">
         <p role="note">
           Arguments and results of <b>{labelOf(column.name)}</b>, each counted once:{" "}
-          <Change before={traffic.before} after={traffic.after} /> tokens ({column.accuracy})
+          <Change before={formatCount(traffic.before)} after={formatCount(traffic.after)} /> tokens
+          ({column.accuracy})
           {traffic.after < traffic.before &&
             `, ${formatShare(1 - traffic.after / traffic.before)} saved`}
           .
@@ -55,6 +56,9 @@ export function ToolsTab({ column, preview }: { column: Column; preview: Preview
               {COLUMNS.map(([key, title]) => (
                 <th key={key}>{title}</th>
               ))}
+              <th title="What sending all that cost, with the cache">
+                Input cost, {isSimulated ? "simulated" : "from usage"}
+              </th>
             </tr>
           </thead>
           <tbody>
@@ -118,17 +122,20 @@ function ToolRow({
       <td>{formatCount(calls)}</td>
       {COLUMNS.map(([key]) => (
         <td key={key}>
-          <Change before={before[key]} after={after[key]} />
+          <Change before={formatCount(before[key])} after={formatCount(after[key])} />
         </td>
       ))}
+      <td>
+        <Change before={formatCost(before.cost)} after={formatCost(after.cost)} />
+      </td>
     </tr>
   );
 }
 
-function Change({ before, after }: { before: number; after: number }) {
+function Change({ before, after }: { before: string; after: string }) {
   return (
     <>
-      {before !== after && <s class="muted">{formatCount(before)}</s>} {formatCount(after)}
+      {before !== after && <s class="muted">{before}</s>} {after}
     </>
   );
 }

@@ -1,21 +1,29 @@
 /** What each tool costs an agent, before and after the policy's rules for tools. */
-import { formatPath, type JsonPath } from "../../base/error";
+import type { Cost } from "../../base/cost";
 import { asObject, stringifyJson, tryParseJson } from "../../base/json";
 import { remember } from "../../base/remember";
-import { plural } from "../../base/wording";
 import { unwrapMcp } from "../../readers/shared/mcp-result";
 import type { Replay } from "../../replay/replay";
-import type { ToolsPolicy } from "../../policy/tools-schema";
 import type { Sizes } from "../../tokens/sizes";
-import { boundBy, unbindArguments, unbindSchema } from "../../tools/bind";
+import { boundBy } from "../../tools/bind";
 import { isDistinctive, namesCredential, REDACTED } from "../../tools/credentials";
 import { isSecret, ruleFor } from "../../tools/rules";
 import { select } from "../../tools/select";
-import { escapesSelect, readAs, selectsWrapping } from "../../tools/shape";
+import { selectsWrapping } from "../../tools/shape";
 import { textOf, textPart, type Part } from "../../transcript/parts";
 import type { ToolDefinition } from "../../transcript/transcript";
+import { inputCostsOf, type InputCosts } from "../contents/costs";
+import { definitionSizesBy } from "../spending/pieces";
 import { suggestRules, type Suggestion } from "./tool-suggestions";
-import { constantArguments, fieldsOf, usesByTool, type Field, type ToolUse } from "./tool-use";
+import {
+  constantArguments,
+  fieldsOf,
+  toolNamesIn,
+  usesByTool,
+  type Field,
+  type ToolUse,
+} from "./tool-use";
+import { judgeToolRules, type Verdict } from "./tool-verdicts";
 
 /** Tokens, each part counted once; and `sent`, in which each counts at every call that holds it. */
 export interface ToolTokens {
@@ -25,22 +33,18 @@ export interface ToolTokens {
   sent: number;
 }
 
+/** `cost` is what sending all that cost as input, with the cache. */
+export type ToolFigures = ToolTokens & { cost: Cost };
+
 export interface ToolLine {
   name: string;
   calls: number;
-  before: ToolTokens;
-  after: ToolTokens;
+  before: ToolFigures;
+  after: ToolFigures;
   /** `constant` is the value that every call had, if they all had one. */
   parameters: { name: string; isBound: boolean; constant?: unknown; varies: boolean }[];
   /** `keptBy` is the path in `select` that keeps the field, where there is a `select`. */
   fields: (Field & { keptBy?: string })[];
-}
-
-/** Whether one rule has any effect on this run, and what to say if not. */
-interface Verdict {
-  path: JsonPath;
-  isMatched: boolean;
-  message: string;
 }
 
 export interface ToolReport {
@@ -48,6 +52,8 @@ export interface ToolReport {
   tools: ToolLine[];
   /** Arguments and results together, each counted once. */
   traffic: { before: number; after: number };
+  /** Otherwise the costs follow the usage in the log. */
+  isSimulated: boolean;
   suggestions: Suggestion[];
   verdicts: Verdict[];
   /** Rules that have no effect on this run. */
@@ -56,77 +62,77 @@ export interface ToolReport {
 
 /** Compares a replay with the same under no rules for tools. */
 export function toolReport(after: Replay): ToolReport {
-  const before = after.under({ ...after.asked, tools: {} });
-  const { estimates } = after.sizing;
+  const hasRules = Object.keys(after.asked.tools).length > 0;
+  const before = hasRules ? after.under({ ...after.asked, tools: {} }) : after;
   const { messages, agent, settings } = after;
   const uses = usesByTool(messages, agent.name);
   const conceal = after.outcomes.at(-1)?.call.shape?.conceal ?? ((value) => value);
-  const [tokensBefore, tokensAfter] = [
-    tokensByTool(before, uses, estimates),
-    tokensByTool(after, uses, estimates),
-  ];
+  const costs = inputCostsOf(after);
+  const figuresAfter = figuresByTool(after, costs, uses);
+  const figuresBefore = hasRules ? figuresByTool(before, inputCostsOf(before), uses) : figuresAfter;
   const definitions = before.outcomes.at(-1)?.call.tools ?? [];
-  const tools = [...new Set([...uses.keys(), ...definitions.map(({ name }) => name)])].map(
-    (name): ToolLine => {
-      const use = uses.get(name) ?? { calls: [], results: [] };
-      const rule = ruleFor(settings.tools, name);
-      const { bind, select: paths } = rule;
-      // Fields are quoted, so they are taken from copies that hold no secret.
-      const results = use.results.map(({ message, part: whole }) => {
-        const part = selectsWrapping(rule) ? whole : unwrapMcp(whole);
-        return { message, part: { ...part, content: [textPart(conceal(textOf(part)))] } };
-      });
-      const shown = { ...use, results };
-      const keptBy = remember(
-        (path: string) =>
-          new Set(
-            fieldsOf(shown, messages, (text) => select(text, [path])?.json ?? "").map(
-              (field) => field.path,
-            ),
-          ),
-      );
-      const constants = new Map(
-        constantArguments(use).map(([key, value]) => {
-          const isHidden =
-            isSecret(bind[boundBy(Object.keys(bind), [key]) ?? ""] ?? { value }) ||
-            (namesCredential(key) && isDistinctive(key, String(value)));
-          return [key, isHidden ? REDACTED : conceal(value)];
-        }),
-      );
-      const declared = asObject(
-        definitions.find((tool) => tool.name === name)?.parameters?.properties,
-      );
-      const given = use.calls.map(({ part }) => asObject(tryParseJson(part.args)));
-      const names = new Set([declared, ...given].flatMap((keys) => Object.keys(keys ?? {})));
-      const valuesOf = (key: string) =>
+  const tools = toolNamesIn(uses, definitions).map((name): ToolLine => {
+    const use = uses.get(name) ?? { calls: [], results: [] };
+    const rule = ruleFor(settings.tools, name);
+    const { bind, select: paths } = rule;
+    // Fields are quoted, so they are taken from copies that hold no secret.
+    const results = use.results.map(({ message, part: whole }) => {
+      const part = selectsWrapping(rule) ? whole : unwrapMcp(whole);
+      return { message, part: { ...part, content: [textPart(conceal(textOf(part)))] } };
+    });
+    const shown = { ...use, results };
+    const keptBy = remember(
+      (path: string) =>
         new Set(
-          given.flatMap((args) => (args?.[key] === undefined ? [] : [stringifyJson(args[key])])),
-        );
-      return {
-        name,
-        calls: Math.max(use.calls.length, use.results.length),
-        before: tokensBefore(name),
-        after: tokensAfter(name),
-        parameters: [...names].map((key) => ({
-          name: key,
-          isBound: boundBy(Object.keys(bind), [key]) !== undefined,
-          constant: constants.get(key),
-          varies: valuesOf(key).size > 1,
-        })),
-        fields: fieldsOf(shown, messages).map((field) => ({
-          ...field,
-          keptBy: paths?.find((path) => keptBy(path).has(field.path)),
-        })),
-      };
-    },
+          fieldsOf(shown, messages, (text) => select(text, [path])?.json ?? "").map(
+            (field) => field.path,
+          ),
+        ),
+    );
+    const constants = new Map(
+      constantArguments(use).map(([key, value]) => {
+        const isHidden =
+          isSecret(bind[boundBy(Object.keys(bind), [key]) ?? ""] ?? { value }) ||
+          (namesCredential(key) && isDistinctive(key, String(value)));
+        return [key, isHidden ? REDACTED : conceal(value)];
+      }),
+    );
+    const declared = asObject(
+      definitions.find((tool) => tool.name === name)?.parameters?.properties,
+    );
+    const given = use.calls.map(({ part }) => asObject(tryParseJson(part.args)));
+    const names = new Set([declared, ...given].flatMap((keys) => Object.keys(keys ?? {})));
+    const valuesOf = (key: string) =>
+      new Set(
+        given.flatMap((args) => (args?.[key] === undefined ? [] : [stringifyJson(args[key])])),
+      );
+    return {
+      name,
+      calls: Math.max(use.calls.length, use.results.length),
+      before: figuresBefore(name),
+      after: figuresAfter(name),
+      parameters: [...names].map((key) => ({
+        name: key,
+        isBound: boundBy(Object.keys(bind), [key]) !== undefined,
+        constant: constants.get(key),
+        varies: valuesOf(key).size > 1,
+      })),
+      fields: fieldsOf(shown, messages).map((field) => ({
+        ...field,
+        keptBy: paths?.find((path) => keptBy(path).has(field.path)),
+      })),
+    };
+  });
+  const verdicts = judgeToolRules(after);
+  tools.sort(
+    (a, b) => (b.before.cost ?? 0) - (a.before.cost ?? 0) || b.before.sent - a.before.sent,
   );
-  const verdicts = judgeRules(settings.tools, tools, uses, definitions);
-  tools.sort((a, b) => b.before.sent - a.before.sent);
   const traffic = (side: "before" | "after") =>
     tools.reduce((sum, tool) => sum + tool[side].arguments + tool[side].results, 0);
   return {
     tools,
     traffic: { before: traffic("before"), after: traffic("after") },
+    isSimulated: costs.isSimulated,
     suggestions: suggestRules(tools, uses, settings.tools),
     verdicts,
     unmatched: verdicts.filter(({ isMatched }) => !isMatched).map(({ message }) => message),
@@ -140,11 +146,16 @@ export function definitionTokens(tools: readonly ToolDefinition[], sizes: Sizes)
   return request(tools) - request([]);
 }
 
-function tokensByTool(
-  { history, outcomes, sizes }: Replay,
+function figuresByTool(
+  { history, outcomes, sizes, sizing }: Replay,
+  { carriages }: InputCosts,
   uses: ReadonlyMap<string, ToolUse>,
-  estimates: Sizes,
 ) {
+  const costs = new Map<string | undefined, number>();
+  for (const { piece, cost } of carriages ?? []) {
+    const tool = piece.definition?.name ?? piece.tool;
+    costs.set(tool, (costs.get(tool) ?? 0) + cost);
+  }
   const sent = new Map<string | undefined, number>();
   for (const { message, changes, unit, repair } of history.sent) {
     const until = Math.min(unit.until, outcomes.length);
@@ -164,86 +175,17 @@ function tokensByTool(
   const { tools = [], shape = (part: Part) => part } = outcomes.at(-1)?.call ?? {};
   const once = (items: readonly { part: Part }[] = []) =>
     items.reduce((sum, { part }) => sum + sizes.part(shape(part)), 0);
-  return (name: string): ToolTokens => {
-    // A second copy adds the definition alone, without the prompt that comes with having tools at all.
-    const own = tools.filter((tool) => tool.name === name);
-    const definition =
-      definitionTokens([...own, ...own], estimates) - definitionTokens(own, estimates);
+  return (name: string): ToolFigures => {
+    const definition = tools
+      .filter((tool) => tool.name === name)
+      .reduce((sum, tool) => sum + definitionSizesBy(sizing.estimates)(tool), 0);
     const { calls, results } = uses.get(name) ?? {};
     return {
       definition,
       arguments: once(calls),
       results: once(results),
       sent: (sent.get(name) ?? 0) + definition * outcomes.length,
+      cost: carriages ? (costs.get(name) ?? 0) : null,
     };
   };
-}
-
-function judgeRules(
-  { bind = {}, each = {} }: ToolsPolicy,
-  tools: readonly ToolLine[],
-  uses: ReadonlyMap<string, ToolUse>,
-  definitions: readonly ToolDefinition[],
-): Verdict[] {
-  const verdict = (path: JsonPath, isMatched: boolean, fault: string): Verdict => ({
-    path: ["tools", ...path],
-    isMatched,
-    message: `${formatPath(["tools", ...path.slice(0, -1)])}: ${fault}`,
-  });
-  const has = (name: string, bound: string) =>
-    definitions.some(
-      (tool) => tool.name === name && unbindSchema(tool.parameters ?? {}, [bound]).slots.length > 0,
-    ) ||
-    (uses
-      .get(name)
-      ?.calls.some(({ part }) => unbindArguments(part.args, [bound]).removed.length > 0) ??
-      false);
-  return [
-    ...Object.keys(bind).map((bound) =>
-      verdict(
-        ["bind", bound],
-        tools.some(({ name }) => has(name, bound)),
-        `no tool has a parameter ${stringifyJson(bound)}`,
-      ),
-    ),
-    ...Object.entries(each).flatMap(([name, rule]) => {
-      const exists = verdict(
-        ["each", name],
-        tools.some((line) => line.name === name),
-        `there is no tool ${stringifyJson(name)}`,
-      );
-      if (!exists.isMatched) return [exists];
-      const results = (uses.get(name)?.results ?? []).map(({ part }) => readAs(part, rule));
-      const texts = results.flatMap((part) => (part.isError ? [] : part.content.map(textOf)));
-      const unread = results.filter(
-        (part) => !part.isError && escapesSelect(part, { each }),
-      ).length;
-      return [
-        exists,
-        ...(unread > 0
-          ? [
-              verdict(
-                ["each", name, "select"],
-                false,
-                `select cannot read ${plural(unread, "result")}, sent whole for not being JSON`,
-              ),
-            ]
-          : []),
-        ...Object.keys(rule.bind ?? {}).map((bound) =>
-          verdict(
-            ["each", name, "bind", bound],
-            has(name, bound),
-            `it has no parameter ${stringifyJson(bound)}`,
-          ),
-        ),
-        ...(texts.length > 0 ? (rule.select ?? []) : []).map((path, at) =>
-          verdict(
-            ["each", name, "select", at],
-            texts.some((text) => select(text, [path])?.matched.length),
-            `${path} never matches`,
-          ),
-        ),
-      ];
-    }),
-  ];
 }

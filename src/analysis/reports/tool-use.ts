@@ -4,7 +4,7 @@ import { rememberWeakly } from "../../base/remember";
 import { excerpt } from "../../base/wording";
 import { selectableIn } from "../../tools/select";
 import { isCall, textOf, type CallPart, type ResultPart } from "../../transcript/parts";
-import { resultOf, type Message } from "../../transcript/transcript";
+import { resultOf, type Message, type ToolDefinition } from "../../transcript/transcript";
 
 export interface ToolUse {
   readonly calls: { part: CallPart; message: Message }[];
@@ -23,6 +23,12 @@ export function usesByTool(messages: readonly Message[], agent: string): Map<str
   }
   return uses;
 }
+
+/** Those that were used, and then those that were only on offer. */
+export const toolNamesIn = (
+  uses: ReadonlyMap<string, ToolUse>,
+  definitions: readonly ToolDefinition[],
+) => [...new Set([...uses.keys(), ...definitions.map(({ name }) => name)])];
 
 const wordsIn = (text: string) => text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
 

@@ -1,0 +1,67 @@
+/** What fills one view, by topic. */
+import { remember, rememberWeakly } from "../../base/remember";
+import type { Entry } from "../../engine/steps";
+import { entriesAt } from "../../engine/view";
+import type { Replay } from "../../replay/replay";
+import { entryPieces, requestPieces, unloggedPiece, type Piece } from "../spending/pieces";
+import { topicsIn, type Topic } from "./topics";
+
+/** A topic with less than this share of the view is counted under its group. */
+const LEAST_SHARE = 0.01;
+
+export interface Line {
+  readonly topic: Topic;
+  /** Hidden overhead is negative where the run sent less than its log holds. */
+  readonly tokens: number;
+  readonly pieces: readonly Piece[];
+  /** Its own topic, or those that it groups. */
+  readonly members: readonly Topic[];
+}
+
+const piecesIn = rememberWeakly((replay: Replay) =>
+  remember((entry: Entry) => {
+    const topicOf = topicsIn(replay);
+    return entryPieces(entry, replay, undefined).map((piece) => ({ piece, topic: topicOf(piece) }));
+  }),
+);
+
+/** A line for every topic, however small. Their tokens add up to the view's. */
+export function topicsAt(replay: Replay, step: number): Line[] {
+  const { call, byCategory } = replay.outcomes[step] ?? {};
+  if (!call || !byCategory) return [];
+  const lines = new Map<Topic, Line & { tokens: number; pieces: Piece[] }>();
+  function add(piece: Piece, topic: Topic): void {
+    if (piece.tokens === 0 || step < piece.from || piece.until <= step) return;
+    let line = lines.get(topic);
+    if (!line) lines.set(topic, (line = { topic, tokens: 0, pieces: [], members: [topic] }));
+    line.tokens += piece.tokens;
+    line.pieces.push(piece);
+  }
+
+  const hidden = { ...unloggedPiece("Not in the log"), tokens: byCategory.hidden };
+  for (const piece of [hidden, ...requestPieces(call, replay, step, step + 1)])
+    add(piece, topicsIn(replay)(piece));
+  const piecesOf = piecesIn(replay);
+  for (const entry of entriesAt(replay.history, step))
+    for (const { piece, topic } of piecesOf(entry)) add(piece, topic);
+  return [...lines.values()];
+}
+
+/** The same with the small topics grouped, the largest first. */
+export function linesAt(replay: Replay, step: number): Line[] {
+  const leastTokens = (replay.outcomes[step]?.tokens ?? 0) * LEAST_SHARE;
+  const groups = new Map<Topic, Line[]>();
+  for (const line of topicsAt(replay, step)) {
+    const topic = (line.tokens < leastTokens && line.topic.group) || line.topic;
+    if (!groups.get(topic)?.push(line)) groups.set(topic, [line]);
+  }
+  return Array.from(groups, ([topic, lines]) => ({
+    topic: (lines.length === 1 && lines[0]?.topic) || topic,
+    tokens: Math.round(tokensIn(lines)),
+    pieces: lines.flatMap(({ pieces }) => pieces),
+    members: lines.map(({ topic }) => topic),
+  })).sort((a, b) => b.tokens - a.tokens);
+}
+
+export const tokensIn = (items: readonly { tokens: number }[]) =>
+  items.reduce((sum, { tokens }) => sum + tokens, 0);

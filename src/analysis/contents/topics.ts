@@ -1,0 +1,129 @@
+/** What a piece of content is, in the terms that a person would sort a view by. */
+import { splitPath } from "../../base/paths";
+import { remember, rememberWeakly } from "../../base/remember";
+import { excerpt } from "../../base/wording";
+import { categoryOf } from "../../engine/admit";
+import type { Category, Entry } from "../../engine/steps";
+import type { Replay } from "../../replay/replay";
+import { tellingArgument } from "../../transcript/arguments";
+import type { Injected } from "../../transcript/injected";
+import { textOf, type CallPart, type Part } from "../../transcript/parts";
+import { isUnlogged, type Piece } from "../spending/pieces";
+
+export interface Topic {
+  /** The same in every replay. */
+  readonly key: string;
+  readonly kind: "text" | "definitions" | "calls" | "results";
+  readonly category: Category;
+  readonly name: string;
+  /** Its file, command or query. */
+  readonly subject?: string;
+  /** What it is counted under while it is too small for a line of its own. */
+  readonly group?: Topic;
+}
+
+function topic(
+  kind: Topic["kind"],
+  category: Category,
+  name: string,
+  subject?: string,
+  group?: Topic,
+): Topic {
+  return {
+    key: JSON.stringify([kind, category, name, subject]),
+    kind,
+    category,
+    name,
+    subject,
+    group,
+  };
+}
+
+const text = (category: Category, name: string, subject?: string) =>
+  topic("text", category, name, subject);
+
+const HIDDEN = text("hidden", "Hidden overhead");
+const PROMPT = text("system", "System prompt");
+const FRAMING = text("system", "Request framing");
+const SUMMARY = text("summary", "Summary");
+const TYPED = text("user", "Typed messages");
+const OTHER_AGENTS = text("user", "Other agents' messages");
+const OTHER_INPUT = text("user", "Other input");
+const REPLIES = text("assistant", "Replies");
+const REASONING = text("assistant", "Reasoning");
+const DEFINITIONS = topic("definitions", "system", "Other tools");
+const CALLS = topic("calls", "assistant", "Other calls");
+
+const INJECTED: Record<Injected, Topic> = {
+  instructions: text("instructions", "Instructions"),
+  skill: text("instructions", "Skill"),
+  listing: text("injected", "Lists of skills, agents and tools"),
+  environment: text("injected", "Environment"),
+  reminder: text("injected", "Reminders"),
+  hook: text("injected", "Hook output"),
+  file: text("injected", "Attached files"),
+  command: text("injected", "Command output"),
+  agent: text("injected", "From other agents"),
+};
+
+/** Calls that differ only later than this are taken for the same. */
+const SUBJECT_CHARACTERS = 300;
+
+/** How coding agents name the files and skills that they load. */
+const LOADED =
+  /^Contents of (\S.*?\.md)\b|^# (AGENTS\.md) instructions|^Base directory for this skill: (.+)|^<skill(?:-context)?(?: name="|>\s*<name>)([^"<]+)/gm;
+
+const loadedIn = rememberWeakly((part: Part) => {
+  const paths = Array.from(textOf(part).matchAll(LOADED), ([, ...found]) => found.join(""));
+  return [...new Set(paths.map((path) => splitPath(path)[1]))].join(", ");
+});
+
+const subjectOf = rememberWeakly((call: CallPart) =>
+  excerpt(tellingArgument(call), SUBJECT_CHARACTERS),
+);
+
+/** Gives the very same topic for pieces that belong together. */
+export const topicsIn = rememberWeakly(({ outcomes }: Replay): ((piece: Piece) => Topic) => {
+  const ofServer = remember((name: string) => topic("definitions", "system", "MCP server", name));
+  const ofTool = remember((name: string) =>
+    topic("definitions", "system", "Tool", name, DEFINITIONS),
+  );
+  const ofCalls = remember((tool: string) => topic("calls", "assistant", tool, undefined, CALLS));
+  const ofResults = remember((tool: string) => {
+    const group = topic("results", "results", tool);
+    return remember((subject: string) =>
+      subject ? topic("results", "results", tool, subject, group) : group,
+    );
+  });
+  const ofInstructions = remember((group: Topic) =>
+    remember((subject: string) => (subject ? text("instructions", group.name, subject) : group)),
+  );
+
+  function ofPart({ message, repair, source, unit }: Entry, part: Part): Topic {
+    // The transcript's own call may hold a secret that the policy binds.
+    const asked = part.kind === "result" ? part.call : undefined;
+    const call = asked && (outcomes[unit.from]?.call.shape?.(asked) ?? asked);
+    const subject = call?.kind === "call" ? subjectOf(call) : "";
+    const injected = message.injected && INJECTED[message.injected];
+
+    if (injected?.category === "instructions")
+      return ofInstructions(injected)(subject || loadedIn(part));
+    if (injected) return injected;
+    if (repair === "summary" || source?.compaction) return SUMMARY;
+    if (part.kind === "result") return ofResults(part.tool ?? "Tool")(subject);
+    if (part.kind === "call") return ofCalls(part.tool);
+    if (part.kind === "reasoning") return REASONING;
+    const category = categoryOf(message);
+    if (category === "system") return PROMPT;
+    if (category === "assistant") return REPLIES;
+    if (source?.typed && !repair) return TYPED;
+    return source?.author && message.name && !repair ? OTHER_AGENTS : OTHER_INPUT;
+  }
+
+  return (piece) => {
+    const { entry, part, definition, mcpServer } = piece;
+    if (entry && part) return ofPart(entry, part);
+    if (definition) return mcpServer ? ofServer(mcpServer) : ofTool(definition.name);
+    return isUnlogged(piece) ? HIDDEN : FRAMING;
+  };
+});

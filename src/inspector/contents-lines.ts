@@ -1,0 +1,107 @@
+/** A line of the Contents tab in words, with the rows that it leads to. */
+import type { Line } from "../analysis/contents/lines";
+import { toolsCalledBy } from "../analysis/contents/rules";
+import { isUnlogged, type Piece } from "../analysis/spending/pieces";
+import { excerpt, formatCount, plural } from "../base/wording";
+import { changesAt } from "../engine/view";
+import type { Replay } from "../replay/replay";
+import { tellingArgument } from "../transcript/arguments";
+import { textOf } from "../transcript/parts";
+import type { ContentItem, ContentLine } from "./contents-protocol";
+import type { RowId } from "./screen";
+
+const MOST_ITEMS = 50;
+const ITEM_CHARACTERS = 160;
+const NOUNS = { text: "message", definitions: "tool", calls: "call", results: "result" };
+
+/** A piece, with the tokens of all the line's pieces in the same message. */
+interface Item {
+  readonly piece: Piece;
+  tokens: number;
+}
+
+export function describeLine(
+  line: Line,
+  replay: Replay,
+  step: number,
+  isOpened: boolean,
+): ContentLine {
+  const { key, category, name, subject } = line.topic;
+  const items = itemsOf(line);
+  const largest = items.reduce((most, item) => (item.tokens > most.tokens ? item : most));
+  return {
+    key,
+    category,
+    name,
+    subject,
+    note: noteOn(line, items, replay, step),
+    tokens: line.tokens,
+    isProtected: items.every(
+      ({ piece: { entry } }) => entry && !entry.repair && step < entry.protectedUntil,
+    ),
+    row: rowOf(largest.piece, replay),
+    itemCount: items.length,
+    items: isOpened
+      ? items
+          .sort((a, b) => b.tokens - a.tokens)
+          .slice(0, MOST_ITEMS)
+          .map((item) => describeItem(item, replay))
+      : undefined,
+  };
+}
+
+function itemsOf({ topic, pieces }: Line): Item[] {
+  const items: Item[] = [];
+  for (const piece of pieces) {
+    const last = items.at(-1);
+    if (last && topic.kind === "text" && last.piece.entry === piece.entry)
+      last.tokens += piece.tokens;
+    else items.push({ piece, tokens: piece.tokens });
+  }
+  return items;
+}
+
+function noteOn(
+  { topic: { kind, category }, tokens, members }: Line,
+  items: readonly Item[],
+  { agent }: Replay,
+  step: number,
+): string {
+  if (category === "hidden")
+    return tokens < 0
+      ? "less was sent than the log holds"
+      : "not in the log, such as a prompt and tools";
+  const counted = plural(items.length, `${members.length > 1 ? "small " : ""}${NOUNS[kind]}`);
+  const countOf = (holds: (piece: Piece) => unknown) =>
+    items.filter(({ piece }) => holds(piece)).length;
+
+  if (kind === "definitions") {
+    const called = countOf(({ definition }) => toolsCalledBy(agent).has(definition?.name));
+    if (items.length > 1) return `${counted}, ${called || "none"} called`;
+    return called ? "definition" : "definition, never called";
+  }
+  if (kind === "text") return items.length > 1 ? counted : "";
+  const trimmed = countOf(
+    ({ entry }) => entry && changesAt(entry, step).some(({ kind }) => kind.fate === "trimmed"),
+  );
+  return trimmed > 0 ? `${counted}, ${formatCount(trimmed)} trimmed` : counted;
+}
+
+function rowOf(piece: Piece, { name: column }: Replay): RowId {
+  if (!piece.entry) return isUnlogged(piece) ? { kind: "hidden" } : { kind: "tools", column };
+  const { repair, source } = piece.entry;
+  if (repair === "summary") return { kind: "summary", column };
+  // Any other message that the engine added stands right after its source.
+  return { kind: "message", index: source?.index ?? 0 };
+}
+
+function describeItem({ piece, tokens }: Item, replay: Replay): ContentItem {
+  const { part, definition } = piece;
+  const call = part?.kind === "result" ? part.call : part?.kind === "call" ? part : undefined;
+  const text = call ? `${call.tool} ${tellingArgument(call)}` : part && textOf(part);
+  return {
+    row: rowOf(piece, replay),
+    text: excerpt(definition?.name ?? text ?? "", ITEM_CHARACTERS),
+    tokens: Math.round(tokens),
+  };
+}

@@ -1,0 +1,140 @@
+/** The lines by size, each with its cost, its rows and its offer. */
+import type { Cost } from "../../src/base/cost";
+import { formatCost, formatCount } from "../../src/base/wording";
+import type { ContentLine, Contents } from "../../src/inspector/contents-protocol";
+import type { Column } from "../../src/inspector/protocol";
+import { Icon } from "../controls";
+import { showRow } from "../state/frame";
+import { briefSubject, inFull } from "./names";
+import { Remedy } from "./remedy";
+import { opened, pointedAt } from "./state";
+
+interface RankingProps {
+  contents: Contents;
+  column: Column;
+  isAppraised: boolean;
+}
+
+const dollars = (cost: Cost | undefined) => (cost === undefined ? "" : formatCost(cost));
+
+/** Up and Down go from name to name. Left and Right step, as they do everywhere. */
+function moveByRow(event: KeyboardEvent): void {
+  const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  if (!by) return;
+  const names = [...(event.currentTarget as Element).querySelectorAll<HTMLElement>(".name")];
+  const row = (event.target as Element).closest("tr");
+  names[names.findIndex((name) => row?.contains(name)) + by]?.focus();
+  event.preventDefault();
+}
+
+export function Ranking({ contents, column, isAppraised }: RankingProps) {
+  const { lines, tokens, costs } = contents;
+  return (
+    <div class="ranking">
+      <table aria-label="Contents by size" onKeyDown={moveByRow}>
+        <thead>
+          <tr>
+            <th>Largest first</th>
+            <th class="tokens">Tokens</th>
+            <th class="cost" title="What it cost as input, in all the calls that carried it">
+              Whole run
+            </th>
+            <th class="remedy">What if</th>
+          </tr>
+        </thead>
+        {lines.map((line) => (
+          <tbody key={line.key}>
+            <tr
+              class={line.key === pointedAt.value ? "line pointed" : "line"}
+              onPointerEnter={() => (pointedAt.value = line.key)}
+              onPointerLeave={() => (pointedAt.value = undefined)}
+            >
+              <Name line={line} column={contents.column} />
+              <td class="tokens">{formatCount(line.tokens)}</td>
+              <td class="cost">{dollars(line.cost)}</td>
+              <td class="remedy">
+                <Remedy line={line} column={column} isAppraised={isAppraised} />
+              </td>
+            </tr>
+            <Items line={line} column={contents.column} />
+          </tbody>
+        ))}
+        <tfoot>
+          {!!costs?.rest && (
+            <tr class="muted">
+              <th>Sent only in other calls</th>
+              <td />
+              <td class="cost">{dollars(costs.rest)}</td>
+              <td />
+            </tr>
+          )}
+          <tr>
+            <th>All input</th>
+            <td class="tokens">{formatCount(tokens)}</td>
+            <td class="cost">{dollars(costs?.total)}</td>
+            <td class="remedy muted">
+              {costs?.total ? (costs.isSimulated ? "simulated" : "from recorded usage") : ""}
+            </td>
+          </tr>
+        </tfoot>
+      </table>
+    </div>
+  );
+}
+
+function Name({ line, column }: { line: ContentLine; column: string }) {
+  const { key, name, note, items, itemCount } = line;
+  return (
+    <th scope="row" data-category={line.category}>
+      {itemCount > 1 && (
+        <button
+          type="button"
+          class="twistie"
+          aria-label={`Items of ${name} ${briefSubject(line)}`}
+          aria-expanded={items !== undefined}
+          onClick={() => (opened.value = items ? "" : key)}
+        >
+          <Icon name={items ? "chevron-down" : "chevron-right"} />
+        </button>
+      )}
+      <button
+        type="button"
+        class="name clip"
+        title={inFull(line)}
+        onClick={() => showRow(line.row, column)}
+      >
+        <b>{name}</b> {briefSubject(line)} <span class="muted">{note}</span>
+      </button>
+    </th>
+  );
+}
+
+function Items({ line: { items, itemCount }, column }: { line: ContentLine; column: string }) {
+  if (!items) return null;
+  return (
+    <>
+      {items.map(({ row, text, tokens }, at) => (
+        <tr key={at} class="item">
+          <th scope="row">
+            <button
+              type="button"
+              class="name clip"
+              title={text}
+              onClick={() => showRow(row, column)}
+            >
+              {row.kind === "message" && <span class="muted">{formatCount(row.index + 1)}</span>}{" "}
+              {text}
+            </button>
+          </th>
+          <td class="tokens">{formatCount(tokens)}</td>
+          <td colSpan={2} />
+        </tr>
+      ))}
+      {itemCount > items.length && (
+        <tr class="item muted">
+          <td colSpan={4}>and {formatCount(itemCount - items.length)} smaller</td>
+        </tr>
+      )}
+    </>
+  );
+}

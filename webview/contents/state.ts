@@ -1,0 +1,66 @@
+/** Keeps the contents in step with the cycle and the policy. Only the tab calls this, so it rests with the tab. */
+import { signal } from "@preact/signals";
+import { latestOnly } from "../../src/base/latest-only";
+import type { Contents, ContentsQuery } from "../../src/inspector/contents-protocol";
+import type { Column } from "../../src/inspector/protocol";
+import { editableFor } from "../columns";
+import { host, reportFailure } from "../host";
+import { columns, focusedColumn } from "../state/inspector";
+import { keptForRun } from "../state/kept";
+import { cycle } from "../state/stepping";
+
+/** Longer than a key's repeat, so that no rule is tried while the user steps or drags. */
+const REST_MS = 120;
+
+/** Until it is appraised, it has the costs and offers of the one before, so that they do not flicker. */
+export const contents = signal<Contents & { isAppraised: boolean }>();
+/** The key of the line that shows its items. */
+export const opened = keptForRun("openedContents", "");
+/** The key of the line or tile under the pointer. */
+export const pointedAt = signal<string>();
+
+let isFollowed = false;
+let appraisal: number | undefined;
+/** Counts what has been asked, so that a late answer is known. */
+let asked = 0;
+
+function withEarlier(latest: Contents, earlier: Contents | undefined): Contents {
+  if (earlier?.column !== latest.column) return latest;
+  const before = new Map(earlier.lines.map((line) => [line.key, line]));
+  const lines = latest.lines.map((line) => {
+    const { cost, offer, whatIfTokens } = before.get(line.key) ?? {};
+    return { ...line, cost: latest.costs ? line.cost : cost, offer, whatIfTokens };
+  });
+  return { ...latest, lines, costs: latest.costs ?? earlier.costs };
+}
+
+async function appraise(query: ContentsQuery, column: Column, number: number): Promise<void> {
+  const { name } = editableFor(column, columns.value) ?? column;
+  const answer = await host.call("appraisedContents", query, name);
+  if (answer && number === asked) contents.value = { ...answer, isAppraised: true };
+}
+
+const fetchContents = latestOnly(async () => {
+  const [column, number] = [focusedColumn.value, asked];
+  if (!column || !isFollowed) return;
+  const query = { column: column.name, cycle: cycle.value, opened: opened.value };
+  const answer = await host.call("contents", query);
+  if (!isFollowed) return;
+  contents.value = { ...withEarlier(answer, contents.value), isAppraised: false };
+  if (number === asked)
+    appraisal = window.setTimeout(
+      () => appraise(query, column, number).catch(reportFailure),
+      REST_MS,
+    );
+});
+
+/** Fetches the contents as they are now. Returns what stops that. */
+export function followContents(): () => void {
+  isFollowed = true;
+  fetchContents().catch(reportFailure);
+  return () => {
+    isFollowed = false;
+    asked++;
+    clearTimeout(appraisal);
+  };
+}
