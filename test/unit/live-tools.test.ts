@@ -76,7 +76,7 @@ test("no command prints a secret that the policy binds", { timeout: 60_000 }, ()
     "log.json": { model: "gpt-4o", user: SECRET, tools: described, messages },
   });
   const file = scratch({ "p.json": { ...policy, window: 1200, strategy: "summary" } });
-  for (const command of [["view"], ["tools", "--json"], ["check", "--json"]]) {
+  for (const command of [["view"], ["tools", "--json"], ["check", "--json", "--show-text"]]) {
     const { stdout, stderr } = cli(...command, log, "--policy", file);
     expect(stdout).toContain(command[0] === "check" ? "findings" : "[bound]");
     expect(stdout + stderr).not.toContain(SECRET);

@@ -198,7 +198,7 @@ describe("a command", () => {
     child.kill(signal);
     expect(await ended).toMatchObject({
       status,
-      stderr: "No call to a model came through the proxy.\n",
+      stderr: "The proxy recorded no reply from a model.\n",
     });
   });
 });

@@ -1,16 +1,16 @@
 /** `contextFetch` behind a loopback server. See docs/proxy.md. */
 import { once } from "node:events";
 import { isatty } from "node:tty";
-import { formatCost, plural } from "../../base/wording";
-import type { Tally } from "../../library/api";
 import { contextFetch } from "../../library/fetch";
 import { recordingsFolder } from "../../node/recordings-folder";
 import { printLines, warn } from "../terminal";
 import { runCommand } from "./child";
 import { launchOf } from "./clients";
+import { ENVIRONMENT } from "./clients/launch";
 import { sdkVariables } from "./clients/sdks";
 import { parseAddress, Routes } from "./routes";
 import { listen, relayTo } from "./server";
+import { describeTally } from "./tally";
 import { fetchUpstream } from "./upstream";
 
 export interface ProxyOptions {
@@ -19,8 +19,6 @@ export interface ProxyOptions {
   policy?: string;
   record?: string;
 }
-
-const MOST_LISTED = 5;
 
 export async function proxyCommand(command: string[], options: ProxyOptions): Promise<void> {
   const { policy, record = recordingsFolder(), port = 0 } = options;
@@ -51,39 +49,11 @@ export async function proxyCommand(command: string[], options: ProxyOptions): Pr
 }
 
 async function serveUntilStopped(routes: Routes, folder: string): Promise<void> {
-  const variables = Object.entries(sdkVariables(routes));
+  const variables = Object.entries(sdkVariables(routes, [ENVIRONMENT]));
   const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
   printLines([
     `Listening on ${routes.origin} and recording to ${folder}. Point a client at it with:`,
     ...variables.map(([name, value]) => `  ${name}=${value}`),
   ]);
   await stopped;
-}
-
-function describeTally({
-  calls,
-  cost,
-  unpricedCalls,
-  saving,
-  folder,
-  recordings,
-}: Tally): string[] {
-  if (calls === 0) return ["No call to a model came through the proxy."];
-  const price =
-    unpricedCalls === calls ? "an unknown amount" : `${formatCost(cost)} at list prices`;
-  const rest =
-    unpricedCalls > 0 && unpricedCalls < calls
-      ? `, leaving out ${unpricedCalls} with no price or usage`
-      : "";
-  return [
-    `${plural(calls, "call")} cost ${price}${rest}.`,
-    ...(saving === null
-      ? []
-      : [
-          `The policy ${saving < 0 ? "added" : "saved"} an estimated ${formatCost(Math.abs(saving))}.`,
-        ]),
-    ...(recordings.length > MOST_LISTED
-      ? [`The recordings are in ${folder}`]
-      : recordings.map((file) => `Recorded in ${file}`)),
-  ];
 }

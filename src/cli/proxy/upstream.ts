@@ -4,7 +4,7 @@
  */
 import { request as http, type IncomingMessage } from "node:http";
 import { request as https } from "node:https";
-import { pipeline, Readable, type Transform } from "node:stream";
+import { pipeline, type Readable, type Transform } from "node:stream";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import { getProxyForUrl } from "proxy-from-env";
@@ -57,5 +57,18 @@ function responseOf(message: IncomingMessage): Response {
   if (decoder) for (const name of ["content-encoding", "content-length"]) headers.delete(name);
   // A fault in either stream reaches whoever reads the last.
   const body = decoder ? pipeline(message, decoder, () => undefined) : message;
-  return new Response(Readable.toWeb(body) as ReadableStream, { status, statusText, headers });
+  return new Response(onDemand(body), { status, statusText, headers });
+}
+
+/** Not `Readable.toWeb`, which reads far ahead of a slow client, and can throw out of turn once it is cancelled. */
+function onDemand(stream: Readable): ReadableStream<Uint8Array> {
+  const chunks = stream[Symbol.asyncIterator]() as AsyncIterator<Uint8Array, undefined>;
+  return new ReadableStream({
+    async pull(controller) {
+      const { value } = await chunks.next();
+      if (value) controller.enqueue(value);
+      else controller.close();
+    },
+    cancel: () => void stream.destroy(),
+  });
 }

@@ -3,7 +3,15 @@ import { join, resolve } from "node:path";
 import { InputError } from "../../../base/error";
 import { asObject, dig, omit, tryParseJson, type JsonObject } from "../../../base/json";
 import { readText } from "../../../node/files";
-import { addressIn, ENVIRONMENT, optionsIn, settingsIn, type Client, type Layer } from "./launch";
+import {
+  addressIn,
+  ENVIRONMENT,
+  optionsIn,
+  settingsIn,
+  valueIn,
+  type Client,
+  type Layer,
+} from "./launch";
 import { ANTHROPIC } from "./sdks";
 
 const BASE = "ANTHROPIC_BASE_URL";
@@ -19,19 +27,17 @@ export const claudeCode: Client = (args, routes) => {
     asObject(option && (tryParseJson(option.value) ?? tryParseJson(readText(option.value)))) ?? {};
   const files = settingsFiles();
   const layers = [{ variables: variablesIn(given), file: "--settings" }, ...files, ENVIRONMENT];
-  const valueOf = (name: string) =>
-    layers.find(({ variables }) => name in variables)?.variables[name];
-  const cloud = CLOUDS.find((name) => /^(?:1|true|yes|on)$/i.test(String(valueOf(name))));
+  const cloud = CLOUDS.find((name) => /^(?:1|true|yes|on)$/i.test(String(valueIn(layers, name))));
   if (cloud)
     throw new InputError({ file: cloud }, "the proxy cannot stand in front of a cloud platform");
 
   const variables: Record<string, string> = {};
   const base = (variables[BASE] = routes.baseFor("anthropic", () => {
-    const gateway = addressIn(layers, [BASE], routes);
+    const upstream = addressIn(layers, [BASE], ANTHROPIC, routes);
     // At any other address, some versions load every tool's definition, in case a gateway cannot defer them.
-    if (!gateway && valueOf("ENABLE_TOOL_SEARCH") === undefined)
+    if (upstream.origin === ANTHROPIC && !valueIn(layers, "ENABLE_TOOL_SEARCH"))
       variables.ENABLE_TOOL_SEARCH = "true";
-    return gateway ?? new URL(ANTHROPIC);
+    return upstream;
   }));
   if (!layers.some((layer) => layer !== ENVIRONMENT && BASE in layer.variables))
     return { args, variables };

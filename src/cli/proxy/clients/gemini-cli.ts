@@ -3,7 +3,15 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { dig } from "../../../base/json";
 import { warn } from "../../terminal";
-import { addressIn, dotEnv, ENVIRONMENT, settingsIn, type Client, type Layer } from "./launch";
+import {
+  addressIn,
+  dotEnv,
+  ENVIRONMENT,
+  settingsIn,
+  valueIn,
+  type Client,
+  type Layer,
+} from "./launch";
 import { GEMINI } from "./sdks";
 
 const CODE_ASSIST = "https://cloudcode-pa.googleapis.com";
@@ -12,10 +20,9 @@ const CODE_ASSIST = "https://cloudcode-pa.googleapis.com";
 export const geminiCli: Client = (args, routes) => {
   const home = process.env.GEMINI_CLI_HOME || homedir();
   const layers = [ENVIRONMENT, ...nearestDotEnv(home)];
-  const valueOf = (name: string) =>
-    layers.find(({ variables }) => variables[name])?.variables[name];
+  const valueOf = (name: string) => valueIn(layers, name);
   const route = (name: string, variable: string, usual: string) => ({
-    [variable]: routes.baseFor(name, () => addressIn(layers, [variable], routes) ?? new URL(usual)),
+    [variable]: routes.baseFor(name, () => addressIn(layers, [variable], usual, routes)),
   });
 
   const hasChosen =

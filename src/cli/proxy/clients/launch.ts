@@ -39,26 +39,32 @@ export const dotEnv = (file: string, isProjects: boolean): Layer => ({
   isProjects,
 });
 
-/** The address that the first of these names has, in the first layer that has it. */
+/** A variable's value, from the first layer that has it. */
+export const valueIn = (layers: readonly Layer[], name: string) =>
+  layers.find(({ variables }) => variables[name])?.variables[name];
+
+/** The address that the first of these variables has, or else the provider's `usual` one. */
 export function addressIn(
   layers: readonly Layer[],
   names: readonly string[],
+  usual: string,
   routes: Routes,
-): URL | undefined {
+): URL {
+  const own = new URL(usual);
   for (const name of names) {
     const layer = layers.find(({ variables }) => variables[name]);
     if (!layer) continue;
     const source = layer.file ? `${layer.file}: ${name}` : name;
     const url = parseAddress(asString(layer.variables[name]) ?? "", source);
     // To follow it might hand the user's key to a stranger. To ignore it might hand one provider another's.
-    if (layer.isProjects && !isLoopback(url.hostname))
+    if (layer.isProjects && url.origin !== own.origin && !isLoopback(url.hostname))
       throw new InputError(
         { file: source },
         `this project sends requests to ${url.origin}. Name the address that you want with --upstream.`,
       );
     if (!routes.isOwn(url)) return url;
   }
-  return undefined;
+  return own;
 }
 
 /** Each use of an option: its value, and the arguments that it takes up. */
