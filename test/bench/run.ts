@@ -1,6 +1,7 @@
 /** `npm run bench` runs every group; `npm run bench -- editor` runs one. */
 import { benchCommand } from "./command";
 import { benchCompare } from "./compare";
+import { benchContents } from "./contents";
 import { benchEditor } from "./editor";
 import { benchEngine, benchLibrary, benchTuning } from "./engine";
 import { benchGrowth } from "./growth";
@@ -24,6 +25,7 @@ const GROUPS = {
   counting: benchCounting,
   growth: benchGrowth,
   worker: benchWorker,
+  contents: benchContents,
   editor: benchEditor,
   memory: benchMemory,
 };

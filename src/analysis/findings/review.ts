@@ -5,7 +5,7 @@ import type { Finding, Observation } from "./finding";
 import { harmOf } from "./harm";
 import { brokenLimits } from "./limits";
 import { indexOf } from "./needs";
-import { toolReport } from "../reports/tool-report";
+import { judgeToolRules } from "../reports/tool-verdicts";
 import { sightingsOf } from "../visibility";
 import type { JsonPath } from "../../base/error";
 import { dig } from "../../base/json";
@@ -153,7 +153,7 @@ function lossFindings(replay: Replay): Finding[] {
 function unmatchedRules(replays: readonly Replay[], policy: Policy): Finding[] {
   const verdicts = new Map<string, Finding | undefined>();
   for (const replay of replays.filter(({ asked }) => isManaged(asked))) {
-    const { protect, trim, tools } = replay.settings;
+    const { protect, trim } = replay.settings;
     const entries = replay.history.sent.filter(({ repair }) => !repair);
     const judge = (path: JsonPath, isMatched: boolean, message: string) => {
       const finding = attribute(replay, policy, {
@@ -180,9 +180,7 @@ function unmatchedRules(replays: readonly Replay[], policy: Policy): Finding[] {
         `trim.tools: no result is from ${JSON.stringify(tool)}.`,
       );
     }
-    for (const { path, isMatched, message } of (tools.bind ?? tools.each)
-      ? toolReport(replay).verdicts
-      : [])
+    for (const { path, isMatched, message } of judgeToolRules(replay))
       judge(path, isMatched, message);
   }
   return [...verdicts.values()].filter((finding) => finding !== undefined);
