@@ -11,6 +11,7 @@ import { bySample } from "../tokens/sample";
 import type { Cycle, Transcript } from "../transcript/transcript";
 import { readPolicy } from "./read-policy";
 import { readTranscript } from "./read-transcript";
+import { abridge } from "./spending-abridge";
 import { counterFor } from "./tokenizer";
 
 export interface Reading {
@@ -44,7 +45,11 @@ export function readLedger(file: string, countedElsewhere: readonly number[] = [
 
   try {
     const several: (Transcript | InputError)[] = [];
-    const first = readTranscript(file, { fallsBack: true, onRun: (run) => several.push(run) });
+    const first = readTranscript(file, {
+      abridge,
+      fallsBack: true,
+      onRun: (run) => several.push(run),
+    });
     for (const { place, message } of first.problems) noteFault(place, message);
     const { unfinishedLine: line } = first;
     if (line) noteFault({ file, line }, "the last line is not finished");

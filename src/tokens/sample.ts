@@ -1,9 +1,9 @@
 import type { CountTokens } from "./counter";
 
 const PASSAGES = 4;
-const PASSAGE_CHARACTERS = 128;
+const PASSAGE_CHARACTERS = 64;
 /** A passage starts and ends within a word, which makes about this much more of it. */
-const CUT_TOKENS = 0.5;
+const CUT_TOKENS = 0.75;
 
 /** Counts a long text by a few passages of it. That is enough where usage will correct the count. */
 export function bySample(count: CountTokens): CountTokens {

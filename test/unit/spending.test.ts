@@ -4,6 +4,7 @@ import { overviewOf, runsBehind, tallyOf } from "../../src/analysis/spending/ove
 import { SPLITS } from "../../src/analysis/spending/tally";
 import { readPolicy } from "../../src/node/read-policy";
 import { readTranscript } from "../../src/node/read-transcript";
+import { abridge } from "../../src/node/spending-abridge";
 import { readLedger } from "../../src/node/spending-read";
 import { counterFor } from "../../src/node/tokenizer";
 import { costsOf } from "../../src/replay/replay";
@@ -191,6 +192,19 @@ test("a model with no price adds tokens and no cost, and a log with no usage is 
   expect(total).toMatchObject({ calls: 2, estimatedCalls: 2, unpricedCalls: 0 });
   expect(total.inputTokens).toBeGreaterThan(500);
   expect(by.day.map(({ name }) => name)).toEqual(["unknown"]);
+});
+
+test("the second copy of a result is skipped, unless its line is damaged", () => {
+  const kept = {
+    parentUuid: "p",
+    message: { content: '","toolUseResult":' },
+    sourceToolAssistantUUID: "a",
+  };
+  const { sourceToolAssistantUUID, ...start } = kept;
+  const line = JSON.stringify({ ...start, toolUseResult: words(1000), sourceToolAssistantUUID });
+  expect(JSON.parse(abridge(Buffer.from(line)).toString())).toEqual(kept);
+  const overwritten = line.slice(0, 5000) + line;
+  expect(abridge(Buffer.from(overwritten)).toString()).toBe(overwritten);
 });
 
 test("a sample counts a long text of any kind nearly as the whole does", () => {

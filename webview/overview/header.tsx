@@ -1,4 +1,4 @@
-import { extentOf, headlineOf } from "../../src/analysis/reports/spending";
+import { headlineOf } from "../../src/analysis/reports/spending";
 import type { Overview } from "../../src/analysis/spending/overview";
 import { formatCount, plural } from "../../src/base/wording";
 import type { Reading } from "../../src/inspector/overview-protocol";
@@ -21,7 +21,6 @@ export function Header({ reading, overview }: { reading: Reading; overview: Over
   return (
     <header>
       <h1>{headlineOf(report)}</h1>
-      <span class="extent muted">{extentOf(report)}</span>
       <Select
         label="Logs"
         value={reading.scope}

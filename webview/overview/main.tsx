@@ -3,7 +3,7 @@ import "../styles/base.css";
 import "../styles/sheet.css";
 import "./overview.css";
 import { render } from "preact";
-import { notesOn } from "../../src/analysis/reports/spending";
+import { describeReport } from "../../src/analysis/reports/spending";
 import type { Report } from "../../src/analysis/spending/tally";
 import { plural } from "../../src/base/wording";
 import type { Reading } from "../../src/inspector/overview-protocol";
@@ -23,7 +23,7 @@ function Page() {
       <Status reading={reading.value} />
       {report.total.calls > 0 ? (
         <>
-          <p class="muted">{notesOn(report).join(" ")}</p>
+          <p class="muted">{describeReport(report)}</p>
           <DayChart overview={overview.value} />
           <div class="halves">
             <Splits report={report} />

@@ -4,12 +4,11 @@ import type { Report } from "../spending/tally";
 import {
   ADVICE_NOTE,
   ADVICE_TITLE,
-  extentOf,
+  describeReport,
   FIGURE_NAMES,
   formatDollars,
   headlineOf,
   NO_ADVICE,
-  notesOn,
   sectionsOf,
   shareOf,
 } from "./spending";
@@ -34,7 +33,7 @@ export function spendingMarkdown(report: Report): string[] {
   return [
     `# ${headlineOf(report)}`,
     "",
-    `${extentOf(report)}. ${notesOn(report).join(" ")}`,
+    describeReport(report),
     ...section(ADVICE_TITLE, items.length > 0 ? [ADVICE_NOTE, "", ...items] : [NO_ADVICE]),
     ...sectionsOf(report, MOST_LINES).flatMap(({ split, title, rows }) => {
       const nameOf = (label: string) => (OURS.has(split) ? label : markdownCode(label));
@@ -104,7 +103,7 @@ export function spendingHtml(report: Report): string {
 <style>${STYLE}</style>
 <main>
 <h1>${headlineOf(report)}</h1>
-<p>${extentOf(report)}. ${notesOn(report).join(" ")}</p>
+<p>${describeReport(report)}</p>
 <h2>${ADVICE_TITLE}</h2>
 ${items.length > 0 ? markup`<p>${ADVICE_NOTE}</p>\n<ol>\n${items}</ol>` : markup`<p>${NO_ADVICE}</p>`}
 ${tables}${faults.length > 0 && markup`<h2>${UNREAD_TITLE}</h2>\n<ul>\n${faults}</ul>\n`}</main>

@@ -51,6 +51,9 @@ export function notesOn({ total }: Report): string[] {
   ].filter((note) => note !== false);
 }
 
+export const describeReport = (report: Report) =>
+  `${extentOf(report)}. ${notesOn(report).join(" ")}`;
+
 export const labelOf = (split: Split, { name }: Pick<Line, "name">) =>
   split === "cacheMiss" ? describeCause(name as MissCause) : name;
 

@@ -56,7 +56,7 @@ function someOf(names: readonly string[]): string {
 
 const lifetime = (whose: string, key: string) => (grounds: Grounds) => ({
   text: `Keep ${whose} cache for ${grounds.subject === "1h" ? "an hour" : "five minutes"}`,
-  harm: "none: the agent is sent the same",
+  harm: "none, since the agent is sent the same",
   ...inClaudeCode({ [key]: grounds.subject }),
 });
 
@@ -126,7 +126,7 @@ const WORDINGS: Record<Remedy, (grounds: Grounds) => Wording> = {
     const program = PROGRAMS.get(format);
     return {
       text: `Run ${program?.name ?? "the agent"} through the proxy, with the cache-aware policy`,
-      harm: `${formatCount(harms)} of ${plural(chances, "edit")} blind`,
+      harm: `old results are trimmed, which leaves ${formatCount(harms)} of ${plural(chances, "edit")} blind`,
       setting: `context-inspector proxy --policy cache-aware${program ? ` -- ${program.command}` : ""}`,
       where: "a terminal",
     };

@@ -98,7 +98,7 @@ function* rereading({ pieces, carriages }: AgentRun): Iterable<StepEffect> {
 function* cacheAware({ replay }: AgentRun): Iterable<StepEffect> {
   const whatIf = replay.under(presetSettings("cache-aware"));
   yield* savingsUnder("cache-aware", "", replay, whatIf.bill);
-  for (const { step, isBlind } of editsOf(whatIf))
+  for (const { step, isBlind } of editsOf(whatIf, replay))
     yield { remedy: "cache-aware", subject: "", step, saving: 0, harms: +isBlind, chances: 1 };
 }
 
