@@ -1,3 +1,5 @@
+import { kindsOf } from "../src/analysis/findings/kinds";
+import { ContentsTab } from "./contents/tab";
 import { IconButton, Link } from "./controls";
 import { CompareTab } from "./decide/compare";
 import { FindingsTab } from "./decide/findings";
@@ -12,7 +14,8 @@ import { TABS, tab } from "./state/tab";
 import { ToolsTab } from "./tools/tab";
 
 export function TabBar() {
-  const faults = review.value?.findings.filter(({ severity }) => severity !== "info").length ?? 0;
+  const kinds = kindsOf(review.value?.findings ?? [], []);
+  const faults = kinds.filter(({ severity }) => severity !== "info").length;
   return (
     <div class="tab-bar">
       <div class="tabs" role="tablist">
@@ -49,6 +52,7 @@ export function TabContent() {
   const column = focusedColumn.value;
   const preview = ready.value?.preview;
   const name = preview ? tab.value : "Views";
+  if (name === "Contents") return column && <ContentsTab column={column} />;
   if (name === "Findings") return <FindingsTab />;
   if (name === "Compare") return preview && <CompareTab preview={preview} />;
   if (name === "Tools") return preview && column && <ToolsTab column={column} preview={preview} />;

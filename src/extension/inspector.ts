@@ -151,6 +151,9 @@ export class Inspector implements Disposable {
       frame: (query) => this.worker.call("frame", query),
       books: (charted) => this.worker.call("books", charted),
       detail: (row, position) => this.worker.call("detail", row, position),
+      contents: (query) => this.worker.call("contents", query),
+      appraisedContents: (query, editable) =>
+        this.worker.call("appraisedContents", query, editable),
       tools: (column) => this.worker.call("tools", column),
       search: (text, columns) => this.worker.call("search", text, columns),
       tune: () => this.tune(),

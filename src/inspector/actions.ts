@@ -18,10 +18,12 @@ const EXIT_CODE = /^(?:Process exited with code|Exit code:?) (\d+)|"exit_?code":
 const LINE_NUMBER = /^ *\d+[→\t]/gm;
 const WRAPPING_TAG = /^\s*<([\w-]+)>([^]*?)(?:<\/\1>\s*)?$/;
 
+export const labelOfTool = (tool: string) => tool.replace(MCP_TOOL, "$1 · ");
+
 /** `project` is the folder that the agent worked in, which goes without saying. */
 export function actionOf(calls: readonly [CallPart, ...CallPart[]], project: string): Gist {
   const [{ tool }] = calls;
-  const name = tool.replace(MCP_TOOL, "$1 · ");
+  const name = labelOfTool(tool);
   const isOneTool = calls.every((call) => call.tool === tool);
   const targets = calls.map((call) => targetOf(call, project));
   const diff = calls.flatMap(diffOf);

@@ -19,6 +19,7 @@ import { Session } from "../replay/session";
 import { Cancelled } from "../summary/by-model";
 import { keepingBooks } from "./books";
 import { columnOf, withRecords } from "./columns";
+import { answerContents } from "./contents";
 import { describeFile } from "./describe";
 import { despiteFaults } from "./despite-faults";
 import { detailOf, documentOf, rowText } from "./detail";
@@ -176,6 +177,7 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
     },
 
     tune: (starts) => (tuner = starts || !tuner ? new Tuner(session(), current) : tuner).advance(),
+    ...answerContents(replayOf, () => replays),
     tools: (column) => toolReport(replayOf(column)),
     squeeze: (column) => squeezeWindow(replayOf(column)),
     request: (query) => requestOf(replayOf(query.column), query),

@@ -12,6 +12,7 @@ import type { Place } from "../base/error";
 import type { PolicyChange } from "../policy/changes";
 import type { Settings } from "../policy/presets";
 import type { Policy } from "../policy/schema";
+import type { ContentsQueries } from "./contents-protocol";
 import type {
   Books,
   Column,
@@ -27,7 +28,7 @@ import type { Dialect, Summary } from "../transcript/transcript";
 export type * from "./screen";
 
 /** What the worker answers. The page reaches these through the host. */
-export interface Queries {
+export interface Queries extends ContentsQueries {
   frame(query: FrameQuery): Frame;
   detail(row: RowId, position: Position): Detail;
   /** Every column's account, and the charts of these. Undefined if another preview came first. */

@@ -8,7 +8,7 @@ import { isManaged } from "../../src/policy/strategies";
 import { Icon, Link } from "../controls";
 import { act, host, reportFailure } from "../host";
 import { accountOf, agentAccounts } from "../state/books";
-import { labelOf } from "../state/inspector";
+import { focusColumn, labelOf } from "../state/inspector";
 import { review } from "../state/review";
 import { tab } from "../state/tab";
 import { describeTotals } from "../timeline/legend";
@@ -86,6 +86,11 @@ function Harm() {
           : "Nothing lost then needed"}
       </p>
     );
+  const showLosses = () => {
+    const [worst] = agents.toSorted((a, b) => b.lostThenNeeded - a.lostThenNeeded);
+    if (worst) focusColumn(worst.name);
+    tab.value = "Findings";
+  };
   const losses = [
     blind > 0 && `${formatCount(blind)} of ${plural(edits, "edit")} blind`,
     lost > blind && plural(lost - blind, "lost value"),
@@ -95,7 +100,7 @@ function Harm() {
       <Icon name="warning" />{" "}
       <Link
         title="Replies that rest on text which the agent could no longer see"
-        onClick={() => (tab.value = "Findings")}
+        onClick={showLosses}
       >
         {losses.filter(Boolean).join(", ")}
       </Link>
