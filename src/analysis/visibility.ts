@@ -1,6 +1,6 @@
 /** When an agent could see some text, and what took it away. */
 import { formatCount, listOf } from "../base/wording";
-import type { Change, ChangeKind, Entry } from "../engine/steps";
+import { REPLACED, type Change, type ChangeKind, type Entry, type Reason } from "../engine/steps";
 import type { Replay } from "../replay/replay";
 import { messageAt } from "../engine/view";
 import type { Transcript } from "../transcript/transcript";
@@ -15,9 +15,6 @@ export interface Sighting {
   end?: { rule: string; loss: string; cycle: number; message?: number };
 }
 
-/** Tool definitions, retrieved text and summaries are not removed, but give way to others. */
-const REPLACED = { name: "replaced", loss: "what held it was replaced" };
-
 /** Plain text is looked for exactly. */
 export function sightingsOf(
   sought: string | Finder,
@@ -25,7 +22,7 @@ export function sightingsOf(
 ): Sighting[] {
   const { inText, inPart, inMessage, inTools } =
     typeof sought === "string" ? exactly(sought) : sought;
-  const spans: { from: number; until: number; reason: typeof REPLACED; entry?: Entry }[] = [];
+  const spans: { from: number; until: number; reason: Reason<string>; entry?: Entry }[] = [];
 
   // Many changes share a kind, and the text that it puts in is the same for all of them.
   const adding = new Map<ChangeKind, boolean>();

@@ -46,6 +46,9 @@ export interface Blueprint extends Pick<
   readonly trimmableTokens: number;
   readonly callCount: number;
   readonly hasReasoning: boolean;
+  /** It is a caller's own item, and one that was appended to a live agent. */
+  readonly isGiven: boolean;
+  readonly isAppended: boolean;
   /** A caller sends it as the provider's own summary of all before it. */
   readonly compacts: boolean;
 }
@@ -88,6 +91,8 @@ export function blueprintOf(
     trimmableTokens: trimmable ? sizes.part(trimmable) : 0,
     callCount,
     hasReasoning,
+    isGiven: message.items !== undefined,
+    isAppended: isAppended(message),
     compacts:
       message.items !== undefined &&
       message.parts.some((part) => part.kind === "opaque" && part.compacts),

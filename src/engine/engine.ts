@@ -1,7 +1,7 @@
 import type { Settings } from "../policy/presets";
 import { followsRun } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
-import { isAppended, type Message, type Summary } from "../transcript/transcript";
+import type { Message, Summary } from "../transcript/transcript";
 import { blueprintOf, resultAsText, type Admission, type Blueprint } from "./admit";
 import { empty, OpenHistory, type OpenEntry, type OpenUnit } from "./history";
 import { COMPACTED, compactedUnits, replace, rewind, supersede } from "./own-edits";
@@ -73,7 +73,7 @@ export class Engine {
     // A caller's result stays as it is, unless the policy has removed its call.
     const isInPlace =
       !unit &&
-      admission.message.items &&
+      admission.isGiven &&
       (tieToEarlier(history, admission.message) || !admission.answers);
     const isStray = admission.role === "tool" && !unit && !isInPlace;
     const blueprint = isStray ? blueprintOf(resultAsText(source), sizes, source) : admission;
@@ -206,7 +206,7 @@ export class Engine {
   }
 
   /** The unit of the message that a result answers, unless that has been sent without it. */
-  private unitAwaiting({ answers, role, message }: Blueprint): OpenUnit | undefined {
+  private unitAwaiting({ answers, role, isGiven, isAppended }: Blueprint): OpenUnit | undefined {
     const { replies } = this;
     let at = replies.length - 1;
     while (at >= 0 && replies[at]?.source !== answers) at--;
@@ -214,8 +214,8 @@ export class Engine {
     if (unit?.until !== NEVER) return undefined;
     const { tip, newest } = this.open;
     // A caller's order stays, but for text that came between a call and a result that was appended.
-    const mayMove = isAppended(message) && (unit === newest || newest?.role === "user");
-    if (message.items && unit !== tip && !mayMove) return undefined;
+    const mayMove = isAppended && (unit === newest || newest?.role === "user");
+    if (isGiven && unit !== tip && !mayMove) return undefined;
     // Only a provider's own results must sit beside their call. Text keeps its place.
     return (role === "tool" && unit.role === "assistant") || unit === newest ? unit : undefined;
   }

@@ -175,7 +175,7 @@ export class OpenHistory implements History {
     if (role === "system") {
       this.system = [...this.system, unit];
     } else {
-      if (!this.last && blueprint.message.items) this.givenFirst = unit;
+      if (!this.last && blueprint.isGiven) this.givenFirst = unit;
       this.link(this.last, unit);
       this.link(unit, undefined);
       this.newest = this.handOver(this.newest, unit);

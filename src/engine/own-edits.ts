@@ -4,7 +4,7 @@ import type { Part } from "../transcript/parts";
 import { resultOf, type Message } from "../transcript/transcript";
 import type { OpenHistory, OpenUnit } from "./history";
 import { materialOf } from "./rules/summarise";
-import { NEVER, type ChangeKind, type Departure, type Entry, type Reason } from "./steps";
+import { NEVER, REPLACED, type ChangeKind, type Departure, type Entry, type Reason } from "./steps";
 import { totalSaved } from "./view";
 
 export const COMPACTED: Reason<Departure> = {
@@ -12,13 +12,6 @@ export const COMPACTED: Reason<Departure> = {
   fate: "compacted",
   loss: "the run's own compaction dropped it",
   explain: (cycle) => `Replaced by the run's own compaction at cycle ${cycle}.`,
-};
-
-export const REPLACED: Reason<Departure> = {
-  name: "replaced",
-  fate: "replaced",
-  loss: "what held it was replaced",
-  explain: (cycle) => `Replaced by another system prompt at cycle ${cycle}.`,
 };
 
 const REWOUND: Reason<Departure> = {

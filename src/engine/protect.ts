@@ -61,7 +61,7 @@ export class Protection {
     if (blueprint.typed && !this.firstTyped) this.history.trail.keep(this).firstTyped = entry;
     if (entry === this.firstTyped && this.keepsFirstTyped)
       this.protect(entry, "being the first typed message");
-    if (entry.message.items) this.considerGiven(entry);
+    if (blueprint.isGiven) this.considerGiven(entry);
     for (const { rule, group } of this.rules)
       if (matches(rule, entry, source)) this.hold(entry, group);
   }

@@ -211,6 +211,14 @@ export interface Reason<Fate> {
   readonly explain: (cycle: string) => string;
 }
 
+/** A prompt, a definition or a summary is not removed, but gives way to another. */
+export const REPLACED: Reason<Departure> = {
+  name: "replaced",
+  fate: "replaced",
+  loss: "what held it was replaced",
+  explain: (cycle) => `Replaced by another system prompt at cycle ${cycle}.`,
+};
+
 export interface ChangeKind extends Reason<Alteration> {
   /** It completes "The cache missed because message 5…". */
   readonly verb: string;

@@ -33,15 +33,11 @@ export const repair: Rule = (_, history, sizes) => ({
     for (const entry of unsent) {
       // Only results join a unit that has calls, one for each.
       const { blueprint, unit } = entry;
-      if (
-        blueprint.callCount >= unit.entries.length &&
-        unit.until === NEVER &&
-        !entry.message.items
-      )
+      if (blueprint.callCount >= unit.entries.length && unit.until === NEVER && !blueprint.isGiven)
         addStandIns(plan, entry, sizes);
     }
     const last = newest?.until === NEVER ? newest.entries[newest.entries.length - 1] : undefined;
-    const isOurs = !last?.message.items || history.beforeWithheld === newest;
+    const isOurs = !last?.blueprint.isGiven || history.beforeWithheld === newest;
     if (!last && !history.system.some(isOfWholeRequest))
       plan.add(openingOf(sizes, unsent.at(-1)?.source));
     else if (last?.role === "assistant" && isOurs && plan.additions.at(-1)?.unit !== newest)

@@ -7,7 +7,7 @@ import { SMALLEST_CAP_TOKENS } from "../../policy/schema";
 import { unwrapMcp } from "../../readers/shared/mcp-result";
 import type { Sizes } from "../../tokens/sizes";
 import type { Content, Part, ResultPart } from "../../transcript/parts";
-import { isAppended, resultOf } from "../../transcript/transcript";
+import { resultOf } from "../../transcript/transcript";
 import type { OpenHistory } from "../history";
 import { isSuperseded } from "../own-edits";
 import type { Plan, Rule } from "../plan";
@@ -22,10 +22,16 @@ export const shape: Rule = (settings, history, sizes) => {
       let unit: Unit | undefined;
       let limitTokens = capTokens;
       for (const entry of history.unsent) {
-        if (entry.unit !== unit && settings.maxResultTokens === undefined)
-          limitTokens = sharedCap((unit = entry.unit), capTokens, plan, history, sizes);
+        if (entry.unit !== unit) {
+          unit = entry.unit;
+          const shares =
+            entry.blueprint.isGiven &&
+            unit.entries.length > 2 &&
+            settings.maxResultTokens === undefined;
+          limitTokens = shares ? sharedCap(unit, capTokens, plan, history, sizes) : capTokens;
+        }
         // A program appends an MCP result whole. What a log or a whole request holds stays as it is.
-        const unwraps = entry.category === "results" && isAppended(entry.message);
+        const unwraps = entry.category === "results" && entry.blueprint.isAppended;
         if (entry.unit.isAbandoned || (!shape && !unwraps && entry.tokens <= limitTokens)) continue;
         const isCounted = !isSuperseded(entry);
         for (const part of entry.message.parts) {
@@ -52,7 +58,6 @@ function sharedCap(
   { pinnedTokens, unsent }: Readonly<OpenHistory>,
   sizes: Sizes,
 ): number {
-  if (entries.length < 3 || !entries[0]?.source?.items) return capTokens;
   const results = entries.flatMap(({ message }) => resultOf(message) ?? []);
   const capped = results.map((result) =>
     Math.min(sizes.part(plan.call.shape?.(result) ?? result), capTokens),
