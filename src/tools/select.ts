@@ -1,11 +1,11 @@
-/** Keeps only what a policy's paths name. Whatever is JSON is selected from, or not sent at all. */
+/** Keeps only what a policy's paths name. Of JSON, only a failure in which they find nothing is kept whole. */
 import { parseTree } from "jsonc-parser";
 import { messageOf, type JsonPath } from "../base/error";
 import { isObject, parseJson } from "../base/json";
 import { pruneJson } from "./prune";
 import { query } from "./query";
 
-/** What a model needs of a failure, whatever is selected. */
+/** What a model needs of a partial failure, whatever is selected. */
 const FAILURE_KEYS = [
   ...["error", "errors", "error_description", "isError", "ok", "success"],
   ...["status", "statusCode", "code", "title", "message", "detail", "details", "reason"],
@@ -15,6 +15,8 @@ export interface Selection {
   readonly json: string;
   /** The paths that matched something. */
   readonly matched: readonly string[];
+  /** It holds a failure that was kept whole. */
+  readonly hasFailure?: boolean;
 }
 
 /** The JSON objects and lists in a result: one, or one on each line. Throws if they are too deep. */
@@ -71,7 +73,10 @@ export function select(text: string, paths: readonly string[]): Selection | unde
   try {
     const selections = documentsIn(text).map(({ json, value }) => selectOne(json, value, paths));
     if (selections.length === 0) return undefined;
+    if (selections.every(({ hasFailure }) => hasFailure))
+      return { json: text, matched: [], hasFailure: true };
     return {
+      hasFailure: selections.some(({ hasFailure }) => hasFailure),
       json: selections.map(({ json }) => json).join("\n"),
       matched: paths.filter((path) => selections.some(({ matched }) => matched.includes(path))),
     };
@@ -84,8 +89,10 @@ export function select(text: string, paths: readonly string[]): Selection | unde
 function selectOne(json: string, value: unknown, paths: readonly string[]): Selection {
   const found = paths.map((path) => query(path, value));
   const matched = paths.filter((_, at) => found[at]?.length);
-  if (saysFailure(value) || (matched.length === 0 && hasBadStatus(value)))
-    found.push(FAILURE_KEYS.map((key) => [key]));
+  const isFailure = saysFailure(value);
+  if (matched.length === 0 && (isFailure || hasBadStatus(value)))
+    return { json, matched, hasFailure: true };
+  if (isFailure) found.push(FAILURE_KEYS.map((key) => [key]));
   const tree = parseTree(json);
   return { json: tree ? pruneJson(json, tree, keeping(found.flat())) : "", matched };
 }

@@ -110,11 +110,18 @@ export const selectsWrapping = ({ select = [] }: ToolRule) =>
 export const readAs = (result: ResultPart, rule: ToolRule): ResultPart =>
   (rule.select ?? rule.html) && !selectsWrapping(rule) ? unwrapMcp(result) : result;
 
-/** Whether a result has text that its `select` cannot read, and which is therefore sent whole. */
-export function escapesSelect(result: ResultPart, rules: ToolsPolicy): boolean {
+/** Why some of a result is sent whole in spite of its `select`, if any is. */
+export function escapesSelect(
+  result: ResultPart,
+  rules: ToolsPolicy,
+): "it is an error" | "it is not JSON" | undefined {
   const rule = ruleFor(rules, result.tool);
-  if (!rule.select) return false;
+  if (!rule.select) return undefined;
   const { content, isError } = readAs(result, rule);
-  const isRead = (text: string) => select(text, []) ?? (rule.html && outline(text));
-  return content.some((each) => textOf(each).trim() && (isError || !isRead(textOf(each))));
+  for (const text of content.map(textOf).filter((each) => each.trim())) {
+    const selection = select(text, rule.select);
+    if (isError || selection?.hasFailure) return "it is an error";
+    if (!selection && !(rule.html && outline(text))) return "it is not JSON";
+  }
+  return undefined;
 }

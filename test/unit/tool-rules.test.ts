@@ -75,8 +75,6 @@ describe("select", () => {
   );
 
   test.each([
-    ['{"error": {"code": 7}, "ssn": 1}', '{"error":{"code":7}}'],
-    ['{"status": 404, "message": "gone", "ssn": 1}', '{"status":404,"message":"gone"}'],
     ['{"id": 1, "errors": ["late"], "ssn": 1}', '{"id":1,"errors":["late"]}'],
     ['{"id": 1, "code": 415, "ssn": 1}', '{"id":1}'],
     ['\ufeff{"id": 1, "ssn": 1}', '{"id":1}'],
@@ -84,6 +82,11 @@ describe("select", () => {
   ])("of %j, only what is selected or tells of a failure is kept", (text, json) => {
     expect(select(text, ["$.id"]).json).toBe(json);
   });
+
+  test.each(['{"error": {"code": 7}, "hint": 1}', '{"status": 404, "message": "gone"}'])(
+    "the failure %s, in which nothing matches, is kept whole",
+    (json) => expect(select(json, ["$.id"])).toMatchObject({ json, hasFailure: true }),
+  );
 
   test("neither the length nor the depth of a result lets other fields through", () => {
     const long = JSON.stringify(Array.from({ length: 140_000 }, (_, id) => ({ id, ssn: 1 })));
