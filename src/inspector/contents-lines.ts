@@ -7,6 +7,7 @@ import { changesAt } from "../engine/view";
 import type { Replay } from "../replay/replay";
 import { tellingArgument } from "../transcript/arguments";
 import { textOf } from "../transcript/parts";
+import { labelOfTool } from "./actions";
 import type { ContentItem, ContentLine } from "./contents-protocol";
 import type { RowId } from "./screen";
 
@@ -32,7 +33,7 @@ export function describeLine(
   return {
     key,
     category,
-    name,
+    name: labelOfTool(name),
     subject,
     note: noteOn(line, items, replay, step),
     tokens: line.tokens,
@@ -98,7 +99,7 @@ function rowOf(piece: Piece, { name: column }: Replay): RowId {
 function describeItem({ piece, tokens }: Item, replay: Replay): ContentItem {
   const { part, definition } = piece;
   const call = part?.kind === "result" ? part.call : part?.kind === "call" ? part : undefined;
-  const text = call ? `${call.tool} ${tellingArgument(call)}` : part && textOf(part);
+  const text = call ? `${labelOfTool(call.tool)} ${tellingArgument(call)}` : part && textOf(part);
   return {
     row: rowOf(piece, replay),
     text: excerpt(definition?.name ?? text ?? "", ITEM_CHARACTERS),
