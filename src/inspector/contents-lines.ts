@@ -2,6 +2,7 @@
 import type { Line } from "../analysis/contents/lines";
 import { toolsCalledBy } from "../analysis/contents/rules";
 import { isUnlogged, type Piece } from "../analysis/spending/pieces";
+import { splitPath } from "../base/paths";
 import { excerpt, formatCount, plural } from "../base/wording";
 import { changesAt } from "../engine/view";
 import type { Replay } from "../replay/replay";
@@ -28,13 +29,15 @@ export function describeLine(
   isOpened: boolean,
 ): ContentLine {
   const { key, category, name, subject } = line.topic;
+  const [folder, file] = subject && subject === line.pieces[0]?.file ? splitPath(subject) : [];
   const items = itemsOf(line);
   const largest = items.reduce((most, item) => (item.tokens > most.tokens ? item : most));
   return {
     key,
     category,
     name: labelOfTool(name),
-    subject,
+    subject: file ?? subject,
+    folder,
     note: noteOn(line, items, replay, step),
     tokens: line.tokens,
     isProtected: items.every(
@@ -63,7 +66,7 @@ function itemsOf({ topic, pieces }: Line): Item[] {
 }
 
 function noteOn(
-  { topic: { kind, category }, tokens, members }: Line,
+  { topic: { kind, category, subject }, tokens, members }: Line,
   items: readonly Item[],
   { agent }: Replay,
   step: number,
@@ -71,7 +74,7 @@ function noteOn(
   if (category === "hidden")
     return tokens < 0
       ? "less was sent than the log holds"
-      : "not in the log, such as a prompt and tools";
+      : "prompt, tools or other text that the log lacks";
   const counted = plural(items.length, `${members.length > 1 ? "small " : ""}${NOUNS[kind]}`);
   const countOf = (holds: (piece: Piece) => unknown) =>
     items.filter(({ piece }) => holds(piece)).length;
@@ -85,6 +88,7 @@ function noteOn(
   const trimmed = countOf(
     ({ entry }) => entry && changesAt(entry, step).some(({ kind }) => kind.fate === "trimmed"),
   );
+  if (subject && items.length === 1) return trimmed > 0 ? "trimmed" : "";
   return trimmed > 0 ? `${counted}, ${formatCount(trimmed)} trimmed` : counted;
 }
 

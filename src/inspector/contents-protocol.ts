@@ -35,7 +35,9 @@ export interface ContentLine {
   key: string;
   category: Category;
   name: string;
+  /** Its command or query, or the name of its file. */
   subject?: string;
+  folder?: string;
   /** Such as "3 results, 1 trimmed". */
   note: string;
   tokens: number;

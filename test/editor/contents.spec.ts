@@ -1,6 +1,7 @@
 import { expect } from "@playwright/test";
 import { codingLog } from "../../scripts/sample/coding";
 import { call, result, say, user } from "../support/chat";
+import { compaction, jsonl, typed } from "../support/claude-code";
 import { seriousFaults } from "./axe";
 import { HOSTILE, test } from "./fixtures";
 
@@ -20,10 +21,11 @@ test("the contents follow the cycle, lead to rows and take offers, by keyboard",
   vscode,
 }) => {
   const { page, inspector } = vscode;
-  const log = codingLog({ tasks: 2 });
+  // With a compaction of its own, the record stands beside the workspace's policy.
+  const log = codingLog({ tasks: 2 }) + jsonl([...compaction("Both are done."), typed("Thanks.")]);
   const { contents, settled, line } = await openContents(vscode, "shop.transcript.jsonl", log);
+  await vscode.button("Show main as recorded").click();
   await expect(contents.locator("tfoot")).toContainText(/\$[\d.]+from recorded usage/);
-  await expect(line("CLAUDE.md")).toContainText("protected");
   expect(await seriousFaults(vscode)).toEqual([]);
 
   const server = line("backoffice");
@@ -32,6 +34,7 @@ test("the contents follow the cycle, lead to rows and take offers, by keyboard",
   await page.keyboard.press("ArrowLeft");
   await expect(contents).toHaveAttribute("data-cycle", String(last - 1));
   await settled();
+  await expect(line("CLAUDE.md")).toContainText("protected");
 
   const total = contents.locator("tfoot .tokens");
   const [before, hidden] = [await figureIn(total), await figureIn(server.locator(".tokens"))];
@@ -44,7 +47,9 @@ test("the contents follow the cycle, lead to rows and take offers, by keyboard",
   expect(before - (await figureIn(total))).toBeGreaterThan(hidden * 0.7);
   await expect(contents.locator(".name:focus")).toHaveCount(1);
 
-  await line("Typed messages").getByRole("button", { name: /^Items of/ }).press("Enter");
+  await line("Typed messages")
+    .getByRole("button", { name: /^Items of/ })
+    .press("Enter");
   await expect(contents.locator(".item")).toHaveCount(2);
   await page.keyboard.press("ArrowDown");
   const item = contents.locator(".item .name").first();

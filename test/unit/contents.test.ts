@@ -16,7 +16,7 @@ import { inspect } from "../support/inspection";
 import { PROMPT_TOKENS, reading, session, times } from "../support/spending";
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
-const titleOf = ({ name, subject }) => [name, subject].join(" ").trim();
+const titleOf = ({ name, folder = "", subject = "" }) => `${name} ${folder}${subject}`.trim();
 const define = (name, size = 100) => ({
   type: "function",
   function: { name, description: words(size), parameters: { type: "object" } },

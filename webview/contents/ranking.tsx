@@ -1,21 +1,18 @@
 /** The lines by size, each with its cost, its rows and its offer. */
-import type { Cost } from "../../src/base/cost";
-import { formatCost, formatCount } from "../../src/base/wording";
+import { formatCount } from "../../src/base/wording";
 import type { ContentLine, Contents } from "../../src/inspector/contents-protocol";
 import type { Column } from "../../src/inspector/protocol";
 import { Icon } from "../controls";
 import { showRow } from "../state/frame";
-import { briefSubject, inFull } from "./names";
 import { Remedy } from "./remedy";
 import { opened, pointedAt } from "./state";
+import { dollars, titleOf, tooltipOf } from "./wording";
 
 interface RankingProps {
   contents: Contents;
   column: Column;
   isAppraised: boolean;
 }
-
-const dollars = (cost: Cost | undefined) => (cost === undefined ? "" : formatCost(cost));
 
 /** Up and Down go from name to name. Left and Right step, as they do everywhere. */
 function moveByRow(event: KeyboardEvent): void {
@@ -83,14 +80,14 @@ export function Ranking({ contents, column, isAppraised }: RankingProps) {
 }
 
 function Name({ line, column }: { line: ContentLine; column: string }) {
-  const { key, name, note, items, itemCount } = line;
+  const { key, name, subject, folder, note, items, itemCount } = line;
   return (
     <th scope="row" data-category={line.category}>
       {itemCount > 1 && (
         <button
           type="button"
           class="twistie"
-          aria-label={`Items of ${name} ${briefSubject(line)}`}
+          aria-label={`Items of ${titleOf(line)}`}
           aria-expanded={items !== undefined}
           onClick={() => (opened.value = items ? "" : key)}
         >
@@ -100,10 +97,11 @@ function Name({ line, column }: { line: ContentLine; column: string }) {
       <button
         type="button"
         class="name clip"
-        title={inFull(line)}
+        title={tooltipOf(line)}
         onClick={() => showRow(line.row, column)}
       >
-        <b>{name}</b> {briefSubject(line)} <span class="muted">{note}</span>
+        <b>{name}</b> {subject}{" "}
+        <span class="muted">{[note, folder].map((aside) => aside && `· ${aside} `)}</span>
       </button>
     </th>
   );
@@ -122,7 +120,9 @@ function Items({ line: { items, itemCount }, column }: { line: ContentLine; colu
               title={text}
               onClick={() => showRow(row, column)}
             >
-              {row.kind === "message" && <span class="muted">{formatCount(row.index + 1)}</span>}{" "}
+              {row.kind === "message" && (
+                <span class="muted number">{formatCount(row.index + 1)}</span>
+              )}{" "}
               {text}
             </button>
           </th>

@@ -15,7 +15,7 @@ interface RemedyProps {
   isAppraised: boolean;
 }
 
-const signed = (dollars: number) => `${dollars < 0 ? "−" : "+"}${formatCost(Math.abs(dollars))}`;
+const signed = (cost: number) => `${cost < 0 ? "−" : "+"}${formatCost(Math.abs(cost))}`;
 
 function explain({ effect, tokens, extraCost, extraBlindEdits }: Offer, column: Column): string {
   return [
@@ -59,12 +59,14 @@ export function Remedy({ line, column, isAppraised }: RemedyProps) {
     );
   if (editable !== column && whatIfTokens < line.tokens / 2)
     return (
-      <Link
-        title={`The policy already shrinks this. Show ${labelOf(editable.name)}.`}
-        onClick={() => focusColumn(editable.name)}
-      >
-        Already {whatIfTokens > 0 ? formatShort(whatIfTokens) : "gone"}
-      </Link>
+      <span class="already">
+        <Link
+          title={`The policy already shrinks this. Show ${labelOf(editable.name)}.`}
+          onClick={() => focusColumn(editable.name)}
+        >
+          {whatIfTokens > 0 ? formatShort(whatIfTokens) : "Gone"} in the what-if
+        </Link>
+      </span>
     );
   return isProtected ? <span class="muted">protected</span> : null;
 }

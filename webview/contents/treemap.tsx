@@ -5,11 +5,11 @@ import { formatShort } from "../../src/base/wording";
 import { CATEGORIES } from "../../src/engine/steps";
 import type { ContentLine, Contents } from "../../src/inspector/contents-protocol";
 import { showRow } from "../state/frame";
-import { briefSubject, inFull } from "./names";
 import { pointedAt } from "./state";
+import { tooltipOf } from "./wording";
 
-/** In pixels. A smaller tile has only its tooltip. */
-const LEAST_LABELLED = { width: 44, height: 20 };
+/** In pixels. A narrower tile has only its tooltip. */
+const LEAST_LABELLED_WIDTH = 44;
 const LINE_HEIGHT = 15;
 const PADDING = 3;
 
@@ -52,7 +52,7 @@ export function Treemap({ contents: { lines, column } }: { contents: Contents })
               key={line.key}
               class={line.key === pointedAt.value ? "tile pointed" : "tile"}
               data-category={line.category}
-              title={inFull(line)}
+              title={tooltipOf(line)}
               style={{
                 left: `${x0}px`,
                 top: `${y0}px`,
@@ -72,15 +72,19 @@ export function Treemap({ contents: { lines, column } }: { contents: Contents })
 }
 
 function Label({ line, width, height }: { line: ContentLine; width: number; height: number }) {
-  if (width < LEAST_LABELLED.width || height < LEAST_LABELLED.height) return null;
-  const subject = briefSubject(line);
-  const texts = [subject || line.name, formatShort(line.tokens), subject && line.name, line.note];
-  return texts
-    .filter(Boolean)
-    .slice(0, Math.floor((height - PADDING) / LINE_HEIGHT))
-    .map((text, at) => (
-      <div key={at} class="clip">
-        {text}
-      </div>
-    ));
+  const room = Math.floor((height - PADDING) / LINE_HEIGHT);
+  if (width < LEAST_LABELLED_WIDTH || room < 1) return null;
+  const { name, subject, tokens, note } = line;
+  const titleLines = room > 2 ? 2 : 1;
+  const asides = [formatShort(tokens), subject && name, note].filter(Boolean);
+  return (
+    <>
+      <b style={{ "--lines": titleLines }}>{subject ?? name}</b>
+      {asides.slice(0, room - titleLines).map((text, at) => (
+        <div key={at} class="clip">
+          {text}
+        </div>
+      ))}
+    </>
+  );
 }

@@ -18,12 +18,13 @@ export interface Line {
   readonly members: readonly Topic[];
 }
 
-const piecesIn = rememberWeakly((replay: Replay) =>
-  remember((entry: Entry) => {
-    const topicOf = topicsIn(replay);
-    return entryPieces(entry, replay, undefined).map((piece) => ({ piece, topic: topicOf(piece) }));
-  }),
-);
+/** A step changes little of a view, so each entry is taken apart once. */
+const piecesIn = rememberWeakly((replay: Replay) => {
+  const topicOf = topicsIn(replay);
+  return remember((entry: Entry) =>
+    entryPieces(entry, replay, undefined).map((piece) => ({ piece, topic: topicOf(piece) })),
+  );
+});
 
 /** A line for every topic, however small. Their tokens add up to the view's. */
 export function topicsAt(replay: Replay, step: number): Line[] {
@@ -63,5 +64,5 @@ export function linesAt(replay: Replay, step: number): Line[] {
   })).sort((a, b) => b.tokens - a.tokens);
 }
 
-export const tokensIn = (items: readonly { tokens: number }[]) =>
+const tokensIn = (items: readonly { tokens: number }[]) =>
   items.reduce((sum, { tokens }) => sum + tokens, 0);

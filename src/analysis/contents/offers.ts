@@ -63,10 +63,10 @@ export function* weighing(
   const unused = new Set(byEdits.keys());
   const viewOf = rememberWeakly(
     (trial: Trial) =>
-      new Map(topicsAt(trial.replay, step).map(({ topic, tokens }) => [topic.key, tokens])),
+      new Map(topicsAt(trial.replay, step).map(({ topic, tokens }) => [topic, tokens])),
   );
   const sizeIn = (trial: Trial, { members }: Line) =>
-    Math.round(members.reduce((sum, { key }) => sum + (viewOf(trial).get(key) ?? 0), 0));
+    Math.round(members.reduce((sum, topic) => sum + (viewOf(trial).get(topic) ?? 0), 0));
 
   function tryOut({ edits }: Rule): Trial {
     const key = JSON.stringify(edits);

@@ -1,5 +1,5 @@
 /** What a piece of content is, in the terms that a person would sort a view by. */
-import { splitPath } from "../../base/paths";
+import { nameIn } from "../../base/paths";
 import { remember, rememberWeakly } from "../../base/remember";
 import { excerpt } from "../../base/wording";
 import { categoryOf } from "../../engine/admit";
@@ -8,10 +8,10 @@ import type { Replay } from "../../replay/replay";
 import { tellingArgument } from "../../transcript/arguments";
 import type { Injected } from "../../transcript/injected";
 import { textOf, type CallPart, type Part } from "../../transcript/parts";
+import type { Agent } from "../../transcript/transcript";
 import { isUnlogged, type Piece } from "../spending/pieces";
 
 export interface Topic {
-  /** The same in every replay. */
   readonly key: string;
   readonly kind: "text" | "definitions" | "calls" | "results";
   readonly category: Category;
@@ -75,29 +75,36 @@ const LOADED =
 
 const loadedIn = rememberWeakly((part: Part) => {
   const paths = Array.from(textOf(part).matchAll(LOADED), ([, ...found]) => found.join(""));
-  return [...new Set(paths.map((path) => splitPath(path)[1]))].join(", ");
+  return [...new Set(paths.map(nameIn))].join(", ");
 });
 
 const subjectOf = rememberWeakly((call: CallPart) =>
   excerpt(tellingArgument(call), SUBJECT_CHARACTERS),
 );
 
+/** They are kept for each agent, so that its replays under all policies have the very same. */
+const namedTopicsOf = rememberWeakly<Agent, ReturnType<typeof namedTopics>>(namedTopics);
+
+function namedTopics() {
+  return {
+    ofServer: remember((name: string) => topic("definitions", "system", "MCP server", name)),
+    ofTool: remember((name: string) => topic("definitions", "system", "Tool", name, DEFINITIONS)),
+    ofCalls: remember((tool: string) => topic("calls", "assistant", tool, undefined, CALLS)),
+    ofResults: remember((tool: string) => {
+      const group = topic("results", "results", tool);
+      return remember((subject: string) =>
+        subject ? topic("results", "results", tool, subject, group) : group,
+      );
+    }),
+    ofInstructions: remember((group: Topic) =>
+      remember((subject: string) => (subject ? text("instructions", group.name, subject) : group)),
+    ),
+  };
+}
+
 /** Gives the very same topic for pieces that belong together. */
-export const topicsIn = rememberWeakly(({ outcomes }: Replay): ((piece: Piece) => Topic) => {
-  const ofServer = remember((name: string) => topic("definitions", "system", "MCP server", name));
-  const ofTool = remember((name: string) =>
-    topic("definitions", "system", "Tool", name, DEFINITIONS),
-  );
-  const ofCalls = remember((tool: string) => topic("calls", "assistant", tool, undefined, CALLS));
-  const ofResults = remember((tool: string) => {
-    const group = topic("results", "results", tool);
-    return remember((subject: string) =>
-      subject ? topic("results", "results", tool, subject, group) : group,
-    );
-  });
-  const ofInstructions = remember((group: Topic) =>
-    remember((subject: string) => (subject ? text("instructions", group.name, subject) : group)),
-  );
+export function topicsIn({ agent, outcomes }: Replay): (piece: Piece) => Topic {
+  const { ofServer, ofTool, ofCalls, ofResults, ofInstructions } = namedTopicsOf(agent);
 
   function ofPart({ message, repair, source, unit }: Entry, part: Part): Topic {
     // The transcript's own call may hold a secret that the policy binds.
@@ -126,4 +133,4 @@ export const topicsIn = rememberWeakly(({ outcomes }: Replay): ((piece: Piece) =
     if (definition) return mcpServer ? ofServer(mcpServer) : ofTool(definition.name);
     return isUnlogged(piece) ? HIDDEN : FRAMING;
   };
-});
+}
