@@ -1,23 +1,19 @@
-import { constants, copyFile, mkdir } from "node:fs/promises";
+import { copyFile, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Uri, type ExtensionContext } from "vscode";
 
-const TRANSCRIPT = "synthetic-shop.transcript.json";
-const POLICY = "synthetic-shop.context-policy.json";
+const TRANSCRIPT = "synthetic-coding.transcript.jsonl";
 
-/** Copies the sample to where its policy can be saved. A policy saved there earlier is kept. */
+/** Copies the sample to where a policy can be saved beside it. */
 export async function installSample({
   extensionPath,
   globalStorageUri,
 }: ExtensionContext): Promise<Uri> {
-  const from = join(extensionPath, "media", "samples");
-  const to = join(globalStorageUri.fsPath, "sample");
-  await mkdir(to, { recursive: true });
-  await copyFile(join(from, TRANSCRIPT), join(to, TRANSCRIPT));
-  await copyFile(join(from, POLICY), join(to, POLICY), constants.COPYFILE_EXCL).catch(
-    (error: NodeJS.ErrnoException) => {
-      if (error.code !== "EEXIST") throw error;
-    },
+  const folder = join(globalStorageUri.fsPath, "coding-sample");
+  await mkdir(folder, { recursive: true });
+  await copyFile(
+    join(extensionPath, "media", "samples", "coding", TRANSCRIPT),
+    join(folder, TRANSCRIPT),
   );
-  return Uri.file(join(to, TRANSCRIPT));
+  return Uri.file(join(folder, TRANSCRIPT));
 }

@@ -13,6 +13,7 @@ test("search says who could see some text, and a compaction's omissions can be c
   ]);
   await inspector.getByRole("row").filter({ hasText: "They looked" }).click();
   await vscode.button("Copy for a prompt").click();
+  await expect(inspector.locator(".detail")).toContainText("Copied");
   await expect
     .poll(() => page.evaluate(() => navigator.clipboard.readText()))
     .toBe("I said earlier:\n- look at the chart");
@@ -23,8 +24,8 @@ test("a finding leads to its cycle, shows in Problems, and its fix previews", as
 }) => {
   const { page, inspector } = vscode;
   await vscode.inspect("findings.transcript.json");
-  await vscode.type("Tokens", "4000");
-  await vscode.type("Containing", "no such text");
+  await vscode.type("Window", "4000");
+  await vscode.protect("no such text");
   await inspector.getByRole("tab", { name: "Findings" }).click();
   await inspector.getByText("One result crowds the view").click();
   await inspector.getByText("A rule has no effect").click();
@@ -65,7 +66,7 @@ test("a what-if is compared side by side, and a tuned policy previews in one cli
   await vscode.button("Duplicate tester as a what-if").click();
   await expect(costOf("tester, what if")).toHaveText(/\$/);
   const before = await costOf("tester").innerText();
-  await vscode.type("Tokens", "9000");
+  await vscode.type("Window", "9000");
   await expect(costOf("tester, what if")).not.toHaveText(before);
   await expect(costOf("tester")).toHaveText(before);
 
@@ -105,7 +106,7 @@ test("a link or a match opens its fold, shows its column and scrolls to it", asy
   await inspector.getByRole("searchbox").fill("no such words");
   await expect(inspector.locator(".sighting").first()).toContainText("not in this log");
 
-  await vscode.type("Tokens", "4000");
+  await vscode.type("Window", "4000");
   await vscode.button("Columns: 2 of 2").click();
   await vscode.choice("tester").click();
   await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();

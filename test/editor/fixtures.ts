@@ -113,8 +113,22 @@ export const test = base.extend({
   vscode: async ({ editor }, use, testInfo) => {
     const { inspector, page } = editor;
     const grid = inspector.getByRole("grid");
+    const unfold = async (name) => {
+      const section = inspector.getByRole("button", { name, exact: true });
+      if ((await section.getAttribute("aria-expanded")) === "false") await section.click();
+    };
+    const type = async (label, value) => {
+      const field = inspector.getByRole("textbox", { name: label, exact: true });
+      await field.fill(value);
+      await field.press("Enter");
+    };
     await use({
       ...editor,
+      unfold,
+      type,
+      protect: (text) => unfold("Protect").then(() => type("Containing", text)),
+      outlook: inspector.getByRole("region", { name: "Outlook" }),
+      row: (text) => inspector.getByRole("row").filter({ hasText: text }),
       grid,
       head: (name) =>
         inspector
@@ -144,11 +158,6 @@ export const test = base.extend({
       async choose(label, option) {
         await inspector.getByRole("combobox", { name: label, exact: true }).click();
         await inspector.getByRole("option", { name: option, exact: true }).click();
-      },
-      async type(label, value) {
-        const field = inspector.getByRole("textbox", { name: label, exact: true });
-        await field.fill(value);
-        await field.press("Enter");
       },
     });
     if (testInfo.status !== "passed")

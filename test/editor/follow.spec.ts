@@ -59,7 +59,7 @@ test("Play goes on to follow a log, and a new cycle leaves the row being read in
 test("a rewound branch is marked, and a damaged line is named", async ({ vscode }) => {
   await vscode.inspectNew("rewound.transcript.jsonl", `${jsonl(LINES["gemini-cli"])}{oops}\n`);
   const row = vscode.inspector.getByRole("row").filter({ hasText: "wrong" });
-  await expect(row.getByRole("gridcell").first()).toHaveAttribute("title", "rewound");
+  await expect(row.getByRole("gridcell").first()).toHaveAttribute("title", /\(rewound\)$/);
   await expect(row).toContainText("rewound at cycle 4");
   await vscode.inspector.getByText("met 1 problem").click();
   await expect(vscode.inspector.locator(".notice")).toContainText("rewound.transcript.jsonl:11:2");
@@ -93,7 +93,9 @@ test("opening a large log shows its progress, and can be cancelled and tried aga
   await expect(vscode.inspector.getByRole("progressbar")).toBeVisible();
   // The button moves when reading gives way to counting.
   await vscode.button("Cancel").dispatchEvent("click");
-  await expect(vscode.inspector.getByRole("heading")).toHaveText("Opening was cancelled");
+  await expect(vscode.inspector.getByRole("heading", { level: 1 })).toHaveText(
+    "Opening was cancelled",
+  );
   writeFileSync(file, jsonl([user("go"), ...toolLoop(3)]));
   await vscode.button("Try again").click();
   await vscode.atCycle(4);

@@ -22,8 +22,8 @@ test("a *.transcript.json opens in the inspector, with the policy beside it", as
 
 test("the sample opens by its command", async ({ vscode }) => {
   await vscode.command("Context Inspector: Open Synthetic Sample");
-  await vscode.atCycle(150);
-  await expect(vscode.button("synthetic-shop.context-policy.json")).toBeVisible();
+  await expect(vscode.inspector.getByRole("heading", { level: 1 })).toHaveText(/Fix coupons/);
+  await expect(vscode.button("cache-aware")).toBeVisible();
 });
 
 test("another log opens as text, and in the inspector from the editor title", async ({
@@ -80,12 +80,13 @@ test("a log from elsewhere shows what happened, under its own name, until a poli
   writeFileSync(file, jsonl([user("Mend the login page"), ...toolLoop(20)]));
   await (await vscode.offer(file, "0b5c2a1e")).click();
   await expect(page.getByRole("tab", { name: "Mend the login page" })).toBeVisible();
-  await expect(inspector.locator(".head-name")).toHaveText(["main as recorded", "main"]);
+  await expect(inspector.locator(".head-name")).toHaveText(["main", "main"]);
+  await expect(vscode.head("main as recorded")).toContainText("as recorded");
   await expect(vscode.head("main")).toContainText("what-if");
   await expect(inspector.locator(".legend b")).toHaveText("main as recorded");
   await inspector.getByRole("tab", { name: "Tools" }).click();
   await expect(inspector.locator(".tools")).toContainText("no rule changes it");
   await expect(inspector.locator(".tools").getByRole("checkbox")).toHaveCount(0);
-  await inspector.getByRole("slider", { name: "After cycles" }).fill("9");
+  await inspector.getByRole("slider", { name: "Trim after" }).fill("9");
   await expect(inspector.locator(".legend b")).toHaveText("main (what-if)");
 });

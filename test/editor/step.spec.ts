@@ -18,15 +18,17 @@ test("buttons step through cycles and bursts, and what changed stands out", asyn
     ["Previous cycle", 149],
     ["First cycle", 1],
     ["Next cycle", 2],
-    ["Next burst", first.cycle],
-    ["Next burst", second.cycle],
-    ["Previous burst", first.cycle],
+    ["Next burst or trim", first.cycle],
+    ["Next burst or trim", second.cycle],
+    ["Previous burst or trim", first.cycle],
   ]) {
     await vscode.button(button).click();
     await vscode.atCycle(cycle);
   }
   await expect(inspector.getByRole("status")).toContainText(`${first.removed} messages rolled off`);
   await expect(vscode.head(first.name)).toContainText(first.tokens.toLocaleString("en-US"));
+  await expect(inspector.locator(".legend b")).toHaveText(first.name);
+  await expect(inspector.locator(".row:not(.fold) .rolled-off.changed").first()).toBeInViewport();
   await expect(inspector.locator(".cell.rolled-off.changed").first()).toContainText(
     `rolled off at cycle ${first.cycle}`,
   );
@@ -75,7 +77,7 @@ test("the timeline explains on hover, jumps on a click and zooms on a drag", asy
   const hoveredCycle = async () =>
     Number(/Cycle (\d+)/.exec(await inspector.getByRole("tooltip").innerText())[1]);
 
-  await moveTo(0.55);
+  await moveTo(0.5);
   await expect(inspector.getByRole("tooltip")).toContainText("Tool results");
   const cycle = await hoveredCycle();
   await page.mouse.down();
@@ -90,6 +92,13 @@ test("the timeline explains on hover, jumps on a click and zooms on a drag", asy
   await moveTo(0.05);
   expect(await hoveredCycle()).toBeGreaterThan(100);
   await vscode.atCycle(cycle);
+
+  await vscode.type("Cycle", "20");
+  await expect(inspector.locator(".playhead")).toBeVisible();
+  await page.mouse.dblclick(x + width / 4, y + height / 2);
+  await expect(vscode.button("Reset zoom")).toHaveCount(0);
+  await page.waitForTimeout(500);
+  await vscode.atCycle(20);
 });
 
 test("each call shows its cost, and a cache miss leads to the first message that changed", async ({
@@ -98,13 +107,14 @@ test("each call shows its cost, and a cache miss leads to the first message that
   const { inspector } = vscode;
   const { cost, cacheMiss } = sampleCycles()[8];
   await vscode.inspect("cost.transcript.json");
-  await expect(inspector.getByRole("region", { name: "Timeline" })).toContainText(
-    /Simulated cost of tester: \$[\d.]+, or \$[\d.]+ with nothing removed/,
+  await expect(inspector.getByRole("region", { name: "Result" })).toContainText(
+    /\$[\d.]+ → \$[\d.]+ simulated/,
   );
   await vscode.type("Cycle", "9");
   await expect(vscode.head("tester")).toContainText(`$${cost.toFixed(3)} simulated`);
   await vscode.button(`Miss: message ${cacheMiss.message} was trimmed`).click();
   await expect(inspector.locator(".detail")).toContainText("Trimmed from cycle 9");
+  await vscode.unfold("Model and window");
   await vscode.type("Model", "home-made");
   await expect(vscode.head("tester")).toContainText("price unknown");
 });

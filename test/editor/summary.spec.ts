@@ -6,18 +6,17 @@ import { test } from "./fixtures";
 test("on command, the user's own endpoint writes the summaries, with progress and cancel", async ({
   vscode,
 }) => {
-  const { page, inspector, quickInput } = vscode;
+  const { page, inspector, quickInput, outlook } = vscode;
   const keys = [];
   const endpoint = await listen(async (_, { headers }) => {
     // The second request hangs, for the user to cancel.
     if (keys.push(headers.authorization) === 2) await new Promise(() => {});
     return [200, { choices: [{ message: { content: `Model text ${keys.length}.` } }] }];
   });
-  const timeline = inspector.getByRole("region", { name: "Timeline" });
   const picker = page.locator(".quick-input-widget");
   try {
     await vscode.inspect("turns.transcript.json");
-    await expect(timeline).toContainText("The summaries are extractive, not model-written.");
+    await expect(outlook).toContainText("The summaries are extractive, not model-written.");
     await inspector.locator(".cell.summary").click();
     await expect(inspector.locator(".detail")).toContainText("Stands for messages 1–8.");
 
@@ -38,12 +37,12 @@ test("on command, the user's own endpoint writes the summaries, with progress an
     const progress = page.locator(".notification-toast", { hasText: "Summarising main: cycle 4" });
     await expect.poll(() => keys.length).toBe(2);
     await progress.getByRole("button", { name: "Cancel" }).click();
-    await expect(timeline).toContainText("3 of 4 summaries are extractive");
+    await expect(outlook).toContainText("3 of 4 summaries are extractive");
 
     // What was paid for outlives the tab, and setting up again keeps the key.
     await vscode.command("View: Close Editor");
     await vscode.inspect("turns.transcript.json");
-    await expect(timeline).toContainText("3 of 4 summaries are extractive");
+    await expect(outlook).toContainText("3 of 4 summaries are extractive");
     await inspector.locator(".cell.summary").click();
     await vscode.command("Context Inspector: Set Up Summary Endpoint");
     for (const prompt of ["base address", "model to ask", "keep the stored one"]) {
@@ -54,7 +53,7 @@ test("on command, the user's own endpoint writes the summaries, with progress an
 
     await vscode.command("Context Inspector: Write Summaries with a Model");
     await vscode.choice("gpt-4o-mini").click();
-    await expect(timeline).toContainText("A model wrote the summaries.");
+    await expect(outlook).toContainText("A model wrote the summaries.");
     await expect(inspector.locator(".detail")).toContainText("Model text 5.");
     await vscode.button("Previous cycle").click();
     await expect(inspector.locator(".detail")).toContainText("Model text 4.");

@@ -17,10 +17,11 @@ test("a slider previews as it moves, keeping the cycle and scroll position, unti
   await vscode.button("Fold long runs of like rows").click();
   await expect(grid).toHaveAttribute("aria-rowcount", /^2\d\d$/);
   await grid.evaluate((element) => element.scrollTo({ top: 1000 }));
+  await expect(vscode.head("tester")).toContainText("simulated");
   const before = await vscode.head("tester").innerText();
 
   const { x, y, width, height } = await inspector
-    .getByRole("slider", { name: "After cycles" })
+    .getByRole("slider", { name: "Trim after" })
     .boundingBox();
   await page.mouse.move(x + width * 0.1, y + height / 2);
   await page.mouse.down();
@@ -42,7 +43,7 @@ test("Save writes the draft, keeps the file's comments and leaves the transcript
   vscode,
 }) => {
   await vscode.inspect("save.transcript.json");
-  await vscode.type("Tokens", "16k");
+  await vscode.type("Window", "16k");
   await expect(vscode.inspector.getByText("Unsaved draft")).toBeVisible();
   await vscode.button("Save").click();
   await expect(vscode.inspector.getByText("No changes")).toBeVisible();
@@ -72,7 +73,7 @@ test("typing in the policy file previews, and a bad value leaves the rest at wor
   await expect(vscode.head("tester")).toContainText("12k");
   await expect(page.locator(".squiggly-error")).toBeVisible();
   await vscode.button("Policy panel").click();
-  await inspector.getByRole("slider", { name: "After cycles" }).fill("9");
+  await inspector.getByRole("slider", { name: "Trim after" }).fill("9");
   await expect(vscode.head("tester")).toContainText("trim after 9");
   await expect(page.locator(".view-lines")).toContainText('"afterCycles": 9');
   await vscode.button("Revert").click();
@@ -81,11 +82,11 @@ test("typing in the policy file previews, and a bad value leaves the rest at wor
 });
 
 test("a run that fits says so, and one click squeezes its window", async ({ vscode }) => {
-  const timeline = vscode.inspector.getByRole("region", { name: "Timeline" });
+  const { outlook } = vscode;
   await vscode.inspect("roomy.transcript.json");
-  await expect(timeline).toContainText(/With nothing removed it fits, peaking at/);
+  await expect(outlook).toContainText(/With nothing removed it fits, peaking at/);
   await vscode.button("Squeeze the window until it bursts").click();
-  await expect(timeline).toContainText(/[3-9] bursts/);
+  await expect(outlook).toContainText(/[3-9] bursts/);
 });
 
 test("a preset from the picker can be changed, and saved as a new file", async ({ vscode }) => {
@@ -95,9 +96,11 @@ test("a preset from the picker can be changed, and saved as a new file", async (
   await vscode.choice("as many recent turns as fit").click();
   await expect(vscode.head("main")).toContainText("Recent · no trimming");
 
+  await vscode.unfold("History");
+  await vscode.unfold("Trimming");
   await vscode.choose("Strategy", "First & Recent");
   await inspector.getByRole("checkbox", { name: "Trim old results" }).click();
-  await vscode.type("Containing", "Answer 3");
+  await vscode.protect("Answer 3");
   await expect(vscode.head("main")).toContainText("First & Recent · trim after 5");
 
   await vscode.button("Save…").click();
@@ -117,9 +120,10 @@ test("the cycle, a draft and what was switched off survive a hidden tab", async 
   const trims = vscode.inspector.getByRole("checkbox", { name: "Trim old results" });
   await vscode.inspect("hide.transcript.json");
   await vscode.type("Cycle", "42");
-  await vscode.type("Tokens", "9,000");
+  await vscode.type("Window", "9,000");
   await expect(vscode.head("tester")).toContainText("9k");
   await vscode.choose("Applies to", "All agents");
+  await vscode.unfold("Trimming");
   await trims.click();
   await expect(vscode.head("tester")).toContainText("no trimming");
   await vscode.openFile("root.context-policy.json");
@@ -172,13 +176,14 @@ test("a change outlives its inspector, and Save asks before it overwrites a newe
   const path = "conflict/conflict.context-policy.json";
   const newer = original.replace('"protect": [', '"protect": [{ "tool": "click" }, ');
   await vscode.inspect("conflict.transcript.json");
-  await vscode.type("Containing", "from the panel");
+  await vscode.protect("from the panel");
   await expect(inspector.getByText("Unsaved draft")).toBeVisible();
   await vscode.command("View: Close Editor");
   await expect(page.locator(".view-lines")).toContainText("from the panel");
 
   writeFileSync(join(workspace, path), newer);
   await vscode.inspect("conflict.transcript.json");
+  await vscode.unfold("Protect");
   await expect(inspector.locator(".rule", { hasText: "from the panel" })).toBeVisible();
   await vscode.button("Save").click();
   await expect(page.locator(".notification-toast")).toContainText(
@@ -199,7 +204,7 @@ test("a policy outside the workspace that changed while closed is saved with bot
   cpSync(SAMPLE, transcript);
   const protect = async (text) => {
     await (await vscode.offer(transcript, "away.transcript.json")).click();
-    await vscode.type("Containing", text);
+    await vscode.protect(text);
     await vscode.button("Save").click();
     await expect(inspector.getByText("No changes")).toBeVisible();
     await vscode.command("View: Close All Editor Groups");
@@ -213,7 +218,7 @@ test("a policy outside the workspace that changed while closed is saved with bot
 
 test("the key that saves takes what is still being typed", async ({ vscode }) => {
   await vscode.inspect("typing.transcript.json");
-  const field = vscode.inspector.getByRole("textbox", { name: "Tokens", exact: true });
+  const field = vscode.inspector.getByRole("textbox", { name: "Window", exact: true });
   await field.fill("15k");
   await field.press("ControlOrMeta+S");
   await expect
@@ -226,13 +231,13 @@ test("a draft goes with its policy when that is renamed, and Auto Save is never 
 }) => {
   const { page, inspector } = vscode;
   await vscode.inspect("rename.transcript.json");
-  await vscode.type("Tokens", "9k");
+  await vscode.type("Window", "9k");
   await expect(page.locator(".tab.dirty")).toBeVisible();
   await vscode.rename("rename.context-policy.json", "plain.jsonc");
   await expect(vscode.button("plain.jsonc")).toBeVisible();
   await expect(vscode.head("tester")).toContainText("9k");
 
-  await vscode.type("Tokens", "7k");
+  await vscode.type("Window", "7k");
   const warning = page.locator(".notification-toast", { hasText: "Auto Save wrote" });
   await warning.getByRole("button", { name: "Undo" }).click();
   await expect(vscode.head("tester")).toContainText("9k");
@@ -261,7 +266,7 @@ test("an action changes the column that it was made in, and leaves the panel's s
   await vscode.button("target.context-policy.json").click();
   await vscode.choice("Trims results after 5 cycles").click();
   await vscode.button("Squeeze the window until it bursts").click();
-  await expect(inspector.locator(".legend")).toContainText(/[3-9] bursts/);
+  await expect(vscode.outlook).toContainText(/[3-9] bursts/);
   await expect(inspector.getByRole("combobox", { name: "Applies to" })).toHaveJSProperty(
     "value",
     "",
@@ -291,9 +296,11 @@ test("a preset's draft goes with its transcript when that is renamed", async ({ 
   await vscode.button("root.context-policy.json").click();
   await vscode.choice("as many recent turns as fit").click();
   await expect(vscode.head("main")).toContainText("Recent · no trimming");
-  await vscode.type("Tokens", "9k");
+  await vscode.type("Window", "9k");
   await expect(vscode.inspector.getByText("Unsaved draft")).toBeVisible();
   await vscode.rename("before.transcript.json", "after.transcript.json");
   await expect(vscode.page.getByRole("tab", { name: "after.transcript.json" })).toBeVisible();
-  await expect(vscode.inspector.getByRole("textbox", { name: "Tokens" })).toHaveValue("9,000");
+  await expect(vscode.inspector.getByRole("textbox", { name: "Window", exact: true })).toHaveValue(
+    "9,000",
+  );
 });

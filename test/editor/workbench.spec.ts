@@ -18,8 +18,9 @@ test("axe finds nothing serious on any tab, in any kind of theme", async ({ vsco
   test.slow();
   const { inspector } = vscode;
   await vscode.inspect("themes.transcript.json");
-  await vscode.button("Previous burst").click();
-  await inspector.locator(".cell.trimmed").last().click();
+  await vscode.button("Previous burst or trim").click();
+  await inspector.locator(".row:not(.fold) .cell.changed").first().click();
+  for (const name of ["Trimming", "Protect", "Context editing"]) await vscode.unfold(name);
   for (const [theme, kind] of Object.entries(THEMES)) {
     await vscode.command("Preferences: Color Theme");
     await (await vscode.offer(theme, theme)).click();
@@ -62,7 +63,7 @@ test("the keyboard alone reaches the rows, the timeline's zoom, the tabs and the
   await tabTo(vscode.grid);
   await page.keyboard.press("ArrowUp");
   await expect(inspector.getByRole("region", { name: "Selected row" })).toBeVisible();
-  await tabTo(inspector.getByRole("slider", { name: "After cycles" }));
+  await tabTo(inspector.getByRole("slider", { name: "Trim after" }));
   await page.keyboard.press("ArrowRight");
   await expect(vscode.head("tester")).toContainText("trim after 6");
   await inspector.getByRole("tab", { name: "Compare" }).press("Enter");
@@ -73,7 +74,7 @@ test("the cycle, the columns and a draft survive a reload of the window", async 
   const { page, inspector } = vscode;
   await vscode.inspect("reload.transcript.json");
   await vscode.type("Cycle", "42");
-  await inspector.getByRole("slider", { name: "After cycles" }).fill("9");
+  await inspector.getByRole("slider", { name: "Trim after" }).fill("9");
   await vscode.button("Columns: 2 of 2").click();
   await vscode.choice("planner").click();
   await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
@@ -128,7 +129,7 @@ test("the walkthrough leads to the sample", async ({ vscode }) => {
   await vscode.choice("Get Started with Context Inspector").click();
   await vscode.page.getByRole("button", { name: "Open the Sample" }).click();
   await expect(
-    vscode.page.getByRole("tab", { name: "synthetic-shop.transcript.json" }),
+    vscode.page.getByRole("tab", { name: "synthetic-coding.transcript.jsonl" }),
   ).toBeVisible();
 });
 
@@ -155,7 +156,7 @@ test("it works in Restricted Mode, and its page asks for nothing but its own fil
     });
     await expect(page.locator(".statusbar")).toContainText("Restricted Mode");
     await workbench.openFile("a.transcript.json");
-    await inspector.getByRole("slider", { name: "After cycles" }).fill("9");
+    await inspector.getByRole("slider", { name: "Trim after" }).fill("9");
     await expect(inspector.getByRole("grid")).toContainText("trim after 9");
     expect([...asked].sort()).toEqual(["codicon.ttf", "webview.css", "webview.js"]);
   } finally {
