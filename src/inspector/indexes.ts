@@ -2,17 +2,43 @@
 import { rememberWeakly } from "../base/remember";
 import { lastIndexWhere } from "../base/search";
 import type { Session } from "../replay/session";
+import type { Sizes } from "../tokens/sizes";
 import type { Message } from "../transcript/transcript";
 import type { Stage } from "./stage";
 
+interface Sums {
+  readonly messages: readonly Message[];
+  /** For each agent. */
+  readonly sizes: readonly (Sizes | undefined)[];
+  readonly before: Float64Array;
+}
+
+/** The latest for each run, by its first message, which a log keeps as it grows. */
+const latestSums = new WeakMap<object, Sums>();
+
+/** How many messages a transcript still has as an earlier one had them. */
+export function sharedLength(earlier: readonly Message[], messages: readonly Message[]): number {
+  let length = 0;
+  while (length < earlier.length && earlier[length] === messages[length]) length++;
+  return length;
+}
+
+/** While messages are sized as they were, only those that were appended are added up. */
 const tokensBefore = rememberWeakly((session: Session) => {
-  const { messages } = session.transcript;
-  const sums = new Float64Array(messages.length + 1);
-  let sum = 0;
-  for (const message of messages)
-    sums[message.index + 1] = sum +=
+  const { messages, agents } = session.transcript;
+  const sizes = agents.map(({ cycles: [first] }) => first?.reply && session.sizesOf(first.reply));
+  const earlier = latestSums.get(messages[0] ?? session);
+  const isSizedAlike = earlier && sizes.every((each, at) => each && each === earlier.sizes[at]);
+  const from = isSizedAlike ? sharedLength(earlier.messages, messages) : 0;
+
+  const before = new Float64Array(messages.length + 1);
+  if (isSizedAlike) before.set(earlier.before.subarray(0, from + 1));
+  let sum = before[from] ?? 0;
+  for (const message of messages.slice(from))
+    before[message.index + 1] = sum +=
       (message.rewindsTo === undefined && session.sizesOf(message)?.message(message)) || 0;
-  return sums;
+  latestSums.set(messages[0] ?? session, { messages, sizes, before });
+  return before;
 });
 
 /** The size of the first so many messages. */

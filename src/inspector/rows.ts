@@ -158,6 +158,13 @@ function foldCell({ indexes, open }: Fold, lane: Lane): Cell {
       departure = entry.unit.removal?.fate ?? departure;
       continue;
     }
+    // A fold may hold thousands of messages, most of which nothing has touched.
+    if (entry.changes.length === 0) {
+      if (step < entry.protectedUntil) count.protected++;
+      else count.kept++;
+      tokens += entry.wholeTokens;
+      continue;
+    }
     const fate = fateOf(entry, step);
     if (fate === "trimmed") count.trimmed++;
     else if (fate === "capped" || fate === "protected") count[fate]++;

@@ -11,6 +11,7 @@ import { describeSkipped } from "../analysis/reports/replay-json";
 import { titleOf } from "../transcript/title";
 import { checkHasCycles, resultOf, type Transcript } from "../transcript/transcript";
 import { gistOf } from "./gist";
+import { sharedLength } from "./indexes";
 
 const PROBLEMS_SHOWN = 20;
 
@@ -61,11 +62,7 @@ export class OpenSource {
 
   /** Of a log that has only grown, it looks at the new messages alone. */
   private noteTools({ messages }: Transcript): void {
-    const earlier = this.transcript?.messages ?? [];
-    const from =
-      earlier[0] === messages[0]
-        ? earlier.findLastIndex((message, at) => message === messages[at]) + 1
-        : 0;
+    const from = sharedLength(this.transcript?.messages ?? [], messages);
     const added = messages.slice(from).flatMap((message) => resultOf(message)?.tool ?? []);
     this.toolNames = [...new Set([...(from > 0 ? this.toolNames : []), ...added])].sort();
   }

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { codingLog } from "../../scripts/sample/coding";
 import { faultInCount, parseCount } from "../../src/inspector/counts";
@@ -191,6 +191,18 @@ test.each([
   ["abc", undefined, expect.stringContaining("“abc”")],
 ])("%j is typed as %j", (typed, count, fault) => {
   expect([parseCount(typed), faultInCount(typed, 1, 50_000)]).toEqual([count, fault]);
+});
+
+test("a log that has grown shows what it would if it were opened afresh", () => {
+  const log = [user("task"), ...toolLoop(30), call("z", "late"), result("z", "found")];
+  const { worker, frame, file } = inspect(jsonl(log.slice(0, 41)));
+  frame(21);
+  appendFileSync(file, jsonl(log.slice(41)));
+  const { transcript } = worker.update();
+  worker.previewLastValid();
+  const afresh = inspect(jsonl(log));
+  expect(transcript).toEqual(afresh.reading.transcript);
+  expect(frame(32)).toEqual(afresh.frame(32));
 });
 
 test("the coding sample is what its script generates", () => {
