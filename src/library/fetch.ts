@@ -80,9 +80,10 @@ class Relay {
   }
 
   private read(outgoing: Outgoing, { format }: Endpoint): WholeRequest {
-    const body = outgoing.readBody();
+    const earlier = this.threads.all.flatMap(({ list }) => list ?? []);
+    const { body, list } = outgoing.readBody(format, earlier);
     const { model, windowTokens, credentials } = outgoing;
-    const circumstances = { format, model, windowTokens, credentials };
+    const circumstances = { format, model, windowTokens, credentials, list };
     return wholeRequest(body, circumstances, this.policy.redactor);
   }
 

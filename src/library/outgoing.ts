@@ -1,17 +1,12 @@
 /** A call to `fetch`, as far as it is a request for a model. */
 import { brotliDecompressSync, gunzipSync, inflateSync } from "node:zlib";
 import { InputError } from "../base/error";
-import {
-  asObject,
-  asString,
-  isObject,
-  stringifyJson,
-  tryParseJson,
-  type JsonObject,
-} from "../base/json";
+import { asObject, asString, isObject, stringifyJson, type JsonObject } from "../base/json";
 import { MOST_TEXT_BYTES } from "../node/files";
 import { modelInAddress } from "../readers/exchanges/prompt";
+import { pathsIn } from "../readers/request";
 import type { Format } from "./api";
+import { parseWithList, type ParsedList } from "./parsed-list";
 
 type Input = Parameters<typeof fetch>[0];
 
@@ -115,22 +110,29 @@ export class Outgoing {
     );
   }
 
-  readBody(): JsonObject {
-    const body = tryParseJson(this.text());
-    if (!isObject(body)) throw new InputError({ file: "request" }, "its body is not a JSON object");
-    const inner = addressOf(this.input).includes("/v1internal:") && asObject(body.request);
-    if (inner) this.wrapper = body;
-    return inner || body;
+  /** `earlier` are the lists of other requests, which this one may mostly repeat. */
+  readBody(
+    format: Format,
+    earlier: readonly ParsedList[],
+  ): { body: JsonObject; list?: ParsedList } {
+    const [key = ""] = pathsIn(format, {}).list;
+    const { value, list } = parseWithList(this.bytes(), key, earlier);
+    if (!isObject(value))
+      throw new InputError({ file: "request" }, "its body is not a JSON object");
+    const inner = addressOf(this.input).includes("/v1internal:") && asObject(value.request);
+    if (inner) this.wrapper = value;
+    return { body: inner || value, list };
   }
 
-  private text(): string {
+  /** A copy, since they are kept, and the caller may use its buffer again. */
+  private bytes(): Buffer {
     const { content } = this;
-    if (typeof content === "string") return content;
+    if (typeof content === "string") return Buffer.from(content);
     const encoding = this.headers.get("content-encoding")?.toLowerCase() ?? "identity";
     const decompress = DECOMPRESSORS.get(encoding);
     if (!decompress && encoding !== "identity")
       throw new InputError({ file: "request" }, `its body is compressed with ${encoding}`);
-    const bytes = Buffer.from(content.buffer, content.byteOffset, content.byteLength);
-    return (decompress?.(bytes, { maxOutputLength: MOST_TEXT_BYTES }) ?? bytes).toString();
+    const bytes = new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
+    return decompress?.(bytes, { maxOutputLength: MOST_TEXT_BYTES }) ?? Buffer.from(bytes);
   }
 }

@@ -4,6 +4,7 @@ import { counterFor } from "../node/tokenizer";
 import { presetSettings } from "../policy/presets";
 import type { Policy } from "../policy/schema";
 import { answerIn } from "../readers/exchanges/answer";
+import type { Asked } from "../readers/exchanges/asked";
 import type { Conversation } from "../readers/exchanges/conversation";
 import { storedConversationOf } from "../readers/exchanges/prompt";
 import { changesTo } from "../readers/recording/changes";
@@ -16,6 +17,7 @@ import { WRITERS } from "../writers/writers";
 import type { CallReport, Format } from "./api";
 import { LiveCalls } from "./calls";
 import type { Journal } from "./journal";
+import type { ParsedList } from "./parsed-list";
 import type { WholeRequest } from "./whole-request";
 
 /** Under this, a request whose history is on the server is a step that changes nothing. */
@@ -39,6 +41,8 @@ export class Thread {
   awaited: Cycle | "preparing" | undefined;
   /** Those by which a request may follow it on the server. */
   storedIds: readonly (string | undefined)[] = [];
+  /** That of its last request. */
+  list: ParsedList | undefined;
   private readonly services = { estimatesFor: estimator(counterFor) };
   private calls: LiveCalls | undefined;
   private itemCount = 0;
@@ -53,10 +57,18 @@ export class Thread {
     return this.journal.reader.requests.conversation;
   }
 
+  /** Its last request. */
+  get asked(): Asked | undefined {
+    return this.journal.reader.requests.asked;
+  }
+
   /** About how much memory it holds. */
   get bytes(): number {
     const { length, builder } = this.journal;
-    return length + builder.messages.length * MESSAGE_BYTES + this.itemCount * ITEM_BYTES;
+    const listBytes = this.list?.bytes.length ?? 0;
+    return (
+      length + listBytes + builder.messages.length * MESSAGE_BYTES + this.itemCount * ITEM_BYTES
+    );
   }
 
   /** Against the client's own requests. Both sides are simulated, since only one of them was sent. */
@@ -76,6 +88,7 @@ export class Thread {
   /** `kept` is how many of the request's messages came of the client's own compaction, if it made one. */
   async prepare(request: WholeRequest, kept?: number, summariser?: Summariser): Promise<Prepared> {
     this.awaited = "preparing";
+    this.list = request.list;
     const { reader } = this.journal;
     const isNew = this.record(request, kept);
     const { setup } = reader.requests;
@@ -89,7 +102,7 @@ export class Thread {
 
     const model = this.calls.steps.outcomes.at(-1)?.call.settings.model ?? setup.model;
     const written = WRITERS[request.format]({ ...setup, model, ...this.calls.view() });
-    const isUntouched = written === reader.requests.body && redacted === original;
+    const isUntouched = written === this.asked?.body && redacted === original;
     const body = isUntouched ? original : withCredentials(written, original);
     return { body, cycle, report: this.calls.report() };
   }
@@ -112,7 +125,8 @@ export class Thread {
   private record(request: WholeRequest, kept: number | undefined): boolean {
     const { journal } = this;
     const { format, model, recorded, isOnServer, credentials = [] } = request;
-    const { body: earlier = {}, setup } = journal.reader.requests;
+    const { setup } = journal.reader.requests;
+    const earlier = this.asked?.body ?? {};
     const body = changesTo(recorded, earlier);
     const last = journal.builder.cycles.at(-1);
     const isSame =

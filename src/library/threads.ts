@@ -1,12 +1,9 @@
-import {
-  commonCount,
-  linksOf,
-  type Conversation,
-  type Link,
-} from "../readers/exchanges/conversation";
+import { isWrittenAlike, readAsked } from "../readers/exchanges/asked";
+import { commonCount, type Conversation, type Link } from "../readers/exchanges/conversation";
 import { Conversations } from "../readers/exchanges/conversations";
-import { followedBy, readPrompt } from "../readers/exchanges/prompt";
-import { toolsIn } from "../readers/request";
+import { followedBy } from "../readers/exchanges/prompt";
+import type { SplitRequest } from "../readers/request";
+import { RESTLESS_ITEMS } from "./parsed-list";
 import type { Thread } from "./thread";
 import type { WholeRequest } from "./whole-request";
 
@@ -44,10 +41,10 @@ export class Threads {
       const thread = this.all.findLast((each) => !each.awaited && each.storedIds.includes(follows));
       return thread && this.unlessFull({ thread });
     }
-    const { systemPrompt, prompt } = readPrompt(format, recorded, split);
-    const tools = toolsIn(format, recorded, { file: "request" });
-    const links = linksOf(prompt);
-    const found = this.conversations.find(links, { systemPrompt, tools }, (conversation) => {
+    const likely = this.all.findLast((each) => each.format === format && mayLeadTo(each, split));
+    const asked = readAsked(format, recorded, likely?.asked);
+    const { links } = asked;
+    const found = this.conversations.find(links, asked, (conversation) => {
       const thread = this.threads.get(conversation);
       return thread?.format === format && isOpenTo(thread, links);
     });
@@ -89,6 +86,13 @@ export class Threads {
   private unlessFull(match: Match): Match | undefined {
     return match.thread.bytes < LARGEST_THREAD_BYTES ? match : void this.drop(match.thread);
   }
+}
+
+/** A quick guess at whether a request mostly repeats the last of this thread. */
+function mayLeadTo({ asked }: Thread, { items }: SplitRequest): boolean {
+  const own = asked?.split.items ?? [];
+  const settled = own.length - RESTLESS_ITEMS - 1;
+  return settled > 0 && [settled, 1, 0].every((at) => isWrittenAlike(own[at], items[at]));
 }
 
 /**

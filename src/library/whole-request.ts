@@ -6,6 +6,7 @@ import { pathsIn, splitRequest, type SplitRequest } from "../readers/request";
 import { withoutCredentials } from "../tools/credentials";
 import type { Redactor } from "../tools/redact";
 import type { Format } from "./api";
+import type { ParsedList } from "./parsed-list";
 
 /** What is known of a request beside its body. */
 export interface Circumstances {
@@ -15,6 +16,7 @@ export interface Circumstances {
   readonly windowTokens?: number;
   /** Those that it was made with, which no recording may hold. */
   readonly credentials?: readonly string[];
+  readonly list?: ParsedList;
 }
 
 export interface WholeRequest extends Circumstances {

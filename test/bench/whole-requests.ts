@@ -43,7 +43,7 @@ export async function benchWholeRequests() {
     for (let round = 0; round < ROUNDS; round++) {
       for (const [at, request] of requests.entries()) {
         const { response, messages } = exchange(`${at}_${round}`, text.next().value);
-        const body = JSON.stringify(request);
+        const body = Buffer.from(JSON.stringify(request));
         answer = response;
         const call = async () => (await send(ADDRESS, { method: "POST", body })).json();
         times.push(await time(call, { runs: 1 }));

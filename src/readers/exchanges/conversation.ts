@@ -167,12 +167,13 @@ export class Conversation {
     const jsonOf = (list?: Exchange["tools"]) =>
       unmarked(stringifyJson(list?.map(({ raw }) => raw)));
     const isSamePrompt = !systemPrompt || promptOf(systemPrompt) === promptOf(last?.systemPrompt);
+    const isSameTools = !tools || tools === last?.tools || jsonOf(tools) === jsonOf(last?.tools);
     return {
       conversation: this,
       facts,
       call,
       systemPrompt: isSamePrompt ? last?.systemPrompt : systemPrompt,
-      tools: !tools || jsonOf(tools) === jsonOf(last?.tools) ? last?.tools : tools,
+      tools: isSameTools ? last?.tools : tools,
       rewrites: [],
       input: [],
     };

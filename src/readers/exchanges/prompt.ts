@@ -1,10 +1,7 @@
 /** What a request asks, in the form in which one call is compared with another. */
 import { asString, dig, type JsonObject } from "../../base/json";
-import { TranscriptBuilder } from "../../transcript/builder";
 import { isBlank } from "../../transcript/parts";
-import type { Dialect, Message, Utterance } from "../../transcript/transcript";
-import { itemReader } from "../items";
-import type { SplitRequest } from "../request";
+import type { Message, Utterance } from "../../transcript/transcript";
 import { promptMessages } from "../shared/prompt";
 import type { Exchange } from "./conversation";
 
@@ -18,24 +15,12 @@ export const followedBy = (body: JsonObject) =>
 /** The name of the model, for the APIs that have it in the address. */
 export const modelInAddress = (url: string) => /models\/([^:/]+):/.exec(url)?.[1];
 
-type Prompt = Pick<Exchange, "systemPrompt" | "prompt">;
-
-/** Reads a caller's own request: the system prompt beside its list, and that list `from` an index on. */
-export function readPrompt(
-  dialect: Dialect,
-  body: JsonObject,
-  { prompt, items }: SplitRequest,
-  from = 0,
-): Prompt {
-  const builder = new TranscriptBuilder();
-  const [read, place] = [itemReader(dialect, builder), { file: "request" }];
-  if (prompt) read(prompt, place, "prompt");
-  for (let at = from; at < items.length; at++) read(items[at], place, at);
-  return promptIn(builder.messages, body, Boolean(prompt) || from === 0);
-}
-
 /** `messages` are those of `body`. If they are `fromStart`, the first may be its system prompt. */
-export function promptIn(messages: readonly Message[], body: JsonObject, fromStart = true): Prompt {
+export function promptIn(
+  messages: readonly Message[],
+  body: JsonObject,
+  fromStart = true,
+): Pick<Exchange, "systemPrompt" | "prompt"> {
   const [first] = messages;
   const hasPrompt =
     fromStart && first?.role === "system" && (!followedBy(body) || Boolean(body.instructions));

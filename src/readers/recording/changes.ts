@@ -2,6 +2,7 @@
 import { InputError, within, type Place } from "../../base/error";
 import { hashOf } from "../../base/hash";
 import { asArray, dig, stringifyJson, type JsonObject } from "../../base/json";
+import { isWrittenAlike } from "../exchanges/asked";
 import type { Line } from "./schema";
 
 export type Changes = Line<"request">["body"];
@@ -10,7 +11,7 @@ type Piece = NonNullable<Changes[string]["list"]>[number];
 export function changesTo(body: JsonObject, earlier: JsonObject): Changes {
   const changeOf = (value: unknown, before: unknown): Changes[string] => {
     const list = asArray(value);
-    if (!list) return isSame(value, before) ? {} : { value };
+    if (!list) return isWrittenAlike(value, before) ? {} : { value };
     const pieces = piecesOf(list, asArray(before) ?? []);
     const [first] = pieces;
     const isWhole = pieces.length === 1 && Array.isArray(first) && first[1] === list.length;
@@ -51,10 +52,10 @@ function piecesOf(list: readonly unknown[], before: readonly unknown[]): Piece[]
   let places: Map<number, number> | undefined;
   function find(item: unknown): number | undefined {
     if (copied === before.length) return undefined;
-    if (isSame(item, before[next])) return next;
+    if (isWrittenAlike(item, before[next])) return next;
     places ??= new Map(before.map((each, at) => [hashOfItem(each), at]));
     const at = places.get(hashOfItem(item));
-    return at !== undefined && isSame(item, before[at]) ? at : undefined;
+    return at !== undefined && isWrittenAlike(item, before[at]) ? at : undefined;
   }
   for (const value of list) {
     const [at, last] = [find(value), pieces.at(-1)];
@@ -75,21 +76,3 @@ function hashOfItem(item: unknown): number {
   hashes.set(item, hash);
   return hash;
 }
-
-/** Whether the two would be written alike, which is found without writing them. */
-function isSame(a: unknown, b: unknown): boolean {
-  if (a === b) return true;
-  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
-  if (Array.isArray(a) || Array.isArray(b))
-    return a instanceof Array && b instanceof Array && isSameList(a, b);
-  const [keys, others] = [Object.keys(a), Object.keys(b)];
-  return (
-    keys.length === others.length &&
-    keys.every(
-      (key, at) => key === others[at] && isSame((a as JsonObject)[key], (b as JsonObject)[key]),
-    )
-  );
-}
-
-const isSameList = (a: readonly unknown[], b: readonly unknown[]) =>
-  a.length === b.length && a.every((item, at) => isSame(item, b[at]));

@@ -94,7 +94,8 @@ export class RecordingReader implements RecordReader {
 
   private readCall(line: Line<"call">, place: Place): void {
     const { agent, after, sizes } = line;
-    const { setup = this.setups.get(agent)?.setup, body } = this.requests;
+    const { setup = this.setups.get(agent)?.setup, asked } = this.requests;
+    const body = asked?.body;
     if (!setup)
       throw new InputError(place, `no earlier line sets up the agent ${JSON.stringify(agent)}`);
     const messagesBefore = Math.min(after, this.builder.messages.length);

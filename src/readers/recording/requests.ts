@@ -1,28 +1,17 @@
 /** The whole requests of one conversation, and the provider's answers to them. */
 import { InputError, within, type Place } from "../../base/error";
-import { isSameJson, type JsonObject } from "../../base/json";
+import { isSameJson } from "../../base/json";
 import type { MessageFacts, TranscriptBuilder } from "../../transcript/builder";
 import { textPart } from "../../transcript/parts";
 import { noteReasoningSize } from "../../transcript/settle";
 import type { Setup, Utterance } from "../../transcript/transcript";
 import { replyIn, usageIn } from "../exchanges/answer";
-import { Conversation, linksOf, type Link, type Turn } from "../exchanges/conversation";
-import { followedBy, readPrompt } from "../exchanges/prompt";
+import { readAsked, type Asked } from "../exchanges/asked";
+import { Conversation, type Link, type Turn } from "../exchanges/conversation";
 import { draftOf, TurnWriter } from "../exchanges/turns";
-import { splitRequest, toolsIn, type SplitRequest } from "../request";
 import { readTime } from "../shared/fields";
 import { withChanges } from "./changes";
 import type { Line } from "./schema";
-
-/** A request as its client made it. */
-interface Asked extends SplitRequest {
-  readonly line: Line<"request">;
-  readonly body: JsonObject;
-  /** Otherwise its list follows what the server has stored. */
-  readonly isWhole: boolean;
-  readonly systemPrompt: Utterance | undefined;
-  readonly links: readonly Link[];
-}
 
 const RESTART_NOTE = [textPart("The client changed its history, and sent this in its place")];
 
@@ -30,61 +19,45 @@ export class RequestReader {
   readonly conversation = new Conversation();
   /** For the last request, if a policy applies. Its call is then in a line of its own. */
   setup: Setup | undefined;
-  private asked: Asked | undefined;
-  private tools: Setup["tools"] = [];
+  /** The last request, as its client made it. */
+  asked: Asked | undefined;
   private readonly writer: TurnWriter;
 
   constructor(private readonly builder: TranscriptBuilder) {
     this.writer = new TurnWriter(builder);
   }
 
-  /** The last request's. */
-  get body(): JsonObject | undefined {
-    return this.asked?.body;
-  }
-
   readRequest(line: Line<"request">, place: Place): void {
     const { builder, conversation, asked: earlier } = this;
     const { agent, format: dialect, model, policy = this.setup?.policy } = line;
-    const asked = askedIn(line, earlier, place);
-    const { body, fields, isWhole, systemPrompt, links } = asked;
+    const body = withChanges(earlier?.body ?? {}, line.body, within(place, "body"));
+    const asked = readAsked(dialect, body, earlier);
+    const { isWhole, systemPrompt, tools, links } = asked;
     const facts = { place, time: readTime(line.time), audience: [agent] };
-    const isSameTools = earlier && asked.tools === earlier.tools;
-    const tools = isSameTools ? this.tools : toolsIn(dialect, body, place);
-    const exchange = {
-      facts,
-      systemPrompt,
-      tools: isSameTools ? undefined : tools,
-      prompt: links.map(({ said }) => said),
-      call: { model },
-    };
+    const prompt = links.map(({ said }) => said);
+    const exchange = { facts, systemPrompt, tools, prompt, call: { model } };
 
     let turn = isWhole
       ? conversation.follow(exchange, links, line.kept, policy !== undefined)
       : conversation.extend(exchange);
     if (turn.echo) this.putEcho(turn.echo.of, turn.echo.said, agent, facts);
     // A policy starts again from such a request, since what it trimmed and removed was for another history.
-    if (
-      policy &&
-      isWhole &&
-      earlier &&
-      (this.writer.rewindsPrompt(turn) || changesPast(turn, earlier, asked))
-    ) {
+    if (policy && earlier && isWhole && this.changesPast(turn, earlier, asked)) {
       builder.rewind(0, facts);
       if (builder.last?.rewindsTo === 0) Object.assign(builder.last, { parts: RESTART_NOTE });
-      turn = conversation.restart({ ...exchange, tools });
+      turn = conversation.restart(exchange);
     }
     this.writer.writePrompt(turn, agent, facts);
 
-    [this.asked, this.tools] = [asked, tools];
-    const request = (builder.request = { dialect, fields });
+    this.asked = asked;
+    const request = (builder.request = { dialect, fields: asked.split.fields });
     if (policy) this.setUp({ model, request, tools, policy });
     else builder.addCycle({ agent, messagesBefore: builder.messages.length, model, body });
   }
 
   readReply(line: Line<"reply">, place: Place): void {
     const { builder, conversation } = this;
-    const [cycle, dialect] = [builder.cycles[line.cycle - 1], this.asked?.line.format];
+    const [cycle, dialect] = [builder.cycles[line.cycle - 1], this.asked?.dialect];
     if (!cycle || !dialect) throw new InputError(place, "no earlier line has that request");
     const said = replyIn(line, dialect, within(place, "messages"));
     cycle.id = line.id;
@@ -96,6 +69,19 @@ export class RequestReader {
     const facts = { place, time: readTime(line.time), audience: [line.agent] };
     cycle.reply = this.writer.add(link, draftOf(link.said, line.agent, facts));
     noteReasoningSize(cycle);
+  }
+
+  /** Whether the client changed what came before its last reply, or moved a message to another place in its list. */
+  private changesPast(turn: Turn, earlier: Asked, { systemPrompt, links }: Asked): boolean {
+    const losesPrompt = (earlier.systemPrompt && !systemPrompt) || this.writer.rewindsPrompt(turn);
+    if (turn.replacement || !earlier.isWhole || losesPrompt) return true;
+    const keptCount = links.length - turn.input.length;
+    const placesOf = (link?: Link) => link?.said.items?.map(({ at }) => at).join();
+    return earlier.links.some((link, at) =>
+      at < keptCount
+        ? link !== links[at] && placesOf(link) !== placesOf(links[at])
+        : link.said.role === "assistant" && (at > keptCount || link.key !== links[at]?.key),
+    );
   }
 
   /** Later calls are sent the client's copy of a reply, so that takes its place. */
@@ -118,37 +104,4 @@ export class RequestReader {
       isSameJson(setup.request, next.request);
     if (!isSame) this.setup = next;
   }
-}
-
-/** Reads only the end of the list, from where it is no longer that of the earlier request. */
-function askedIn(line: Line<"request">, earlier: Asked | undefined, place: Place): Asked {
-  const body = withChanges(earlier?.body ?? {}, line.body, within(place, "body"));
-  const split = splitRequest(line.format, body);
-  const isWhole = !followedBy(body);
-  const isAlike = isWhole && earlier?.isWhole && !earlier.prompt === !split.prompt;
-  const { items = [], links = [] } = isAlike ? earlier : {};
-  let same = 0;
-  while (same < items.length && items[same] === split.items[same]) same++;
-  // The last item that is the same is read again, since the next may be part of one reply with it.
-  const count = links.findIndex(({ said }) => Number(said.items?.at(-1)?.at) >= same - 1);
-  const from = count > 0 ? Number(links[count]?.said.items?.[0]?.at) : 0;
-  const kept = links.slice(0, Math.max(count, 0));
-  const { systemPrompt, prompt } = readPrompt(line.format, body, split, from);
-  return {
-    ...{ ...split, line, body, isWhole },
-    systemPrompt: systemPrompt ?? (from > 0 ? earlier?.systemPrompt : undefined),
-    links: kept.concat(linksOf(prompt, kept.at(-1))),
-  };
-}
-
-/** Whether the client changed what came before its last reply, or moved any message to another place in its list. */
-function changesPast(turn: Turn, earlier: Asked, { systemPrompt, links }: Asked): boolean {
-  if (turn.replacement || !earlier.isWhole || (earlier.systemPrompt && !systemPrompt)) return true;
-  const keptCount = links.length - turn.input.length;
-  const placesOf = (link?: Link) => link?.said.items?.map(({ at }) => at).join();
-  return earlier.links.some((link, at) =>
-    at < keptCount
-      ? link !== links[at] && placesOf(link) !== placesOf(links[at])
-      : link.said.role === "assistant" && (at > keptCount || link.key !== links[at]?.key),
-  );
 }
