@@ -53,6 +53,8 @@ export interface ApplyOptions extends Pick<AgentOptions, "format" | "values"> {
   policy?: string | object;
   /** For a request whose body names none, as Gemini's does. */
   model?: string;
+  /** Told of anything that was assumed, such as the window of a model that is not known. */
+  onNotice?: (notice: string) => void;
 }
 
 export interface FetchOptions extends Pick<AgentOptions, "values" | "summarise" | "summariser"> {

@@ -23,6 +23,7 @@ export async function applyPolicy(body: unknown, options: ApplyOptions): Promise
   const request = wholeRequest(plainJson(body), { format, model }, policy.redactor);
   const { report, body: sent } = await applyOnce(request, policy);
   if (report) checkFits(report, "The request");
+  for (const notice of report?.notices ?? []) options.onNotice?.(notice);
   // What is not JSON in the caller's request, such as a signal or an image's bytes, stays as it is.
   return rebase(request.original, sent, body);
 }

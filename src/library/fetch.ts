@@ -1,27 +1,25 @@
 /** A `fetch` that records each call to a model, and applies a policy to it. */
-import { randomBytes } from "node:crypto";
-import { join, resolve } from "node:path";
+import { existsSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
 import { InputError, messageOf } from "../base/error";
 import type { JsonObject } from "../base/json";
-import { recordingsFolder } from "../node/recordings-folder";
+import { newRecordingIn, recordingsFolder } from "../node/recordings-folder";
 import type { Policy } from "../policy/schema";
 import { RequestWithheldError, type ContextFetch, type FetchOptions } from "./api";
 import { applyOnce } from "./apply";
 import { Journal } from "./journal";
 import { Ledger } from "./ledger";
+import { Notices } from "./notices";
 import { endpointOf, Outgoing, type Endpoint } from "./outgoing";
 import { RequestPolicy } from "./policy";
 import { watched } from "./replies";
 import { summariserOf } from "./summariser";
 import { Thread, type Prepared } from "./thread";
-import { Threads } from "./threads";
+import { Threads, type Match } from "./threads";
 import { wholeRequest, type WholeRequest } from "./whole-request";
 
 /** With these a provider says that it will not take this body. The others say nothing of the body. */
 const REFUSALS = [400, 404, 413, 422];
-
-/** So many notices are remembered, so that none is given twice in a row. */
-const MOST_NOTICES = 1000;
 
 export function contextFetch(options: FetchOptions = {}): ContextFetch {
   const relay = new Relay(options);
@@ -41,12 +39,13 @@ class Relay {
   private readonly folder: string | undefined;
   private readonly ledger = new Ledger();
   private readonly threads = new Threads((thread) => this.ledger.close(thread));
-  private readonly notices = new Set<string>();
+  private readonly notices: Notices;
 
   constructor(private readonly options: FetchOptions) {
     const { fetch: upstream = fetch, policy = "full", record = recordingsFolder() } = options;
-    this.upstream = (...call) => upstream(...call);
+    this.upstream = async (...call) => upstream(...call);
     this.policy = new RequestPolicy(policy, options.values);
+    this.notices = new Notices(options.onNotice);
     this.folder = record === false ? undefined : resolve(record);
   }
 
@@ -69,7 +68,7 @@ class Relay {
     const response = await this.send(sent, call);
     if (!isEdited || !REFUSALS.includes(response.status)) return response;
     if (!this.policy.failsClosed) return this.sendOriginal(outgoing, call, response);
-    this.tell(
+    this.notices.tell(
       `The provider refused an edited request with status ${response.status}. The policy removes secrets or fields, so the original was not sent.`,
     );
     return response;
@@ -92,29 +91,38 @@ class Relay {
     return report !== undefined && (this.policy.model ?? request.model) !== request.model;
   }
 
-  private async prepare(request: WholeRequest, own?: Thread): Promise<Call> {
+  /** Finds the request's conversation, or starts one. */
+  private prepare(request: WholeRequest): Promise<Call> {
     const policy = this.policy.for(request);
-    const match = own ? undefined : this.threads.find(request);
-    const thread = own ?? match?.thread ?? this.start(request, policy);
+    const match = this.threads.find(request);
+    return match ? this.goOn(match, request) : this.start(request, policy);
+  }
+
+  private async start(request: WholeRequest, policy: Policy | undefined): Promise<Call> {
+    const file = this.folder && newRecordingIn(this.folder);
+    try {
+      const thread = new Thread(new Journal(file, this.policy.redactor), request.format, policy);
+      const call = await this.goOn({ thread }, request);
+      if (file) this.ledger.addRecording(file);
+      return call;
+    } catch (error) {
+      // On a full disk, each call would otherwise leave a file with nothing in it.
+      if (file && existsSync(file)) rmSync(file);
+      throw error;
+    }
+  }
+
+  private async goOn({ thread, kept }: Match, request: WholeRequest): Promise<Call> {
     try {
       const summariser = summariserOf(this.options, this.policy.redactor);
-      const prepared = await thread.prepare(request, match?.kept, summariser);
+      const prepared = await thread.prepare(request, kept, summariser);
       this.threads.add(thread);
-      for (const notice of prepared.report?.notices ?? []) this.tell(notice);
+      for (const notice of prepared.report?.notices ?? []) this.notices.tell(notice);
       return { ...prepared, request, thread };
     } catch (error) {
       this.threads.drop(thread);
       throw error;
     }
-  }
-
-  private start({ format }: WholeRequest, policy: Policy | undefined): Thread {
-    const time = new Date().toISOString().replace(/[:.]/g, "-");
-    const name = `${time}-${randomBytes(4).toString("hex")}.transcript.jsonl`;
-    const file = this.folder && join(this.folder, name);
-    const thread = new Thread(new Journal(file, this.policy.redactor), format, policy);
-    if (file) this.ledger.addRecording(file);
-    return thread;
   }
 
   private async send(sent: Parameters<typeof fetch>, call: Call): Promise<Response> {
@@ -138,7 +146,7 @@ class Relay {
       this.threads.update(thread);
     } catch (error) {
       this.threads.drop(thread);
-      this.tell(`A reply was not recorded: ${this.describe(error)}`);
+      this.notices.tell(`A reply was not recorded: ${this.describe(error)}`);
     }
     if (isWhole || cycle.usage) this.ledger.addCall(cycle, this.policy.source);
   }
@@ -150,14 +158,13 @@ class Relay {
     const outcome = response.ok
       ? "The rest of that conversation is sent untouched."
       : `That got status ${response.status}.`;
-    this.tell(
+    this.notices.tell(
       `The provider refused an edited request with status ${refusal.status}, so the original was sent. ${outcome}`,
     );
     if (!response.ok) return response;
     try {
       this.threads.drop(call.thread);
-      const { request } = call;
-      return this.watch(response, await this.prepare(request, this.start(request, undefined)));
+      return this.watch(response, await this.start(call.request, undefined));
     } catch (error) {
       this.fail(error);
       return response;
@@ -179,9 +186,9 @@ class Relay {
   private fail(error: unknown): void {
     const cause = this.describe(error);
     if (!this.policy.failsClosed)
-      return this.tell(`A request was sent untouched, and was not recorded: ${cause}`);
+      return this.notices.tell(`A request was sent untouched, and was not recorded: ${cause}`);
     const message = `A request was not sent, because the policy removes secrets or fields and could not be applied: ${cause}`;
-    this.tell(message);
+    this.notices.tell(message);
     throw new RequestWithheldError(message);
   }
 
@@ -191,14 +198,5 @@ class Relay {
     const isInFolder = folder && error instanceof InputError && error.place.file.startsWith(folder);
     const text = isInFolder ? `${folder}: ${error.reason.replace(/ '.*'$/, "")}` : messageOf(error);
     return this.policy.redactor.text(text);
-  }
-
-  private tell(notice: string): void {
-    const { notices, options } = this;
-    if (notices.has(notice)) return;
-    if (notices.size === MOST_NOTICES) notices.clear();
-    notices.add(notice);
-    if (options.onNotice) options.onNotice(notice);
-    else console.warn(`context-inspector: ${notice}`);
   }
 }

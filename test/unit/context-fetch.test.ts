@@ -447,14 +447,17 @@ describe("when something goes wrong", () => {
 });
 
 test("idle conversations are let go, and one that returns goes on with the same view", async () => {
-  const { agent, sent, relay } = startRelay({ policy: trims, record: false });
+  const { agent, sent, recordings } = startRelay({ policy: trims });
   const first = await agent("openai").work(5);
-  for (let task = 0; task < 1001; task++) await agent("openai", `Task ${task}.`).work();
-  const expected = await applyPolicy(structuredClone(first.body), {
-    policy: trims,
-    format: "openai",
-  });
+  const text = "word ".repeat(4e6);
+  for (let task = 0; task < 7; task++) {
+    // With a history on the server they are only recorded, which is quick.
+    const { body, post } = agent("responses", `${task} ${text}`);
+    await post({ body: JSON.stringify({ ...body, conversation: `c${task}` }) });
+    sent.pop();
+  }
+  const options = { policy: trims, format: "openai" };
+  const expected = await applyPolicy(structuredClone(first.body), options);
   await first.work();
-  expect(JSON.parse(sent.at(-1))).toEqual(expected);
-  expect(relay.tally()).toMatchObject({ calls: 1007, recordings: [] });
+  expect(replayedRequests(recordings()[8])).toEqual([JSON.stringify(expected)]);
 });

@@ -67,7 +67,6 @@ const aiSdkCall = (model) => ({
   prompt: "Go.",
   tools: { look: { inputSchema: z.object({ page: z.number() }), execute: look } },
   stopWhen: stepCountIs(CALLS),
-  providerOptions: { openai: { store: false } },
 });
 
 async function langChain(model) {
