@@ -21,6 +21,8 @@ export async function applyPolicy(body: unknown, options: ApplyOptions): Promise
     );
   if (!policy.recorded) return body;
   const request = wholeRequest(plainJson(body), { format, model }, policy.redactor);
+  if (!(policy.model ?? request.model))
+    throw new InputError({ file: "options" }, 'the request names no model. Pass "model".');
   const { report, body: sent } = await applyOnce(request, policy);
   if (report) checkFits(report, "The request");
   for (const notice of report?.notices ?? []) options.onNotice?.(notice);

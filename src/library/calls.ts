@@ -6,7 +6,7 @@ import type { Call, Outcome, Steps } from "../engine/steps";
 import { catalogueOf, type Model } from "../models/catalogue";
 import { departureUnder, trimUnder } from "../policy/strategies";
 import { describeAssumed } from "../replay/assumed";
-import { createCall } from "../replay/calls";
+import { createCall, type CallFacts } from "../replay/calls";
 import { Driver } from "../replay/driver";
 import { Replayer, type Services } from "../replay/replayer";
 import { settingsIn } from "../replay/source";
@@ -71,52 +71,26 @@ export class LiveCalls {
   }
 
   /** Takes in the new messages, makes one step, and records all that a replay needs to repeat it. */
-  async call(setup: Setup, { summariser, retrieved, windowTokens }: CallOptions): Promise<void> {
-    const { name, journal, cycles, driver, steps } = this;
-    const { messages, sizes } = steps;
+  async call(setup: Setup, options: CallOptions): Promise<void> {
+    const { name, journal, cycles, driver } = this;
+    const { messages, sizes } = this.steps;
     const settings = settingsIn(setup)(name);
-    const [previous, after, time] = [cycles.at(-1), messages.length, new Date()];
     const admissionAt = admissionsOf(name, messages, settings, sizes);
-    const added = messages
-      .slice(previous?.messagesBefore)
-      .map(({ index }) => admissionAt(index))
-      .filter((each) => typeof each !== "string");
+    const admissions = messages
+      .slice(cycles.at(-1)?.messagesBefore)
+      .map(({ index }) => admissionAt(index));
+    const added = admissions.filter((each) => typeof each !== "string");
     this.hasSystem ||= added.some(({ role }) => role === "system");
-
     const results = added.flatMap(({ message }) => resultOf(message) ?? []);
     this.unselected = new Set(
       results.filter((each) => escapesSelect(each, settings.tools)).map(({ tool }) => tool),
     );
 
-    const windowOf = (model: Model) => windowTokens ?? modelWindow(model).tokens;
-    const model = catalogueOf(settings)(settings.model ?? setup.model);
-    const replyTokens = replyTokensOf(setup, name, model, settings.window ?? windowOf(model));
-    const retrievedTokens = this.tokensOf(retrieved);
-    const newTokens = added.reduce((sum, { wholeTokens }) => sum + wholeTokens, 0);
-    const isAnswered = added.some(({ role, source }) => role === "assistant" && !source?.rewound);
-    const marked = [
-      setup.request.fields,
-      ...setup.tools.map(({ raw }) => raw),
-      ...added.flatMap(itemsOf),
-    ];
-    const ttl = previous?.sent?.ttl ?? (asksForAnHour(marked) ? "1h" : undefined);
-    const call = (this.next = createCall(settings, {
-      model: setup.model,
-      previousModel: previous?.model,
-      offered: setup.tools,
-      exposed: NO_MESSAGES,
-      time: time.getTime(),
-      retries: (previous?.sent?.retries ?? 0) + Number(previous !== undefined && !isAnswered),
-      ttl,
-      hiddenTokens: hiddenTokensAfter(steps, newTokens),
-      reservedTokens: replyTokens && replyTokens + (retrievedTokens ?? 0),
-      // A model would be asked for a summary at each stored reply, where one of them all will do.
-      catchesUp: !summariser || departureUnder(settings) !== "summarised",
-      isSent: true,
-      windowOf,
-      requestTokensOf: (tools) =>
-        sizes.request(preambleOf(tools)(setup.request.fields)(this.hasSystem)),
-    }));
+    const { summariser, retrieved } = options;
+    const [after, ttl] = [messages.length, this.ttlWith(setup, added)];
+    // What follows a rewind mostly takes the place of what was counted already.
+    const newTokens = admissions.includes("rewind") ? 0 : totalTokens(added);
+    const call = (this.next = this.describe(setup, added, { ...options, ttl, newTokens }));
     cycles.push({ number: journal.builder.cycles.length + 1, agent: name, messagesBefore: after });
 
     const plan = driver.plan();
@@ -128,35 +102,8 @@ export class LiveCalls {
         : extractiveSummary(plan.summary, sizes));
     driver.commit(plan, summary);
 
-    const used = added
-      .filter(({ message, source }) => message === source)
-      .map(
-        ({ message, index, wholeTokens }) =>
-          [index + 1, [wholeTokens, ...message.parts.map(sizes.part)]] as const,
-      );
-    journal.write(
-      {
-        type: "call",
-        agent: name,
-        time: time.toISOString(),
-        after,
-        summary,
-        sizes: {
-          window: call.windowTokens,
-          request: call.requestTokens,
-          hidden: call.hiddenTokens,
-          retrieved: retrievedTokens,
-          reserved: call.reservedTokens || undefined,
-          messages: Object.fromEntries(used),
-        },
-        retries: call.retries || undefined,
-        ttl,
-        terms: trimUnder(settings, "it-pays") ? call.terms : undefined,
-        catchesUp: call.catchesUp,
-        retrieved,
-      },
-      "request",
-    );
+    const line = { type: "call", agent: name, after, summary, retrieved, ttl } as const;
+    journal.write({ ...line, ...this.recordOf(call, added, retrieved) }, "request");
     // The journal's own cycle is the one that will get the reply and its usage.
     cycles[cycles.length - 1] = journal.reader.lastCallOf(name) as Cycle;
   }
@@ -187,6 +134,84 @@ export class LiveCalls {
     return viewAt(this.steps, step, outcome, { defaultTtl, retrieved: cycle.sent?.retrieved });
   }
 
+  /** What the engine is told of the next call. */
+  private describe(
+    setup: Setup,
+    added: readonly Blueprint[],
+    {
+      summariser,
+      retrieved,
+      windowTokens,
+      ttl,
+      newTokens,
+    }: CallOptions & Pick<CallFacts, "ttl"> & { newTokens: number },
+  ): Call {
+    const { name, steps } = this;
+    const [settings, previous] = [settingsIn(setup)(name), this.cycles.at(-1)];
+    const windowOf = (model: Model) => windowTokens ?? modelWindow(model).tokens;
+    const model = catalogueOf(settings)(settings.model ?? setup.model);
+    const replyTokens = replyTokensOf(setup, name, model, settings.window ?? windowOf(model));
+    const isAnswered = added.some(({ role, source }) => role === "assistant" && !source?.rewound);
+    return createCall(settings, {
+      model: setup.model,
+      previousModel: previous?.model,
+      offered: setup.tools,
+      exposed: NO_MESSAGES,
+      time: Date.now(),
+      retries: (previous?.sent?.retries ?? 0) + Number(previous !== undefined && !isAnswered),
+      ttl,
+      hiddenTokens: hiddenTokensAfter(steps, newTokens),
+      reservedTokens: replyTokens && replyTokens + (this.tokensOf(retrieved) ?? 0),
+      // A model would be asked for a summary at each stored reply, where one of them all will do.
+      catchesUp: !summariser || departureUnder(settings) !== "summarised",
+      isSent: true,
+      windowOf,
+      requestTokensOf: (tools) =>
+        steps.sizes.request(preambleOf(tools)(setup.request.fields)(this.hasSystem)),
+    });
+  }
+
+  /** The same, as a recording holds it. */
+  private recordOf(call: Call, added: readonly Blueprint[], retrieved: string | undefined) {
+    const { sizes } = this.steps;
+    const used = added
+      .filter(({ message, source }) => message === source)
+      .map(
+        ({ message, index, wholeTokens }) =>
+          [index + 1, [wholeTokens, ...message.parts.map(sizes.part)]] as const,
+      );
+    return {
+      time: new Date(call.time).toISOString(),
+      sizes: {
+        window: call.windowTokens,
+        request: call.requestTokens,
+        hidden: call.hiddenTokens,
+        retrieved: this.tokensOf(retrieved),
+        reserved: call.reservedTokens || undefined,
+        messages: Object.fromEntries(used),
+      },
+      retries: call.retries || undefined,
+      terms: trimUnder(call.settings, "it-pays") ? call.terms : undefined,
+      catchesUp: call.catchesUp,
+    };
+  }
+
+  /** An hour, once any of the caller's own cache marks has asked for that. */
+  private ttlWith({ request, tools }: Setup, added: readonly Blueprint[]): "1h" | undefined {
+    const items = added.flatMap(({ message }) => message.items ?? []);
+    const marked = [
+      request.fields,
+      ...tools.map(({ raw }) => raw),
+      ...items.map(({ value }) => value),
+    ];
+    const others = filterMarks(
+      marked,
+      ["cache_control", "cacheControl"],
+      ({ ttl }) => ttl !== "1h",
+    );
+    return others === marked ? this.cycles.at(-1)?.sent?.ttl : "1h";
+  }
+
   private get last(): { step: number; outcome: Outcome; cycle: Cycle } {
     const step = this.steps.outcomes.length - 1;
     const [outcome, cycle] = [this.steps.outcomes[step], this.cycles[step]];
@@ -205,10 +230,8 @@ export function checkFits({ tokens, windowTokens, notices }: CallReport, subject
   });
 }
 
-const itemsOf = ({ message }: Blueprint) => message.items?.map(({ value }) => value) ?? [];
-
-const asksForAnHour = (marked: readonly JsonObject[]) =>
-  filterMarks(marked, ["cache_control", "cacheControl"], ({ ttl }) => ttl !== "1h") !== marked;
+const totalTokens = (added: readonly Blueprint[]) =>
+  added.reduce((sum, { wholeTokens }) => sum + wholeTokens, 0);
 
 /** The same object each time, so that the definitions are counted once. */
 const preambleOf = rememberWeakly((tools: readonly ToolDefinition[]) =>

@@ -13,7 +13,7 @@ export class LiveContext<Request> extends LiveAgent<Request> implements Context<
   constructor({ policy = DEFAULT_POLICY, record, name = MAIN_AGENT, ...options }: ContextOptions) {
     const services = { estimatesFor: estimator(counterFor) };
     // The policy is read first, so that a bad one leaves no recording behind.
-    super(name, options, { policy: livePolicy(policy), journal: new Journal(record), services });
+    super(name, options, { policy: livePolicy(policy), journal: resumable(record), services });
   }
 
   get messageCount(): number {
@@ -50,4 +50,11 @@ export class LiveContext<Request> extends LiveAgent<Request> implements Context<
   setPolicy(policy: string | object): void {
     this.run.policy = livePolicy(policy);
   }
+}
+
+function resumable(file: string | undefined): Journal {
+  const journal = new Journal(file);
+  if (file && journal.reader.requests.asked)
+    throw new InputError({ file }, "this recording is of whole requests, so it cannot be resumed");
+  return journal;
 }

@@ -38,7 +38,7 @@ class Relay {
   private readonly policy: RequestPolicy;
   private readonly folder: string | undefined;
   private readonly ledger = new Ledger();
-  private readonly threads = new Threads((thread) => this.ledger.close(thread));
+  private readonly threads = new Threads((thread) => this.close(thread));
   private readonly notices: Notices;
 
   constructor(private readonly options: FetchOptions) {
@@ -180,6 +180,14 @@ class Relay {
       this.fail(error);
     }
     return this.upstream(...sent);
+  }
+
+  private close(thread: Thread): void {
+    try {
+      this.ledger.close(thread);
+    } catch (error) {
+      this.notices.tell(`The saving leaves out a conversation: ${this.describe(error)}`);
+    }
   }
 
   /** Returns only if the original may be sent. */

@@ -18,12 +18,12 @@ export function watched(response: Response, onEnd: OnEnd): Response {
     if (read) onEnd(read.response(), isWhole);
   }
 
+  // An aborted call ends whether or not the client is reading it.
+  source.closed.catch(() => end(false));
+
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {
-      const { done, value } = await source.read().catch((error: unknown) => {
-        end(false);
-        throw error;
-      });
+      const { done, value } = await source.read();
       // A client may make its next call on seeing the last event, without waiting for the stream to close.
       if (done || reading?.add(value)) end(true);
       if (done) controller.close();

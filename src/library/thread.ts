@@ -23,8 +23,9 @@ import type { WholeRequest } from "./whole-request";
 /** Under this, a request whose history is on the server is a step that changes nothing. */
 const LEFT_ALONE: Policy = { extends: "recorded" };
 
-/** Measured roughly: a message in the transcript and the engine, and a place in a request's list. */
-const MESSAGE_BYTES = 1500;
+/** The memory for a character of the recording, a message, and a place in a request's list, as measured. */
+const CHARACTER_BYTES = 2;
+const MESSAGE_BYTES = 2500;
 const ITEM_BYTES = 8;
 
 export interface Prepared {
@@ -43,6 +44,8 @@ export class Thread {
   storedIds: readonly (string | undefined)[] = [];
   /** That of its last request. */
   list: ParsedList | undefined;
+  /** What it held after its first request. */
+  startBytes = 0;
   private readonly services = { estimatesFor: estimator(counterFor) };
   private calls: LiveCalls | undefined;
   private itemCount = 0;
@@ -65,10 +68,8 @@ export class Thread {
   /** About how much memory it holds. */
   get bytes(): number {
     const { length, builder } = this.journal;
-    const listBytes = this.list?.bytes.length ?? 0;
-    return (
-      length + listBytes + builder.messages.length * MESSAGE_BYTES + this.itemCount * ITEM_BYTES
-    );
+    const held = length * CHARACTER_BYTES + builder.messages.length * MESSAGE_BYTES;
+    return held + this.itemCount * ITEM_BYTES + (this.list?.bytes.length ?? 0);
   }
 
   /** Against the client's own requests. Both sides are simulated, since only one of them was sent. */
@@ -145,6 +146,7 @@ export class Thread {
       "request",
     );
     this.itemCount += request.split.items.length;
+    this.startBytes ||= this.bytes;
     return true;
   }
 }

@@ -12,7 +12,7 @@ const MOST_THREADS = 1000;
 const MOST_BYTES = 256e6;
 const AFTER_EVICTION = 0.9;
 
-/** A conversation that compacts can go on for ever, so at this size it goes on as a new one. */
+/** A conversation that compacts can go on for ever, so once it has doubled to this size it goes on as a new one. */
 const LARGEST_THREAD_BYTES = MOST_BYTES / 4;
 
 export interface Match {
@@ -84,7 +84,9 @@ export class Threads {
   }
 
   private unlessFull(match: Match): Match | undefined {
-    return match.thread.bytes < LARGEST_THREAD_BYTES ? match : void this.drop(match.thread);
+    const { thread } = match;
+    const isFull = thread.bytes > Math.max(LARGEST_THREAD_BYTES, 2 * thread.startBytes);
+    return isFull ? void this.drop(thread) : match;
   }
 }
 
@@ -103,7 +105,8 @@ function isOpenTo({ awaited, conversation }: Thread, links: readonly Link[]): bo
   if (!awaited) return true;
   const own = conversation.links;
   const shared = own.slice(0, commonCount(own, links));
-  return awaited !== "preparing" && shared.length < own.length && shared.some(isReply);
+  const isSame = shared.length === Math.max(own.length, links.length);
+  return awaited !== "preparing" && !isSame && shared.some(isReply);
 }
 
 /** Whether the request parted from this conversation some calls ago, and has had replies of its own since. */

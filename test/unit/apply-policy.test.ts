@@ -110,6 +110,7 @@ test("a history on the server is left alone", async () => {
 test("what cannot be done is an error that says why", async () => {
   const request = { model: "gpt-5", messages: [user(words(500))] };
   await expect(applyPolicy(request, { format: "gemini" })).rejects.toThrow('it has no "contents"');
+  await expect(applyPolicy({ contents: [] }, { format: "gemini" })).rejects.toThrow('Pass "model"');
   await expect(applyPolicy(request, { format: "open-ai" })).rejects.toThrow("format: ");
   await expect(applyPolicy(request, { format: "openai", policy: { window: 200 } })).rejects.toThrow(
     ContextOverflowError,

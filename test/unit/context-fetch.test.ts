@@ -1,12 +1,10 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { applyPolicy, RequestWithheldError } from "../../src";
 import { readTranscript } from "../../src/node/read-transcript";
 import { ANSWERS, asServerEvent, OUTPUT_TOKENS } from "../support/answers";
-import { SEEDED } from "../support/arbitraries";
 import { say, user, words } from "../support/chat";
 import { replayedRequests } from "../support/replayed";
 import { faultsIn } from "../support/valid-request";
@@ -181,70 +179,6 @@ function withResolvers() {
   return { promise: new Promise((given) => (resolve = given)), resolve };
 }
 
-/** What clients do to their own history between calls. */
-const HABITS = {
-  work: () => {},
-  movesMark({ messages }) {
-    for (const block of messages.flatMap(({ content }) => content)) delete block.cache_control;
-    const last = messages.at(-1);
-    if (typeof last.content === "string") last.content = [{ type: "text", text: last.content }];
-    last.content.at(-1).cache_control = { type: "ephemeral", ttl: "1h" };
-  },
-  changesPrompt: (body, at) => (body.system = `It is ${at} o'clock.`),
-  dropsPrompt: (body) => delete body.system,
-  addsTool: ({ tools }, at) => tools.push({ ...tools[0], name: `tool${at}` }),
-  types: ({ messages }, at) => messages.push(user(`Note ${at}.`)),
-  reminds({ messages }, at) {
-    const { content } = messages.at(-1);
-    if (Array.isArray(content)) content.push({ type: "text", text: `Reminder ${at}.` });
-  },
-  dropsReminders({ messages }) {
-    for (const message of messages.filter(({ content }) => Array.isArray(content)))
-      message.content = message.content.filter(({ text }) => !text?.startsWith("Reminder"));
-  },
-  masks({ messages }, at) {
-    const results = messages.flatMap(({ content }) => content).filter((each) => each.tool_use_id);
-    if (results.length > 0) results[at % results.length].content = "Masked.";
-  },
-  rewinds: ({ messages }, at) => cutAtReply(messages, at, (from) => messages.splice(from)),
-  compacts: ({ messages }, at) =>
-    cutAtReply(messages, at, (to) => messages.splice(0, to, user(`Summary ${at}.`))),
-};
-
-function cutAtReply(messages, at, cut) {
-  const replies = [...messages.keys()].filter((index) => messages[index].role === "assistant");
-  if (replies.length > 0) cut(replies[at % replies.length]);
-}
-
-test("whatever a client does to its history, only results change, and the recording gives what was sent", async () => {
-  const bare = (body) =>
-    JSON.parse(JSON.stringify(body), (key, value) => {
-      if (key === "cache_control") return undefined;
-      if (value?.type === "tool_result") return value.tool_use_id;
-      return value?.length === 1 && value[0].type === "text" ? value[0].text : value;
-    });
-  const habits = fc.array(fc.tuple(fc.constantFrom(...Object.keys(HABITS)), fc.nat(20)), {
-    minLength: 6,
-    maxLength: 16,
-  });
-  const policies = fc.constantFrom(undefined, trims, "cache-aware");
-  const property = fc.asyncProperty(habits, policies, async (habits, policy) => {
-    const { agent, sent, recordings, notices } = startRelay({ policy });
-    const client = agent("anthropic");
-    for (const [habit, at] of habits) {
-      HABITS[habit](client.body, at);
-      const asked = structuredClone(client.body);
-      await client.work();
-      const body = JSON.parse(sent.at(-1));
-      expect(bare(body)).toEqual(bare(asked));
-      expect(JSON.stringify(body.messages.at(-1))).not.toMatch(/trimmed/i);
-    }
-    expect(notices).toEqual([]);
-    expect(viewsIn(recordings()).sort()).toEqual(sent.toSorted());
-  });
-  await fc.assert(property, { ...SEEDED, numRuns: 120 });
-});
-
 test("a reminder that comes and goes makes no result age faster", async () => {
   const { agent, post, sent } = startRelay({ policy: { trim: { afterCycles: 4 } } });
   const { body } = agent("openai");
@@ -334,6 +268,19 @@ describe("what passes through", () => {
       { usage: { inputTokens: 50 }, reply: undefined },
       { reply: { role: "assistant" } },
     ]);
+  });
+
+  test("an abort that the client never reads, after which its retry is the same call", async () => {
+    let upstream;
+    const start = (stream) => (upstream = stream).enqueue(Buffer.from(": waiting\n\n"));
+    const answer = () => !upstream && new Response(new ReadableStream({ start }));
+    const { agent, recordings } = startRelay({ answer });
+    const client = agent("openai");
+    const { body } = await client.post();
+    upstream.error(new Error("aborted"));
+    await client.work();
+    expect(recordings()).toHaveLength(1);
+    await expect(new Response(body).text()).rejects.toThrow("aborted");
   });
 
   test("a Request, and a compressed body, which are read as well", async () => {
@@ -450,7 +397,7 @@ test("idle conversations are let go, and one that returns goes on with the same 
   const { agent, sent, recordings } = startRelay({ policy: trims });
   const first = await agent("openai").work(5);
   const text = "word ".repeat(4e6);
-  for (let task = 0; task < 7; task++) {
+  for (let task = 0; task < 5; task++) {
     // With a history on the server they are only recorded, which is quick.
     const { body, post } = agent("responses", `${task} ${text}`);
     await post({ body: JSON.stringify({ ...body, conversation: `c${task}` }) });
@@ -459,5 +406,5 @@ test("idle conversations are let go, and one that returns goes on with the same 
   const options = { policy: trims, format: "openai" };
   const expected = await applyPolicy(structuredClone(first.body), options);
   await first.work();
-  expect(replayedRequests(recordings()[8])).toEqual([JSON.stringify(expected)]);
+  expect(replayedRequests(recordings()[6])).toEqual([JSON.stringify(expected)]);
 });

@@ -3,13 +3,14 @@ import { describe, expect, test } from "vitest";
 import { createContext } from "../../src";
 import { call, result, say, user, words } from "../support/chat";
 import { replayedRequests } from "../support/replayed";
-import { newFolder } from "../support/whole-requests";
+import { newFolder, startRelay } from "../support/whole-requests";
 
 const newFile = () => `${newFolder()}.jsonl`;
 const start = (options = {}) => createContext({ format: "openai", model: "gpt-4o", ...options });
 
 describe("usage", () => {
-  const claude = (options?) => start({ format: "anthropic", model: "claude-sonnet-4-5", ...options });
+  const claude = (options?) =>
+    start({ format: "anthropic", model: "claude-sonnet-4-5", ...options });
 
   /** Twelve turns, of which the tenth has this usage and reply. Gives the last three reports. */
   async function after(usage, reply = say(words(100)), context = claude()) {
@@ -19,7 +20,9 @@ describe("usage", () => {
       await context.request();
       reports.push(context.lastCall);
       const honest = { input_tokens: 120 * turn };
-      context.append(turn === 10 ? reply : say(words(100)), { usage: turn === 10 ? usage : honest });
+      context.append(turn === 10 ? reply : say(words(100)), {
+        usage: turn === 10 ? usage : honest,
+      });
       context.append(user("more"));
     }
     return reports.slice(-3);
@@ -126,22 +129,27 @@ describe("a recording", () => {
     const second = start({ record });
     second.append(user("two"));
     const sent = JSON.stringify(await second.request());
-    expect(() => first.append(user("three"))).toThrow("another writer has taken the recording over");
+    expect(() => first.append(user("three"))).toThrow(
+      "another writer has taken the recording over",
+    );
     await expect(first.request()).rejects.toThrow("another writer");
     expect(replayedRequests(record)).toEqual([sent]);
   });
 
-  test.each([false, true])("that is moved stays whole, and its name is left alone (%s)", (isReplaced) => {
-    const record = newFile();
-    const context = start({ record });
-    context.append(user("one"));
-    const text = readFileSync(record, "utf8");
-    renameSync(record, `${record}.1`);
-    if (isReplaced) writeFileSync(record, text);
-    expect(() => context.append(user("two"))).toThrow("moved or deleted");
-    expect(start({ record }).messageCount).toBe(Number(isReplaced));
-    expect(start({ record: `${record}.1` }).messageCount).toBe(1);
-  });
+  test.each([false, true])(
+    "that is moved stays whole, and its name is left alone (%s)",
+    (isReplaced) => {
+      const record = newFile();
+      const context = start({ record });
+      context.append(user("one"));
+      const text = readFileSync(record, "utf8");
+      renameSync(record, `${record}.1`);
+      if (isReplaced) writeFileSync(record, text);
+      expect(() => context.append(user("two"))).toThrow("moved or deleted");
+      expect(start({ record }).messageCount).toBe(Number(isReplaced));
+      expect(start({ record: `${record}.1` }).messageCount).toBe(1);
+    },
+  );
 
   test("keeps a private agent private when it resumes, with its tools unless it is given others", async () => {
     const record = newFile();
@@ -155,6 +163,12 @@ describe("a recording", () => {
       expect(JSON.stringify(await resumed.request())).not.toContain("salary");
       expect((await hr.request()).tools).toEqual(options ? undefined : tools);
     }
+  });
+
+  test("of whole requests is not resumed", async () => {
+    const { agent, recordings } = startRelay();
+    await agent("openai").work();
+    expect(() => start({ record: recordings()[0] })).toThrow("cannot be resumed");
   });
 
   test("of version 1 resumes, and its earlier requests replay as they were sent", async () => {

@@ -79,12 +79,17 @@ const CLIENTS = {
   "OpenAI Chat": (options) =>
     loop("openai", (body) => new OpenAI(options).chat.completions.create(body)),
   "OpenAI Chat, streamed": (options) =>
-    loop("openai", (body) => new OpenAI(options).chat.completions.stream(body).finalChatCompletion()),
+    loop("openai", (body) =>
+      new OpenAI(options).chat.completions.stream(body).finalChatCompletion(),
+    ),
   "OpenAI Responses": (options) =>
     loop("responses", (body) => new OpenAI(options).responses.create(body)),
   "OpenAI Responses, streamed": (options) =>
     loop("responses", async (body) => {
-      for await (const event of await new OpenAI(options).responses.create({ ...body, stream: true }))
+      for await (const event of await new OpenAI(options).responses.create({
+        ...body,
+        stream: true,
+      }))
         if (event.type === "response.completed") return event.response;
     }),
   Anthropic: (options) => loop("anthropic", (body) => new Anthropic(options).messages.create(body)),
@@ -96,8 +101,10 @@ const CLIENTS = {
     for await (const chunk of await models.generateContentStream(request)) last = chunk;
     return last;
   }),
-  "the AI SDK": async (options) => (await generateText(aiSdkCall(createOpenAI(options)("gpt-5")))).text,
-  "the AI SDK, streamed": (options) => streamText(aiSdkCall(createOpenAI(options).chat("gpt-4o"))).text,
+  "the AI SDK": async (options) =>
+    (await generateText(aiSdkCall(createOpenAI(options)("gpt-5")))).text,
+  "the AI SDK, streamed": (options) =>
+    streamText(aiSdkCall(createOpenAI(options).chat("gpt-4o"))).text,
   "LangChain with OpenAI": (configuration) =>
     langChain(new ChatOpenAI({ model: "gpt-4o", apiKey, configuration })),
   "LangChain with Anthropic": ({ baseURL, fetch }) =>

@@ -43,10 +43,10 @@ export class TurnWriter {
     const { systemPrompt, tools, replacement = [] } = turn;
     if (systemPrompt)
       this.systemPrompt = builder.setSystemPrompt(systemPrompt.parts, {
+        items: systemPrompt.items,
         ...facts,
         dialect: systemPrompt.dialect,
         raw: systemPrompt.raw,
-        items: systemPrompt.items,
       });
     if (tools) builder.setTools(agent, tools);
     for (const { of, content } of turn.rewrites) {
@@ -70,7 +70,7 @@ export class TurnWriter {
 export function draftOf(said: Utterance, agent: string, facts: MessageFacts): MessageDraft {
   const { role, parts, name, dialect, raw, items } = said;
   return {
-    ...{ ...facts, role, parts, name, dialect, raw, items },
+    ...{ items, ...facts, role, parts, name, dialect, raw },
     // Unlike the system prompt, a later system message goes with the history that it is in.
     injected: said.injected ?? (role === "system" ? "instructions" : undefined),
     author: role === "assistant" ? agent : undefined,

@@ -33,7 +33,9 @@ export class RequestReader {
     const body = withChanges(earlier?.body ?? {}, line.body, within(place, "body"));
     const asked = readAsked(dialect, body, earlier);
     const { isWhole, systemPrompt, tools, links } = asked;
-    const facts = { place, time: readTime(line.time), audience: [agent] };
+    // Without a policy it is a log like any other, whose previews are composed and repaired, not patched.
+    const asLog = policy ? {} : { items: undefined };
+    const facts = { place, time: readTime(line.time), audience: [agent], ...asLog };
     const prompt = links.map(({ said }) => said);
     const exchange = { facts, systemPrompt, tools, prompt, call: { model } };
 
