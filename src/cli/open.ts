@@ -9,6 +9,7 @@ import { readPolicy } from "../node/read-policy";
 import { readSources } from "../node/read-tools";
 import { readTranscript } from "../node/read-transcript";
 import { counterFor } from "../node/tokenizer";
+import type { Fault } from "../policy/issues";
 import { policyError, type PolicyFile } from "../policy/parse";
 import type { Replay } from "../replay/replay";
 import { Session } from "../replay/session";
@@ -36,7 +37,7 @@ export function open(file: string, options: CommonOptions) {
   const policy = policyOf(options);
   const transcript = readTranscript(file, { run: options.run });
   const session = sessionOf(transcript, file);
-  const agents = replayRun({ file, session }, policy, options.agent);
+  const agents = replayRun({ file, session }, policy, options.agent, { hints: true });
   if (transcript.runs && options.run === undefined) {
     const count = formatCount(transcript.runs.titles.length);
     warn(`note: ${file} holds ${count} runs, and this is the first. Choose one with --run.`);
@@ -101,16 +102,23 @@ export function eachRun(
   return unread;
 }
 
-/** A run's agents and what-ifs under a policy, or only the one named. */
+/**
+ * A run's agents and what-ifs under a policy, or only the one named. Faults suggest no other name
+ * without `hints`, since an agent's name may be text from the transcript.
+ */
 export function replayRun(
   { file, session }: Omit<Run, "run">,
   policy: PolicyFile,
   agent: string | undefined,
+  { hints = false } = {},
 ): Replay[] {
   const { agents, strays } = session.replay(policy);
+  const worded = (reason: string) => (hints ? reason : reason.replace(/ Did you mean [^]*/, ""));
+  const errorOf = ({ path, reason }: Fault) =>
+    policyError(policy, { path, reason: worded(reason) });
   // One policy may serve runs with different agents, but a what-if of nobody is a mistake.
   const orphan = strays.find(({ path }) => path.length > 2);
-  if (orphan) throw policyError(policy, orphan);
+  if (orphan) throw errorOf(orphan);
 
   const chosen = agents.filter(({ name }) => agent === undefined || name === agent);
   if (agent !== undefined && chosen.length === 0) {
@@ -118,9 +126,12 @@ export function replayRun(
       agent,
       agents.map(({ name }) => name),
     );
-    throw new InputError({ file }, `--agent: there is no agent ${JSON.stringify(agent)}. ${hint}`);
+    throw new InputError(
+      { file },
+      worded(`--agent: there is no agent ${JSON.stringify(agent)}. ${hint}`),
+    );
   }
-  for (const stray of strays) warnOnce(`note: ${policyError(policy, stray).message}`);
+  for (const stray of strays) warnOnce(`note: ${errorOf(stray).message}`);
   return chosen;
 }
 

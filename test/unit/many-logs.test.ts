@@ -31,6 +31,7 @@ describe("check", () => {
     const folder = folderOf({
       "a.json": "{ broken",
       "b.json": short("gpt-4o"),
+      "idle.jsonl": jsonl([{ type: "summary", summary: "Nothing", leafUuid: "u0" }]),
       "runs.jsonl": jsonl([short("gpt-4o"), { no: "run" }, short("unheard-of")]),
     });
     const { status, stdout, stderr } = cli("check", folder, join(folder, "missing"));
@@ -76,6 +77,7 @@ describe("check", () => {
         return secrets.filter((secret) => (stdout + stderr).includes(secret));
       };
       expect(printed()).toEqual([]);
+      expect(printed("--agent", "PRIVAT")).toEqual([]);
       expect(printed("--show-text")).toEqual(secrets);
     }
   });

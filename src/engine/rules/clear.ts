@@ -32,6 +32,8 @@ export const clear: Rule = (settings, history, sizes) => {
   /** Every result so far, and those that are yet to be cleared. */
   const uses: OpenEntry[] = [];
   let waiting: OpenEntry[] = [];
+  /** Those before it in `waiting` have been cleared, have left or are protected. */
+  let first = 0;
 
   const isWaiting = ({ unit, category }: Entry) => unit.until === NEVER && category !== "trimmed";
 
@@ -74,7 +76,7 @@ export const clear: Rule = (settings, history, sizes) => {
       const planned = new Map<Part, Change[]>();
       for (const change of plan.changes)
         planned.set(change.part, [...(planned.get(change.part) ?? []), change]);
-      waiting = waiting.filter(isWaiting);
+      [waiting, first] = [waiting.filter(isWaiting), 0];
       const changes = waiting.flatMap((entry) =>
         kept.has(entry) ? [] : changesFor(entry, planned),
       );
@@ -83,7 +85,11 @@ export const clear: Rule = (settings, history, sizes) => {
       for (const { entry, part, kind, saving } of changes) plan.change(entry, part, kind, saving);
     },
 
-    next: () => waiting.find((entry) => isWaiting(entry) && entry.protections === 0),
+    next() {
+      for (let entry; (entry = waiting[first]); first++)
+        if (isWaiting(entry) && entry.protections === 0) return entry;
+      return undefined;
+    },
   };
 };
 
