@@ -24,14 +24,13 @@ export function Section({ title, state, children }: SectionProps) {
     <section class="folded">
       <button
         type="button"
-        aria-label={title}
         aria-expanded={isOpen}
         onClick={() => (openSections.value = isOpen ? others : [...others, title])}
       >
         <Icon name={isOpen ? "chevron-down" : "chevron-right"} />
         {title}
-        <span class="muted clip">{state}</span>
       </button>
+      <span class="state muted clip">{state}</span>
       {isOpen && <div>{children}</div>}
     </section>
   );
