@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { spendingHtml, spendingMarkdown } from "../analysis/reports/spending-exports";
@@ -31,13 +31,19 @@ export function addReportCommand(program: Command): void {
     .option("--since <date>", "only calls from this day on, as 2026-01-31", calendarDay)
     .addOption(new Option("--json", "print every line as JSON").conflicts(["markdown", "html"]))
     .addOption(new Option("--markdown", "print Markdown").conflicts("html"))
-    .option("--html <file>", "write a page that needs no network")
+    .option("--html <file>", "write a page that needs no network", pageFile)
     .action(reportCommand);
 }
 
 function calendarDay(text: string): string {
   if (dayOf(Date.parse(`${text}T12:00`)) === text) return text;
   throw new InvalidArgumentError("Expected a date such as 2026-01-31.");
+}
+
+/** In `--html *.jsonl`, the first log would be taken for the page. */
+function pageFile(file: string): string {
+  if (/\.html?$/i.test(file) || !existsSync(file)) return file;
+  throw new InvalidArgumentError("That exists and is no page, so it is not written over.");
 }
 
 async function reportCommand(paths: string[], { since, json, markdown, html }: Options) {

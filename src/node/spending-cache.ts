@@ -9,7 +9,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { version } from "../../package.json";
 import { dayOf, UNKNOWN, type Ledger } from "../analysis/spending/ledger";
 import { hashOf } from "../base/hash";
@@ -45,13 +45,12 @@ export class LedgerCache {
     this.programStamp = [version, stampOf(program), stampOf(storedPricesFile())].join("\n");
   }
 
-  /** The ledger that is kept for a log, less these calls, or else the one that `read` makes. */
+  /** The ledger that is kept for the log at a full path, less these calls, or else the one that `read` makes. */
   async ledgerOf(
-    file: string,
+    path: string,
     countedElsewhere: readonly number[],
     read: () => Promise<Reading>,
   ): Promise<Ledger> {
-    const path = resolve(file);
     const own = orNothing(() => statSync(path).isFile() && [path, ...companionsOf(path)]);
     // A pipe has nothing to know it by.
     if (!own) return (await read()).ledger;
@@ -65,7 +64,7 @@ export class LedgerCache {
       const entry = JSON.parse(readFileSync(entryFile, "utf8")) as Entry;
       return entry.stamp === stamp && stillHolds(entry) && entry.ledger;
     });
-    if (kept) return { ...kept, file };
+    if (kept) return kept;
 
     const { ledger, sources } = await read();
     orNothing(() => {

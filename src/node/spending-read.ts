@@ -1,5 +1,4 @@
 /** Reads one log into a ledger. */
-import { resolve } from "node:path";
 import { book, keyOf } from "../analysis/spending/book";
 import type { Ledger, RunLedger } from "../analysis/spending/ledger";
 import { formatPlace, InputError, type Place } from "../base/error";
@@ -67,7 +66,7 @@ export function readLedger(file: string, countedElsewhere: readonly number[] = [
     faults[0] && `${faults[0]}${more}${calls.length > 0 ? "; the rest is counted" : ""}`;
   return {
     ledger: { file, runs, calls, fault },
-    sources: Array.from(sources, (each) => resolve(each)),
+    sources: [...sources],
   };
 }
 

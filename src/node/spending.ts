@@ -1,6 +1,6 @@
 /** The ledgers of many logs, from the cache where it has them. Nothing here loads a reader or the engine. */
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Ledger } from "../analysis/spending/ledger";
 import { InputError, messageOf } from "../base/error";
@@ -32,30 +32,46 @@ export async function* readLedgers(
   const { files, unread } = findLogs(paths);
   const workerFile = join(__dirname, "spending-worker.js");
   const [cache, pool] = [new LedgerCache(workerFile), new Pool(workerFile)];
-  const ledgerOf = (file: string, countedElsewhere: number[] = []) =>
-    cache
-      .ledgerOf(file, countedElsewhere, () => pool.read(file, countedElsewhere))
-      // A log's own faults are in its ledger, so an input error here is in the prices.
-      .catch((error) => (error instanceof InputError ? error : unreadLog(file, messageOf(error))));
+  const counted = new Set<number>();
+  let badPrices: InputError | undefined;
+  let turn: Promise<unknown> = Promise.resolve();
+
+  async function read(file: string, countedElsewhere: number[]): Promise<Ledger> {
+    const path = resolve(file);
+    try {
+      const readAnew = () => pool.read(path, countedElsewhere);
+      return { ...(await cache.ledgerOf(path, countedElsewhere, readAnew)), file };
+    } catch (error) {
+      // A log's own faults are in its ledger.
+      if (error instanceof InputError) badPrices = error;
+      return unreadLog(file, messageOf(error));
+    }
+  }
+
+  /** Logs are read side by side, but claim their calls in turn. */
+  async function claim(file: string): Promise<Ledger> {
+    const reading = read(file, []);
+    await (turn = turn.then(() => reading));
+    const ledger = await reading;
+    const repeated = ledger.calls.filter((key) => counted.has(key));
+    for (const key of ledger.calls) counted.add(key);
+    if (repeated.length === ledger.calls.length) return { ...ledger, runs: [] };
+    return repeated.length > 0 ? read(file, repeated) : ledger;
+  }
 
   const count = files.length;
   for (const { place, reason } of unread) yield [unreadLog(place.file, reason), { done: 0, count }];
   const due = oldestFirst(files).reverse();
-  const ahead: ReturnType<typeof ledgerOf>[] = [];
-  const counted = new Set<number>();
+  const ahead: Promise<Ledger>[] = [];
   signal?.addEventListener("abort", () => pool.close());
   try {
     for (let done = 1; done <= count; done++) {
-      for (let file; ahead.length < READ_AHEAD && (file = due.pop());) ahead.push(ledgerOf(file));
+      for (let file; ahead.length < READ_AHEAD && (file = due.pop());) ahead.push(claim(file));
+      // Ledgers from the cache come with no pause in which the editor could answer.
       if (done % READ_AHEAD === 0) await setImmediate();
-      let ledger = await (ahead.shift() as ReturnType<typeof ledgerOf>);
-      if (ledger instanceof InputError) throw ledger;
-      const repeated = ledger.calls.filter((key) => counted.has(key));
-      if (repeated.length === ledger.calls.length) ledger = { ...ledger, runs: [] };
-      else if (repeated.length > 0) ledger = await ledgerOf(ledger.file, repeated);
-      if (ledger instanceof InputError) throw ledger;
+      const ledger = await (ahead.shift() as Promise<Ledger>);
+      if (badPrices) throw badPrices;
       if (signal?.aborted) return;
-      for (const key of ledger.calls) counted.add(key);
       yield [ledger, { done, count }];
     }
   } finally {

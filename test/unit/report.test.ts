@@ -130,6 +130,12 @@ test("the cache is used, and no change to a log, the time zone or the prices lea
   expect(cost).toBeCloseTo((inputTokens + outputTokens) / 1e6, 8);
 });
 
+test("a log is never written over by the page", () => {
+  const { run, path } = home({ "a.jsonl": "kept", "b.jsonl": short("b") });
+  expect(run(["report", "--html", "a.jsonl", "b.jsonl"]).status).toBe(2);
+  expect(readFileSync(path("a.jsonl"), "utf8")).toBe("kept");
+});
+
 test("a cache that cannot be written is done without", () => {
   const { json, path } = home({ "logs/a.jsonl": short("a") });
   expect(json(["logs"], { XDG_CACHE_HOME: path("home.txt") }).total.calls).toBe(3);

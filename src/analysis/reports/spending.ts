@@ -54,8 +54,13 @@ export function notesOn({ total }: Report): string[] {
 export const describeReport = (report: Report) =>
   `${extentOf(report)}. ${notesOn(report).join(" ")}`;
 
-export const labelOf = (split: Split, { name }: Pick<Line, "name">) =>
-  split === "cacheMiss" ? describeCause(name as MissCause) : name;
+export function labelOf(split: Split, { name }: Line): string {
+  if (split !== "cacheMiss") return name;
+  // No policy had a part in what was recorded.
+  return name === "no-breakpoints"
+    ? "the run never used the cache"
+    : describeCause(name as MissCause);
+}
 
 export const shareOf = (dollars: number, { total }: Report) =>
   formatShare(total.cost && dollars / total.cost);

@@ -1,7 +1,8 @@
 /** Turns the effects of remedies, added up over many runs, into advice with its setting. */
 import { nameIn } from "../../base/paths";
 import { formatCount, formatShort, listOf, plural } from "../../base/wording";
-import { CLAUDE_CODE, CODEX, COMPACTION_MARGIN_TOKENS, LIMITS } from "./clients";
+import { HEADROOM_TOKENS } from "../../policy/export/claude-code";
+import { CLAUDE_CODE, CODEX, LIMITS } from "./clients";
 import { addEffect, type Effect, type Remedy } from "./ledger";
 
 /** Advice that saves less than this share of the total is not worth a change of habit. */
@@ -72,7 +73,7 @@ const WORDINGS: Record<Remedy, (grounds: Grounds) => Wording> = {
       harms > 0 ? `${plural(harms, "more compaction")}, each losing detail` : "earlier compactions",
     ...(format === CODEX
       ? inCodex("model_auto_compact_token_limit", +subject)
-      : inClaudeCode({ autoCompactWindow: +subject + COMPACTION_MARGIN_TOKENS })),
+      : inClaudeCode({ autoCompactWindow: +subject + HEADROOM_TOKENS })),
   }),
   "shell-limit": (grounds) => ({
     text: `Limit Claude Code's shell output to ${formatCount(LIMITS["shell-limit"])} characters`,

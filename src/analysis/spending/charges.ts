@@ -9,6 +9,7 @@ import { usageOf, type Cycle, type Usage } from "../../transcript/transcript";
 export interface Charge {
   readonly cycle: Cycle;
   readonly model: Model;
+  /** When it was answered, which decides its day. */
   readonly time: number;
   /** With its output as the bill believes it. */
   readonly usage: Usage;
@@ -96,7 +97,7 @@ export function chargeAt(
   return {
     cycle,
     model,
-    time,
+    time: cycle.reply?.time ?? time,
     usage,
     isEstimated: known !== undefined && !cycle.usage,
     cost,

@@ -1,14 +1,12 @@
 /** What the coding agents let a user set, and the values that are tried. */
+import { HEADROOM_TOKENS } from "../../policy/export/claude-code";
 
 export const CLAUDE_CODE = "claude-code";
 export const CODEX = "codex-rollout";
 
-/** Claude Code compacts this far short of its `autoCompactWindow`, which is at least 100,000. */
-export const COMPACTION_MARGIN_TOKENS = 33_000;
-
-/** The sizes of prompt at which a compaction is tried. */
+/** The sizes of prompt at which a compaction is tried. The first is Claude Code's lowest. */
 export const COMPACTION_POINTS = [100_000, 120_000, 150_000, 200_000, 300_000, 500_000].map(
-  (window) => window - COMPACTION_MARGIN_TOKENS,
+  (window) => window - HEADROOM_TOKENS,
 );
 
 /** Codex lets a result run this far over its limit. */
