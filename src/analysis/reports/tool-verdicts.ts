@@ -53,7 +53,7 @@ export function judgeToolRules(replay: Replay): Verdict[] {
       const results = (uses.get(name)?.results ?? []).map(({ part }) => readAs(part, rule));
       const texts = results.flatMap((part) => (part.isError ? [] : part.content.map(textOf)));
       const unread = results.filter(
-        (part) => !part.isError && escapesSelect(part, { each }),
+        (part) => escapesSelect(part, { each }) === "it is not JSON",
       ).length;
       return [
         exists,
