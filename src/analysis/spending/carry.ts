@@ -22,22 +22,55 @@ export function carry(
 ): Carriage[] {
   const slotOf = (piece: Piece): Slot => ({ piece, carriage: undefined });
   const arriving = charges.map((): Slot[] => []);
-  for (const piece of pieces) arriving[piece.from]?.push(slotOf(piece));
+  const leaving = charges.map((): Slot[] => []);
+  for (const slot of pieces.map(slotOf)) {
+    arriving[slot.piece.from]?.push(slot);
+    leaving[slot.piece.until]?.push(slot);
+  }
   const prompt = slotOf(unloggedPiece("Prompt and tools"));
   const unlogged = slotOf(unloggedPiece("Not in the log"));
   const carriages: Carriage[] = [];
-  let inView: Slot[] = [];
+  /** In the order of the prompt. Those that have left are swept out now and then. */
+  let slots: Slot[] = [];
+  let unopened: Slot[] = [];
+  let [logged, left, day] = [0, 0, undefined as string | undefined];
   let [promptTokens, loggedBefore, unloggedBefore] = [Infinity, Infinity, 0];
 
+  // A call charges every token alike but for its fresh end. So a meter runs for one token, and is
+  // read as a piece comes and goes, and no call has to visit the whole view.
+  const meter = { tokens: 0, cost: 0 };
+  function readMeter({ piece, carriage }: Slot, sign: number): void {
+    if (!carriage) return;
+    carriage.tokens += sign * piece.tokens * meter.tokens;
+    carriage.cost += sign * piece.tokens * meter.cost;
+  }
+  function open(slot: Slot, step: number): Carriage {
+    carriages.push((slot.carriage = { piece: slot.piece, step, tokens: 0, cost: 0 }));
+    readMeter(slot, -1);
+    return slot.carriage;
+  }
+  function close(slot: Slot): void {
+    readMeter(slot, 1);
+    slot.carriage = undefined;
+  }
+
   charges.forEach((charge, step) => {
-    inView = inView.filter(({ piece }) => piece.until > step);
-    for (const slot of arriving[step] ?? [])
-      if (slot.piece.content === "Prompt and tools") inView.unshift(slot);
-      else inView.push(slot);
+    const isInView = ({ piece }: Slot) => piece.until > step;
+    for (const slot of leaving[step] ?? []) {
+      close(slot);
+      logged -= slot.piece.tokens;
+      left++;
+    }
+    if (left > slots.length / 2) [slots, left] = [slots.filter(isInView), 0];
+    for (const slot of arriving[step] ?? []) {
+      if (slot.piece.content === "Prompt and tools") slots.unshift(slot);
+      else slots.push(slot);
+      unopened.push(slot);
+      logged += slot.piece.tokens;
+    }
     if (!charge?.usage.inputTokens) return;
 
     const { usage, readTokens, readRate, freshRate } = charge;
-    const logged = inView.reduce((sum, { piece }) => sum + piece.tokens, 0);
     const hidden = Math.max(usage.inputTokens - logged, 0);
     // A prompt that the log leaves out shows best while the conversation is short.
     if (logged < loggedBefore / 2) promptTokens = Math.min(promptTokens, hidden);
@@ -47,24 +80,38 @@ export function carry(
     [loggedBefore, unloggedBefore] = [logged, unloggedTokens];
     if (days[step] === undefined) return;
 
-    let freshLeft = usage.inputTokens - readTokens;
-    const pay = (slot: Slot, tokens: number) => {
-      if (tokens === 0) return;
-      if (!slot.carriage || days[slot.carriage.step] !== days[step])
-        carriages.push((slot.carriage = { piece: slot.piece, step, tokens: 0, cost: 0 }));
+    if (days[step] !== day) {
+      [prompt, unlogged, ...slots].forEach(close);
+      [day, unopened] = [days[step], slots];
+    }
+    // Where the run sent less than its log holds, each piece is taken to be that much smaller.
+    const scale = logged > 0 ? Math.min((usage.inputTokens - promptTokens) / logged, 1) : 0;
+    for (const slot of unopened) if (isInView(slot) && slot.piece.tokens !== 0) open(slot, step);
+    unopened = [];
+    const rate = readTokens > 0 ? readRate : freshRate;
+    meter.tokens += scale;
+    meter.cost += scale * rate;
+
+    let freshLeft = readTokens > 0 ? usage.inputTokens - readTokens : 0;
+    const payFresh = (carriage: Carriage, tokens: number) => {
       const fresh = Math.min(tokens, freshLeft);
       freshLeft -= fresh;
-      slot.carriage.tokens += tokens;
-      slot.carriage.cost += fresh * freshRate + (tokens - fresh) * readRate;
+      carriage.cost += fresh * (freshRate - rate);
     };
-    // Where the run sent less than its log holds, each piece is taken to be that much smaller.
-    const scale = Math.min((usage.inputTokens - promptTokens) / logged, 1);
-    pay(unlogged, arrived);
-    for (let at = inView.length - 1, slot; (slot = inView[at]); at--)
-      pay(slot, slot.piece.tokens * scale);
-    pay(unlogged, unloggedTokens - arrived);
-    pay(prompt, promptTokens);
+    const payUnlogged = (slot: Slot, tokens: number) => {
+      if (tokens === 0) return;
+      const carriage = slot.carriage ?? open(slot, step);
+      carriage.tokens += tokens;
+      carriage.cost += tokens * rate;
+      payFresh(carriage, tokens);
+    };
+    payUnlogged(unlogged, arrived);
+    for (let at = slots.length - 1, slot; freshLeft > 0 && (slot = slots[at]); at--)
+      if (slot.carriage) payFresh(slot.carriage, slot.piece.tokens * scale);
+    payUnlogged(unlogged, unloggedTokens - arrived);
+    payUnlogged(prompt, promptTokens);
   });
+  slots.forEach(close);
   return carriages;
 }
 
