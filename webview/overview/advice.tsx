@@ -8,8 +8,8 @@ import {
 } from "../../src/analysis/reports/spending";
 import type { Report } from "../../src/analysis/spending/tally";
 import { Link } from "../controls";
-import { Chevron, Runs } from "./runs";
-import { attempt, host, isExpanded, toggle } from "./state";
+import { LineButton, Runs } from "./runs";
+import { attempt, host, isExpanded } from "./state";
 
 export function AdviceList({ report }: { report: Report }) {
   const [copied, setCopied] = useState<string>();
@@ -24,17 +24,11 @@ export function AdviceList({ report }: { report: Report }) {
           const source = { advice: text };
           return (
             <li key={text} class="advice">
-              <button
-                type="button"
-                class="line"
-                aria-expanded={isExpanded(source)}
-                onClick={() => toggle(source)}
-              >
-                <Chevron source={source} />
+              <LineButton source={source}>
                 <span>{text}</span>
                 <span class="saving">−{formatDollars(saving)}</span>
                 <span class="muted">{shareOf(saving, report)}</span>
-              </button>
+              </LineButton>
               <p class="muted">Harm: {harm}</p>
               <p>
                 <span class="muted">In {where}:</span> <code>{setting}</code>{" "}

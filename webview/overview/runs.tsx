@@ -1,4 +1,5 @@
 /** The runs behind a line. Each opens at the cycle where it added most. */
+import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatDollars } from "../../src/analysis/reports/spending";
 import { UNKNOWN } from "../../src/analysis/spending/ledger";
@@ -7,14 +8,21 @@ import { formatCount } from "../../src/base/wording";
 import { Icon, Link } from "../controls";
 import { reportFailure } from "../host";
 import { nameIn } from "../../src/base/paths";
-import { attempt, filter, host, isExpanded, overview } from "./state";
+import { attempt, filter, host, isExpanded, overview, toggle } from "./state";
 
 const FIRST_RUNS = 5;
 const MORE = 20;
 
-export const Chevron = ({ source }: { source: Source }) => (
-  <Icon name={isExpanded(source) ? "chevron-down" : "chevron-right"} />
-);
+/** A line, which shows or hides its runs. */
+export function LineButton({ source, children }: { source: Source; children: ComponentChildren }) {
+  const isOpen = isExpanded(source);
+  return (
+    <button type="button" class="line" aria-expanded={isOpen} onClick={() => toggle(source)}>
+      <Icon name={isOpen ? "chevron-down" : "chevron-right"} />
+      {children}
+    </button>
+  );
+}
 
 /** The first few items, and a last item for their list that asks for more. */
 export function useSome<Item>(items: readonly Item[], first: number) {

@@ -11,9 +11,9 @@ import { CONTENTS, type Content, type Line } from "../../src/analysis/spending/l
 import type { Report, Split } from "../../src/analysis/spending/tally";
 import { formatShort } from "../../src/base/wording";
 import { moveAlong } from "./arrows";
-import { Chevron, Runs, useSome } from "./runs";
+import { LineButton, Runs, useSome } from "./runs";
 import { splitPath } from "../../src/base/paths";
-import { isExpanded, split, toggle } from "./state";
+import { isExpanded, split } from "./state";
 
 const FIRST_LINES = 12;
 
@@ -83,13 +83,7 @@ function Lines({ report, by }: { report: Report; by: Split }) {
         const category = by === "content" ? CONTENTS[line.name as Content] : "assistant";
         return (
           <li key={line.name}>
-            <button
-              type="button"
-              class="line"
-              aria-expanded={isExpanded(source)}
-              onClick={() => toggle(source)}
-            >
-              <Chevron source={source} />
+            <LineButton source={source}>
               <Label by={by} line={line} />
               <span
                 class="bar"
@@ -99,7 +93,7 @@ function Lines({ report, by }: { report: Report; by: Split }) {
               <span>{formatDollars(line.cost)}</span>
               <span class="muted">{shareOf(line.cost, report)}</span>
               <span class="muted">{formatShort(line.tokens)}</span>
-            </button>
+            </LineButton>
             {isExpanded(source) && <Runs source={source} />}
           </li>
         );

@@ -127,7 +127,7 @@ const WORDINGS: Record<Remedy, (grounds: Grounds) => Wording> = {
     const program = PROGRAMS.get(format);
     return {
       text: `Run ${program?.name ?? "the agent"} through the proxy, with the cache-aware policy`,
-      harm: `old results are trimmed, which leaves ${formatCount(harms)} of ${plural(chances, "edit")} blind`,
+      harm: `old results are trimmed, which leaves about ${formatCount(harms)} of ${plural(chances, "edit")} blind`,
       setting: `context-inspector proxy --policy cache-aware${program ? ` -- ${program.command}` : ""}`,
       where: "a terminal",
     };

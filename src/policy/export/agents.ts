@@ -1,12 +1,11 @@
 /** Settings for coding agents. They can cap results and move their compaction, but never trim. */
 import { stringifyJson } from "../../base/json";
 import { formatCount } from "../../base/wording";
+import { HEADROOM_TOKENS } from "./claude-code";
 import { summaryMark, type Target } from "./target";
 
 const CHARACTERS_PER_TOKEN = 4;
 const SHELL_CHARACTERS = { least: 4000, most: 128_000 };
-/** Claude Code compacts about this far short of `autoCompactWindow`, which has bounds of its own. */
-const HEADROOM_TOKENS = 33_000;
 const COMPACTION = { least: 100_000 - HEADROOM_TOKENS, most: 1_000_000 - HEADROOM_TOKENS };
 
 const OWN_CAP = "its own limits apply, in place of a quarter of the budget";
