@@ -147,7 +147,7 @@ test("the Tools tab ranks tools, and its ticks write rules that show their savin
   await expect(inspector.locator("tbody th").first()).toHaveText(/click|fill/);
   await vscode.button("click").click();
   await inspector.getByRole("checkbox", { name: "runId" }).click();
-  await expect(inspector.locator("tr.chosen s")).toHaveCount(3);
+  await expect(inspector.locator("tr.chosen s")).toHaveCount(4);
   await inspector.getByRole("checkbox", { name: "$.products[*].description" }).click();
   await expect(inspector.getByRole("note")).toContainText(/\d\d% saved/);
   await inspector

@@ -41,6 +41,7 @@ export function PolicyPanel() {
             <h2>What-if policy</h2>
             <PolicyFile policy={policy} />
             <Result />
+            <DraftButtons policy={policy} />
           </div>
           <div class="panel-body">
             {!policy.isReadable && (
@@ -51,7 +52,10 @@ export function PolicyPanel() {
             </div>
             <Outlook column={column} />
           </div>
-          <Actions policy={policy} />
+          <div class="panel-links">
+            <Link onClick={tune}>Find a better one</Link>
+            <Link onClick={() => act("usePolicy")}>Use this policy…</Link>
+          </div>
         </>
       )}
     </aside>
@@ -121,32 +125,28 @@ function PolicyFile({ policy: { name, file } }: { policy: PolicyStatus }) {
   );
 }
 
-function Actions({ policy: { file, isDirty, faults } }: { policy: PolicyStatus }) {
+function tune(): void {
+  tab.value = "Compare";
+  act("tune");
+}
+
+/** These stand at the top, since the editor's notifications cover the bottom corner. */
+function DraftButtons({ policy: { file, isDirty, faults } }: { policy: PolicyStatus }) {
   const isFile = file !== undefined;
   const isValid = faults.every(({ severity }) => severity !== "error");
-  const tune = () => {
-    tab.value = "Compare";
-    act("tune");
-  };
   return (
-    <div class="panel-actions">
-      <div class="field">
-        <Link onClick={tune}>Find a better one</Link>
-        <Link onClick={() => act("usePolicy")}>Use this policy…</Link>
-      </div>
-      <div class="field">
-        <Button
-          primary
-          disabled={!isValid || (isFile && !isDirty)}
-          onClick={() => void savePolicy().catch(reportFailure)}
-        >
-          {isFile ? "Save" : "Save…"}
-        </Button>
-        <Button disabled={!isDirty} onClick={() => act("revertPolicy")}>
-          Revert
-        </Button>
-        <span class="draft-state hint clip">{isDirty ? "● Unsaved draft" : "No changes"}</span>
-      </div>
+    <div class="field">
+      <Button
+        primary
+        disabled={!isValid || (isFile && !isDirty)}
+        onClick={() => void savePolicy().catch(reportFailure)}
+      >
+        {isFile ? "Save" : "Save…"}
+      </Button>
+      <Button disabled={!isDirty} onClick={() => act("revertPolicy")}>
+        Revert
+      </Button>
+      <span class="draft-state hint clip">{isDirty ? "● Unsaved draft" : "No changes"}</span>
     </div>
   );
 }
