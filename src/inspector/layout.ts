@@ -1,8 +1,8 @@
 /** Decides which rows the grid has: long runs of messages with like fates fold into one. */
-import { changedAt } from "../analysis/fate";
 import type { Entry } from "../engine/steps";
 import { isInView } from "../engine/view";
 import type { FrameQuery } from "./protocol";
+import { runFrom } from "./runs";
 import type { Lane, Stage } from "./stage";
 import { threadsOf } from "./threads";
 
@@ -59,6 +59,9 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"], sought = 
   const list = listed(stage, nextCall);
   const calling = lineages.get(caller) ?? [];
   const repairs = repairSlots(stage.lanes);
+  const summaryPlaces = [...repairs].flatMap(([after, added]) =>
+    added.some(isSummary) ? after + 1 : [],
+  );
   const slots = [...preambleSlots(stage), ...(repairs.get(-1) ?? [])];
   let nowRow: number | undefined;
   let opened: string[] | undefined;
@@ -120,7 +123,7 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"], sought = 
 
     const isNested = (at: number) => subAgentAt(at, depth) !== undefined;
     for (let start = from, end; start < recent; start = end) {
-      const run = runFrom(stage, list, start, recent, isNested, repairs);
+      const run = runFrom(stage, list, start, recent, isNested, summaryPlaces);
       end = run.end;
       // Opening what has just left must not open the longer fold that starts there at other cycles.
       addRun(start, end, depth, `fold:${list[start]}${run.hasJustGone ? `@${number}` : ""}`);
@@ -152,59 +155,8 @@ function preambleSlots({ session, lanes }: Stage): Slot[] {
   ];
 }
 
-const enum Likeness {
-  /** Not in this column at all, so it may share a fold with anything. */
-  Any,
-  Present,
-  Protected,
-  Gone,
-  JustGone,
-  /** Stands out, and so never folds. */
-  JustChanged,
-}
-
-function likeness({ entries, step, isCalling }: Lane, index: number): Likeness {
-  const entry = entries[index];
-  if (!entry || step < entry.unit.from) return Likeness.Any;
-  if (step >= entry.unit.until)
-    return isCalling && step === entry.unit.until ? Likeness.JustGone : Likeness.Gone;
-  if (isCalling && entry.changes.length > 0 && changedAt(entry, step)) return Likeness.JustChanged;
-  return step < entry.protectedUntil ? Likeness.Protected : Likeness.Present;
-}
-
 const isSummary = (slot: Slot) =>
   typeof slot === "object" && slot.kind === "repair" && slot.entry.repair === "summary";
-
-/** The run of like messages that starts at a place in the list. A sub-agent's work goes with its call. */
-function runFrom(
-  { session, lanes }: Stage,
-  list: Int32Array,
-  from: number,
-  limit: number,
-  isNested: (at: number) => boolean,
-  repairs: ReadonlyMap<number, Slot[]>,
-): { end: number; hasJustGone: boolean } {
-  const { messages } = session.transcript;
-  const run = lanes.map(() => Likeness.Any);
-  const isRewound = messages[list[from] ?? 0]?.rewound;
-  const fits = (at: number) => {
-    const index = list[at] ?? 0;
-    const { compaction, rewindsTo, rewound } = messages[index] ?? {};
-    if (compaction || rewindsTo !== undefined || rewound !== isRewound) return false;
-    // A fold never hides a summary.
-    if (at > from && repairs.size > 0 && repairs.get(index - 1)?.some(isSummary)) return false;
-    for (let column = 0, lane; (lane = lanes[column]); column++) {
-      const kind = likeness(lane, index);
-      if (kind === Likeness.Any || kind === run[column]) continue;
-      if (kind === Likeness.JustChanged || run[column] !== Likeness.Any) return false;
-      run[column] = kind;
-    }
-    return true;
-  };
-  let end = from;
-  while (end < limit && (isNested(end) || fits(end))) end++;
-  return { end: Math.max(end, from + 1), hasJustGone: run.includes(Likeness.JustGone) };
-}
 
 /** The messages that the engine added to each view, by the index of the message they follow. */
 function repairSlots(lanes: readonly Lane[]): Map<number, Slot[]> {

@@ -148,9 +148,12 @@ function foldCell({ indexes, open }: Fold, lane: Lane): Cell {
   let departure: Departure = "rolled-off";
   let tokens = 0;
   let gone = 0;
+  let [first, last] = [Infinity, -1];
   for (let at = 0; at < indexes.length; at++) {
     const entry = entries[indexes[at] ?? 0];
     if (!entry || step < entry.unit.from) continue;
+    if (last < 0) first = entry.index;
+    last = entry.index;
     if (step >= entry.unit.until) {
       gone++;
       if (entry.unit.until === lastRemovedAt) continue;
@@ -181,7 +184,7 @@ function foldCell({ indexes, open }: Fold, lane: Lane): Cell {
   // What the engine added within a closed fold has no row of its own.
   for (const repair of open ? [] : replay.history.repairs) {
     const after = repair.source?.index ?? -1;
-    if (isInView(repair.unit, step) && indexes.subarray(0, -1).includes(after))
+    if (after >= first && after <= last && after !== indexes.at(-1) && isInView(repair.unit, step))
       tokens += repair.wholeTokens;
   }
   const text = Object.entries({ ...count, [DEPARTURES[departure]]: gone })

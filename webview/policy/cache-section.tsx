@@ -1,7 +1,5 @@
 import type { Settings } from "../../src/policy/presets";
-import { Select } from "../controls";
-import { edit } from "./draft";
-import { Field, Section } from "./fields";
+import { Choice, Section } from "./fields";
 
 const BREAKPOINTS = [
   ["stable", "Stable"],
@@ -18,22 +16,18 @@ const LIFETIMES = [
 export function CacheSection({ cache }: Pick<Settings, "cache">) {
   return (
     <Section title="Prompt cache" state={cache.ttl}>
-      <Field label="Breakpoints" path={["cache", "breakpoints"]}>
-        <Select
-          label="Breakpoints"
-          value={cache.breakpoints}
-          options={BREAKPOINTS}
-          onChange={(value) => edit([["cache", "breakpoints"], value])}
-        />
-      </Field>
-      <Field label="Lifetime" path={["cache", "ttl"]}>
-        <Select
-          label="Lifetime"
-          value={cache.ttl ?? ""}
-          options={LIFETIMES}
-          onChange={(value) => edit([["cache", "ttl"], value || undefined])}
-        />
-      </Field>
+      <Choice
+        label="Breakpoints"
+        path={["cache", "breakpoints"]}
+        value={cache.breakpoints}
+        options={BREAKPOINTS}
+      />
+      <Choice
+        label="Lifetime"
+        path={["cache", "ttl"]}
+        value={cache.ttl ?? ""}
+        options={LIFETIMES}
+      />
     </Section>
   );
 }

@@ -4,7 +4,7 @@ import type { Settings } from "../../src/policy/presets";
 import { Checkbox, IconButton, Select, TextField } from "../controls";
 import { ready } from "../state/inspector";
 import { edit, editScope } from "./draft";
-import { Count, Field, Range, Section } from "./fields";
+import { Choice, Count, Field, Range, Section } from "./fields";
 
 type Clear = Exclude<Settings["clear"], false>;
 
@@ -35,14 +35,13 @@ export function ClearSection({ clear }: Pick<Settings, "clear">) {
       </Field>
       {clear && (
         <>
-          <Field label="Counted in" path={["clear", "unit"]}>
-            <Select
-              label="What the trigger counts"
-              value={clear.unit}
-              options={UNITS}
-              onChange={(unit) => edit([["clear", "unit"], unit])}
-            />
-          </Field>
+          <Choice
+            label="Counted in"
+            name="What the trigger counts"
+            path={["clear", "unit"]}
+            value={clear.unit}
+            options={UNITS}
+          />
           <Count label="At least" path={["clear", "atLeast"]} value={clear.atLeast} least={0} />
           <Field path={["clear", "placeholder"]}>
             <TextField

@@ -3,7 +3,7 @@ import type { JsonPath } from "../../src/base/error";
 import { formatCount, formatShare, formatShort, listOf } from "../../src/base/wording";
 import { faultInCount, parseCount } from "../../src/inspector/counts";
 import { isShare, markOf } from "../../src/policy/resolve";
-import { Icon, Slider, TextField } from "../controls";
+import { Icon, Select, Slider, TextField } from "../controls";
 import { kept } from "../state/kept";
 import { edit, overriders, shown } from "./draft";
 
@@ -91,6 +91,29 @@ export function Range({
         onInput={onInput ?? ((next) => edit([path, next]))}
       />
       <span class="reading">{format(value)}</span>
+    </Field>
+  );
+}
+
+interface ChoiceProps<Value extends string> {
+  label: string;
+  /** What a screen reader calls it, where the label leans on its surroundings. */
+  name?: string;
+  path: JsonPath;
+  value: Value;
+  options: readonly (readonly [Value, string])[];
+}
+
+/** A list for one key of the policy. An empty value removes the key. */
+export function Choice<Value extends string>({
+  label,
+  name = label,
+  path,
+  ...list
+}: ChoiceProps<Value>) {
+  return (
+    <Field label={label} path={path}>
+      <Select label={name} {...list} onChange={(value) => edit([path, value || undefined])} />
     </Field>
   );
 }

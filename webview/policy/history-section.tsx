@@ -2,11 +2,11 @@ import { formatShort } from "../../src/base/wording";
 import type { Settings } from "../../src/policy/presets";
 import { departureUnder, isManaged } from "../../src/policy/strategies";
 import type { Strategy } from "../../src/policy/schema";
-import { Checkbox, Select, Slider } from "../controls";
+import { Checkbox, Slider } from "../controls";
 import { STRATEGY_NAMES } from "../labels";
 import { columns, ready } from "../state/inspector";
 import { edit, shown } from "./draft";
-import { describeShare, Field, Range, Section, shareOf } from "./fields";
+import { Choice, describeShare, Field, Range, Section, shareOf } from "./fields";
 
 const HIGH = ["rolling", "high"];
 const LOW = ["rolling", "low"];
@@ -57,14 +57,12 @@ export function HistorySection({ settings }: { settings: Settings }) {
   const hasOthers = new Set(columns.value.map(({ agent }) => agent)).size > 1;
   return (
     <Section title="History" state={STRATEGY_NAMES[settings.strategy]}>
-      <Field label="Strategy" path={["strategy"]}>
-        <Select
-          label="Strategy"
-          value={settings.strategy}
-          options={Object.entries(STRATEGY_NAMES) as [Strategy, string][]}
-          onChange={(strategy) => edit([["strategy"], strategy])}
-        />
-      </Field>
+      <Choice
+        label="Strategy"
+        path={["strategy"]}
+        value={settings.strategy}
+        options={Object.entries(STRATEGY_NAMES) as [Strategy, string][]}
+      />
       {isManaged(settings) && (
         <Field path={["keepCompactions"]}>
           <Checkbox
@@ -77,14 +75,13 @@ export function HistorySection({ settings }: { settings: Settings }) {
       )}
       {departureUnder(settings) === "summarised" && <SummaryFields summary={settings.summary} />}
       {hasOthers && (
-        <Field label="Of others" path={["others"]}>
-          <Select
-            label="What it sees of other agents"
-            value={settings.others}
-            options={OTHERS}
-            onChange={(others) => edit([["others"], others])}
-          />
-        </Field>
+        <Choice
+          label="Of others"
+          name="What it sees of other agents"
+          path={["others"]}
+          value={settings.others}
+          options={OTHERS}
+        />
       )}
     </Section>
   );
@@ -102,14 +99,7 @@ function SummaryFields({ summary: { when, keepLast, maxTokens } }: Pick<Settings
   const kept = shown(["summary", "keepLast"], keepLast);
   return (
     <>
-      <Field label="Summarise" path={["summary", "when"]}>
-        <Select
-          label="Summarise"
-          value={when}
-          options={OCCASIONS}
-          onChange={(value) => edit([["summary", "when"], value])}
-        />
-      </Field>
+      <Choice label="Summarise" path={["summary", "when"]} value={when} options={OCCASIONS} />
       <Field label="Keep last" path={["summary", "keepLast"]}>
         <Slider
           label="Keep last"

@@ -4,7 +4,7 @@ import type { Settings, TrimSettings } from "../../src/policy/presets";
 import { Checkbox, IconButton, Select, TextField } from "../controls";
 import { ready } from "../state/inspector";
 import { edit, editScope, written } from "./draft";
-import { Count, describeShare, Field, Range, Section, shareOf } from "./fields";
+import { Choice, Count, describeShare, Field, Range, Section, shareOf } from "./fields";
 
 const MOST_CYCLES = 50;
 
@@ -48,14 +48,13 @@ export function TrimSection({
       </Field>
       {trim && (
         <>
-          <Field label="Trim" path={["trim", "when"]}>
-            <Select
-              label="When to trim"
-              value={trim.when}
-              options={OCCASIONS}
-              onChange={(when) => edit([["trim", "when"], when])}
-            />
-          </Field>
+          <Choice
+            label="Trim"
+            name="When to trim"
+            path={["trim", "when"]}
+            value={trim.when}
+            options={OCCASIONS}
+          />
           {trim.when === "due" ? (
             <Range
               label="Batches of"
