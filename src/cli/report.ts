@@ -77,11 +77,12 @@ async function reportCommand(paths: string[], { since, json, markdown, html }: O
 
 /**
  * Each thread compiles the readers and the engine for itself, and with every core busy that is not
- * free: it took over a third of a first report. Later releases of V8 have a cheaper compiler, and no such flag.
+ * free: it took over a third of a first report. Later releases of V8 have a cheaper compiler, and no such flags.
+ * Only budgets are safe to change here: a limit that a compilation under way has relied on ends the process.
  */
 function compileSparingly(): void {
   if (process.versions.v8.startsWith("11."))
-    setFlagsFromString("--interrupt-budget=500000 --max-inlined-bytecode-size=30");
+    setFlagsFromString("--interrupt-budget=500000 --max-inlined-bytecode-size-cumulative=0");
 }
 
 const noCalls = (hasOthers: boolean, since?: string) =>

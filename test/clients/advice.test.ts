@@ -1,4 +1,5 @@
 /** Each setting that a report advises, exactly as it is worded there, does to a real client what is claimed. */
+import { dirname } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { advise } from "../../src/analysis/spending/advice";
 import {
@@ -12,10 +13,11 @@ import { tallyOf } from "../../src/analysis/spending/overview";
 import { merge } from "../../src/base/merge";
 import { readTranscript } from "../../src/node/read-transcript";
 import { readLedger } from "../../src/node/spending-read";
+import { CLI } from "../support/cli";
+import { CLIENTS, KEY } from "./clients";
 import { scriptedProvider, SUB_TASK } from "./provider";
 import { workplace } from "./workplace";
 
-const KEY = "made-up-key";
 const [POINT] = COMPACTION_POINTS;
 
 function adviceOn(format, remedy, subject = "") {
@@ -193,4 +195,24 @@ describe("Codex", () => {
     const advice = adviceOn(CODEX, "rereading", "notes-1.txt");
     expect((await codex(() => ({ steps: [{}] }), advice)).sent[0]).toContain(advice.setting);
   });
+});
+
+test.each([
+  ["Claude Code", CLAUDE_CODE],
+  ["Codex", CODEX],
+])("%s finishes its work by the proxy's command", async (name, format) => {
+  const [, ...words] = adviceOn(format, "cache-aware").setting.split(" ");
+  const client = CLIENTS[name];
+  const place = workplace(`${name}, advised`);
+  const provider = await scriptedProvider(client);
+  onTestFinished(provider.close);
+  // The command names the client as a user would, so it is found on the path.
+  const start = ([program, ...args], variables) =>
+    place.start([process.execPath, CLI, ...words, ...args], {
+      ...variables,
+      PATH: `${dirname(program)}:/usr/bin:/bin`,
+    });
+  await client.run({ ...place, start, url: provider.url });
+  expect(provider.stepsLeft()).toBe(0);
+  expect(place.errors()).toContain("Recorded in");
 });
