@@ -1,10 +1,12 @@
 /** `report` beside ccusage, on the same logs in a new home. Neither is let near the network or the user's own logs. */
 import { execFileSync, spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { CACHE } from "../../scripts/editor/programs";
 import { seeded } from "../../src/base/random";
+import { text, thinking } from "../support/claude-code";
 import { CLI } from "../support/cli";
 import { NOON, session, times } from "../support/spending";
 import { megabytesOf, pieces, writeRun } from "./inputs";
@@ -44,11 +46,39 @@ function stepsOf(calls) {
       new_string: textOf(1),
     };
     const input = { Read: { file_path }, Bash: { command: `make test-${size}` }, Edit: edit }[tool];
-    const tokens = Math.round((result.length + JSON.stringify(input).length) / 3.3);
+    const tokens = Math.round((result.length + JSON.stringify(input).length) / 3.3) + 150;
     const compacts = (size += tokens) > 140_000;
     if (compacts) size = 0;
     return { tool, input, result, tokens, compacts, pause: random.between(1, 30) > 1 ? 10 : 900 };
   });
+}
+
+/**
+ * What Claude Code writes beside the conversation: a line for each block of a reply, each with the
+ * usage, and lines of progress. With the copies of results, that is four fifths of a real log.
+ */
+function asLogged(records) {
+  const facts = { parentUuid: null, userType: "external", version: "2.1.30", gitBranch: "main" };
+  let parentUuid = null;
+  return records
+    .flatMap((record) => {
+      if (record.type === "user") return { ...record, sourceToolAssistantUUID: record.uuid };
+      if (record.type !== "assistant") return record;
+      const lineOf = (block) => ({ ...record, message: { ...record.message, content: [block] } });
+      const { timestamp } = record;
+      const output = textOf(random.between(1, 12));
+      return [
+        lineOf({ ...thinking(textOf(1)), signature: btoa("signed".repeat(100)) }),
+        lineOf(text("Now the next step.")),
+        record,
+        {
+          type: "progress",
+          timestamp,
+          data: { type: "bash_progress", output, fullOutput: output },
+        },
+      ];
+    })
+    .map((record) => ({ ...facts, parentUuid, ...record, uuid: (parentUuid = randomUUID()) }));
 }
 
 /** Adds a log to a home, and returns its megabytes. */
@@ -61,7 +91,7 @@ function addLog(home, number, calls) {
   return megabytesOf(
     writeRun(
       `s${number}.jsonl`,
-      records,
+      asLogged(records),
       join(home, ".claude/projects", project.replaceAll("/", "-")),
     ),
   );
@@ -79,10 +109,10 @@ async function inNewHome(work) {
     return ended;
   }
   const report = (...flags) => run(process.execPath, ...flags, CLI, "report", "--json");
-  const firstReport = (...flags) => (
-    rmSync(cache, { recursive: true, force: true }),
-    report(...flags)
-  );
+  function firstReport(...flags) {
+    rmSync(cache, { recursive: true, force: true });
+    return report(...flags);
+  }
   const peak = () => `${Math.round(firstReport("--import", PEAK_MEMORY).stderr / 1000)} MB at most`;
   try {
     await work({ home, run, report, firstReport, peak });
