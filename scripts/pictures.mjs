@@ -42,14 +42,14 @@ const browser = await page.context().newCDPSession(page);
 const grid = inspector.getByRole("grid");
 
 /** WebP is a third of the size of PNG, and the pictures ship in the package. */
-async function take(name, locator = page.locator("iframe.webview:visible")) {
+async function take(name) {
   await page.mouse.move(0, 0);
   await inspector.locator("body").evaluate((body) => body.ownerDocument.activeElement.blur());
   await page.waitForTimeout(1000);
-  const clip = { ...(await locator.boundingBox()), scale: 1 };
+  const clip = { ...(await page.locator("iframe.webview:visible").boundingBox()), scale: 1 };
   const { data } = await browser.send("Page.captureScreenshot", {
     format: "webp",
-    quality: 85,
+    quality: 80,
     clip,
   });
   writeFileSync(join(FOLDER, `${name}.webp`), data, "base64");
@@ -68,15 +68,18 @@ try {
   await inspector.getByRole("tab", { name: "Contents" }).click();
   await inspector.getByRole("button", { name: "Last cycle" }).click();
   await inspector.getByRole("button", { name: "Timeline" }).click();
+  await inspector.getByRole("button", { name: "Policy panel" }).click();
   await page.setViewportSize({ width: 1280, height: 560 });
-  await take("contents", inspector.getByRole("main"));
+  await take("contents");
 
   await inspector.getByRole("tab", { name: "Views" }).click();
   await inspector.getByRole("row").filter({ hasText: "Edit totals.ts" }).last().click();
-  await take("details", inspector.getByRole("main"));
+  for (let presses = 0; presses < 4; presses++)
+    await inspector.getByRole("separator", { name: "Resize the details" }).press("ArrowUp");
+  await take("details");
 
   writeMonth(workbench.home);
-  await page.setViewportSize({ width: 1280, height: 700 });
+  await page.setViewportSize({ width: 1280, height: 600 });
   await workbench.command("View: Close All Editor Groups");
   await workbench.command("Show Overview of Spending");
   await inspector.getByRole("combobox", { name: "Logs", exact: true }).click();

@@ -22,18 +22,11 @@ export const labelOfTool = (tool: string) => tool.replace(MCP_TOOL, "$1 · ");
 
 /** `project` is the folder that the agent worked in, which goes without saying. */
 export function actionOf(calls: readonly [CallPart, ...CallPart[]], project: string): Gist {
-  const [{ tool }] = calls;
-  const name = labelOfTool(tool);
-  const isOneTool = calls.every((call) => call.tool === tool);
+  const names = [...new Set(calls.map(({ tool }) => labelOfTool(tool)))];
   const targets = calls.map((call) => targetOf(call, project));
   const diff = calls.flatMap(diffOf);
   return {
-    label:
-      calls.length === 1
-        ? name
-        : isOneTool
-          ? `${name} ×${calls.length}`
-          : `${name} +${calls.length - 1}`,
+    label: `${names.join(", ")}${names.length === 1 && calls.length > 1 ? ` ×${calls.length}` : ""}`,
     text: excerpt(targets.map(({ text }) => text).join(", "), GIST_CHARACTERS),
     aside: calls.length === 1 ? targets[0]?.aside : undefined,
     edit:
@@ -73,7 +66,11 @@ export function outcomeOf(result: ResultPart, project: string, namesCall: boolea
       ? tryParseJson(whole)
       : undefined;
   const passage = value === undefined ? whole : passageIn(value, whole.length);
-  const body = passage?.replace(OUTPUT_HEADER, "").replace(WRAPPING_TAG, "$2").trim();
+  const body = passage
+    ?.replace(OUTPUT_HEADER, "")
+    .replace(WRAPPING_TAG, "$2")
+    .trim()
+    .replace(/^Output: /, "");
   const lines = body?.split("\n").length ?? 0;
   const images = result.content.filter(({ kind }) => kind === "image").length;
   const items = asArray(value)?.length;

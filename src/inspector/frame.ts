@@ -1,6 +1,6 @@
 import type { Finder } from "../analysis/finder";
-import { changedAt } from "../analysis/fate";
 import { describeShortfall } from "../analysis/findings/shortfall";
+import type { Entry } from "../engine/steps";
 import { departureUnder } from "../policy/strategies";
 import type { Frame, FrameQuery, Gauge } from "./protocol";
 import { accuracyAt } from "../replay/replay";
@@ -55,21 +55,24 @@ export function frameOf(
   };
 }
 
-/** The first message that left a view in this very cycle, or else the first that was trimmed. */
+/**
+ * The first message that left a view in this very cycle, or else the first that was trimmed. A
+ * compaction takes everything, so there it is the summary by the call that matters.
+ */
 function firstChanged(lanes: readonly Lane[]): number | undefined {
-  const entries = lanes.flatMap(({ entries, step, isCalling }) =>
-    isCalling
-      ? entries.flatMap((entry) =>
-          entry && entry.unit.from < step && changedAt(entry, step)
-            ? { entry, hasLeft: entry.unit.until === step }
-            : [],
-        )
-      : [],
-  );
+  const firstThat = (holds: (entry: Entry, step: number) => boolean) =>
+    lanes
+      .flatMap(
+        ({ entries, step, isCalling }) =>
+          (isCalling && entries.find((entry) => entry && holds(entry, step))) || [],
+      )
+      .at(0)?.index;
   return (
-    entries.find(({ hasLeft }) => hasLeft) ??
-    entries.find(({ entry }) => entry.role !== "assistant")
-  )?.entry.index;
+    firstThat(({ unit }, step) => unit.until === step && unit.removal?.fate !== "compacted") ??
+    firstThat(({ changes }, step) =>
+      changes.some((change) => change.step === step && change.kind.fate === "trimmed"),
+    )
+  );
 }
 
 /** What this step's trims took from the view. They are looked for from the newest message back. */

@@ -21,9 +21,20 @@ export interface Fold {
   readonly agent?: string;
 }
 
+/** A message that the engine added. Columns that add the same one in the same place share its row. */
+export interface Added {
+  readonly kind: "repair";
+  readonly lane: Lane;
+  readonly entry: Entry;
+  /** Those of the other columns. */
+  readonly alike: Map<Lane, Entry>;
+}
+
+export const entryIn = (slot: Added, lane: Lane) =>
+  lane === slot.lane ? slot.entry : slot.alike.get(lane);
+
 /** A number is the index of a message. */
-export type Slot =
-  number | Fold | { kind: "tools" | "hidden" } | { kind: "repair"; lane: Lane; entry: Entry };
+export type Slot = number | Fold | { kind: "tools" | "hidden" } | Added;
 
 export interface Layout {
   readonly slots: readonly Slot[];
@@ -60,9 +71,9 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"], sought = 
   const calling = lineages.get(caller) ?? [];
   const repairs = repairSlots(stage.lanes);
   const summaryPlaces = [...repairs].flatMap(([after, added]) =>
-    added.some(isSummary) ? after + 1 : [],
+    added.some(({ entry }) => entry.repair === "summary") ? after + 1 : [],
   );
-  const slots = [...preambleSlots(stage), ...(repairs.get(-1) ?? [])];
+  const slots: Slot[] = [...preambleSlots(stage), ...(repairs.get(-1) ?? [])];
   let nowRow: number | undefined;
   let opened: string[] | undefined;
 
@@ -155,18 +166,21 @@ function preambleSlots({ session, lanes }: Stage): Slot[] {
   ];
 }
 
-const isSummary = (slot: Slot) =>
-  typeof slot === "object" && slot.kind === "repair" && slot.entry.repair === "summary";
-
 /** The messages that the engine added to each view, by the index of the message they follow. */
-function repairSlots(lanes: readonly Lane[]): Map<number, Slot[]> {
-  const slots = new Map<number, Slot[]>();
+function repairSlots(lanes: readonly Lane[]): Map<number, Added[]> {
+  const slots = new Map<number, Added[]>();
   for (const lane of lanes) {
     for (const entry of lane.replay.history.repairs.filter(({ unit }) =>
       isInView(unit, lane.step),
     )) {
       const after = entry.source?.index ?? messageAfter(entry, lane) - 1;
-      slots.set(after, [...(slots.get(after) ?? []), { kind: "repair", lane, entry }]);
+      const there = slots.get(after) ?? [];
+      const shared = there.find(
+        (slot) =>
+          entry.repair !== "summary" && slot.entry.repair === entry.repair && !entryIn(slot, lane),
+      );
+      if (shared) shared.alike.set(lane, entry);
+      else slots.set(after, [...there, { kind: "repair", lane, entry, alike: new Map() }]);
     }
   }
   return slots;

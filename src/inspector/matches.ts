@@ -4,7 +4,7 @@ import type { Entry } from "../engine/steps";
 import { isInView, messageAt } from "../engine/view";
 import type { Row } from "./protocol";
 import { recordedDefinitions } from "./definitions";
-import type { Slot } from "./layout";
+import { entryIn, type Slot } from "./layout";
 import type { Lane, Stage } from "./stage";
 
 export function markMatches(row: Row, slot: Slot, stage: Stage, finder: Finder): Row {
@@ -39,7 +39,7 @@ function countersFor(
   if (slot.kind === "repair")
     return {
       inTranscript: 0,
-      inLane: (lane) => Number(lane === slot.lane && holds(slot.entry, lane)),
+      inLane: (lane) => Number(holds(entryIn(slot, lane), lane)),
     };
   if (slot.kind === "hidden") return { inTranscript: 0, inLane: () => 0 };
   return {

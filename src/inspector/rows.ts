@@ -2,14 +2,14 @@
 import { changedAt, fateOf } from "../analysis/fate";
 import { formatCount, listOf, plural } from "../base/wording";
 import { categoryOf, seenBy } from "../engine/admit";
-import type { Departure, Entry } from "../engine/steps";
+import type { Departure } from "../engine/steps";
 import { isInView, messageAt, tokensAt } from "../engine/view";
 import type { Cell, Row } from "./protocol";
 import type { Message } from "../transcript/transcript";
 import { recordedDefinitions } from "./definitions";
 import { gistOf, gistsIn, speakerOf, subjectOf } from "./gist";
 import { cycleOf, tokensOf } from "./indexes";
-import type { Fold, Slot } from "./layout";
+import { entryIn, type Added, type Fold, type Slot } from "./layout";
 import type { Lane, Stage } from "./stage";
 import { threadsOf } from "./threads";
 
@@ -18,7 +18,7 @@ const NOTHING: Cell = { fate: "unseen", text: "" };
 export function fillRow(slot: Slot, stage: Stage): Row {
   if (typeof slot === "number") return messageRow(slot, stage);
   if (slot.kind === "fold") return foldRow(slot, stage);
-  if (slot.kind === "repair") return repairRow(slot.entry, slot.lane, stage);
+  if (slot.kind === "repair") return repairRow(slot, stage);
   return slot.kind === "tools" ? toolsRow(stage) : hiddenRow(stage);
 }
 
@@ -245,16 +245,20 @@ function hiddenRow({ lanes }: Stage): Row {
   };
 }
 
-function repairRow(entry: Entry, owner: Lane, { lanes }: Stage): Row {
-  const { unit, message, repair = "opening", wholeTokens: tokens } = entry;
-  const changed = owner.isCalling && unit.from === owner.step;
-  const cell: Cell = {
-    fate: repair === "summary" ? repair : "added",
-    category: entry.category,
-    label: repair === "summary" ? "Summary" : "Added",
-    ...gistOf(message),
-    tokens,
-    changed,
+function repairRow(slot: Added, { lanes }: Stage): Row {
+  const { entry, lane: owner } = slot;
+  const { unit, repair = "opening" } = entry;
+  const cellOf = (lane: Lane): Cell => {
+    const own = entryIn(slot, lane);
+    if (!own) return NOTHING;
+    return {
+      fate: repair === "summary" ? repair : "added",
+      category: own.category,
+      label: repair === "summary" ? "Summary" : "Added",
+      ...gistOf(own.message),
+      tokens: own.wholeTokens,
+      changed: lane.isCalling && own.unit.from === lane.step,
+    };
   };
   return {
     key:
@@ -264,6 +268,6 @@ function repairRow(entry: Entry, owner: Lane, { lanes }: Stage): Row {
     id: repair === "summary" ? { kind: repair, column: owner.name } : { kind: "repair", repair },
     number: "",
     transcript: NOTHING,
-    cells: lanes.map((lane) => (lane === owner ? cell : NOTHING)),
+    cells: lanes.map(cellOf),
   };
 }

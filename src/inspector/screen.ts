@@ -20,6 +20,8 @@ export interface Column {
   settings: Settings;
   accuracy: Accuracy;
   callCount: number;
+  firstCycle: number;
+  lastCycle: number;
   /** Where messages leave its view, or a batch of results is trimmed. */
   stopCycles: Int32Array;
   /** Another agent's call started its agent. */

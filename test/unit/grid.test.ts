@@ -101,7 +101,7 @@ test("reasoning that an edit invalidated has a fate of its own", () => {
   );
   expect(frame(3).rows.map(({ cells }) => cells[0].fate)).toEqual([
     "protected",
-    "kept",
+    "protected",
     "trimmed",
     "invalidated",
     "kept",

@@ -4,7 +4,7 @@ import { codingLog } from "../../scripts/sample/coding";
 import { faultInCount, parseCount } from "../../src/inspector/counts";
 import { DEFAULT_WHAT_IF } from "../../src/policy/presets";
 import { defaultColumns, defaultFocus } from "../../webview/columns";
-import { call, result, toolLoop, user } from "../support/chat";
+import { call, result, say, toolLoop, user } from "../support/chat";
 import { answer, jsonl, reply, text, typed, use } from "../support/claude-code";
 import { inspect } from "../support/inspection";
 
@@ -191,6 +191,12 @@ test.each([
   ["abc", undefined, expect.stringContaining("“abc”")],
 ])("%j is typed as %j", (typed, count, fault) => {
   expect([parseCount(typed), faultInCount(typed, 1, 50_000)]).toEqual([count, fault]);
+});
+
+test("what the engine adds alike to two columns has one row", () => {
+  const { rows } = inspect([user("go"), say("one"), say("two")], DEFAULT_WHAT_IF).frame(2);
+  const added = rows.filter(({ id }) => id?.kind === "repair");
+  expect(added.map(({ cells }) => cells.map(({ fate }) => fate))).toEqual([["added", "added"]]);
 });
 
 test("a log that has grown shows what it would if it were opened afresh", () => {

@@ -33,7 +33,7 @@ export function CellView({ cell, column, icon }: CellProps) {
       {(icon ?? isResult) && <Icon name={icon ?? "indent"} />}
       {speaker && <span class="speaker">{speaker}</span>}
       <span class="gist">
-        {label && <span class="label">{label} </span>}
+        {label && fate !== "trimmed" && <span class="label">{label} </span>}
         {fate === "trimmed" ? fateName : text}
         {aside && <span class="aside"> {aside}</span>}
       </span>

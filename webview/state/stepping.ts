@@ -1,6 +1,13 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { StepCommand } from "../../src/inspector/protocol";
-import { focusAgent, focusColumn, reachableColumns, shownColumns, transcript } from "./inspector";
+import {
+  focusAgent,
+  focusColumn,
+  focusedColumn,
+  reachableColumns,
+  shownColumns,
+  transcript,
+} from "./inspector";
 import { keptForRun } from "./kept";
 
 const PLAY_INTERVAL_MS = 250;
@@ -57,6 +64,15 @@ export function visit(target: number): void {
     focusAgent(column.agent);
     if (!shownColumns.value.includes(column)) focusColumn(column.name);
     visited.value = target;
+  });
+}
+
+/** Shows an agent, at a cycle where there is something of it to see. */
+export function visitAgent(agent: string): void {
+  batch(() => {
+    focusAgent(agent);
+    const { firstCycle = 1, lastCycle = 1, isSubAgent } = focusedColumn.value ?? {};
+    if (cycle.value < firstCycle || (isSubAgent && cycle.value > lastCycle)) goTo(lastCycle);
   });
 }
 

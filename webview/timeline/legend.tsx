@@ -5,7 +5,8 @@ import { CATEGORIES } from "../../src/engine/steps";
 import type { Chart } from "../../src/inspector/protocol";
 import { Icon } from "../controls";
 import { CATEGORY_NAMES } from "../labels";
-import { columns, focusAgent, labelOf } from "../state/inspector";
+import { columns, labelOf } from "../state/inspector";
+import { visitAgent } from "../state/stepping";
 import { isNotable } from "./marks";
 import { showsFull, showsUsage } from "./overlays";
 
@@ -66,7 +67,7 @@ function AgentPicker({ column }: { column: Chart }) {
           <select
             aria-label="Agent"
             value={column.agent}
-            onChange={({ currentTarget }) => focusAgent(currentTarget.value)}
+            onChange={({ currentTarget }) => visitAgent(currentTarget.value)}
           >
             {agents.map(({ agent, callCount, isSubAgent }) => (
               <option key={agent} value={agent}>

@@ -60,8 +60,15 @@ function nameBands(
   { series }: Chart,
   colours: Palette,
 ): void {
-  const below = new Int32Array(series.cycle.length);
-  const stride = Math.ceil(below.length / PLACES_TRIED);
+  const stride = Math.ceil(series.cycle.length / PLACES_TRIED);
+  const steps = [...series.cycle.keys()].filter((step) => step % stride === 0);
+  let places = steps.map((step) => ({
+    step,
+    at: x(series.cycle[step] ?? 0),
+    tokens: 0,
+    floor: 0,
+    ceiling: y(0),
+  }));
   ctx.save();
   Object.assign(ctx, {
     textAlign: "center",
@@ -72,16 +79,19 @@ function nameBands(
   });
   for (const category of CATEGORIES) {
     const margin = ctx.measureText(CATEGORY_NAMES[category]).width / 2 + 4;
-    let best = { thickness: LINE_PIXELS + 4, at: NaN, level: NaN };
-    for (let step = 0; step < below.length; step += stride) {
-      const floor = y(below[step] ?? 0);
-      const ceiling = Math.max(
-        y((below[step] = (below[step] ?? 0) + Math.max(series.byCategory[category][step] ?? 0, 0))),
-        top,
-      );
-      const at = x(series.cycle[step] ?? 0);
-      if (floor - ceiling > best.thickness && at > left + margin && at < right - margin)
-        best = { thickness: floor - ceiling, at, level: (floor + ceiling) / 2 };
+    places = places.map(({ step, at, tokens, ceiling }) => {
+      tokens += Math.max(series.byCategory[category][step] ?? 0, 0);
+      return { step, at, tokens, floor: ceiling, ceiling: Math.max(y(tokens), top) };
+    });
+    let best = { thickness: LINE_PIXELS + 2, at: NaN, level: NaN };
+    for (const { at, floor, ceiling } of places) {
+      if (floor - ceiling <= best.thickness || at < left + margin || at > right - margin) continue;
+      // The band must hold the name along its whole width.
+      const under = places.filter((place) => Math.abs(place.at - at) <= margin);
+      const low = Math.min(...under.map(({ floor }) => floor));
+      const high = Math.max(...under.map(({ ceiling }) => ceiling));
+      if (low - high > best.thickness)
+        best = { thickness: low - high, at, level: (low + high) / 2 };
     }
     ctx.strokeText(CATEGORY_NAMES[category], best.at, best.level);
     ctx.fillText(CATEGORY_NAMES[category], best.at, best.level);
@@ -173,6 +183,7 @@ function drawCache(
     // Calls that share a pixel show the worst of them.
     if (!(to > from)) return;
     ctx.fillStyle = colours.limit;
+    ctx.globalAlpha = 0.75;
     ctx.fillRect(from, top, to - from, height * (1 - worst));
     ctx.fillStyle = colours.user;
     ctx.globalAlpha = 0.45;

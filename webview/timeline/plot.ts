@@ -46,7 +46,7 @@ export class Plot {
     const options: uPlot.Options = {
       width: parent.clientWidth,
       height: parent.clientHeight,
-      padding: [15, 76, 0, 0],
+      padding: [15, 82, 0, 0],
       legend: { show: false },
       cursor: {
         y: false,
