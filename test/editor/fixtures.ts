@@ -114,7 +114,7 @@ export const test = base.extend({
     const { inspector, page } = editor;
     const grid = inspector.getByRole("grid");
     const unfold = async (name) => {
-      const section = inspector.getByRole("button", { name, exact: true });
+      const section = inspector.locator(".panel").getByRole("button", { name, exact: true });
       if ((await section.getAttribute("aria-expanded")) === "false") await section.click();
     };
     const type = async (label, value) => {

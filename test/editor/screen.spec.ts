@@ -48,7 +48,7 @@ test("a run opens on its main agent, with its cost and the policy's result, and 
     .click();
   await expect(inspector.locator(".detail ins").first()).toContainText("+");
   expect(await seriousFaults(vscode)).toEqual([]);
-  await inspector.getByRole("document").press("Escape");
+  await inspector.locator(".detail-content").press("Escape");
   await expect(inspector.locator(".detail")).toHaveCount(0);
   await expect(grid).toBeFocused();
   await vscode.row("Edit totals.ts").last().click();

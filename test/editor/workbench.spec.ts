@@ -21,10 +21,22 @@ test("axe finds nothing serious on any tab, in any kind of theme", async ({ vsco
   await vscode.button("Previous burst or trim").click();
   await inspector.locator(".row:not(.fold) .cell.changed").first().click();
   for (const name of ["Trimming", "Protect", "Context editing"]) await vscode.unfold(name);
+  // The chart's labels are edged with the colour behind them.
+  await inspector.locator("canvas").evaluate(() => {
+    const { strokeText } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.strokeText = function (...args) {
+      document.body.dataset.edge = this.strokeStyle;
+      strokeText.apply(this, args);
+    };
+  });
   for (const [theme, kind] of Object.entries(THEMES)) {
     await vscode.command("Preferences: Color Theme");
     await (await vscode.offer(theme, theme)).click();
     await expect(inspector.locator("body")).toHaveAttribute("data-vscode-theme-kind", kind);
+    await expect(inspector.locator("body")).toHaveAttribute(
+      "data-edge",
+      /light/.test(kind) ? /^#f/ : /^#[01]/,
+    );
     for (const [tab, content] of [
       ["Findings", ".finding-kind"],
       ["Compare", "tbody"],
