@@ -41,6 +41,15 @@ const KEEP_LINK = `{
   });
 }`;
 
+/** Notes the frame in which something first shows. Looking for it from outside would slow it down. */
+const noting = (selector) => `globalThis.shownAt = undefined;
+new MutationObserver((_, observer) => {
+  if (!document.querySelector("${selector}")) return;
+  observer.disconnect();
+  requestAnimationFrame(() => (globalThis.shownAt = Date.now()));
+}).observe(document, { subtree: true, childList: true });`;
+const NOTE_CLICK = `addEventListener("pointerdown", () => (globalThis.clickedAt = Date.now()), { capture: true, once: true });`;
+
 /** Asking for a fixed text goes to the worker and back, and does nothing there. */
 const ECHO = `{ act: () => new Promise((resolve) => {
   addEventListener("message", resolve, { once: true });
@@ -121,6 +130,7 @@ export async function benchEditor() {
   });
   const { page, inspector } = workbench;
   await page.addInitScript(KEEP_LINK);
+  await page.addInitScript(noting(".rows .row"));
   // Playwright's own waiting backs off to half a second.
   const until = async (locator) => {
     const deadline = performance.now() + 30_000;
@@ -139,6 +149,24 @@ export async function benchEditor() {
     }
     return quantile(times, 0.5);
   };
+  /** From the click to the first rows or lines, by the clock of the page that shows them. */
+  const firstShown = async (name, shown, runs) => {
+    const times = [];
+    while (times.length < runs) {
+      await workbench.command("View: Close All Editor Groups");
+      const choice = await workbench.offer(name, name);
+      await page.evaluate(NOTE_CLICK);
+      if (shown === lines) await page.evaluate(noting(".view-line"));
+      await sleep(1000);
+      await choice.click();
+      await sleep(2000);
+      await until(shown);
+      await sleep(100);
+      const shownAt = await shown.first().evaluate(() => globalThis.shownAt);
+      times.push(shownAt - (await page.evaluate("clickedAt")));
+    }
+    return quantile(times, 0.5);
+  };
   const [rows, lines, gauge] = [
     inspector.locator(".rows .row"),
     page.locator(".view-line"),
@@ -146,15 +174,18 @@ export async function benchEditor() {
   ];
 
   try {
-    print("Editor, first rows with cold activation", await open("small.transcript.jsonl", rows));
+    print(
+      "Editor, first rows with cold activation",
+      await firstShown("small.transcript.jsonl", rows, 1),
+    );
     for (const [name, size] of [
       ["small", "0.5 MB"],
       ["large", "10 MB"],
     ]) {
-      const asText = await open(`${name}.text.jsonl`, lines, 5);
+      const asText = await firstShown(`${name}.text.jsonl`, lines, 5);
       print(
         `Editor, first rows of ${size}`,
-        await open(`${name}.transcript.jsonl`, rows, 5),
+        await firstShown(`${name}.transcript.jsonl`, rows, 5),
         "the text editor",
         asText,
       );

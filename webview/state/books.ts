@@ -1,5 +1,5 @@
 /** Costs and charts. They follow the rows, and those of the last policy stay until they have come. */
-import { computed, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import { latestOnly } from "../../src/base/latest-only";
 import type { Books } from "../../src/inspector/protocol";
 import { partnerOf } from "../columns";
@@ -28,17 +28,35 @@ const charted = computed(() => {
   return [...drawn, ...shownColumns.value];
 });
 
+/** Books that take longer than this would be felt by the next move of a slider. */
+const QUICK_MS = 33;
+const LONGEST_REST_MS = 200;
+
 let answered: unknown;
+let restMs = 0;
+let confirmedAt = -Infinity;
+
+effect(() => {
+  if (!isPreviewed.value) return () => void (confirmedAt = performance.now());
+});
 
 const fetchBooks = latestOnly(async () => {
   await afterPaint();
   const asked = charted.value;
-  if (!hasRows.value || !isPreviewed.value || asked === answered || asked.length === 0) return;
+  const restLeftMs = confirmedAt + restMs - performance.now();
+  if (restLeftMs > 0) await new Promise((resolve) => setTimeout(resolve, restLeftMs));
+  const isAtRest = hasRows.value && isPreviewed.value && asked === charted.value;
+  if (!isAtRest || asked === answered || asked.length === 0) return;
+
+  const start = performance.now();
   const latest = await host.call(
     "books",
     asked.map(({ name }) => name),
   );
-  if (latest) [books.value, answered] = [latest, asked];
+  if (!latest) return;
+  const tookMs = performance.now() - start;
+  restMs = tookMs > QUICK_MS ? Math.min(2 * tookMs, LONGEST_REST_MS) : 0;
+  [books.value, answered] = [latest, asked];
 });
 
 refetchOn(fetchBooks, charted, isPreviewed, hasRows);
