@@ -38,8 +38,9 @@ export function toolsCommand(file: string, options: CommonOptions & { json?: boo
       description,
       parameters,
     }));
-    const { tools: usage, traffic, suggestions, unmatched } = report ?? {};
-    return printJson({ tools, tokensBefore, tokensAfter, usage, traffic, suggestions, unmatched });
+    const { tools: usage, traffic, isSimulated, suggestions, unmatched } = report ?? {};
+    const ofRun = { usage, traffic, isSimulated, suggestions, unmatched };
+    return printJson({ tools, tokensBefore, tokensAfter, ...ofRun });
   }
   printLines([
     `${plural(after.length, "definition")}: ${change(tokensBefore, tokensAfter)} tokens in each request, estimated.`,

@@ -1,6 +1,7 @@
 /** A line of the Contents tab in words, with the rows that it leads to. */
 import type { Line } from "../analysis/contents/lines";
 import { toolsCalledBy } from "../analysis/contents/rules";
+import { callOf } from "../analysis/contents/topics";
 import { isUnlogged, type Piece } from "../analysis/spending/pieces";
 import { splitPath } from "../base/paths";
 import { excerpt, formatCount, plural } from "../base/wording";
@@ -102,7 +103,7 @@ function rowOf(piece: Piece, { name: column }: Replay): RowId {
 
 function describeItem({ piece, tokens }: Item, replay: Replay): ContentItem {
   const { part, definition } = piece;
-  const call = part?.kind === "result" ? part.call : part?.kind === "call" ? part : undefined;
+  const call = callOf(piece, replay);
   const text = call ? `${labelOfTool(call.tool)} ${tellingArgument(call)}` : part && textOf(part);
   return {
     row: rowOf(piece, replay),

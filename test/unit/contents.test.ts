@@ -176,6 +176,15 @@ describe("lines", () => {
     expect(lines["System prompt"].offer).toBeUndefined();
   });
 
+  test("name a call without what the policy binds", async () => {
+    const args = '{"key": "k-123456789", "town": "Leeds"}';
+    const messages = [user("go"), call("a", "look", args), result("a", words(50))];
+    const inspection = inspect(messages, { tools: { bind: { key: { env: "KEY" } } } });
+    const { key } = (await linesOf(inspection))["look Leeds"];
+    const { items } = (await linesOf(inspection, { opened: key }))["look Leeds"];
+    expect(items.map(({ text }) => text)).toEqual(["look Leeds"]);
+  });
+
   test("show no cost for a model without a price, and nothing before an agent's first call", async () => {
     const messages = [user("go"), say("one", "first"), say("two", "second")];
     const inspection = inspect({ model: "home-made", messages });

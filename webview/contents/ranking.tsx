@@ -5,6 +5,7 @@ import type { Column } from "../../src/inspector/protocol";
 import { Icon } from "../controls";
 import { showRow } from "../state/frame";
 import { Remedy } from "./remedy";
+import { useKeyboard } from "./keyboard";
 import { opened, pointedAt } from "./state";
 import { dollars, titleOf, tooltipOf } from "./wording";
 
@@ -14,21 +15,11 @@ interface RankingProps {
   isAppraised: boolean;
 }
 
-/** Up and Down go from name to name. Left and Right step, as they do everywhere. */
-function moveByRow(event: KeyboardEvent): void {
-  const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-  if (!by) return;
-  const names = [...(event.currentTarget as Element).querySelectorAll<HTMLElement>(".name")];
-  const row = (event.target as Element).closest("tr");
-  names[names.findIndex((name) => row?.contains(name)) + by]?.focus();
-  event.preventDefault();
-}
-
 export function Ranking({ contents, column, isAppraised }: RankingProps) {
   const { lines, tokens, costs } = contents;
   return (
     <div class="ranking">
-      <table aria-label="Contents by size" onKeyDown={moveByRow}>
+      <table aria-label="Contents by size" {...useKeyboard()}>
         <thead>
           <tr>
             <th>Largest first</th>

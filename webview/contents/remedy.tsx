@@ -35,10 +35,7 @@ export function Remedy({ line, column, isAppraised }: RemedyProps) {
 
   function apply({ edits }: Offer): void {
     // An offer for an earlier policy or cycle might no longer shrink anything.
-    if (!isAppraised || !isPreviewed.value) return;
-    // The link is about to go, and the keyboard's place should not go with it.
-    document.activeElement?.closest("tr")?.querySelector<HTMLElement>(".name")?.focus();
-    editColumn(editable, edits);
+    if (isAppraised && isPreviewed.value) editColumn(editable, edits);
   }
 
   if (offer)

@@ -79,7 +79,7 @@ function Label({ line, width, height }: { line: ContentLine; width: number; heig
   const asides = [formatShort(tokens), subject && name, note].filter(Boolean);
   return (
     <>
-      <b style={{ "--lines": titleLines }}>{subject ?? name}</b>
+      <b class={titleLines === 1 ? "clip" : undefined}>{subject ?? name}</b>
       {asides.slice(0, room - titleLines).map((text, at) => (
         <div key={at} class="clip">
           {text}

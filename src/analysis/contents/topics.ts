@@ -102,15 +102,19 @@ function namedTopics() {
   };
 }
 
-/** Gives the very same topic for pieces that belong together. */
-export function topicsIn({ agent, outcomes }: Replay): (piece: Piece) => Topic {
-  const { ofServer, ofTool, ofCalls, ofResults, ofInstructions } = namedTopicsOf(agent);
+/** The call that a piece makes or answers, as it was sent. The transcript's own may hold a bound secret. */
+export function callOf({ part, from }: Piece, { outcomes }: Replay): CallPart | undefined {
+  const own = part?.kind === "result" ? part.call : part;
+  const call = own?.kind === "call" ? (outcomes[from]?.call.shape?.(own) ?? own) : undefined;
+  return call?.kind === "call" ? call : undefined;
+}
 
-  function ofPart({ message, repair, source, unit }: Entry, part: Part): Topic {
-    // The transcript's own call may hold a secret that the policy binds.
-    const asked = part.kind === "result" ? part.call : undefined;
-    const call = asked && (outcomes[unit.from]?.call.shape?.(asked) ?? asked);
-    const subject = call?.kind === "call" ? subjectOf(call) : "";
+/** Gives the very same topic for pieces that belong together. */
+export function topicsIn(replay: Replay): (piece: Piece) => Topic {
+  const { ofServer, ofTool, ofCalls, ofResults, ofInstructions } = namedTopicsOf(replay.agent);
+
+  function ofPart({ message, repair, source }: Entry, part: Part, call?: CallPart): Topic {
+    const subject = call ? subjectOf(call) : "";
     const injected = message.injected && INJECTED[message.injected];
 
     if (injected?.category === "instructions")
@@ -129,7 +133,7 @@ export function topicsIn({ agent, outcomes }: Replay): (piece: Piece) => Topic {
 
   return (piece) => {
     const { entry, part, definition, mcpServer } = piece;
-    if (entry && part) return ofPart(entry, part);
+    if (entry && part) return ofPart(entry, part, callOf(piece, replay));
     if (definition) return mcpServer ? ofServer(mcpServer) : ofTool(definition.name);
     return isUnlogged(piece) ? HIDDEN : FRAMING;
   };

@@ -23,7 +23,7 @@ import {
   type Field,
   type ToolUse,
 } from "./tool-use";
-import { judgeToolRules, type Verdict } from "./tool-verdicts";
+import { judgeToolRules } from "./tool-verdicts";
 
 /** Tokens, each part counted once; and `sent`, in which each counts at every call that holds it. */
 export interface ToolTokens {
@@ -55,7 +55,6 @@ export interface ToolReport {
   /** Otherwise the costs follow the usage in the log. */
   isSimulated: boolean;
   suggestions: Suggestion[];
-  verdicts: Verdict[];
   /** Rules that have no effect on this run. */
   unmatched: string[];
 }
@@ -123,7 +122,6 @@ export function toolReport(after: Replay): ToolReport {
       })),
     };
   });
-  const verdicts = judgeToolRules(after);
   tools.sort(
     (a, b) => (b.before.cost ?? 0) - (a.before.cost ?? 0) || b.before.sent - a.before.sent,
   );
@@ -134,8 +132,9 @@ export function toolReport(after: Replay): ToolReport {
     traffic: { before: traffic("before"), after: traffic("after") },
     isSimulated: costs.isSimulated,
     suggestions: suggestRules(tools, uses, settings.tools),
-    verdicts,
-    unmatched: verdicts.filter(({ isMatched }) => !isMatched).map(({ message }) => message),
+    unmatched: judgeToolRules(after)
+      .filter(({ isMatched }) => !isMatched)
+      .map(({ message }) => message),
   };
 }
 

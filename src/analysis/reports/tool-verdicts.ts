@@ -10,7 +10,7 @@ import { textOf } from "../../transcript/parts";
 import { toolNamesIn, usesByTool } from "./tool-use";
 
 /** Whether one rule has any effect on this run, and what to say if not. */
-export interface Verdict {
+interface Verdict {
   path: JsonPath;
   isMatched: boolean;
   message: string;
