@@ -145,7 +145,7 @@ test("the walkthrough leads to the sample", async ({ vscode }) => {
   ).toBeVisible();
 });
 
-test("it works in Restricted Mode, and its page asks for nothing but its own files", async () => {
+test("it works in Restricted Mode, and its page asks for nothing but its own font", async () => {
   const trust = {
     "security.workspace.trust.enabled": true,
     "security.workspace.trust.startupPrompt": "never",
@@ -170,7 +170,7 @@ test("it works in Restricted Mode, and its page asks for nothing but its own fil
     await workbench.openFile("a.transcript.json");
     await inspector.getByRole("slider", { name: "Trim after" }).fill("9");
     await expect(inspector.getByRole("grid")).toContainText("trim after 9");
-    expect([...asked].sort()).toEqual(["codicon.ttf", "webview.css", "webview.js"]);
+    expect([...asked]).toEqual(["codicon.ttf"]);
   } finally {
     await workbench.close();
   }
