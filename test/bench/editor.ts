@@ -42,12 +42,16 @@ const KEEP_LINK = `{
 }`;
 
 /** Notes the frame in which something first shows. Looking for it from outside would slow it down. */
-const noting = (selector) => `globalThis.shownAt = undefined;
-new MutationObserver((_, observer) => {
-  if (!document.querySelector("${selector}")) return;
-  observer.disconnect();
-  requestAnimationFrame(() => (globalThis.shownAt = Date.now()));
-}).observe(document, { subtree: true, childList: true });`;
+const noting = (selector) => `{
+  globalThis.shownAt = undefined;
+  const deadline = Date.now() + 30_000;
+  // A webview's document is replaced as it loads, which an observer would not survive.
+  const look = () => {
+    if (document.querySelector("${selector}")) requestAnimationFrame(() => (globalThis.shownAt = Date.now()));
+    else if (Date.now() < deadline) setTimeout(look, 4);
+  };
+  look();
+}`;
 const NOTE_CLICK = `addEventListener("pointerdown", () => (globalThis.clickedAt = Date.now()), { capture: true, once: true });`;
 
 /** Asking for a fixed text goes to the worker and back, and does nothing there. */
