@@ -59,7 +59,8 @@ test("the contents follow the cycle, lead to rows and take offers, by keyboard",
   await expect(inspector.locator("#selected-row").getByRole("rowheader")).toHaveText(number);
 
   await inspector.getByRole("tab", { name: "Contents" }).click();
-  await contents.locator('.tile[title^="Other tools"]').click();
+  await vscode.button("Show main as recorded").click();
+  await contents.locator('.tile[title^="MCP server backoffice"]').click();
   await expect(inspector.locator(".detail")).toContainText("Tool definitions");
   await inspector.getByRole("tab", { name: "Tools" }).click();
   await expect(inspector.locator("tbody tr", { hasText: "Read" })).toContainText(/\$\d/);
