@@ -14,7 +14,7 @@ async function start(): Promise<void> {
   const editor = await provideEditor();
   const folder = join(CACHE, "start");
   const workspace = join(folder, "sample");
-  const transcript = join(workspace, "synthetic-shop.transcript.json");
+  const transcript = join(workspace, "coding", "synthetic-coding.transcript.jsonl");
   cpSync(join(ROOT, "media", "samples"), workspace, { recursive: true, force: false });
   const profile = createProfile(folder);
   const starter = writeStarter(folder, transcript);

@@ -38,7 +38,7 @@ export class Summaries {
       this.written.set(key, summary);
       await host.call("keep", key, summary);
     };
-    // A long fold takes several calls, and a run that stopped among them goes on from there.
+    // A long summary takes several calls, and a run that stopped among them goes on from there.
     const onPart = (prompt: string, text: string) =>
       keep(hashOf(model, prompt), { text, origin: "model" });
     const write = async (prompt: string) =>
