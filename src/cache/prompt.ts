@@ -10,7 +10,7 @@ export const PREAMBLE = -1;
 export type EditCause = "change" | "removal" | "summary" | "system" | "unrecorded";
 
 /** The first place at which a prompt is not the previous prompt continued. */
-export interface Edit {
+export interface PromptEdit {
   readonly position: number;
   readonly cause: EditCause;
   readonly entry?: Entry;
@@ -18,7 +18,7 @@ export interface Edit {
 }
 
 /** The events of one step form a linked list, the first noted last. */
-interface Event extends Edit {
+interface Event extends PromptEdit {
   readonly tokens: number;
   readonly blocks: number;
   readonly next: Event | undefined;
@@ -62,9 +62,9 @@ export class Prompt {
   }
 
   /** Moves to the next step, whose view is of this size. `unrecordedTokens` is a change that the log does not show. */
-  advance(step: number, viewTokens: number, unrecordedTokens: number): Edit | undefined {
+  advance(step: number, viewTokens: number, unrecordedTokens: number): PromptEdit | undefined {
     const lastSent = this.nextToArrive - 1;
-    let first: Edit | undefined;
+    let first: PromptEdit | undefined;
     for (
       let entry;
       (entry = this.sent[this.nextToArrive]) && entry.unit.from === step;

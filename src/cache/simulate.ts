@@ -4,7 +4,7 @@ import type { FindModel } from "../models/catalogue";
 import { breakpointsAt } from "./breakpoints";
 import type { Luck } from "./luck";
 import type { Pricing } from "./pricing";
-import { PREAMBLE, Prompt, type Edit, type EditCause } from "./prompt";
+import { PREAMBLE, Prompt, type PromptEdit, type EditCause } from "./prompt";
 import { breakpointStore, prefixStore, type Lookup, type Store } from "./stores";
 import { lifetimeMs, type Ttl } from "./terms";
 
@@ -19,7 +19,7 @@ export interface CacheUse {
   /** Why less than the previous prompt was read, if it was. */
   readonly miss: MissCause | undefined;
   /** The first difference from the previous prompt, where that is the cause. */
-  readonly edit: Edit | undefined;
+  readonly edit: PromptEdit | undefined;
 }
 
 /** What the simulation needs to know beyond the steps. */

@@ -10,7 +10,7 @@ import {
   totalFigures,
   type Figures,
 } from "../analysis/reports/comparison";
-import { titleOf } from "../analysis/reports/side-by-side";
+import { runLabel } from "../analysis/reports/side-by-side";
 import { describeHarm } from "../analysis/tuning/candidates";
 import { asString, dig, tryParseJson } from "../base/json";
 import { formatCost, formatCount, formatShare, plural } from "../base/wording";
@@ -43,7 +43,7 @@ export function checkCommand(paths: string[], options: CheckOptions): void {
     errors += sumOf(checked.findings, ({ severity }) => Number(severity === "error"));
     // A copy, since a slice of a message would keep the whole of its text in memory.
     if (options.json) kept.push(structuredClone(checked));
-    else printLines([titleOf(run), ...describeRun(checked), ""]);
+    else printLines([runLabel(run), ...describeRun(checked), ""]);
   });
   if (unread.length + errors > 0) process.exitCode = unread.length > 0 ? BAD_INPUT : FAILED;
   if (runs.length === 0) return;

@@ -6,10 +6,10 @@ import {
   formatDollars,
   headlineOf,
   NO_ADVICE,
-  notesOn,
+  caveatsOf,
   scaleFor,
   sectionsOf,
-  shareOf,
+  shareOfTotal,
 } from "../analysis/reports/spending";
 import { UNKNOWN } from "../analysis/spending/ledger";
 import type { Report } from "../analysis/spending/tally";
@@ -24,7 +24,7 @@ const BAR_WIDTH = 14;
 export function summaryOf(report: Report): string[] {
   return [
     `${headlineOf(report)}: ${extentOf(report)}`,
-    ...notesOn(report),
+    ...caveatsOf(report),
     ...dayLines(report),
     ...textTable(splitRows(report)),
     "",
@@ -63,7 +63,7 @@ function adviceLines(report: Report): string[] {
   return [
     `${ADVICE_TITLE}. ${ADVICE_NOTE}`,
     ...report.advice.flatMap(({ text, saving, harm, setting, where }) => [
-      `  ${formatDollars(saving)} less (${shareOf(saving, report)}): ${text}`,
+      `  ${formatDollars(saving)} less (${shareOfTotal(saving, report)}): ${text}`,
       `    Harm: ${harm}`,
       `    In ${where}: ${setting}`,
     ]),

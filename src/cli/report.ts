@@ -3,7 +3,7 @@ import { setFlagsFromString } from "node:v8";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { spendingHtml, spendingMarkdown } from "../analysis/reports/spending-exports";
 import { dayOf } from "../analysis/spending/ledger";
-import { Tally, type Report } from "../analysis/spending/tally";
+import { ReportBuilder, type Report } from "../analysis/spending/tally";
 import { InputError } from "../base/error";
 import { formatCount, plural } from "../base/wording";
 import { attempt } from "../node/files";
@@ -49,7 +49,7 @@ function pageFile(file: string): string {
 async function reportCommand(paths: string[], { since, json, markdown, html }: Options) {
   const logs = paths.length > 0 ? paths : await ownLogs();
   compileSparingly();
-  const tally = new Tally({ since });
+  const tally = new ReportBuilder({ since });
   let [shownAt, hasCalls] = [Date.now(), false];
   try {
     for await (const [ledger, { done, count }] of readLedgers(logs)) {

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, relative, sep } from "node:path";
-import { titleOf } from "../analysis/reports/side-by-side";
+import { runLabel } from "../analysis/reports/side-by-side";
 import { describeCandidate, priceOf, type Tuning } from "../analysis/tuning/candidates";
 import { HeldOut, Sample, type TuningReport } from "../analysis/tuning/held-out";
 import { withEdits } from "../analysis/tuning/knobs";
@@ -43,9 +43,9 @@ export function tuneCommand(paths: string[], options: TuneOptions): void {
   if (!result) return void (process.exitCode = BAD_INPUT);
 
   const heldOut = new HeldOut(result, file, agent);
-  const chosenOn = new Set(chosen.map(titleOf));
+  const chosenOn = new Set(chosen.map(runLabel));
   function holdOut(run: Run): void {
-    if (chosenOn.has(titleOf(run))) return;
+    if (chosenOn.has(runLabel(run))) return;
     replayRun(run, file, agent);
     heldOut.add(run.session);
   }

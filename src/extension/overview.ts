@@ -11,7 +11,7 @@ import { messageOf } from "../base/error";
 import type {
   OverviewHostApi,
   OverviewPageApi,
-  Reading,
+  OverviewStatus,
   Scope,
 } from "../inspector/overview-protocol";
 import { ownLogs, readLedgers } from "../node/spending";
@@ -40,7 +40,7 @@ export class OverviewTab {
     this.handlers(),
   );
   private ledgers: Ledger[] = [];
-  private reading: Reading | undefined;
+  private reading: OverviewStatus | undefined;
   private cancellation = new AbortController();
   private describer: WorkerClient | undefined;
 
@@ -111,7 +111,7 @@ export class OverviewTab {
     }
   }
 
-  private show(change: Partial<Reading>): void {
+  private show(change: Partial<OverviewStatus>): void {
     if (this.reading) this.page.notify("show", (this.reading = { ...this.reading, ...change }));
   }
 }

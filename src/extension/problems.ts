@@ -16,15 +16,15 @@ const SEVERITIES = {
   info: DiagnosticSeverity.Information,
 };
 
-export interface Problem extends Pick<Finding, "severity" | "message"> {
+export interface PolicyProblem extends Pick<Finding, "severity" | "message"> {
   path: JsonPath;
   rule?: string;
 }
 
-export interface Report {
+export interface FileProblems {
   uri: Uri;
   text: string;
-  problems: readonly Problem[];
+  problems: readonly PolicyProblem[];
 }
 
 /** What is wrong with policy files, as squiggles and in Problems. What several report shows once. */
@@ -33,7 +33,7 @@ export class Problems implements Disposable {
   private readonly reports = new Map<object, { uri: Uri; diagnostics: Diagnostic[] }>();
 
   /** Replaces all that `reporter` has said. */
-  show(reporter: object, report: Report | undefined): void {
+  show(reporter: object, report: FileProblems | undefined): void {
     const earlier = this.reports.get(reporter);
     this.reports.delete(reporter);
     if (report) {
@@ -56,7 +56,7 @@ export class Problems implements Disposable {
   }
 }
 
-function diagnosticOf({ path, severity, message, rule }: Problem, text: string): Diagnostic {
+function diagnosticOf({ path, severity, message, rule }: PolicyProblem, text: string): Diagnostic {
   const { line = 1, column = 1 } = locate(text, { file: "", path });
   const end = text.split("\n")[line - 1]?.trimEnd().length ?? column;
   const range = new Range(line - 1, column - 1, line - 1, end);

@@ -1,6 +1,6 @@
 import type { Disposable, Uri } from "vscode";
 import type { PolicyFault, Review } from "../inspector/protocol";
-import type { Problem, Problems } from "./problems";
+import type { PolicyProblem, Problems } from "./problems";
 import type { WorkerClient } from "./worker-client";
 
 /** Findings take several replays, so they wait until the policy has been still for this long. */
@@ -51,7 +51,7 @@ export class Reviewer implements Disposable {
     this.problems.show(this, file && { ...file, problems: this.problemsIn(file, review) });
   }
 
-  private problemsIn({ uri, faults }: Previewed, { findings }: Review): Problem[] {
+  private problemsIn({ uri, faults }: Previewed, { findings }: Review): PolicyProblem[] {
     const { transcriptName } = this;
     return [
       ...faults.flatMap(({ place: { file, path }, reason, severity }) => {

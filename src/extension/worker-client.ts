@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { Handlers } from "../base/channel";
 import type { WorkerApi, WorkerHostApi } from "../inspector/protocol";
-import { Thread } from "../node/thread";
+import { WorkerThread } from "../node/thread";
 
 /** The thread that reads, counts and replays, so that the extension host never waits. */
-export class WorkerClient extends Thread<WorkerApi> {
+export class WorkerClient extends WorkerThread<WorkerApi> {
   constructor(
     handlers: Partial<Handlers<WorkerHostApi>>,
     onDeath: (cause: Error) => void,

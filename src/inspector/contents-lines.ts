@@ -1,5 +1,5 @@
 /** A line of the Contents tab in words, with the rows that it leads to. */
-import type { Line } from "../analysis/contents/lines";
+import type { TopicLine } from "../analysis/contents/lines";
 import { toolsCalledBy } from "../analysis/contents/rules";
 import { callOf } from "../analysis/contents/topics";
 import { isUnlogged, type Piece } from "../analysis/spending/pieces";
@@ -24,7 +24,7 @@ interface Item {
 }
 
 export function describeLine(
-  line: Line,
+  line: TopicLine,
   replay: Replay,
   step: number,
   isOpened: boolean,
@@ -55,7 +55,7 @@ export function describeLine(
   };
 }
 
-function itemsOf({ topic, pieces }: Line): Item[] {
+function itemsOf({ topic, pieces }: TopicLine): Item[] {
   const items: Item[] = [];
   for (const piece of pieces) {
     const last = items.at(-1);
@@ -67,7 +67,7 @@ function itemsOf({ topic, pieces }: Line): Item[] {
 }
 
 function noteOn(
-  { topic: { kind, category, subject }, tokens, members }: Line,
+  { topic: { kind, category, subject }, tokens, members }: TopicLine,
   items: readonly Item[],
   { agent }: Replay,
   step: number,

@@ -22,7 +22,7 @@ export interface Fold {
 }
 
 /** A message that the engine added. Columns that add the same one in the same place share its row. */
-export interface Added {
+export interface RepairSlot {
   readonly kind: "repair";
   readonly lane: Lane;
   readonly entry: Entry;
@@ -30,11 +30,11 @@ export interface Added {
   readonly alike: Map<Lane, Entry>;
 }
 
-export const entryIn = (slot: Added, lane: Lane) =>
+export const entryIn = (slot: RepairSlot, lane: Lane) =>
   lane === slot.lane ? slot.entry : slot.alike.get(lane);
 
 /** A number is the index of a message. */
-export type Slot = number | Fold | { kind: "tools" | "hidden" } | Added;
+export type Slot = number | Fold | { kind: "tools" | "hidden" } | RepairSlot;
 
 export interface Layout {
   readonly slots: readonly Slot[];
@@ -167,8 +167,8 @@ function preambleSlots({ session, lanes }: Stage): Slot[] {
 }
 
 /** The messages that the engine added to each view, by the index of the message they follow. */
-function repairSlots(lanes: readonly Lane[]): Map<number, Added[]> {
-  const slots = new Map<number, Added[]>();
+function repairSlots(lanes: readonly Lane[]): Map<number, RepairSlot[]> {
+  const slots = new Map<number, RepairSlot[]>();
   for (const lane of lanes) {
     for (const entry of lane.replay.history.repairs.filter(({ unit }) =>
       isInView(unit, lane.step),

@@ -40,7 +40,7 @@ export interface Queries extends ContentsQueries {
 }
 
 export interface WorkerApi extends Queries {
-  open(source: Source, summaries: StoredSummaries): Reading;
+  open(source: TranscriptSource, summaries: StoredSummaries): Reading;
   /** Reads what has changed in the file, or takes its editor's new text. Undefined if nothing has. */
   update(text?: string): Reading | undefined;
   /** Counts tokens for a moment, and returns the share done. Rows can be shown in between. */
@@ -93,7 +93,7 @@ export interface Description {
   project?: string;
 }
 
-export interface Source {
+export interface TranscriptSource {
   file: string;
   /** What an unsaved editor holds. `file` is then only its name. */
   text?: string;

@@ -9,7 +9,7 @@ import type { Message } from "../transcript/transcript";
 import { recordedDefinitions } from "./definitions";
 import { gistOf, gistsIn, speakerOf, subjectOf } from "./gist";
 import { cycleOf, tokensOf } from "./indexes";
-import { entryIn, type Added, type Fold, type Slot } from "./layout";
+import { entryIn, type RepairSlot, type Fold, type Slot } from "./layout";
 import type { Lane, Stage } from "./stage";
 import { threadsOf } from "./threads";
 
@@ -245,7 +245,7 @@ function hiddenRow({ lanes }: Stage): Row {
   };
 }
 
-function repairRow(slot: Added, { lanes }: Stage): Row {
+function repairRow(slot: RepairSlot, { lanes }: Stage): Row {
   const { entry, lane: owner } = slot;
   const { unit, repair = "opening" } = entry;
   const cellOf = (lane: Lane): Cell => {

@@ -3,7 +3,7 @@ import { describeLoggedTotal } from "../analysis/reports/costs";
 import { formatPlace, InputError, type Place } from "../base/error";
 import { pinpoint } from "../node/read-transcript";
 import { TranscriptFile } from "../node/transcript-file";
-import type { Reading, Source, TranscriptInfo } from "./protocol";
+import type { Reading, TranscriptSource, TranscriptInfo } from "./protocol";
 import { readFromText } from "../readers/document";
 import { FORMATS } from "../readers/formats";
 import type { RunOptions } from "../readers/runs";
@@ -24,7 +24,7 @@ export class OpenSource {
   private text: string | undefined;
 
   constructor(
-    private readonly source: Source,
+    private readonly source: TranscriptSource,
     onProgress: (share: number) => void,
   ) {
     this.file = new TranscriptFile(source.file, { ...this.choice, onProgress });

@@ -9,11 +9,11 @@ import { Cancelled, materialText, summaryByModel, type Summariser } from "../sum
 import type { Sizes } from "../tokens/sizes";
 import type { Summary } from "../transcript/transcript";
 
-const hashOf = (...content: unknown[]) =>
+const storageKey = (...content: unknown[]) =>
   createHash("sha256").update(JSON.stringify(content)).digest("base64url");
 
 const keyOf = (request: SummaryRequest, sizes: Sizes) =>
-  hashOf(request.previous, materialText(request, sizes), request.maxTokens);
+  storageKey(request.previous, materialText(request, sizes), request.maxTokens);
 
 export class Summaries {
   private readonly written: Map<string, Summary>;
@@ -40,9 +40,9 @@ export class Summaries {
     };
     // A long summary takes several calls, and a run that stopped among them goes on from there.
     const onPart = (prompt: string, text: string) =>
-      keep(hashOf(model, prompt), { text, origin: "model" });
+      keep(storageKey(model, prompt), { text, origin: "model" });
     const write = async (prompt: string) =>
-      this.written.get(hashOf(model, prompt))?.text ??
+      this.written.get(storageKey(model, prompt))?.text ??
       (await host.call("complete", prompt)) ??
       Promise.reject(new Cancelled());
     const { cycles } = replay.agent;

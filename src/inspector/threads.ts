@@ -6,7 +6,7 @@ import { resultOf, type Message, type Transcript } from "../transcript/transcrip
 /** This much of a task is looked for in the arguments of a call. */
 const TASK_CHARACTERS = 80;
 
-export interface Threads {
+export interface SubAgentPlaces {
   /** The indexes of all messages, with each sub-agent's after the call that started it. */
   readonly order: Int32Array;
   /** For each sub-agent, the sub-agents that led to it and then itself. */
@@ -20,7 +20,7 @@ const NONE: readonly string[] = [];
 const ownerOf = (message: Message | undefined) =>
   message?.audience?.length === 1 ? message.audience[0] : undefined;
 
-export const threadsOf = rememberWeakly(({ messages, agents }: Transcript): Threads => {
+export const threadsOf = rememberWeakly(({ messages, agents }: Transcript): SubAgentPlaces => {
   const lineages = new Map<string, readonly string[]>();
   const lineageAt = (index: number) => lineages.get(ownerOf(messages[index]) ?? "") ?? NONE;
   const started = new Map<Message, Message[]>();

@@ -8,9 +8,9 @@ import type { Policy } from "../policy/schema";
 import { RequestWithheldError, type ContextFetch, type FetchOptions } from "./api";
 import { applyOnce } from "./apply";
 import { Journal } from "./journal";
-import { Ledger } from "./ledger";
+import { RunningTally } from "./running-tally";
 import { Notices } from "./notices";
-import { endpointOf, Outgoing, type Endpoint } from "./outgoing";
+import { endpointOf, Outgoing, type ApiPath } from "./outgoing";
 import { RequestPolicy } from "./policy";
 import { watched } from "./replies";
 import { summariserOf } from "./summariser";
@@ -37,7 +37,7 @@ class Relay {
   private readonly upstream: typeof fetch;
   private readonly policy: RequestPolicy;
   private readonly folder: string | undefined;
-  private readonly ledger = new Ledger();
+  private readonly running = new RunningTally();
   private readonly threads = new Threads((thread) => this.close(thread));
   private readonly notices: Notices;
 
@@ -75,10 +75,10 @@ class Relay {
   };
 
   tally(): ReturnType<ContextFetch["tally"]> {
-    return { ...this.ledger.totalsWith(this.threads.all), folder: this.folder };
+    return { ...this.running.totalsWith(this.threads.all), folder: this.folder };
   }
 
-  private read(outgoing: Outgoing, { format }: Endpoint): WholeRequest {
+  private read(outgoing: Outgoing, { format }: ApiPath): WholeRequest {
     const earlier = this.threads.all.flatMap(({ list }) => list ?? []);
     const { body, list } = outgoing.readBody(format, earlier);
     const { model, windowTokens, credentials } = outgoing;
@@ -103,7 +103,7 @@ class Relay {
     try {
       const thread = new Thread(new Journal(file, this.policy.redactor), request.format, policy);
       const call = await this.goOn({ thread }, request);
-      if (file) this.ledger.addRecording(file);
+      if (file) this.running.addRecording(file);
       return call;
     } catch (error) {
       // On a full disk, each call would otherwise leave a file with nothing in it.
@@ -148,7 +148,7 @@ class Relay {
       this.threads.drop(thread);
       this.notices.tell(`A reply was not recorded: ${this.describe(error)}`);
     }
-    if (isWhole || cycle.usage) this.ledger.addCall(cycle, this.policy.source);
+    if (isWhole || cycle.usage) this.running.addCall(cycle, this.policy.source);
   }
 
   /** If the provider takes the original, the fault was ours, and its conversation is edited no more. */
@@ -171,7 +171,7 @@ class Relay {
     }
   }
 
-  private async sendAside(outgoing: Outgoing, endpoint: Endpoint): Promise<Response> {
+  private async sendAside(outgoing: Outgoing, endpoint: ApiPath): Promise<Response> {
     let sent = outgoing.original;
     try {
       const { body } = await applyOnce(this.read(outgoing, endpoint), this.policy);
@@ -184,7 +184,7 @@ class Relay {
 
   private close(thread: Thread): void {
     try {
-      this.ledger.close(thread);
+      this.running.close(thread);
     } catch (error) {
       this.notices.tell(`The saving leaves out a conversation: ${this.describe(error)}`);
     }

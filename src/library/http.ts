@@ -3,14 +3,14 @@ import type { HttpRequest } from "./api";
 import { InputError } from "../base/error";
 import { isObject, omit, stringifyJson, type JsonObject } from "../base/json";
 import type { HttpOperation } from "../tools/source";
-import { asText, isAbsent, pairsOf, segmentOf, type Pair } from "../tools/styles";
+import { asText, isAbsent, pairsOf, segmentOf, type NameAndValue } from "../tools/styles";
 
 type Body = NonNullable<HttpOperation["body"]>;
 
 const asIs = (text: string) => text;
 const inAddress = (text: string) => encodeURIComponent(text.toWellFormed());
 const inForm = (text: string) => inAddress(text).replaceAll("%20", "+");
-const joined = (pairs: Pair[], separator: string) =>
+const joined = (pairs: NameAndValue[], separator: string) =>
   pairs.map((pair) => pair.join("=")).join(separator);
 
 export function httpRequest(
@@ -19,7 +19,7 @@ export function httpRequest(
   args: JsonObject,
   baseUrl = operation.server,
 ): HttpRequest {
-  const [query, cookies]: [Pair[], Pair[]] = [[], []];
+  const [query, cookies]: [NameAndValue[], NameAndValue[]] = [[], []];
   const headers: Record<string, string> = {};
   let { path } = operation;
   for (const parameter of operation.parameters) {
@@ -65,7 +65,7 @@ function contentOf({ body, parameters }: HttpOperation, args: JsonObject): unkno
   return body?.isRequired || Object.keys(rest).length > 0 ? rest : undefined;
 }
 
-function fieldsOf(content: JsonObject, { styles }: Body, escape: typeof asIs): Pair[] {
+function fieldsOf(content: JsonObject, { styles }: Body, escape: typeof asIs): NameAndValue[] {
   return Object.entries(content).flatMap(([name, value]) => {
     const style = Object.hasOwn(styles, name) ? styles[name] : undefined;
     const usual = isObject(value) ? { style: "json" } : {};

@@ -10,7 +10,7 @@ import { parseWithList, type ParsedList } from "./parsed-list";
 
 type Input = Parameters<typeof fetch>[0];
 
-export interface Endpoint {
+export interface ApiPath {
   readonly format: Format;
   /** It is sent a whole history, but only to count or compact it. */
   readonly isAside: boolean;
@@ -42,7 +42,7 @@ const requestIn = (input: Input) =>
   typeof input === "object" && "url" in input ? input : undefined;
 const addressOf = (input: Input) => requestIn(input)?.url ?? (input as string | URL).toString();
 
-export function endpointOf(input: Input, init: RequestInit | undefined): Endpoint | undefined {
+export function endpointOf(input: Input, init: RequestInit | undefined): ApiPath | undefined {
   if ((init?.method ?? requestIn(input)?.method)?.toUpperCase() !== "POST") return undefined;
   const [path = ""] = addressOf(input).split(/[?#]/);
   for (const [format, pattern] of PATHS) {

@@ -1,7 +1,7 @@
 import { calcPrice, findProvider } from "@pydantic/genai-prices";
 import { merge } from "../base/merge";
 import { remember, rememberByValue, rememberWeakly } from "../base/remember";
-import { lineageOf, makersName, nearestRelative } from "./names";
+import { versionedName, makersName, nearestRelative } from "./names";
 import { DEFAULT_RULES, MODEL_RULES } from "./rules";
 import type { ModelOverride, ModelRules } from "./schema";
 
@@ -74,7 +74,7 @@ const builtIn = remember((name: string): Model => {
 
 /** The price data matches some names by their start, and so may take a new version for an old one. */
 function closerRelative(name: string, match: string | undefined): string | undefined {
-  const versionOf = (id: string) => lineageOf(id)?.version ?? NaN;
+  const versionOf = (id: string) => versionedName(id)?.version ?? NaN;
   if (match && !(versionOf(name) > versionOf(match))) return undefined;
   const known = findProvider({ modelId: name })?.models.map(({ id }) => id) ?? [];
   return nearestRelative(name, known);

@@ -31,7 +31,7 @@ export interface Lineage {
 const VERSIONED = /^([a-z-]+?)-?(\d{1,2})(?:[.-](\d{1,2}))?(?!\d)(.*)$/;
 const SAYS_NOTHING = /^(?:\d*|exp|latest|preview)$/;
 
-export function lineageOf(id: string): Lineage | undefined {
+export function versionedName(id: string): Lineage | undefined {
   const [, stem, major, minor = 0, rest = ""] = VERSIONED.exec(id) ?? [];
   if (!stem) return undefined;
   const words = rest.split("-").filter((word) => !SAYS_NOTHING.test(word));
@@ -40,11 +40,11 @@ export function lineageOf(id: string): Lineage | undefined {
 
 /** The latest of its family that is no later than it, or else the model whose name it only adds to. */
 export function nearestRelative(id: string, known: readonly string[]): string | undefined {
-  const own = lineageOf(id);
+  const own = versionedName(id);
   if (!own) return undefined;
   const others = known
     .flatMap((id) => {
-      const lineage = lineageOf(id);
+      const lineage = versionedName(id);
       return lineage && lineage.version <= own.version ? [{ id, ...lineage }] : [];
     })
     .sort(

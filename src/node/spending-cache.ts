@@ -15,7 +15,7 @@ import { dayOf, UNKNOWN, type Ledger } from "../analysis/spending/ledger";
 import { hashOf } from "../base/hash";
 import { inCacheFolder, storedPricesFile } from "./cache-folder";
 import { companionFolderOf } from "./find-logs";
-import type { Reading } from "./spending-read";
+import type { LedgerReading } from "./spending-read";
 
 /** An entry this old is deleted, so that nothing is kept for long of a log that has gone. */
 const KEPT_MS = 30 * 86_400_000;
@@ -49,7 +49,7 @@ export class LedgerCache {
   async ledgerOf(
     path: string,
     countedElsewhere: readonly number[],
-    read: () => Promise<Reading>,
+    read: () => Promise<LedgerReading>,
   ): Promise<Ledger> {
     const own = orNothing(() => statSync(path).isFile() && [path, ...companionsOf(path)]);
     // A pipe has nothing to know it by.

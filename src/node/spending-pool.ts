@@ -1,10 +1,10 @@
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import type { Reading } from "./spending-read";
+import type { LedgerReading } from "./spending-read";
 import type { SpendingWorkerApi } from "./spending-worker";
-import { Thread } from "./thread";
+import { WorkerThread } from "./thread";
 
-type Reader = Thread<SpendingWorkerApi>;
+type Reader = WorkerThread<SpendingWorkerApi>;
 
 /** Reads logs on every core. A thread starts only when there is work that no other is free for. */
 export class Pool {
@@ -17,7 +17,7 @@ export class Pool {
   constructor(private readonly workerFile: string) {}
 
   /** A log that is read again, without some calls, holds up those after it, and so goes first. */
-  async read(file: string, countedElsewhere: readonly number[]): Promise<Reading> {
+  async read(file: string, countedElsewhere: readonly number[]): Promise<LedgerReading> {
     if (this.vacancies > 0) this.vacancies--;
     else
       await new Promise<void>((start) =>
@@ -26,7 +26,7 @@ export class Pool {
     let thread;
     try {
       if (this.isClosed) throw new Error("Reading was cancelled.");
-      thread = this.idle.pop() ?? new Thread<SpendingWorkerApi>(new Worker(this.workerFile));
+      thread = this.idle.pop() ?? new WorkerThread<SpendingWorkerApi>(new Worker(this.workerFile));
       this.threads.add(thread);
       return await thread.call("read", file, countedElsewhere);
     } finally {

@@ -13,7 +13,7 @@ import { readTranscript } from "./read-transcript";
 import { abridge } from "./spending-abridge";
 import { counterFor } from "./tokenizer";
 
-export interface Reading {
+export interface LedgerReading {
   readonly ledger: Ledger;
   /** Every file that it was read from. */
   readonly sources: readonly string[];
@@ -22,7 +22,7 @@ export interface Reading {
 const samplerFor = remember((encoding: Encoding) => bySample(counterFor(encoding)));
 
 /** `countedElsewhere` are the keys of calls to leave out. */
-export function readLedger(file: string, countedElsewhere: readonly number[] = []): Reading {
+export function readLedger(file: string, countedElsewhere: readonly number[] = []): LedgerReading {
   const elsewhere = new Set(countedElsewhere);
   const [runs, calls, faults]: [RunLedger[], number[], string[]] = [[], [], []];
   const sources = new Set([file]);

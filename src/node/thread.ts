@@ -2,7 +2,7 @@ import type { Worker } from "node:worker_threads";
 import { Channel, type Methods, type Packet } from "../base/channel";
 
 /** Typed calls to a worker thread. If it dies, every call that is waiting fails with the cause. */
-export class Thread<Api extends Methods<Api>> extends Channel<Api> {
+export class WorkerThread<Api extends Methods<Api>> extends Channel<Api> {
   /** It has died or been ended, so its failures are no news. */
   isStopped = false;
 

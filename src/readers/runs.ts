@@ -127,11 +127,11 @@ function canBeShown(run: Transcript | InputError | undefined): run is Transcript
 
 function describeRun(run: Transcript | InputError): string {
   if (run instanceof InputError) return `cannot be read: ${run.reason}`;
-  return `${plural(run.cycles.length, "cycle")}: ${titleOf(run) ?? openingOf(run)}`;
+  return `${plural(run.cycles.length, "cycle")}: ${titleOf(run) ?? firstWordsOf(run)}`;
 }
 
 /** The start of the first message that a person typed. */
-export function openingOf({ messages }: Transcript): string {
+export function firstWordsOf({ messages }: Transcript): string {
   const opening = messages.find(({ typed }) => typed) ?? messages[0];
   return excerpt(joinText(opening?.parts ?? []), TITLE_CHARACTERS);
 }

@@ -14,7 +14,7 @@ import type { EstimatesFor } from "./estimates";
 import type { Source } from "./source";
 
 /** The settings that decide which models are called. */
-export type Choice = Pick<Settings, "model" | "models">;
+export type ModelChoice = Pick<Settings, "model" | "models">;
 
 export type Log = Pick<Transcript, "messages" | "cycles" | "request" | "totals">;
 
@@ -44,7 +44,7 @@ const pricingIn = rememberWeakly((log: Log) =>
   rememberWeakly((find: FindModel) => pricingOf(log, find)),
 );
 
-export function evidenceOf(choice: Choice, input: EvidenceInput): Evidence {
+export function evidenceOf(choice: ModelChoice, input: EvidenceInput): Evidence {
   const { agent, source, log, times } = input;
   const sizing = sizingOf(choice, input);
   const modelAt = (step: number) =>
@@ -88,7 +88,7 @@ export function evidenceOf(choice: Choice, input: EvidenceInput): Evidence {
   };
 }
 
-function sizingOf(choice: Choice, input: EvidenceInput): Sizing {
+function sizingOf(choice: ModelChoice, input: EvidenceInput): Sizing {
   const { agent, source } = input;
   const find = catalogueOf(choice);
   const [chosen, recorded] = [find(choice.model ?? source.model), find(source.model)];

@@ -10,7 +10,7 @@ import { RecordedCalls } from "./calls";
 import { Driver, type Script } from "./driver";
 import { Drivers } from "./drivers";
 import type { EstimatesFor } from "./estimates";
-import { evidenceOf, type Choice, type Evidence, type Log } from "./evidence";
+import { evidenceOf, type ModelChoice, type Evidence, type Log } from "./evidence";
 import type { Replay } from "./replay";
 import { sourceOf, type Source } from "./source";
 import { NO_TOOLS } from "./tooling";
@@ -160,20 +160,21 @@ export class Replayer {
     }),
   );
 
-  private readonly evidenceFor: (choice: Choice) => Evidence = rememberByValue((choice: Choice) =>
-    evidenceOf(choice, {
-      agent: this.agent,
-      source: this.source,
-      log: this.log,
-      times: this.calls.times,
-      estimatesFor: this.services.estimatesFor,
-      stepsWith: (sizing, use) =>
-        this.drivers.finish(
-          `${use} ${JSON.stringify(choice)}`,
-          { ...presetSettings("recorded"), ...choice },
-          (settings) => this.script(settings, sizing),
-        ),
-      ownEvidence: () => this.evidenceFor({ models: choice.models }),
-    }),
+  private readonly evidenceFor: (choice: ModelChoice) => Evidence = rememberByValue(
+    (choice: ModelChoice) =>
+      evidenceOf(choice, {
+        agent: this.agent,
+        source: this.source,
+        log: this.log,
+        times: this.calls.times,
+        estimatesFor: this.services.estimatesFor,
+        stepsWith: (sizing, use) =>
+          this.drivers.finish(
+            `${use} ${JSON.stringify(choice)}`,
+            { ...presetSettings("recorded"), ...choice },
+            (settings) => this.script(settings, sizing),
+          ),
+        ownEvidence: () => this.evidenceFor({ models: choice.models }),
+      }),
   );
 }

@@ -27,7 +27,7 @@ export function boundBy(names: readonly string[], keys: Keys): string | undefine
 }
 
 /** A place in a schema where a bound value belongs. */
-export interface Slot {
+export interface BoundPlace {
   readonly name: string;
   readonly keys: Keys;
   readonly schema: JsonObject;
@@ -38,8 +38,8 @@ export interface Slot {
 export function unbindSchema(
   root: JsonObject,
   names: readonly string[],
-): { schema: JsonObject; slots: Slot[] } {
-  const slots: Slot[] = [];
+): { schema: JsonObject; slots: BoundPlace[] } {
+  const slots: BoundPlace[] = [];
 
   function visit(
     value: unknown,

@@ -3,7 +3,7 @@ import { visit } from "jsonc-parser";
 import { isShallowEqual } from "../base/equal";
 import { dig, isObject, someText, tryParseJson } from "../base/json";
 import { isDistinctive, REDACTED } from "./credentials";
-import { Finder, type Span } from "./finder";
+import { SecretFinder, type Stretch } from "./secret-finder";
 
 /** Anything shorter is in every text, whatever a policy says. */
 const SHORTEST_WORD = 4;
@@ -15,7 +15,7 @@ const STRUCTURE =
 /** An image or a signature, in which a short secret can only be chance. */
 const ENCODED = /^(?:data:[\w/+.-]+;base64,)?[\w+/-]{20,}={0,2}$/;
 
-const standsAlone = (text: string, [from, to]: Span) =>
+const standsAlone = (text: string, [from, to]: Stretch) =>
   !/(?:[^\W_]|\d\.)$/.test(text.slice(Math.max(from - 2, 0), from)) &&
   !/^(?:[^\W_]|\.\d)/.test(text.slice(to, to + 2));
 
@@ -42,9 +42,9 @@ const isSigned = (block: unknown) =>
 
 export class Redactor {
   private readonly known = new Set<string>();
-  private readonly distinctive = new Finder();
+  private readonly distinctive = new SecretFinder();
   /** Secrets only because the policy says so, which other text may hold by chance. */
-  private readonly words = new Finder(standsAlone);
+  private readonly words = new SecretFinder(standsAlone);
 
   /** Takes in the value of a secret parameter. In an object, each text is judged by its own key. */
   add(name: string, value: unknown, isDeclared = false): void {
@@ -111,7 +111,7 @@ export class Redactor {
 }
 
 /** A secret that is a number in JSON becomes a string, so that the JSON stays valid. */
-function blank(text: string, spans: Span[]): string {
+function blank(text: string, spans: Stretch[]): string {
   if (spans.length === 0) return text;
   const hasNumber = spans.some((span) => /^[\d.-]+$/.test(text.slice(...span)));
   const numbers = hasNumber ? numbersIn(text) : undefined;
@@ -126,8 +126,8 @@ function blank(text: string, spans: Span[]): string {
 }
 
 /** The numbers in a JSON object or list, by where they end. */
-function numbersIn(text: string): Map<number, Span> {
-  const numbers = new Map<number, Span>();
+function numbersIn(text: string): Map<number, Stretch> {
+  const numbers = new Map<number, Stretch>();
   if (typeof tryParseJson(text) !== "object") return numbers;
   visit(text, {
     onLiteralValue(value, from, length) {

@@ -2,7 +2,7 @@
 import { isObject, stringifyJson } from "../base/json";
 import type { Styled } from "./source";
 
-export type Pair = [name: string, value: string];
+export type NameAndValue = [name: string, value: string];
 
 export const asText = (value: unknown) =>
   typeof value === "string" ? value : stringifyJson(value);
@@ -21,7 +21,7 @@ const itemsOf = (value: unknown) =>
   (isObject(value) ? entriesOf(value).flat() : [value].flat()).map(asText);
 
 /** The standard defines one level. Deeper ones are written as Stripe, Rails, PHP and `qs` read them. */
-function deepPairs(name: string, value: unknown): Pair[] {
+function deepPairs(name: string, value: unknown): NameAndValue[] {
   if (typeof value !== "object" || value === null) return [[name, asText(value)]];
   return entriesOf(value).flatMap(([key, each]) => deepPairs(`${name}[${key}]`, each));
 }
@@ -32,8 +32,9 @@ export function pairsOf(
   value: unknown,
   { style = "form", explode = style === "form" }: Styled,
   escape: (text: string) => string,
-): Pair[] {
-  const escaped = (pairs: Pair[]) => pairs.map(([key, text]): Pair => [escape(key), escape(text)]);
+): NameAndValue[] {
+  const escaped = (pairs: NameAndValue[]) =>
+    pairs.map(([key, text]): NameAndValue => [escape(key), escape(text)]);
   if (style === "json") return escaped([[name, stringifyJson(value)]]);
   if (style === "deepObject") return escaped(deepPairs(name, value));
   if (explode && isObject(value))

@@ -1,5 +1,6 @@
 /** The lines that a call quotes in order to change them. They are known by their form, whatever the tool. */
 import { asArray, isObject, tryParseJson } from "../base/json";
+import { rememberWeakly } from "../base/remember";
 import type { CallPart } from "./parts";
 
 /** A shorter line, such as a closing brace, is found everywhere. */
@@ -7,18 +8,19 @@ export const SHORTEST_LINE = 8;
 
 export const OLD_KEY = /^(?:old|original)[_-]?(?:string|str|text|content|code|source|lines?)?$/i;
 export const NEW_KEY = /^(?:new|replace|updated|after$|with$)/i;
-export const SOUGHT_KEY = /^(?:search|find|before|from|pattern|target|match)(?![_-]?(?:file|path))/i;
+export const SOUGHT_KEY =
+  /^(?:search|find|before|from|pattern|target|match)(?![_-]?(?:file|path))/i;
 
 const SEARCH_BLOCK = /^[<-]{5,9} SEARCH.*\n([^]*?)(?:^={5,9}|(?![^]))/gm;
 const FIRST_HUNK = /^(?:@@|\*\*\* Update File:)/m;
 const CONTEXT_OR_REMOVED = /^(?!--- )[ -](.*)/gm;
 
-export function quotedLines({ args }: CallPart): string[] {
+export const quotedLines = rememberWeakly(({ args }: CallPart): string[] => {
   const lines = quotesIn(tryParseJson(args) ?? args).flatMap((quote) => quote.split("\n"));
   return [...new Set(lines.map((line) => line.trim()))].filter(
     ({ length }) => length >= SHORTEST_LINE,
   );
-}
+});
 
 function quotesIn(value: unknown): string[] {
   if (typeof value === "string") return quotesInPatch(value);

@@ -10,12 +10,12 @@ import {
   type ResultPart,
 } from "../transcript/parts";
 import type { Utterance } from "../transcript/transcript";
-import type { Format, MarkStyle, Written } from "./format";
+import type { Spelling, MarkStyle, WrittenPart } from "./format";
 import { toolNamer, type NameOf } from "./names";
 import { patchBlocks } from "./patch";
 import {
   argumentsOf,
-  blocksOf,
+  asBlocks,
   cacheControl,
   contentOf,
   EMPTY_SCHEMA,
@@ -24,7 +24,7 @@ import {
   type View,
 } from "./view";
 
-export function aiSdkFormat(view: View): Format {
+export function aiSdkFormat(view: View): Spelling {
   const nameOf = toolNamer(view, "ai-sdk");
   const keepsTools = isCallers(view, "ai-sdk");
   return {
@@ -38,16 +38,16 @@ export function aiSdkFormat(view: View): Format {
     patch(item, edits, said) {
       const patched = patchBlocks(item, "content", { edits, said }, patchPart);
       if (item.role !== "assistant" || !Array.isArray(patched?.content)) return patched;
-      return { ...patched, content: blocksOf(patched.content).map(withoutItemId) };
+      return { ...patched, content: asBlocks(patched.content).map(withoutItemId) };
     },
     prompt: ([entry]) =>
-      blocksOf(entry?.content)
+      asBlocks(entry?.content)
         .map(({ text }) => text)
         .join("\n"),
     // The results of one reply were one message, and become one again.
     join: (first, second) =>
       first.role === "tool" && second.role === "tool" && !dig(first, ...MARK_PATH)
-        ? { ...second, content: [...blocksOf(first.content), ...blocksOf(second.content)] }
+        ? { ...second, content: [...asBlocks(first.content), ...asBlocks(second.content)] }
         : undefined,
     tools: (tools) =>
       Object.fromEntries(
@@ -74,12 +74,12 @@ const MARKS: MarkStyle = {
   mark: cacheControl,
   put(entry, mark, block) {
     if (block === undefined) return withField(entry, MARK_PATH, mark);
-    const parts = blocksOf(entry.content);
+    const parts = asBlocks(entry.content);
     return { ...entry, content: parts.with(block, withField(parts[block] ?? {}, MARK_PATH, mark)) };
   },
 };
 
-function patchPart(part: Written): JsonObject {
+function patchPart(part: WrittenPart): JsonObject {
   if (part.kind === "call") return { ...part.raw, input: argumentsOf(part) };
   if (part.kind !== "result") return writeContent(part, true);
   if (dig(part.raw, "output", "type") !== "content")

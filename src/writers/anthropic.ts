@@ -9,12 +9,12 @@ import {
   type ResultPart,
 } from "../transcript/parts";
 import type { ToolDefinition, Utterance } from "../transcript/transcript";
-import type { Format, MarkStyle, Piece, Written } from "./format";
+import type { Spelling, MarkStyle, RequestItem, WrittenPart } from "./format";
 import { toolNamer, type NameOf } from "./names";
 import { patchBlocks } from "./patch";
 import {
   argumentsOf,
-  blocksOf,
+  asBlocks,
   cacheControl,
   contentOf,
   EMPTY_SCHEMA,
@@ -26,7 +26,7 @@ import {
 /** The API requires a limit. Every current model allows this one. */
 export const DEFAULT_MAX_TOKENS = 4096;
 
-export function anthropicFormat(view: View): Format {
+export function anthropicFormat(view: View): Spelling {
   const nameOf = toolNamer(view, "anthropic");
   let lastRole: string | undefined;
   return {
@@ -46,11 +46,11 @@ export function anthropicFormat(view: View): Format {
     prompt: (entries) =>
       entries.length === 1
         ? entries[0]?.content
-        : entries.flatMap(({ content }) => blocksOf(content)),
+        : entries.flatMap(({ content }) => asBlocks(content)),
     arrange: withSystemBeforeReplies,
     join: (first, second) =>
       first.role === second.role && [first, second].every(isPlainTurn)
-        ? { ...first, content: [...blocksOf(first.content), ...blocksOf(second.content)] }
+        ? { ...first, content: [...asBlocks(first.content), ...asBlocks(second.content)] }
         : undefined,
     tools: (tools) => tools.map((tool) => writeTool(tool, nameOf)),
     fields: (own) => ({
@@ -76,8 +76,8 @@ function roleOfInput({ messages }: View, at: number, before: string | undefined)
 }
 
 /** For the same reason, one of the caller's waits until the next reply. */
-function withSystemBeforeReplies(pieces: readonly Piece[]): Piece[] {
-  const [arranged, waiting]: [Piece[], Piece[]] = [[], []];
+function withSystemBeforeReplies(pieces: readonly RequestItem[]): RequestItem[] {
+  const [arranged, waiting]: [RequestItem[], RequestItem[]] = [[], []];
   for (const piece of pieces) {
     const { role } = piece.value;
     if (role === "assistant" && arranged.at(-1)?.value.role === "user")
@@ -101,19 +101,19 @@ const MARKS: MarkStyle = {
   put(entry, cache_control, block) {
     // A definition that is not loaded is no part of the prompt.
     if (!("role" in entry)) return entry.defer_loading ? undefined : { ...entry, cache_control };
-    const blocks = entry.clear_at ? [] : blocksOf(entry.content);
+    const blocks = entry.clear_at ? [] : asBlocks(entry.content);
     const at = block ?? blocks.findLastIndex(({ type }) => TAKES_MARK.test(String(type)));
     if (!blocks[at]) return undefined;
     return { ...entry, content: blocks.with(at, { ...blocks[at], cache_control }) };
   },
 };
 
-function patchBlock(part: Written): JsonObject {
+function patchBlock(part: WrittenPart): JsonObject {
   if (part.kind === "call") return { ...part.raw, input: argumentsOf(part) };
   if (part.kind !== "result") return writeContent(part, true);
   const { content } = writeResult(part, true);
   const block = { ...part.raw, ...(part.isError && { is_error: true }) };
-  return { ...block, content: asArray(part.raw?.content) ? blocksOf(content) : content };
+  return { ...block, content: asArray(part.raw?.content) ? asBlocks(content) : content };
 }
 
 function writeBlocks({ role, parts, dialect }: Utterance, nameOf: NameOf): JsonObject[] {

@@ -1,7 +1,7 @@
 /** Puts the policy's cache breakpoints among the caller's own, within what the provider allows. */
 import { asObject, type JsonObject } from "../base/json";
 import { filterMarks, withoutMarks } from "../transcript/marks";
-import { isChanged, type MarkStyle, type Piece, type Sections } from "./format";
+import { isChanged, type MarkStyle, type RequestItem, type Sections } from "./format";
 import type { View } from "./view";
 
 /** A breakpoint, by the index of its piece. */
@@ -74,7 +74,7 @@ export function withBreakpoints(
     const value = marked[piece] ?? {};
     marked[piece] = style.put(value, style.mark(model?.ttl), block) ?? value;
   }
-  const refill = (pieces: readonly Piece[]) =>
+  const refill = (pieces: readonly RequestItem[]) =>
     pieces.map((piece) => {
       const value = marked.shift() ?? piece.value;
       return value === piece.value ? piece : { ...piece, value };
@@ -83,7 +83,11 @@ export function withBreakpoints(
 }
 
 /** Where the policy wants them, the most useful first. */
-function wantedMarks(cache: View["cache"], pieces: readonly Piece[], preamble: number): Mark[] {
+function wantedMarks(
+  cache: View["cache"],
+  pieces: readonly RequestItem[],
+  preamble: number,
+): Mark[] {
   const marks = (cache?.after ?? []).map((message): Mark => {
     const holder = pieces.findIndex(
       ({ index, messages }) => index <= message && message < index + messages.length,

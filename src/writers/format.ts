@@ -3,16 +3,16 @@ import type { JsonObject } from "../base/json";
 import type { Part, ReasoningPart } from "../transcript/parts";
 import type { ItemPlace, ToolDefinition, Utterance } from "../transcript/transcript";
 
-export type Written = Exclude<Part, ReasoningPart>;
+export type WrittenPart = Exclude<Part, ReasoningPart>;
 
 /** What a rule made of a part. Nothing takes the place of one that is left out. */
-export interface Edit {
+export interface PartEdit {
   readonly from: Part;
-  readonly to: Written | undefined;
+  readonly to: WrittenPart | undefined;
 }
 
 /** One entry of the request that is being written. */
-export interface Piece {
+export interface RequestItem {
   readonly value: JsonObject;
   /** Those that it says, and the index of the first in the view. */
   readonly messages: readonly Utterance[];
@@ -25,13 +25,13 @@ export interface Piece {
   readonly followsCut: boolean;
 }
 
-export const isChanged = ({ isEdited, followsCut }: Piece) => isEdited || followsCut;
+export const isChanged = ({ isEdited, followsCut }: RequestItem) => isEdited || followsCut;
 
 /** The pieces of a request, in the order that a provider reads them. */
 export interface Sections {
-  readonly tools: readonly Piece[];
-  readonly prompt: readonly Piece[];
-  readonly list: readonly Piece[];
+  readonly tools: readonly RequestItem[];
+  readonly prompt: readonly RequestItem[];
+  readonly list: readonly RequestItem[];
   /** How many system messages open the list. */
   readonly leading: number;
 }
@@ -50,21 +50,21 @@ export interface MarkStyle {
   readonly put: (value: JsonObject, mark: JsonObject, block?: number) => JsonObject | undefined;
 }
 
-export interface Format {
+export interface Spelling {
   /** The entries for a message of a log, of another provider, or of our own. */
   compose(message: Utterance, index: number): JsonObject[];
   /** The caller's item with these edits, or nothing if they leave none of it. */
   patch(
     item: JsonObject,
-    edits: readonly Edit[],
+    edits: readonly PartEdit[],
     said: readonly Utterance[],
   ): JsonObject | undefined;
   /** Whether it goes in the system prompt beside the list. Only system messages come before one that `leads`. */
-  isPrompt?(piece: Piece, leads: boolean): boolean;
+  isPrompt?(piece: RequestItem, leads: boolean): boolean;
   /** The value of that field. */
   prompt?(entries: readonly JsonObject[]): unknown;
   /** Mends what our edits have done to the order of the list. */
-  arrange?(pieces: readonly Piece[]): readonly Piece[];
+  arrange?(pieces: readonly RequestItem[]): readonly RequestItem[];
   /** Two neighbours that the caller did not give as such, as one, if the provider wants them so. */
   join?(first: JsonObject, second: JsonObject): JsonObject | undefined;
   tools(definitions: readonly ToolDefinition[]): JsonObject[] | JsonObject;

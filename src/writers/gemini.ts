@@ -11,7 +11,7 @@ import {
   type ResultPart,
 } from "../transcript/parts";
 import { resultOf, type ToolDefinition, type Utterance } from "../transcript/transcript";
-import type { Format, Written } from "./format";
+import type { Spelling, WrittenPart } from "./format";
 import { toolNamer, type NameOf } from "./names";
 import { patchBlocks } from "./patch";
 import { inGroups } from "./tools";
@@ -22,7 +22,7 @@ const VALID_NAME = /^[A-Za-z_][\w.:-]{0,127}$/;
 /** Gemini 3 wants a signature on the first call of each step, and accepts this for one that it did not make. */
 const FOREIGN_SIGNATURE = "skip_thought_signature_validator";
 
-export function geminiFormat(view: View): Format {
+export function geminiFormat(view: View): Spelling {
   const nameOf = toolNamer(view, "gemini", VALID_NAME);
   const partsOf = ({ parts }: JsonObject) => [parts ?? []].flat();
   // Another provider's images follow the last response.
@@ -77,7 +77,7 @@ export function forGoogleSdk(request: JsonObject): JsonObject {
 
 const isImage = ({ kind }: Content) => kind === "image";
 
-function patchPart(part: Written): JsonObject {
+function patchPart(part: WrittenPart): JsonObject {
   const asGiven = (name: string) => name;
   if (part.kind === "call") return writeCall(part, true, asGiven);
   if (part.kind === "result") return writeResponse(part, true, asGiven);

@@ -1,7 +1,7 @@
 /** Cache breakpoints for GPT-5.6 and later, which both OpenAI APIs write alike. */
 import { asObject, type JsonObject } from "../base/json";
 import type { MarkStyle } from "./format";
-import { blocksOf, type View } from "./view";
+import { asBlocks, type View } from "./view";
 
 const MARK = "prompt_cache_breakpoint";
 
@@ -22,7 +22,7 @@ export function openAiMarks(
     mark: (ttl) => ({ mode: "explicit", ...(ttl === "12h" && { ttl }) }),
     put(entry, mark) {
       const key = keyOf(entry) ?? "";
-      const blocks = blocksOf(entry[key], textType);
+      const blocks = asBlocks(entry[key], textType);
       const last = blocks.at(-1);
       if (!/(?:^|^input_)(?:text|image|image_url|file)$/.test(String(last?.type))) return undefined;
       return { ...entry, [key]: blocks.with(-1, { ...last, [MARK]: mark }) };

@@ -9,7 +9,7 @@ import {
   type ResultPart,
 } from "../transcript/parts";
 import { resultOf, type ToolDefinition, type Utterance } from "../transcript/transcript";
-import type { Edit, Format, Piece } from "./format";
+import type { PartEdit, Spelling, RequestItem } from "./format";
 import { safeName, toolNamer, type NameOf } from "./names";
 import { cacheFields, openAiMarks } from "./openai-cache";
 import { contentOf, EMPTY_SCHEMA, NO_OUTPUT, type View } from "./view";
@@ -17,7 +17,7 @@ import { contentOf, EMPTY_SCHEMA, NO_OUTPUT, type View } from "./view";
 const LONGEST_ID = 40;
 const REASONING_KEYS = ["reasoning", "reasoning_content", "reasoning_details"];
 
-export function openAiFormat(view: View): Format {
+export function openAiFormat(view: View): Spelling {
   const nameOf = toolNamer(view, "openai");
   const ids = new Map<string | undefined, string>();
   // A whole request may have its definitions in the legacy `functions`, where they are bare.
@@ -54,7 +54,7 @@ const withoutImage = (part: Content) =>
   part.kind === "image" ? textPart("(image follows)") : part;
 
 /** A tool message holds text only, so any image that the caller did not put there follows the last result. */
-function withImagesAfterResults(pieces: readonly Piece[]): Piece[] {
+function withImagesAfterResults(pieces: readonly RequestItem[]): RequestItem[] {
   const images: Content[] = [];
   return pieces.flatMap((piece, at) => {
     if (piece.value.role !== "tool") return [piece];
@@ -74,7 +74,7 @@ function withImagesAfterResults(pieces: readonly Piece[]): Piece[] {
 /** `content` is all that the message says, once it is edited. */
 function withEdit(
   message: JsonObject,
-  { from, to }: Edit,
+  { from, to }: PartEdit,
   content: readonly Content[],
 ): JsonObject {
   if (from.kind === "reasoning") return omit(message, REASONING_KEYS);

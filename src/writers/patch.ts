@@ -2,14 +2,14 @@
 import { asArray, isObject, type JsonObject } from "../base/json";
 import { joinText } from "../transcript/parts";
 import type { Utterance } from "../transcript/transcript";
-import type { Edit, Written } from "./format";
+import type { PartEdit, WrittenPart } from "./format";
 
 /** An item whose parts are the blocks under `key`, with those that were edited written again. */
 export function patchBlocks(
   item: JsonObject,
   key: string,
-  { edits, said }: { edits: readonly Edit[]; said: readonly Utterance[] },
-  write: (part: Written) => JsonObject,
+  { edits, said }: { edits: readonly PartEdit[]; said: readonly Utterance[] },
+  write: (part: WrittenPart) => JsonObject,
 ): JsonObject | undefined {
   const blocks = asArray(item[key]);
   if (blocks && edits.every(({ from }) => from.raw)) {
@@ -23,7 +23,7 @@ export function patchBlocks(
   const parts = said
     .flatMap(({ parts }) => parts)
     .filter((part) => part.kind !== "reasoning")
-    .flatMap<Written>((part) => (part.kind === "result" && !part.raw ? part.content : part));
+    .flatMap<WrittenPart>((part) => (part.kind === "result" && !part.raw ? part.content : part));
   return { ...item, [key]: blocks ? parts.map(write) : joinText(parts) };
 }
 

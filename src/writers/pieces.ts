@@ -3,25 +3,25 @@ import type { JsonObject } from "../base/json";
 import type { SplitRequest } from "../readers/request";
 import { contentIn, isBlank } from "../transcript/parts";
 import { resultOf, type Dialect, type Item } from "../transcript/transcript";
-import type { Edit, Format, Piece } from "./format";
+import type { PartEdit, Spelling, RequestItem } from "./format";
 import { rebase } from "./patch";
 import type { ViewMessage } from "./view";
 
 /** `given` is the request as the caller spells it now. Its cache marks move from one call to the next. */
-export function piecesOf(
+export function requestItemsOf(
   messages: readonly ViewMessage[],
   dialect: Dialect,
-  format: Format,
+  format: Spelling,
   given: SplitRequest | undefined,
-): Piece[] {
-  const pieces: Piece[] = [];
+): RequestItem[] {
+  const pieces: RequestItem[] = [];
   for (let index = 0, first; (first = messages[index]);) {
     const items = first.dialect === dialect ? first.items : undefined;
     let end = index + 1;
     while (items && messages[end]?.items?.[0] === items[0]) end++;
     const said = messages.slice(index, end);
     let followsCut = first.followsCut === true;
-    const add = (value: JsonObject, at: Piece["at"], isEdited: boolean) => {
+    const add = (value: JsonObject, at: RequestItem["at"], isEdited: boolean) => {
       pieces.push({ value, messages: said, index, at, isEdited, followsCut });
       followsCut = false;
     };
@@ -50,7 +50,7 @@ const patchedResults = new WeakMap<
 function patchedItem(
   item: Item,
   said: readonly ViewMessage[],
-  format: Format,
+  format: Spelling,
 ): JsonObject | undefined {
   const first = said[0] as ViewMessage;
   if (said.length === 1 && !first.original && first.parts.length >= item.parts.length)
@@ -65,9 +65,9 @@ function patchedItem(
 }
 
 /** A rule puts one part in the place of another. Reasoning alone may be left out, and must be once it is edited. */
-function editsIn({ original, parts }: ViewMessage): Edit[] {
+function editsIn({ original, parts }: ViewMessage): PartEdit[] {
   const others = parts.filter((part) => part.kind !== "reasoning");
-  return (original?.parts ?? []).flatMap((from): Edit[] => {
+  return (original?.parts ?? []).flatMap((from): PartEdit[] => {
     if (from.kind === "reasoning") return parts.includes(from) ? [] : [{ from, to: undefined }];
     const to = others.shift();
     return to === from ? [] : [{ from, to }];
@@ -75,7 +75,7 @@ function editsIn({ original, parts }: ViewMessage): Edit[] {
 }
 
 /** One item may hold several messages, such as results and what a person typed, which leave a view apart. */
-function partsGone(item: Item, said: readonly ViewMessage[]): Edit[] {
+function partsGone(item: Item, said: readonly ViewMessage[]): PartEdit[] {
   if (item.parts.length < 2) return [];
   const parts = said.flatMap((message) => (message.original ?? message).parts);
   const present = new Set([...parts, ...contentIn(parts)].map(({ raw }) => raw));
@@ -85,7 +85,7 @@ function partsGone(item: Item, said: readonly ViewMessage[]): Edit[] {
 }
 
 /** The caller's turns stay apart. Those that only we have made neighbours are joined, where the format wants that. */
-export function joinNeighbours(pieces: readonly Piece[], format: Format): JsonObject[] {
+export function joinNeighbours(pieces: readonly RequestItem[], format: Spelling): JsonObject[] {
   const entries: JsonObject[] = [];
   pieces.forEach((piece, at) => {
     const [before, last] = [pieces[at - 1], entries.at(-1)];
@@ -96,7 +96,7 @@ export function joinNeighbours(pieces: readonly Piece[], format: Format): JsonOb
   return entries;
 }
 
-function isOurSeam(before: Piece, piece: Piece): boolean {
+function isOurSeam(before: RequestItem, piece: RequestItem): boolean {
   if (before.at === undefined || piece.at === undefined || piece.followsCut) return true;
   // The results of one reply may be appended one by one.
   const areResults = [before.messages.at(-1), piece.messages[0]].every(

@@ -3,9 +3,9 @@ import { asArray, asObject, omit, tryParseJson, type JsonObject } from "../base/
 import { argumentsKeyOf, outputKeyOf } from "../readers/openai/responses-items";
 import { joinText, type CallPart, type Content, type ResultPart } from "../transcript/parts";
 import type { Utterance } from "../transcript/transcript";
-import type { Edit, Piece } from "./format";
+import type { PartEdit, RequestItem } from "./format";
 import { patchBlocks } from "./patch";
-import { blocksOf, contentOf, NO_OUTPUT } from "./view";
+import { asBlocks, contentOf, NO_OUTPUT } from "./view";
 
 /** Whether it is an output that may be text, or a list of parts. */
 export const takesParts = ({ type }: JsonObject) =>
@@ -28,7 +28,11 @@ export function losesReasoning(
 }
 
 /** The edits are those of the whole message, which for a reply is several items. */
-export function patchItem(item: JsonObject, edits: readonly Edit[], said: readonly Utterance[]) {
+export function patchItem(
+  item: JsonObject,
+  edits: readonly PartEdit[],
+  said: readonly Utterance[],
+) {
   const [reply] = said;
   const dropsReasoning =
     reply && losesReasoning(reply, reply.items?.map(({ value }) => value) ?? []);
@@ -42,7 +46,7 @@ export function patchItem(item: JsonObject, edits: readonly Edit[], said: readon
   return patched && dropsReasoning && mayLoseId(item) ? omit(patched, ["id"]) : patched;
 }
 
-function withEdits(item: JsonObject, edits: readonly Edit[], said: readonly Utterance[]) {
+function withEdits(item: JsonObject, edits: readonly PartEdit[], said: readonly Utterance[]) {
   const to = edits[0]?.to;
   if (to?.kind === "call") return withArguments(item, to);
   if (to?.kind === "result" && to.raw) return withOutput(item, to, Array.isArray(item.output));
@@ -68,12 +72,12 @@ export function withOutput(item: JsonObject, result: ResultPart, asList = false)
   const [given, content] = [item[key], contentOf([result])];
   if (takesParts(item)) {
     const written = writeContent(content, true);
-    return { ...item, output: asList ? blocksOf(written, "input_text") : written };
+    return { ...item, output: asList ? asBlocks(written, "input_text") : written };
   }
   if (typeof given !== "object" || !given) return { ...item, [key]: joinText(content) };
   if (item.type === "shell_call_output") {
     const printed = (at: number) => joinText(result.content.slice(at, at + 1));
-    const output = blocksOf(given).map((chunk, at) => ({
+    const output = asBlocks(given).map((chunk, at) => ({
       ...chunk,
       stdout: printed(at),
       stderr: "",
@@ -86,7 +90,7 @@ export function withOutput(item: JsonObject, result: ResultPart, asList = false)
 }
 
 /** A reply may go on after a result. If the policy removed its start, the rest has lost its reasoning. */
-export function withoutStrandedIds(pieces: readonly Piece[]): Piece[] {
+export function withoutStrandedIds(pieces: readonly RequestItem[]): RequestItem[] {
   const reasons = pieces.some(({ value }) => isReasoning(value));
   let isStranded = false;
   return pieces.map((piece) => {

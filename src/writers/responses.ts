@@ -2,7 +2,7 @@
 import { asArray, asObject, asString, omit, type JsonObject } from "../base/json";
 import { isCall, joinText, type CallPart, type ResultPart } from "../transcript/parts";
 import { resultOf, type ToolDefinition, type Utterance } from "../transcript/transcript";
-import type { Format } from "./format";
+import type { Spelling } from "./format";
 import { toolNamer, type NameOf } from "./names";
 import { cacheFields, openAiMarks } from "./openai-cache";
 import {
@@ -18,7 +18,7 @@ import {
 import { inGroups } from "./tools";
 import { contentOf, EMPTY_SCHEMA, type View } from "./view";
 
-export function responsesFormat(view: View): Format {
+export function responsesFormat(view: View): Spelling {
   const nameOf = toolNamer(view, "responses");
   // Recorded instructions have no item of their own.
   const isInstructions = (message: Utterance | undefined) =>

@@ -116,7 +116,7 @@ export const retrievedMessage = (text: string): Utterance => ({
 });
 
 /** Content as a list, which text is short for. */
-export const blocksOf = (content: unknown, textType = "text") =>
+export const asBlocks = (content: unknown, textType = "text") =>
   typeof content === "string"
     ? [{ type: textType, text: content } as JsonObject]
     : ((asArray(content) ?? []) as JsonObject[]);

@@ -5,12 +5,16 @@ import { repairedForOthers } from "../engine/rules/repair";
 import { pathsIn, splitRequest, toolsIn, withField } from "../readers/request";
 import type { Dialect, ToolDefinition } from "../transcript/transcript";
 import { withBreakpoints } from "./breakpoints";
-import { isChanged, type Format, type Piece, type Sections } from "./format";
+import { isChanged, type Spelling, type RequestItem, type Sections } from "./format";
 import { wellFormed } from "./patch";
-import { joinNeighbours, piecesOf } from "./pieces";
+import { joinNeighbours, requestItemsOf } from "./pieces";
 import { isCallers, type View } from "./view";
 
-export function write(asked: View, dialect: Dialect, formatOf: (view: View) => Format): JsonObject {
+export function write(
+  asked: View,
+  dialect: Dialect,
+  formatOf: (view: View) => Spelling,
+): JsonObject {
   const isOwn = (asked.request?.dialect ?? asked.messages[0]?.dialect) === dialect;
   if (isOwn && asked.untouched) return asked.untouched;
   const isForeign = asked.messages.some((message) => message.items && message.dialect !== dialect);
@@ -23,7 +27,7 @@ export function write(asked: View, dialect: Dialect, formatOf: (view: View) => F
   const keepsTools = body !== undefined && isSameTools(view.tools, dialect, body);
   const tools = keepsTools ? given?.tools : view.tools.length > 0 && format.tools(view.tools);
   const toolsAt = isCallers(view, dialect) ? "appended" : undefined;
-  const pieces = piecesOf(view.messages, dialect, format, given);
+  const pieces = requestItemsOf(view.messages, dialect, format, given);
   let sections = sectionsOf(
     asArray(tools)?.map((tool) => toolPiece(tool, toolsAt)) ?? [],
     pieces,
@@ -56,8 +60,12 @@ export function write(asked: View, dialect: Dialect, formatOf: (view: View) => F
   return wellFormed(request) as JsonObject;
 }
 
-function sectionsOf(tools: readonly Piece[], pieces: readonly Piece[], format: Format): Sections {
-  const [prompt, list]: [Piece[], Piece[]] = [[], []];
+function sectionsOf(
+  tools: readonly RequestItem[],
+  pieces: readonly RequestItem[],
+  format: Spelling,
+): Sections {
+  const [prompt, list]: [RequestItem[], RequestItem[]] = [[], []];
   let [leads, leading] = [true, 0];
   for (const piece of pieces) {
     leads &&= piece.messages[0]?.role === "system" && !piece.followsCut;
@@ -86,7 +94,7 @@ function isSameTools(tools: readonly ToolDefinition[], dialect: Dialect, body: J
   );
 }
 
-const toolPiece = (tool: unknown, at: Piece["at"]): Piece => ({
+const toolPiece = (tool: unknown, at: RequestItem["at"]): RequestItem => ({
   value: asObject(tool) ?? {},
   messages: [],
   index: -1,
@@ -95,7 +103,7 @@ const toolPiece = (tool: unknown, at: Piece["at"]): Piece => ({
   followsCut: false,
 });
 
-const valueOf = ({ value }: Piece) => value;
+const valueOf = ({ value }: RequestItem) => value;
 
 /** Whether they hold the very same entries. A format may take one alone, or none, for a list. */
 function isSame(a: unknown, b: unknown): boolean {

@@ -4,7 +4,7 @@ import {
   ADVICE_TITLE,
   formatDollars,
   NO_ADVICE,
-  shareOf,
+  shareOfTotal,
 } from "../../src/analysis/reports/spending";
 import type { Report } from "../../src/analysis/spending/tally";
 import { Link } from "../controls";
@@ -27,7 +27,7 @@ export function AdviceList({ report }: { report: Report }) {
               <LineButton source={source}>
                 <span>{text}</span>
                 <span class="saving">−{formatDollars(saving)}</span>
-                <span class="muted">{shareOf(saving, report)}</span>
+                <span class="muted">{shareOfTotal(saving, report)}</span>
               </LineButton>
               <p class="muted">Harm: {harm}</p>
               <p>

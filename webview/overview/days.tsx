@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { formatDollars, scaleFor } from "../../src/analysis/reports/spending";
-import { CONTENTS, UNKNOWN, type Line } from "../../src/analysis/spending/ledger";
+import { CONTENTS, UNKNOWN, type SplitLine } from "../../src/analysis/spending/ledger";
 import type { Overview } from "../../src/analysis/spending/overview";
 import { moveAlong } from "./arrows";
 import { isExpanded, split, toggle } from "./state";
@@ -15,7 +15,7 @@ export function DayChart({ overview: { report, contentByDay } }: { overview: Ove
   if (days.length < 2) return null;
   const scale = scaleFor(days);
   const stop = days.find(({ name }) => name === focused) ?? days.at(-1);
-  const gapBefore = ({ name }: Line, at: number) =>
+  const gapBefore = ({ name }: SplitLine, at: number) =>
     Math.min((Date.parse(name) - Date.parse(days[at - 1]?.name ?? name)) / DAY_MS - 1, LONGEST_GAP);
 
   return (
@@ -53,7 +53,7 @@ export function DayChart({ overview: { report, contentByDay } }: { overview: Ove
   );
 }
 
-function Stack({ height, contents }: { height: number; contents: readonly Line[] }) {
+function Stack({ height, contents }: { height: number; contents: readonly SplitLine[] }) {
   const scale = scaleFor(contents);
   return (
     <span class="stack" style={{ height: `${height * 100}%` }}>

@@ -1,7 +1,7 @@
 import { headlineOf } from "../../src/analysis/reports/spending";
 import type { Overview } from "../../src/analysis/spending/overview";
 import { formatCount, plural } from "../../src/base/wording";
-import type { Reading } from "../../src/inspector/overview-protocol";
+import type { OverviewStatus } from "../../src/inspector/overview-protocol";
 import { Button, IconButton, Select } from "../controls";
 import { failure } from "../host";
 import { shortNames } from "../../src/base/paths";
@@ -16,7 +16,7 @@ const PERIODS = [0, 1, 7, 30, 90].map(
   (count) => [`${count}`, ["All time", "Today"][count] ?? `Last ${count} days`] as const,
 );
 
-export function Header({ reading, overview }: { reading: Reading; overview: Overview }) {
+export function Header({ reading, overview }: { reading: OverviewStatus; overview: Overview }) {
   const { report, projects } = overview;
   return (
     <header>
@@ -53,7 +53,7 @@ export function Header({ reading, overview }: { reading: Reading; overview: Over
   );
 }
 
-export function Status({ reading: { status, done, count, fault } }: { reading: Reading }) {
+export function Status({ reading: { status, done, count, fault } }: { reading: OverviewStatus }) {
   const part = `${formatCount(done)} of ${plural(count, "log")}`;
   const error = failure.value ?? fault;
   return (

@@ -6,7 +6,7 @@ import { render } from "preact";
 import { describeReport } from "../../src/analysis/reports/spending";
 import type { Report } from "../../src/analysis/spending/tally";
 import { plural } from "../../src/base/wording";
-import type { Reading } from "../../src/inspector/overview-protocol";
+import type { OverviewStatus } from "../../src/inspector/overview-protocol";
 import { Button } from "../controls";
 import { AdviceList } from "./advice";
 import { DayChart } from "./days";
@@ -40,7 +40,7 @@ function Page() {
   );
 }
 
-function Empty({ scope, isFiltered }: Reading & { isFiltered: boolean }) {
+function Empty({ scope, isFiltered }: OverviewStatus & { isFiltered: boolean }) {
   if (isFiltered) return <p>No calls match these filters.</p>;
   if (scope === "own") return <p>No logs of your coding agents were found on this machine.</p>;
   return (

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatDollars } from "../../src/analysis/reports/spending";
 import { UNKNOWN } from "../../src/analysis/spending/ledger";
-import type { RunPart, Source } from "../../src/analysis/spending/overview";
+import type { RunPart, Selector } from "../../src/analysis/spending/overview";
 import { formatCount } from "../../src/base/wording";
 import { Icon, Link } from "../controls";
 import { reportFailure } from "../host";
@@ -14,7 +14,13 @@ const FIRST_RUNS = 5;
 const MORE = 20;
 
 /** A line, which shows or hides its runs. */
-export function LineButton({ source, children }: { source: Source; children: ComponentChildren }) {
+export function LineButton({
+  source,
+  children,
+}: {
+  source: Selector;
+  children: ComponentChildren;
+}) {
   const isOpen = isExpanded(source);
   return (
     <button type="button" class="line" aria-expanded={isOpen} onClick={() => toggle(source)}>
@@ -47,7 +53,7 @@ function useAnswer<Answer>(ask: () => Promise<Answer>, causes: unknown[]): Answe
   return answer;
 }
 
-export function Runs({ source, first = FIRST_RUNS }: { source: Source; first?: number }) {
+export function Runs({ source, first = FIRST_RUNS }: { source: Selector; first?: number }) {
   const all = useAnswer(() => host.call("runs", filter.value, source), [overview.value]);
   const [parts, more] = useSome(all ?? [], first);
   const list = useRef<HTMLUListElement>(null);

@@ -3,11 +3,11 @@ import {
   formatDollars,
   labelOf,
   scaleFor,
-  shareOf,
+  shareOfTotal,
   SPLIT_NAMES,
   SPLITS_SHOWN,
 } from "../../src/analysis/reports/spending";
-import { CONTENTS, type Content, type Line } from "../../src/analysis/spending/ledger";
+import { CONTENTS, type ContentKind, type SplitLine } from "../../src/analysis/spending/ledger";
 import type { Report, Split } from "../../src/analysis/spending/tally";
 import { formatShort } from "../../src/base/wording";
 import { moveAlong } from "./arrows";
@@ -80,7 +80,7 @@ function Lines({ report, by }: { report: Report; by: Split }) {
       </li>
       {lines.map((line) => {
         const source = { split: by, name: line.name };
-        const category = by === "content" ? CONTENTS[line.name as Content] : "assistant";
+        const category = by === "content" ? CONTENTS[line.name as ContentKind] : "assistant";
         return (
           <li key={line.name}>
             <LineButton source={source}>
@@ -91,7 +91,7 @@ function Lines({ report, by }: { report: Report; by: Split }) {
                 style={{ width: `${scale(line) * 100}%` }}
               />
               <span>{formatDollars(line.cost)}</span>
-              <span class="muted">{shareOf(line.cost, report)}</span>
+              <span class="muted">{shareOfTotal(line.cost, report)}</span>
               <span class="muted">{formatShort(line.tokens)}</span>
             </LineButton>
             {isExpanded(source) && <Runs source={source} />}
@@ -103,7 +103,7 @@ function Lines({ report, by }: { report: Report; by: Split }) {
   );
 }
 
-function Label({ by, line }: { by: Split; line: Line }) {
+function Label({ by, line }: { by: Split; line: SplitLine }) {
   const label = labelOf(by, line);
   const [folder, name] = by === "file" || by === "project" ? splitPath(label) : ["", label];
   return (

@@ -1,19 +1,19 @@
 /** What the Overview shows, and its link to the extension. */
 import { computed, effect, signal } from "@preact/signals";
 import { dayOf } from "../../src/analysis/spending/ledger";
-import type { Overview, Source } from "../../src/analysis/spending/overview";
+import type { Overview, Selector } from "../../src/analysis/spending/overview";
 import type { Filter, Split } from "../../src/analysis/spending/tally";
 import { Channel, type Packet } from "../../src/base/channel";
 import { latestOnly } from "../../src/base/latest-only";
 import type {
   OverviewHostApi,
   OverviewPageApi,
-  Reading,
+  OverviewStatus,
 } from "../../src/inspector/overview-protocol";
 import { failure, reportFailure, vscode } from "../host";
 import { kept } from "../state/kept";
 
-export const reading = signal<Reading>();
+export const reading = signal<OverviewStatus>();
 export const overview = signal<Overview>();
 
 /** How many days back to go, today included. Zero for all. */
@@ -24,9 +24,9 @@ export const split = kept<Split>("split", "content");
 /** The line whose runs are listed, as JSON. */
 export const expanded = kept("expanded", "");
 
-export const isExpanded = (source: Source) => expanded.value === JSON.stringify(source);
+export const isExpanded = (source: Selector) => expanded.value === JSON.stringify(source);
 
-export function toggle(source: Source): void {
+export function toggle(source: Selector): void {
   expanded.value = isExpanded(source) ? "" : JSON.stringify(source);
 }
 

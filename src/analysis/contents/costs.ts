@@ -7,7 +7,7 @@ import { usageOf } from "../../transcript/transcript";
 import { carry, type Carriage } from "../spending/carry";
 import { chargeAt, type Charge } from "../spending/charges";
 import { piecesOf } from "../spending/pieces";
-import type { Line } from "./lines";
+import type { TopicLine } from "./lines";
 import { topicsIn, type Topic } from "./topics";
 
 export interface InputCosts {
@@ -62,7 +62,7 @@ export function* costingTopics(replay: Replay): Generator<void, TopicCosts> {
 }
 
 /** The cost of each line, and last that of all which belongs to none. */
-export function costsOfLines(lines: readonly Line[], { byTopic }: TopicCosts): Cost[] {
+export function costsOfLines(lines: readonly TopicLine[], { byTopic }: TopicCosts): Cost[] {
   const places = new Map<Topic | undefined, number>(lines.map(({ topic }, at) => [topic, at]));
   const costs = new Array<Cost>(lines.length + 1).fill(byTopic ? 0 : null);
   for (const [topic, cost] of byTopic ?? []) {

@@ -9,7 +9,7 @@ import { topicsIn, type Topic } from "./topics";
 /** A topic with less than this share of the view is counted under its group. */
 const LEAST_SHARE = 0.01;
 
-export interface Line {
+export interface TopicLine {
   readonly topic: Topic;
   /** Hidden overhead is negative where the run sent less than its log holds. */
   readonly tokens: number;
@@ -27,10 +27,10 @@ const piecesIn = rememberWeakly((replay: Replay) => {
 });
 
 /** A line for every topic, however small. Their tokens add up to the view's. */
-export function topicsAt(replay: Replay, step: number): Line[] {
+export function topicsAt(replay: Replay, step: number): TopicLine[] {
   const { call, byCategory } = replay.outcomes[step] ?? {};
   if (!call || !byCategory) return [];
-  const lines = new Map<Topic, Line & { tokens: number; pieces: Piece[] }>();
+  const lines = new Map<Topic, TopicLine & { tokens: number; pieces: Piece[] }>();
   function add(piece: Piece, topic: Topic): void {
     if (piece.tokens === 0 || step < piece.from || piece.until <= step) return;
     let line = lines.get(topic);
@@ -49,9 +49,9 @@ export function topicsAt(replay: Replay, step: number): Line[] {
 }
 
 /** The same with the small topics grouped, the largest first. */
-export function linesAt(replay: Replay, step: number): Line[] {
+export function linesAt(replay: Replay, step: number): TopicLine[] {
   const leastTokens = (replay.outcomes[step]?.tokens ?? 0) * LEAST_SHARE;
-  const groups = new Map<Topic, Line[]>();
+  const groups = new Map<Topic, TopicLine[]>();
   for (const line of topicsAt(replay, step)) {
     const topic = (line.tokens < leastTokens && line.topic.group) || line.topic;
     if (!groups.get(topic)?.push(line)) groups.set(topic, [line]);

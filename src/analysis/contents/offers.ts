@@ -7,15 +7,15 @@ import type { Settings } from "../../policy/presets";
 import { isManaged } from "../../policy/strategies";
 import type { Replay } from "../../replay/replay";
 import { editsOf } from "../findings/harm";
-import { topicsAt, type Line } from "./lines";
-import { rulesFor, type Rule } from "./rules";
+import { topicsAt, type TopicLine } from "./lines";
+import { rulesFor, type Shrinker } from "./rules";
 
 /** Each rule takes a replay, so only the largest lines are tried. */
 const MOST_LINES_TRIED = 20;
 /** A rule that leaves more than this share of a line is not worth offering. */
 const MOST_LEFT = 0.9;
 
-export interface Offer extends Rule {
+export interface Offer extends Shrinker {
   /** The size of the line under the rule. */
   readonly tokens: number;
   /** What the rule adds to the agent's whole run, as simulated. */
@@ -55,7 +55,7 @@ function edited(settings: Settings, { path, value }: PolicyEdit): Settings {
  * Yields after each replay and each bill, so that a caller may pause.
  */
 export function* weighing(
-  lines: readonly Line[],
+  lines: readonly TopicLine[],
   replay: Replay,
   step: number,
 ): Generator<unknown, Prospect[]> {
@@ -65,10 +65,10 @@ export function* weighing(
     (trial: Trial) =>
       new Map(topicsAt(trial.replay, step).map(({ topic, tokens }) => [topic, tokens])),
   );
-  const sizeIn = (trial: Trial, { members }: Line) =>
+  const sizeIn = (trial: Trial, { members }: TopicLine) =>
     Math.round(members.reduce((sum, topic) => sum + (viewOf(trial).get(topic) ?? 0), 0));
 
-  function tryOut({ edits }: Rule): Trial {
+  function tryOut({ edits }: Shrinker): Trial {
     const key = JSON.stringify(edits);
     const trial = byEdits.get(key) ?? trialOf(replay.under(edits.reduce(edited, replay.asked)));
     byEdits.set(key, trial);
@@ -76,7 +76,7 @@ export function* weighing(
     return trial;
   }
 
-  function* bestOffer(line: Line, mostTokens: number): Generator<unknown, Offer | undefined> {
+  function* bestOffer(line: TopicLine, mostTokens: number): Generator<unknown, Offer | undefined> {
     const offers: Offer[] = [];
     for (const rule of rulesFor(line, replay)) {
       const trial = tryOut(rule);

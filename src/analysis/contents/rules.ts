@@ -6,9 +6,9 @@ import { PRESETS, type Settings, type TrimSettings } from "../../policy/presets"
 import type { Replay } from "../../replay/replay";
 import { isCall } from "../../transcript/parts";
 import type { Agent } from "../../transcript/transcript";
-import type { Line } from "./lines";
+import type { TopicLine } from "./lines";
 
-export interface Rule {
+export interface Shrinker {
   readonly label: string;
   /** A sentence that says all that it does, which may be more than to shrink one line. */
   readonly effect: string;
@@ -25,14 +25,14 @@ export const toolsCalledBy = rememberWeakly(
     new Set(cycles.flatMap(({ reply }) => reply?.parts.filter(isCall).map(({ tool }) => tool))),
 );
 
-export function rulesFor(line: Line, { agent, asked }: Replay): Rule[] {
+export function rulesFor(line: TopicLine, { agent, asked }: Replay): Shrinker[] {
   const { kind, name } = line.topic;
   if (kind === "definitions") return hiding(line, agent);
   if (kind === "calls") return emptying(asked);
   return kind === "results" ? [...trimming(name, asked), ...capping(line)] : [];
 }
 
-function hiding({ pieces }: Line, agent: Agent): Rule[] {
+function hiding({ pieces }: TopicLine, agent: Agent): Shrinker[] {
   const unused = pieces
     .flatMap(({ definition }) => definition?.name ?? [])
     .filter((name) => !toolsCalledBy(agent).has(name));
@@ -46,7 +46,7 @@ function hiding({ pieces }: Line, agent: Agent): Rule[] {
   ];
 }
 
-function emptying({ trim }: Settings): Rule[] {
+function emptying({ trim }: Settings): Shrinker[] {
   if (!trim || trim.arguments) return [];
   return [
     {
@@ -57,7 +57,7 @@ function emptying({ trim }: Settings): Rule[] {
   ];
 }
 
-function trimming(tool: string, { trim }: Settings): Rule[] {
+function trimming(tool: string, { trim }: Settings): Shrinker[] {
   if (!trim) {
     // It is spelled out, since what a part of it starts from depends on where it is written.
     const edits = [{ path: ["trim"], value: PRESETS["cache-aware"].trim }];
@@ -80,7 +80,7 @@ function afterCyclesOf(tool: string, { tools, afterCycles }: TrimSettings): numb
   return own === false ? 0 : (own?.afterCycles ?? afterCycles);
 }
 
-function capping({ pieces }: Line): Rule[] {
+function capping({ pieces }: TopicLine): Shrinker[] {
   const cap = CAPS.find((cap) => pieces.some(({ tokens }) => tokens >= cap * 1.5));
   if (!cap) return [];
   return [

@@ -26,7 +26,7 @@ const MOST_LISTED = 20;
 /** A run counts as dearer or cheaper from half a percent, since less is rounded away. */
 const NOTABLE_CHANGE = 0.005;
 
-export const titleOf = ({ file, run }: Pick<RunPair, "file" | "run">) =>
+export const runLabel = ({ file, run }: Pick<RunPair, "file" | "run">) =>
   run ? `${file}, run ${run}` : file;
 
 export function sideBySideText(compared: SideBySide): string[] {
@@ -106,7 +106,7 @@ function layOut({ names, runs, unread }: SideBySide, quote: (name: string) => st
     runs: [
       ["Run", "Base", "Head", "Change", "Blind edits"],
       ...listed.map(({ base, head, ...run }) => [
-        quote(titleOf(run)),
+        quote(runLabel(run)),
         formatCost(base.cost),
         formatCost(head.cost),
         change(base.cost, head.cost),

@@ -10,7 +10,7 @@ import {
   headlineOf,
   NO_ADVICE,
   sectionsOf,
-  shareOf,
+  shareOfTotal,
 } from "./spending";
 
 const MOST_LINES = 20;
@@ -23,7 +23,7 @@ export function spendingMarkdown(report: Report): string[] {
   const { advice, unread } = report;
   const section = (title: string, lines: readonly string[]) => ["", `## ${title}`, "", ...lines];
   const items = advice.flatMap(({ text, saving, harm, setting, where }) => [
-    `- **${formatDollars(saving)} less (${shareOf(saving, report)})**: ${markdownCode(text)}`,
+    `- **${formatDollars(saving)} less (${shareOfTotal(saving, report)})**: ${markdownCode(text)}`,
     `  - Harm: ${harm}`,
     `  - In ${markdownCode(where)}: ${markdownCode(setting)}`,
   ]);
@@ -79,7 +79,7 @@ export function spendingHtml(report: Report): string {
   const { advice, unread } = report;
   const items = advice.map(
     ({ text, saving, harm, setting, where }) =>
-      markup`<li><b>${formatDollars(saving)} less (${shareOf(saving, report)})</b>: ${text}<br>Harm: ${harm}<br>In ${where}: <code>${setting}</code></li>\n`,
+      markup`<li><b>${formatDollars(saving)} less (${shareOfTotal(saving, report)})</b>: ${text}<br>Harm: ${harm}<br>In ${where}: <code>${setting}</code></li>\n`,
   );
   const tables = sectionsOf(report, MOST_LINES).map(({ title, rows }) => {
     const heads = ["Name", "Size", ...FIGURE_NAMES].map(

@@ -2,7 +2,7 @@
 import { formatCost, formatCount, formatShare, formatShort, plural } from "../../base/wording";
 import type { MissCause } from "../../cache/simulate";
 import { describeCause } from "../miss";
-import { UNKNOWN, type Line } from "../spending/ledger";
+import { UNKNOWN, type SplitLine } from "../spending/ledger";
 import type { Report, Split } from "../spending/tally";
 
 /** In the order that they are shown. */
@@ -39,7 +39,7 @@ export function extentOf({ total, by }: Report): string {
 }
 
 /** What a reader must know of the figures. */
-export function notesOn({ total }: Report): string[] {
+export function caveatsOf({ total }: Report): string[] {
   const { inputTokens, cacheReadTokens, outputTokens, unpricedCalls, estimatedCalls } = total;
   const cached = formatShare(inputTokens && cacheReadTokens / inputTokens);
   return [
@@ -52,9 +52,9 @@ export function notesOn({ total }: Report): string[] {
 }
 
 export const describeReport = (report: Report) =>
-  `${extentOf(report)}. ${notesOn(report).join(" ")}`;
+  `${extentOf(report)}. ${caveatsOf(report).join(" ")}`;
 
-export function labelOf(split: Split, { name }: Line): string {
+export function labelOf(split: Split, { name }: SplitLine): string {
   if (split !== "cacheMiss") return name;
   // No policy had a part in what was recorded.
   return name === "no-breakpoints"
@@ -62,11 +62,11 @@ export function labelOf(split: Split, { name }: Line): string {
     : describeCause(name as MissCause);
 }
 
-export const shareOf = (dollars: number, { total }: Report) =>
+export const shareOfTotal = (dollars: number, { total }: Report) =>
   formatShare(total.cost && dollars / total.cost);
 
 /** Lines, from 0 to 1, against the largest. Where nothing has a price, tokens are compared. */
-export function scaleFor(lines: readonly Line[]): (line: Line) => number {
+export function scaleFor(lines: readonly SplitLine[]): (line: SplitLine) => number {
   const key = lines.some(({ cost }) => cost > 0) ? "cost" : "tokens";
   const most = lines.reduce((most, line) => Math.max(most, line[key]), 0);
   return (line) => most && Math.max(line[key], 0) / most;
@@ -90,7 +90,11 @@ export function sectionsOf(report: Report, mostLines: number) {
       rows: lines.map((line) => ({
         label: labelOf(split, line),
         bar: scale(line),
-        figures: [formatDollars(line.cost), shareOf(line.cost, report), formatShort(line.tokens)],
+        figures: [
+          formatDollars(line.cost),
+          shareOfTotal(line.cost, report),
+          formatShort(line.tokens),
+        ],
       })),
     };
   });

@@ -20,7 +20,7 @@ import {
   fieldsOf,
   toolNamesIn,
   usesByTool,
-  type Field,
+  type ResultField,
   type ToolUse,
 } from "./tool-use";
 import { judgeToolRules } from "./tool-verdicts";
@@ -44,7 +44,7 @@ export interface ToolLine {
   /** `constant` is the value that every call had, if they all had one. */
   parameters: { name: string; isBound: boolean; constant?: unknown; varies: boolean }[];
   /** `keptBy` is the path in `select` that keeps the field, where there is a `select`. */
-  fields: (Field & { keptBy?: string })[];
+  fields: (ResultField & { keptBy?: string })[];
 }
 
 export interface ToolReport {

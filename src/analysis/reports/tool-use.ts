@@ -45,7 +45,7 @@ const lastMentions = rememberWeakly((messages: readonly Message[]) => {
 });
 
 /** One place in a tool's JSON results, with every item of a list taken as the same place. */
-export interface Field {
+export interface ResultField {
   /** A JSONPath. */
   path: string;
   example: string;
@@ -62,9 +62,9 @@ export function fieldsOf(
   { results }: ToolUse,
   messages: readonly Message[],
   shape = (text: string) => text,
-): Field[] {
+): ResultField[] {
   const mentions = lastMentions(messages);
-  const fields = new Map<string, Field>();
+  const fields = new Map<string, ResultField>();
   function visit(value: unknown, path: string, at: number, key?: string): void {
     if (Array.isArray(value)) return value.forEach((item) => visit(item, `${path}[*]`, at));
     if (isObject(value)) {

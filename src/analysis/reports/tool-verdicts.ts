@@ -10,19 +10,19 @@ import { textOf } from "../../transcript/parts";
 import { toolNamesIn, usesByTool } from "./tool-use";
 
 /** Whether one rule has any effect on this run, and what to say if not. */
-interface Verdict {
+interface RuleMatch {
   path: JsonPath;
   isMatched: boolean;
   message: string;
 }
 
-export function judgeToolRules(replay: Replay): Verdict[] {
+export function judgeToolRules(replay: Replay): RuleMatch[] {
   const { bind = {}, each = {} } = replay.settings.tools;
   if (Object.keys({ ...bind, ...each }).length === 0) return [];
   const uses = usesByTool(replay.messages, replay.agent.name);
   const definitions = replay.full.outcomes.at(-1)?.call.tools ?? [];
   const tools = toolNamesIn(uses, definitions);
-  const verdict = (path: JsonPath, isMatched: boolean, fault: string): Verdict => ({
+  const verdict = (path: JsonPath, isMatched: boolean, fault: string): RuleMatch => ({
     path: ["tools", ...path],
     isMatched,
     message: `${formatPath(["tools", ...path.slice(0, -1)])}: ${fault}`,

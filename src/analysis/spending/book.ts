@@ -6,7 +6,7 @@ import { isCall } from "../../transcript/parts";
 import { usageOf, type Cycle, type Transcript } from "../../transcript/transcript";
 import { carry, type Carriage } from "./carry";
 import { chargesOf, type Charge } from "./charges";
-import { dayOf, UNKNOWN, type Content, type RunLedger } from "./ledger";
+import { dayOf, UNKNOWN, type ContentKind, type RunLedger } from "./ledger";
 import { serverOfCall, skillOf } from "./names";
 import { piecesOf } from "./pieces";
 import { OpenSheet } from "./sheet";
@@ -57,7 +57,7 @@ export function book(
 
 function enterCall(sheet: OpenSheet, charge: Charge): void {
   const { cycle, usage, cost, miss, inner } = charge;
-  const addContent = (name: Content, tokens: number, cost: number) =>
+  const addContent = (name: ContentKind, tokens: number, cost: number) =>
     sheet.add("content", name, tokens, cost, cycle.number);
   const isUnpriced = cost === null || inner.some(({ cost }) => cost === null);
   sheet.addCall(charge, { unpricedCalls: +isUnpriced, estimatedCalls: +charge.isEstimated });

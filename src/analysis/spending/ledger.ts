@@ -14,7 +14,7 @@ export const CONTENTS = {
   Output: "trimmed",
   "Searches and inner calls": "summary",
 } as const satisfies Record<string, Category>;
-export type Content = keyof typeof CONTENTS;
+export type ContentKind = keyof typeof CONTENTS;
 
 /** The ways in which one day of one run is split. */
 export const SHEET_SPLITS = ["model", "content", "tool", "mcpServer", "file", "cacheMiss"] as const;
@@ -52,14 +52,14 @@ export function addTotals(sum: Totals, more: Partial<Totals>): void {
   for (const key in sum) sum[key as keyof Totals] += more[key as keyof Totals] ?? 0;
 }
 
-export interface Line {
+export interface SplitLine {
   readonly name: string;
   tokens: number;
   cost: number;
 }
 
 /** A line, and the cycle at which most was added to it. */
-export interface PlacedLine extends Line {
+export interface PlacedLine extends SplitLine {
   cycle: number;
 }
 
@@ -95,7 +95,7 @@ export function addEffect(sum: Effect, { saving, harms, chances }: Effect): void
 }
 
 /** One day of one run. */
-export interface Sheet {
+export interface DaySheet {
   readonly day: string;
   /** Of its first and last calls. They are 0 if the log has no times. */
   readonly times: [first: number, last: number];
@@ -113,7 +113,7 @@ export interface RunLedger {
   readonly number?: number;
   readonly format: string;
   readonly project: string;
-  readonly sheets: readonly Sheet[];
+  readonly sheets: readonly DaySheet[];
 }
 
 export interface Ledger {

@@ -6,7 +6,7 @@ import { textOf, type CallPart, type Part } from "../../transcript/parts";
 import type { ToolDefinition } from "../../transcript/transcript";
 
 /** A server or skill that is loaded, whether or not it is ever called. */
-export interface Offer {
+export interface Loaded {
   readonly kind: "server" | "skill";
   readonly name: string;
 }
@@ -42,7 +42,7 @@ const LISTED_SKILL = /^- ([\w.-]+)(?:: .*)?$/gm;
 const LISTED_TOOL = /^mcp__(\S+?)__\S+$/gm;
 
 /** What a listing offers, each with its share of the text. */
-export function listedIn(part: Part): { offer: Offer; share: number }[] {
+export function listedIn(part: Part): { offer: Loaded; share: number }[] {
   const text = textOf(part);
   const [kind, pattern] = SKILL_LISTING.test(text)
     ? (["skill", LISTED_SKILL] as const)

@@ -1,5 +1,5 @@
 /** A report for a screen, on which each line leads to its runs. */
-import type { Ledger, Line } from "./ledger";
+import type { Ledger, SplitLine } from "./ledger";
 import {
   effectKey,
   Lines,
@@ -7,7 +7,7 @@ import {
   runName,
   sheetsIn,
   SPLITS,
-  Tally,
+  ReportBuilder,
   type Filter,
   type Report,
   type RunSheet,
@@ -20,13 +20,13 @@ const MOST_LINES = 500;
 export interface Overview {
   readonly report: Report;
   /** What each day's cost was made of. */
-  readonly contentByDay: Readonly<Record<string, readonly Line[]>>;
+  readonly contentByDay: Readonly<Record<string, readonly SplitLine[]>>;
   /** All of them, whatever the filter. */
   readonly projects: readonly string[];
 }
 
 /** A line of a split, all of a split, or a piece of advice by its text. */
-export type Source =
+export type Selector =
   { readonly split: Split; readonly name?: string } | { readonly advice: string };
 
 /** One run's part in a line. */
@@ -42,7 +42,7 @@ export interface RunPart {
 }
 
 export const tallyOf = (ledgers: readonly Ledger[], filter: Filter) =>
-  ledgers.reduce((tally, ledger) => tally.add(ledger), new Tally(filter));
+  ledgers.reduce((tally, ledger) => tally.add(ledger), new ReportBuilder(filter));
 
 export function overviewOf(ledgers: readonly Ledger[], filter: Filter): Overview {
   const report = tallyOf(ledgers, filter).report();
@@ -61,7 +61,11 @@ export function overviewOf(ledgers: readonly Ledger[], filter: Filter): Overview
 }
 
 /** The largest part first. */
-export function runsBehind(ledgers: readonly Ledger[], filter: Filter, source: Source): RunPart[] {
+export function runsBehind(
+  ledgers: readonly Ledger[],
+  filter: Filter,
+  source: Selector,
+): RunPart[] {
   const amountsOn =
     "split" in source
       ? (sheet: RunSheet) =>
@@ -86,7 +90,7 @@ export function runsBehind(ledgers: readonly Ledger[], filter: Filter, source: S
 
 const largestFirst = (a: { dollars: number }, b: { dollars: number }) => b.dollars - a.dollars;
 
-function savingsOf(text: string, tally: Tally) {
+function savingsOf(text: string, tally: ReportBuilder) {
   const { effects = [] } = tally.groundedAdvice().find(({ advice }) => advice.text === text) ?? {};
   const keys = new Set(effects.map((effect) => effectKey(effect, effect)));
   return ({ run, effects }: RunSheet) =>

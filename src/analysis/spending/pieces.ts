@@ -5,11 +5,11 @@ import type { Replay } from "../../replay/replay";
 import type { Sizes } from "../../tokens/sizes";
 import type { Part } from "../../transcript/parts";
 import type { ToolDefinition } from "../../transcript/transcript";
-import type { Content } from "./ledger";
-import { listedIn, pathOf, serverOf, serverOfCall, type Offer } from "./names";
+import type { ContentKind } from "./ledger";
+import { listedIn, pathOf, serverOf, serverOfCall, type Loaded } from "./names";
 
 export interface Piece {
-  readonly content: Content;
+  readonly content: ContentKind;
   readonly tokens: number;
   /** It is in the prompts of steps `from` up to but not including `until`. */
   readonly from: number;
@@ -22,10 +22,10 @@ export interface Piece {
   readonly mcpServer?: string;
   readonly file?: string;
   /** The server or skill that it only offers. */
-  readonly offers?: Offer;
+  readonly offers?: Loaded;
 }
 
-const CONTENT_OF: Record<Category, Content> = {
+const CONTENT_OF: Record<Category, ContentKind> = {
   hidden: "Not in the log",
   system: "Prompt and tools",
   instructions: "Instructions and skills",
@@ -96,7 +96,7 @@ export function entryPieces(entry: Entry, { sizes }: Replay, project: string | u
     const file = call && pathOf(call, project);
     let [tokens, from] = [sizes.part(part) + framing, unit.from];
     framing = 0;
-    const add = (until: number, tokens: number, offers?: Offer) => {
+    const add = (until: number, tokens: number, offers?: Loaded) => {
       if (from >= until || tokens <= 0) return;
       const server = offers?.kind === "server" ? offers.name : mcpServer;
       pieces.push({
@@ -129,7 +129,7 @@ export function entryPieces(entry: Entry, { sizes }: Replay, project: string | u
 }
 
 /** What a prompt holds that its log does not: from the start, and what has come since. */
-export const unloggedPiece = (content: Content): Piece => ({
+export const unloggedPiece = (content: ContentKind): Piece => ({
   content,
   tokens: 0,
   from: 0,

@@ -8,7 +8,7 @@ import {
   SHEET_SPLITS,
   type Effect,
   type PlacedLine,
-  type Sheet,
+  type DaySheet,
   type SheetSplit,
   type Totals,
 } from "./ledger";
@@ -19,7 +19,7 @@ const LEAST_DOLLARS = 1e-12;
 /** A sheet while it is being filled in. */
 export class OpenSheet {
   private readonly total = noTotals();
-  private readonly times: Sheet["times"] = [Infinity, -Infinity];
+  private readonly times: DaySheet["times"] = [Infinity, -Infinity];
   private readonly dearest = { cycle: 1 };
   private readonly linesOf = remember<SheetSplit, Map<string, PlacedLine>>(() => new Map());
   private readonly effects = new Map<string, Effect>();
@@ -62,7 +62,7 @@ export class OpenSheet {
     if (name !== undefined) this.used.add(name);
   }
 
-  close(): Sheet {
+  close(): DaySheet {
     const { day, times, total, dearest } = this;
     const by = SHEET_SPLITS.map((split) => [split, [...this.linesOf(split).values()]]);
     return {
@@ -70,7 +70,7 @@ export class OpenSheet {
       times,
       total,
       cycle: dearest.cycle,
-      by: Object.fromEntries(by) as Sheet["by"],
+      by: Object.fromEntries(by) as DaySheet["by"],
       effects: [...this.effects.values()],
       used: [...this.used],
     };

@@ -8,10 +8,10 @@ import {
   UNKNOWN,
   type Effect,
   type Ledger,
-  type Line,
+  type SplitLine,
   type PlacedLine,
   type RunLedger,
-  type Sheet,
+  type DaySheet,
   type Totals,
 } from "./ledger";
 
@@ -27,13 +27,13 @@ export interface Filter {
 export interface Report {
   readonly total: Totals & { readonly runs: number };
   /** Days are in their order, and all else has the dearest first. */
-  readonly by: Readonly<Record<Split, readonly Line[]>>;
+  readonly by: Readonly<Record<Split, readonly SplitLine[]>>;
   readonly advice: readonly Advice[];
   readonly unread: readonly { readonly file: string; readonly message: string }[];
 }
 
 /** A sheet, with the run that it belongs to. */
-export interface RunSheet extends Sheet {
+export interface RunSheet extends DaySheet {
   readonly file: string;
   readonly run: RunLedger;
 }
@@ -62,9 +62,9 @@ export const effectKey = (
 
 /** Sums by name. */
 export class Lines {
-  private readonly sums = new Map<string, Line>();
+  private readonly sums = new Map<string, SplitLine>();
 
-  add(lines: readonly Line[]): void {
+  add(lines: readonly SplitLine[]): void {
     for (const { name, tokens, cost } of lines) {
       let sum = this.sums.get(name);
       if (!sum) this.sums.set(name, (sum = { name, tokens: 0, cost: 0 }));
@@ -73,7 +73,7 @@ export class Lines {
     }
   }
 
-  dearestFirst(): Line[] {
+  dearestFirst(): SplitLine[] {
     return Array.from(this.sums.values(), (sum) => ({
       ...sum,
       tokens: Math.round(sum.tokens),
@@ -81,7 +81,7 @@ export class Lines {
   }
 }
 
-export class Tally {
+export class ReportBuilder {
   private readonly total = { runs: 0, ...noTotals() };
   private readonly lines = SPLITS.map((split) => [split, new Lines()] as const);
   private readonly effects = new Map<string, ProjectEffect>();
@@ -118,7 +118,7 @@ export class Tally {
   report(): Report {
     const by = Object.fromEntries(
       this.lines.map(([split, lines]) => [split, lines.dearestFirst()]),
-    ) as Record<Split, Line[]>;
+    ) as Record<Split, SplitLine[]>;
     by.day.sort((a, b) => (a.name < b.name ? -1 : 1));
     const advice = this.groundedAdvice().map(({ advice }) => advice);
     return { total: { ...this.total }, by, advice, unread: [...this.unread] };

@@ -4,7 +4,7 @@ import type { Sizes } from "../../tokens/sizes";
 import type { OpenHistory } from "../history";
 import type { Plan } from "../plan";
 import { NEVER, type Entry, type Terms } from "../steps";
-import type { Candidate } from "./candidates";
+import type { KeptResult } from "./kept-results";
 import type { Trimmer } from "./placeholder";
 import { Suffixes } from "./suffixes";
 
@@ -59,7 +59,7 @@ export class Cuts {
   /** The cut of all that is due now from this position on. Nothing is rewritten from `freeFrom` on. */
   from(
     position: number,
-    waiting: readonly Candidate[],
+    waiting: readonly KeptResult[],
     plan: Plan,
     freeFrom = NEVER,
   ): Cut | undefined {
@@ -69,7 +69,7 @@ export class Cuts {
   }
 
   /** The cut that will be nearest to paying at the next call. */
-  next(waiting: readonly Candidate[], plan: Plan): Cut | undefined {
+  next(waiting: readonly KeptResult[], plan: Plan): Cut | undefined {
     const clock = this.history.clock + 1;
     return this.search(waiting, plan, {
       clock,
@@ -82,7 +82,7 @@ export class Cuts {
 
   /** Goes back through the results. `newTokens` are written in any case. */
   private search(
-    waiting: readonly Candidate[],
+    waiting: readonly KeptResult[],
     { call: { terms, reasoning }, editedAt }: Plan,
     { clock, position, freeFrom, newTokens, wantsBest }: Search,
   ): Cut | undefined {
@@ -100,9 +100,9 @@ export class Cuts {
     let savedTokens = 0;
     let carried = 0;
     for (let at = waiting.length - 1; at >= 0; at--) {
-      const candidate = waiting[at] as Candidate;
-      const { entry } = candidate;
-      const overdue = entry.protections > 0 ? -1 : clock - candidate.dueAt(history.step);
+      const kept = waiting[at] as KeptResult;
+      const { entry } = kept;
+      const overdue = entry.protections > 0 ? -1 : clock - kept.dueAt(history.step);
       if (overdue < 0) continue;
       if (position > 0 && entry.position < position) break;
       const tokens = trimmer.savingOf(entry);

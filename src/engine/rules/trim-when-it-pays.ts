@@ -7,7 +7,7 @@ import type { OpenHistory } from "../history";
 import type { Plan, Rule } from "../plan";
 import { NEVER, type Terms } from "../steps";
 import { replacesPrompt } from "../view";
-import { Candidates, type Candidate } from "./candidates";
+import { KeptResults, type KeptResult } from "./kept-results";
 import { Cuts, describeCut, isRash, pays, type Cut } from "./cuts";
 import { createTrimmer } from "./placeholder";
 
@@ -24,10 +24,10 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
   if (!trim) return undefined;
   const trimmer = createTrimmer(trim, sizes);
   const cuts = new Cuts(history, trimmer, sizes);
-  const candidates = new Candidates(trim);
-  let waiting: Candidate[] = [];
+  const keptResults = new KeptResults(trim);
+  let waiting: KeptResult[] = [];
   let nextCut: Cut | undefined;
-  const isWaiting = ({ entry }: Candidate) => trimmer.savingOf(entry) > 0;
+  const isWaiting = ({ entry }: KeptResult) => trimmer.savingOf(entry) > 0;
 
   function occasionOf(plan: Plan): Occasion | undefined {
     const { terms } = plan.call;
@@ -49,14 +49,14 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
 
   /** Returns the others. */
   function trimAmong(
-    candidates: readonly Candidate[],
-    goes: (candidate: Candidate) => boolean,
+    keptResults: readonly KeptResult[],
+    goes: (kept: KeptResult) => boolean,
     plan: Plan,
     reason: string,
-  ): Candidate[] {
-    return candidates.filter((candidate) => {
-      if (candidate.entry.protections > 0 || !goes(candidate)) return true;
-      trimmer.trim(plan, candidate.entry, explainTrim(candidate, history, reason));
+  ): KeptResult[] {
+    return keptResults.filter((kept) => {
+      if (kept.entry.protections > 0 || !goes(kept)) return true;
+      trimmer.trim(plan, kept.entry, explainTrim(kept, history, reason));
       return false;
     });
   }
@@ -64,11 +64,11 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
   return {
     track(entry) {
       const { callCount, trimmable: result, trimmableTokens } = entry.blueprint;
-      if (callCount > 0) candidates.noteReply(entry);
+      if (callCount > 0) keptResults.noteReply(entry);
       // A result that its placeholder would not halve is not worth losing.
       if (!result || trimmableTokens < 2 * trimmer.roomTokens) return;
-      const candidate = candidates.noteResult(entry, result);
-      if (candidate) waiting.push(candidate);
+      const kept = keptResults.noteResult(entry, result);
+      if (kept) waiting.push(kept);
     },
 
     plan(plan) {
@@ -81,7 +81,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
       const occasion = occasionOf(plan);
       if (occasion) {
         const { position, reason } = occasion;
-        const isDue = (each: Candidate) =>
+        const isDue = (each: KeptResult) =>
           each.dueAt(step) <= clock && each.entry.position >= position;
         left = trimAmong(left, isDue, plan, reason);
       }
@@ -89,7 +89,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
       if (occasion && plan.tokens >= plan.highTokens)
         left = trimAmong(left, ({ oldAt }) => oldAt <= clock, plan, `yet ${FULL}`);
       nextCut = cuts.next(left, plan);
-      plan.explainWait = explainWait(candidates.all, history, nextCut, plan.call.terms);
+      plan.explainWait = explainWait(keptResults.all, history, nextCut, plan.call.terms);
     },
 
     next: () => nextCut?.from,
@@ -100,7 +100,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
 function brokenCache(
   { call, previous, changes }: Plan,
   { unsent, step }: Readonly<OpenHistory>,
-  waiting: readonly Candidate[],
+  waiting: readonly KeptResult[],
 ): Occasion | undefined {
   const before = previous?.call;
   if (!before || call.time - before.time > (before.terms?.lifetimeMs ?? 0))
@@ -120,22 +120,22 @@ function brokenCache(
 
 // These two are made apart from the plan, so that what is stored holds on to nothing else of that.
 
-function explainTrim(candidate: Candidate, { step, clock }: Readonly<OpenHistory>, reason: string) {
+function explainTrim(kept: KeptResult, { step, clock }: Readonly<OpenHistory>, reason: string) {
   return (cycle: string) =>
-    `Trimmed from cycle ${cycle}: ${candidate.describe(step, clock)}, and ${reason}.`;
+    `Trimmed from cycle ${cycle}: ${kept.describe(step, clock)}, and ${reason}.`;
 }
 
 function explainWait(
-  candidates: readonly Candidate[],
+  keptResults: readonly KeptResult[],
   { step, clock }: Readonly<OpenHistory>,
   nextCut: Cut | undefined,
   terms: Terms | undefined,
 ): Plan["explainWait"] {
   return (entry) => {
-    const candidate = candidates.find((each) => each.entry === entry);
-    if (!candidate) return undefined;
-    const state = candidate.describe(step, clock);
-    if (candidate.dueAt(step) > clock || !nextCut || !terms) return `it stays: ${state}`;
+    const kept = keptResults.find((each) => each.entry === entry);
+    if (!kept) return undefined;
+    const state = kept.describe(step, clock);
+    if (kept.dueAt(step) > clock || !nextCut || !terms) return `it stays: ${state}`;
     const why =
       entry.position < nextCut.from.position
         ? "rewriting the cache from that far back would cost more than it saves"

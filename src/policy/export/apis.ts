@@ -1,7 +1,7 @@
 /** Settings for a program of one's own, which calls Anthropic's API or is built on LangChain. */
 import { stringifyJson } from "../../base/json";
 import { CLEAR_TOOL_USES, DEFAULT_CLEAR } from "../clear";
-import { clearingOf, summarises, summaryMark, tokensOf, type Target } from "./target";
+import { clearingOf, summarises, summaryMark, markInTokens, type Target } from "./target";
 
 const LEAST_COMPACTION_TOKENS = 50_000;
 
@@ -78,7 +78,7 @@ export const toLangChain: Target = (settings, express) => {
     const { rolling, summary, reserve } = settings;
     const budgetShare = reserve < 1 ? 1 - reserve : 1;
     const size = (mark: number) => {
-      const tokens = tokensOf(mark, settings);
+      const tokens = markInTokens(mark, settings);
       return tokens === undefined
         ? { fraction: Math.round(mark * budgetShare * 100) / 100 }
         : { tokens };

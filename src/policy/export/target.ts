@@ -31,7 +31,7 @@ export type Target = (settings: Settings, express: Express) => string;
 export const summarises = (settings: Settings) => departureUnder(settings) === "summarised";
 
 /** A share is known in tokens only if the policy names a window or a model. */
-export function tokensOf(mark: number, settings: Settings): number | undefined {
+export function markInTokens(mark: number, settings: Settings): number | undefined {
   if (mark === 0 || !isShare(mark)) return mark;
   const window = settings.window ?? catalogueOf(settings)(settings.model).window;
   return window && Math.round(markOf(mark, budgetOf(window, settings)));
@@ -46,7 +46,7 @@ export function summaryMark(
   { least = 1, most = Infinity } = {},
 ): number | undefined {
   if (!summarises(settings)) return undefined;
-  const wanted = tokensOf(settings.rolling.high, settings);
+  const wanted = markInTokens(settings.rolling.high, settings);
   const mark = wanted && Math.min(Math.max(wanted, least), most);
   express(
     "summary",
@@ -81,7 +81,7 @@ function nearestTo(
 ): ClearSettings {
   const { when, afterCycles, batch, above, tools, placeholder } = trim;
   const rules = Object.entries(tools);
-  const mark = tokensOf(above, settings);
+  const mark = markInTokens(above, settings);
   // Without a threshold, clearing would break the cache at every call.
   const trigger = mark || DEFAULT_CLEAR.trigger;
   express(

@@ -7,7 +7,7 @@ import {
   type Part,
   type ResultPart,
 } from "../../transcript/parts";
-import { readContentWith, readOpaque, readText } from "../shared/fields";
+import { readContentWith, readOpaque, asText } from "../shared/fields";
 
 /** How Claude Code words a refusal with a reason, and the answers to a question it asked. */
 const QUOTED_PERSON =
@@ -25,13 +25,13 @@ function readBlock(block: unknown): Part {
   switch (raw?.type) {
     case "tool_use": {
       const args = stringifyJson(raw.input ?? {});
-      return { kind: "call", id: readText(raw.id), tool: readText(raw.name), args, raw };
+      return { kind: "call", id: asText(raw.id), tool: asText(raw.name), args, raw };
     }
     case "tool_result":
       return readResult(raw);
     case "thinking":
     case "redacted_thinking":
-      return { kind: "reasoning", text: readText(raw.thinking), raw };
+      return { kind: "reasoning", text: asText(raw.thinking), raw };
     case "compaction":
       // One that failed has no content, and changes nothing.
       return { ...readOpaque(raw), compacts: Boolean(raw.content ?? raw.encrypted_content) };
@@ -44,7 +44,7 @@ function readResult(raw: JsonObject): ResultPart {
   const content = readContentWith(readContentBlock, raw.content);
   return {
     kind: "result",
-    callId: readText(raw.tool_use_id),
+    callId: asText(raw.tool_use_id),
     content,
     isError: raw.is_error === true,
     quotesPerson: QUOTED_PERSON.test(joinText(content)),
@@ -57,10 +57,10 @@ function readResult(raw: JsonObject): ResultPart {
 function readContentBlock(block: unknown): Content {
   if (typeof block === "string") return textPart(block);
   const raw = asObject(block);
-  if (raw?.type === "text") return { kind: "text", text: readText(raw.text), raw };
+  if (raw?.type === "text") return { kind: "text", text: asText(raw.text), raw };
   // Cline's attachment, which is sent as text.
   if (raw?.type === "file" && typeof raw.content === "string") {
-    return textPart(`<file_content path="${readText(raw.path)}">\n${raw.content}\n</file_content>`);
+    return textPart(`<file_content path="${asText(raw.path)}">\n${raw.content}\n</file_content>`);
   }
   const url = raw?.type === "image" ? imageUrl(raw.source) : undefined;
   return url === undefined ? readOpaque(block) : { kind: "image", url, raw };
@@ -69,5 +69,5 @@ function readContentBlock(block: unknown): Content {
 function imageUrl(source: unknown): string | undefined {
   const data = asString(dig(source, "data"));
   if (data === undefined) return asString(dig(source, "url"));
-  return `data:${readText(dig(source, "media_type"))};base64,${data}`;
+  return `data:${asText(dig(source, "media_type"))};base64,${data}`;
 }

@@ -3,7 +3,7 @@ import { asArray, asString, dig, type JsonObject } from "../../base/json";
 import type { Injected } from "../../transcript/injected";
 import { isBlank, textPart, type Part } from "../../transcript/parts";
 import { readBlocks } from "../anthropic/content";
-import { readText } from "../shared/fields";
+import { asText } from "../shared/fields";
 
 export interface Attachment {
   readonly parts: readonly Part[];
@@ -57,7 +57,7 @@ export function readAttachment(
   { attachment, rendered, renderedRole }: JsonObject,
   hasSystemTurns: boolean,
 ): Attachment | undefined {
-  const type = readText(dig(attachment, "type"));
+  const type = asText(dig(attachment, "type"));
   const isSystem = hasSystemTurns && renderedRole === "system";
   const parts = rendered
     ? valuesAt(rendered, ["*", "content"]).flatMap(readBlocks)

@@ -9,7 +9,7 @@ const ORDER = { result: 0, attachment: 1, text: 2, system: 3 };
 const CLEARED = [textPart("[Old tool result content cleared]")];
 
 /** One agent's input, put in the order that Claude Code sends it. */
-export class Conversation {
+export class AgentInput {
   /** Of the messages that later ones may still go ahead of. */
   private readonly ranks = new Map<Message, number>();
   private readonly results = new Map<unknown, Message>();

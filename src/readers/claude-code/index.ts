@@ -13,13 +13,13 @@ import { readBlocks } from "../anthropic/content";
 import { readAttachment } from "./attachments";
 import { Branches } from "./branches";
 import { Companions } from "./companions";
-import { Conversation } from "./conversation";
+import { AgentInput } from "./conversation";
 import { Prompts } from "./prompts";
 import { subagentFolder } from "./subagent-folder";
 import { SystemTurns } from "./system-turns";
 import { Threads } from "./threads";
 import { readTotals } from "./totals";
-import { expectObject, readKeyword, readText, readTime } from "../shared/fields";
+import { expectObject, readKeyword, asText, readTime } from "../shared/fields";
 import type { LogFormat, LogRecord, RecordReader } from "../format";
 import { countsIn, readAnthropicUsage } from "../shared/usage";
 import { splitResults } from "../shared/user-message";
@@ -53,8 +53,8 @@ export const claudeCode: LogFormat = {
 
 class SessionReader implements RecordReader {
   private readonly threads = new Threads();
-  private readonly conversationOf = remember<string, Conversation>(
-    () => new Conversation(this.builder),
+  private readonly conversationOf = remember<string, AgentInput>(
+    () => new AgentInput(this.builder),
   );
   private readonly prompts: Prompts;
   private readonly systemTurns = new SystemTurns();
@@ -133,7 +133,7 @@ class SessionReader implements RecordReader {
     if (type === "assistant") return this.readAssistant(record, agent, facts);
     if (type === "attachment") return this.readAttachment(record, agent, facts);
 
-    const kind = readText(record.subtype ?? record.type) || "untyped";
+    const kind = asText(record.subtype ?? record.type) || "untyped";
     if (kind === "local_command") return this.readLocalCommand(record, agent, facts);
     if (kind === "progress") this.readProgress(asObject(record.data) ?? {}, facts.place);
     else if (record.compactMetadata) this.readCompaction(record.compactMetadata, agent);
@@ -217,7 +217,7 @@ class SessionReader implements RecordReader {
     agent: string,
     facts: MessageFacts,
   ): readonly Message[] {
-    const type = readText(dig(record, "attachment", "type"));
+    const type = asText(dig(record, "attachment", "type"));
     this.systemTurns.note(record);
     const attachment = readAttachment(record, this.systemTurns.applyTo(record));
     const conversation = this.conversationOf(agent);

@@ -8,7 +8,7 @@ import { sessionName } from "../shared/agent-names";
 import { readLimit, tokenLimit, USUAL_LIMIT } from "./cut";
 import { CodexItems } from "./items";
 import { CallUsage } from "./usage";
-import { expectObject, readKeyword, readText, readTime } from "../shared/fields";
+import { expectObject, readKeyword, asText, readTime } from "../shared/fields";
 import type { LogFormat, LogRecord, Parent, RecordReader } from "../format";
 import type { ItemFacts } from "../openai/responses-items";
 import { countsIn } from "../shared/usage";
@@ -90,12 +90,12 @@ class RolloutReader implements RecordReader {
     if (!("payload" in value)) {
       if (value.type ?? value.role)
         this.readHistory("response_item", value, { value, place }, facts);
-      else this.builder.skip(readText(value.record_type ?? "header"));
+      else this.builder.skip(asText(value.record_type ?? "header"));
       return;
     }
     const payload = expectObject(value.payload, place, '"payload"');
     const isEvent = value.type === "event_msg";
-    const kind = readText(isEvent ? payload.type : value.type);
+    const kind = asText(isEvent ? payload.type : value.type);
     const window = countsIn(payload.info ?? payload)("model_context_window");
     if (window) this.builder.factsOf(this.agent).window = window;
     const isCopy = facts.isCopy || this.repeated !== undefined;
@@ -137,7 +137,7 @@ class RolloutReader implements RecordReader {
   }
 
   private reportMissingParent(base: unknown, place: Place): void {
-    const id = JSON.stringify(excerpt(readText(dig(base, "thread_id")), 80));
+    const id = JSON.stringify(excerpt(asText(dig(base, "thread_id")), 80));
     const message = `the history before this is in the log of thread ${id}, which was not found`;
     this.builder.problems.push({ place, message });
   }

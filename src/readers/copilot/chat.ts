@@ -4,10 +4,10 @@ import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../
 import type { TranscriptBuilder } from "../../transcript/builder";
 import { joinText, textPart, type Content, type Part } from "../../transcript/parts";
 import { applyChange } from "./chat-changes";
-import { expectObject, readOpaque, readText, readTime } from "../shared/fields";
+import { expectObject, readOpaque, asText, readTime } from "../shared/fields";
 import type { LogFormat } from "../format";
 import { readLooseCalls, readLooseContent, reasoningParts } from "../shared/loose";
-import { cutAround, promptMessages, type Piece } from "../shared/prompt";
+import { cutAround, promptMessages, type PromptPart } from "../shared/prompt";
 import { usageReader } from "../shared/usage";
 
 const isSession = (value: unknown) =>
@@ -88,7 +88,7 @@ function readRequest(
   const typed = readLooseContent(dig(request, "message", "text") ?? request.message);
   builder.project ??= PROJECT.exec(joinText(context))?.[1]?.trim();
   const pieces = [
-    ...context.map((part): Piece => ({ part, injected: "environment" })),
+    ...context.map((part): PromptPart => ({ part, injected: "environment" })),
     ...piecesOf(rendered.length > 0 ? rendered : typed, joinText(typed)),
   ];
   for (const draft of promptMessages(pieces, { place, time })) builder.add(draft);
@@ -130,11 +130,11 @@ function readRequest(
 const PROJECT = /workspace with the following folders:\s+- (.+)/;
 
 /** The prompt as it was sent has the person's words among the editor's state and reminders. */
-function piecesOf(parts: readonly Content[], typed: string): Piece[] {
+function piecesOf(parts: readonly Content[], typed: string): PromptPart[] {
   const marked = /^<(userRequest|user_query)>$[^]*^<\/\1>$/m.exec(joinText(parts))?.[0];
   const words = marked ?? typed;
   const own = parts.findLast((part) => part.kind === "text" && part.text.includes(words));
-  return parts.flatMap((part): Piece[] => {
+  return parts.flatMap((part): PromptPart[] => {
     if (part.kind !== "text" || !own) return [{ part }];
     return part === own ? cutAround(part.text, words) : [{ part, injected: "environment" }];
   });
@@ -177,8 +177,8 @@ function readShown(response: unknown, builder: TranscriptBuilder, place: Place):
       return readLooseContent(item.name ?? name ?? path);
     }
     if (kind === "toolInvocationSerialized") return [readOpaque({ ...item, type: kind })];
-    if (FOR_DISPLAY.test(readText(kind))) builder.skip(readText(kind));
-    else builder.skipUnknown(readText(kind), item, place);
+    if (FOR_DISPLAY.test(asText(kind))) builder.skip(asText(kind));
+    else builder.skipUnknown(asText(kind), item, place);
     return [];
   });
 }
@@ -195,7 +195,7 @@ function readResultPart(part: unknown): Content {
 /** The text of a tree of prompt elements, in pieces. */
 function flatten(node: unknown, pieces: string[] = []): string[] {
   for (const child of asArray(dig(node, "children")) ?? []) flatten(child, pieces);
-  const text = readText(dig(node, "text"));
+  const text = asText(dig(node, "text"));
   const isMidLine = pieces.at(-1)?.endsWith("\n") === false;
   if (text) pieces.push(dig(node, "lineBreakBefore") && isMidLine ? `\n${text}` : text);
   return pieces;

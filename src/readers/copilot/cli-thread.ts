@@ -4,7 +4,7 @@ import type { Added, MessageFacts, TranscriptBuilder } from "../../transcript/bu
 import type { Injected } from "../../transcript/injected";
 import { joinText, textPart, type Content, type Part } from "../../transcript/parts";
 import type { InnerUsage, Message } from "../../transcript/transcript";
-import { readText } from "../shared/fields";
+import { asText } from "../shared/fields";
 import { billAside, replaceHistory } from "../shared/history";
 import { readLooseCalls, readLooseContent } from "../shared/loose";
 import { cutAround, promptMessages } from "../shared/prompt";
@@ -48,9 +48,9 @@ export class Thread {
   }
 
   readPrompt(data: JsonObject, facts: MessageFacts): void {
-    const words = readText(data.content);
+    const words = asText(data.content);
     const sent = asString(data.transformedContent) ?? words;
-    const source = readText(data.source);
+    const source = asText(data.source);
     for (const name of this.skillsToSend)
       if (sent.includes(this.skills.get(name) ?? "")) this.skillsToSend.delete(name);
     if (source.startsWith("skill-")) return this.inject("skill", sent, facts);
@@ -100,13 +100,13 @@ export class Thread {
       ...this.imagesIn(dig(data, "result", "binaryResultsForLlm")),
     ];
     if (data.isUserRequested) return this.inject("command", joinText(content), facts);
-    const [callId, isError] = [readText(data.toolCallId), data.success === false];
+    const [callId, isError] = [asText(data.toolCallId), data.success === false];
     this.add({ ...facts, role: "tool", parts: [{ kind: "result", callId, content, isError }] });
   }
 
   /** A skill that is invoked again may be logged without its text. */
   invokeSkill({ name: key, content }: JsonObject): void {
-    const name = readText(key);
+    const name = asText(key);
     const text = asString(content) ?? this.skills.get(name) ?? "";
     this.skills.delete(name);
     this.skills.set(name, text);
@@ -115,7 +115,7 @@ export class Thread {
 
   deliverSkill(name: string, { content, prefix, suffix }: JsonObject, facts: MessageFacts): void {
     this.skillsToSend.delete(name);
-    const text = [prefix, content ?? this.skills.get(name), suffix].map(readText).join("");
+    const text = [prefix, content ?? this.skills.get(name), suffix].map(asText).join("");
     this.inject("skill", text, facts);
   }
 

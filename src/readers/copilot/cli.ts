@@ -14,7 +14,7 @@ import type { Content } from "../../transcript/parts";
 import type { InnerUsage } from "../../transcript/transcript";
 import { AgentNames, sessionName } from "../shared/agent-names";
 import { Thread } from "./cli-thread";
-import { readKeyword, readText, readTime, withCost } from "../shared/fields";
+import { readKeyword, asText, readTime, withCost } from "../shared/fields";
 import type { LogFormat, LogRecord, RecordReader } from "../format";
 import { billAside } from "../shared/history";
 import { readLooseContent } from "../shared/loose";
@@ -84,7 +84,7 @@ class EventReader implements RecordReader {
   read({ value, place }: LogRecord): void {
     if (this.points.has(value.id)) return;
     if (value.id) this.points.set(value.id, this.builder.messages.length);
-    const [type, data] = [readText(value.type), asObject(value.data) ?? {}];
+    const [type, data] = [asText(value.type), asObject(value.data) ?? {}];
     if (type === "subagent.started") return this.startSubAgent(value.agentId, data);
     const thread = this.threadOf(value.agentId ?? data.parentToolCallId);
     const facts = { place, audience: [thread.name], time: readTime(value.timestamp) };
@@ -126,14 +126,14 @@ class EventReader implements RecordReader {
         // What other hooks add is in the prompt or result that they add it to.
         return (
           data.hookType === "sessionStart" &&
-          thread.readStartHook(readText(dig(data, "output", "additionalContext")), facts)
+          thread.readStartHook(asText(dig(data, "output", "additionalContext")), facts)
         );
       case "skill.invoked":
       case "skill.invoked_ref":
         return thread.invokeSkill(data);
       case "skill.context_delivered":
       case "skill.context_delivered_ref":
-        return thread.deliverSkill(readText(data.source).replace(/^skill-/, ""), data, facts);
+        return thread.deliverSkill(asText(data.source).replace(/^skill-/, ""), data, facts);
       case "session.compaction_start":
         return thread.beginSummary();
       case "session.compaction_complete":
@@ -174,7 +174,7 @@ class EventReader implements RecordReader {
       case "assistant.usage": {
         const usage = asObject(data.usage) ?? data;
         // The event that completes a compaction has its usage too.
-        if (readText(usage.interactionType).endsWith("compaction")) return false;
+        if (asText(usage.interactionType).endsWith("compaction")) return false;
         this.setWindow(thread, countsIn(usage)("maxPromptTokens"));
         return thread.readUsage(readUsage(usage), usage.apiCallId);
       }

@@ -2,7 +2,7 @@
 import { findList, asArray, asObject, asString, dig, isObject } from "../../base/json";
 import type { TranscriptBuilder } from "../../transcript/builder";
 import type { Part } from "../../transcript/parts";
-import { expectObject, readEach, readOpaque, readText, readTime } from "../shared/fields";
+import { expectObject, readEach, readOpaque, asText, readTime } from "../shared/fields";
 import { gathered, type LogFormat, type LogRecord } from "../format";
 import { groupChat, PERSON } from "./group-chat";
 import { readLooseCalls, readLooseContent } from "../shared/loose";
@@ -11,7 +11,7 @@ import { readOpenAiUsage } from "../shared/usage";
 const isOwn = (value: unknown) =>
   typeof dig(value, "source") === "string" &&
   (dig(value, "models_usage") !== undefined ||
-    /\w(?:Message|Event)\b/.test(readText(dig(value, "type"))));
+    /\w(?:Message|Event)\b/.test(asText(dig(value, "type"))));
 
 /** A bare list, a task's result, and the saved state of a team. */
 function findMessages(document: unknown) {
@@ -43,10 +43,10 @@ export const agentChat: LogFormat = {
 };
 
 function readMessages(records: readonly LogRecord[], builder: TranscriptBuilder): void {
-  const team = [...new Set(records.map(({ value }) => readText(value.source)))];
+  const team = [...new Set(records.map(({ value }) => asText(value.source)))];
   for (const { value, place } of records) {
-    const author = readText(value.source);
-    const type = readText(value.type);
+    const author = asText(value.source);
+    const type = asText(value.type);
     const usage = readOpenAiUsage(value.models_usage);
     const time = readTime(value.created_at);
     const parts = readLooseContent(asArray(value.content)?.map(labelImage) ?? value.content);
@@ -66,7 +66,7 @@ function readMessages(records: readonly LogRecord[], builder: TranscriptBuilder)
         []) {
         const result: Part = {
           kind: "result",
-          callId: readText(call_id),
+          callId: asText(call_id),
           tool: asString(name),
           content: readLooseContent(content),
           isError: is_error === true,

@@ -9,7 +9,7 @@ import {
   readEach,
   readKeyword,
   readOpaque,
-  readText,
+  asText,
   readTime,
 } from "../shared/fields";
 import type { LogFormat } from "../format";
@@ -36,7 +36,7 @@ export const aiSdkUi: LogFormat = {
 };
 
 /** Sources and an application's own data are for the page, and are not sent. */
-const isForPage = ({ type }: JsonObject) => /^(?:source|data-)/.test(readText(type));
+const isForPage = ({ type }: JsonObject) => /^(?:source|data-)/.test(asText(type));
 
 function readMessage(value: unknown, builder: TranscriptBuilder, place: Place): void {
   const message = expectObject(value, place, "a message");
@@ -76,7 +76,7 @@ function asModelParts(part: JsonObject): JsonObject[] {
   if (type === "text" || type === "reasoning")
     return [{ type, text: text ?? part.reasoning, providerOptions }];
   if (type === "file") return [{ type, mediaType, filename, data: url ?? part.data }];
-  if (type !== "dynamic-tool" && !readText(type).startsWith("tool-")) return [part];
+  if (type !== "dynamic-tool" && !asText(type).startsWith("tool-")) return [part];
 
   // Release 4 keeps the call one level down.
   const tool = asObject(part.toolInvocation) ?? part;
@@ -84,7 +84,7 @@ function asModelParts(part: JsonObject): JsonObject[] {
   const { toolCallId, providerExecuted } = tool;
   const common = {
     toolCallId,
-    toolName: tool.toolName ?? readText(type).slice("tool-".length),
+    toolName: tool.toolName ?? asText(type).slice("tool-".length),
     providerExecuted,
   };
   const input = tool.input ?? tool.rawInput ?? tool.args;

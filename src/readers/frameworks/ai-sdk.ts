@@ -4,7 +4,7 @@ import { asArray, asObject, asString, dig, stringifyJson, type JsonObject } from
 import type { MessageSink, TranscriptBuilder } from "../../transcript/builder";
 import { textPart, type Content, type Part } from "../../transcript/parts";
 import { findEnvelope, readEnvelope, readMessages } from "../shared/envelope";
-import { expectObject, readKeyword, readOpaque, readRole, readText } from "../shared/fields";
+import { expectObject, readKeyword, readOpaque, readRole, asText } from "../shared/fields";
 import type { LogFormat } from "../format";
 import { OPENAI_ROLES } from "../openai/chat-message";
 import { isRequest, oneByOne, readRequest } from "../request";
@@ -48,7 +48,7 @@ function readLogged(message: unknown, builder: TranscriptBuilder, place: Place):
   readAiSdkMessage(message, builder, place);
   if (readKeyword(dig(message, "role")) !== "tool") return;
   for (const part of [dig(message, "content") ?? []].flat()) {
-    const type = readText(dig(part, "type") ?? "text");
+    const type = asText(dig(part, "type") ?? "text");
     if (type === "tool-approval-response") builder.skip(type);
     else if (type !== "tool-result") builder.skipUnknown(`${type} in a tool message`, part, place);
   }
@@ -59,7 +59,7 @@ export function readAiSdkMessage(value: unknown, builder: MessageSink, place: Pl
   const role = readRole(raw, OPENAI_ROLES, place);
   const draft = { dialect: "ai-sdk", raw, place } as const;
   const parts = asArray(raw.content)?.map((part) => readPart(part, role)) ?? [
-    textPart(readText(raw.content)),
+    textPart(asText(raw.content)),
   ];
   if (role !== "tool")
     return void builder.add(
@@ -73,13 +73,13 @@ export function readAiSdkMessage(value: unknown, builder: MessageSink, place: Pl
 
 function readPart(part: unknown, role: string): Part {
   const raw = asObject(part) ?? {};
-  if (raw.type === "reasoning") return { kind: "reasoning", text: readText(raw.text), raw };
+  if (raw.type === "reasoning") return { kind: "reasoning", text: asText(raw.text), raw };
   // A tool that the provider runs has its call and result inside the reply.
   if (raw.type === "tool-call" && !raw.providerExecuted) {
     return {
       kind: "call",
-      id: readText(raw.toolCallId),
-      tool: readText(raw.toolName),
+      id: asText(raw.toolCallId),
+      tool: asText(raw.toolName),
       args: stringifyJson(raw.input ?? raw.args ?? {}),
       raw,
     };
@@ -89,11 +89,11 @@ function readPart(part: unknown, role: string): Part {
   const listed = output.type === "content" ? asArray(output.value) : undefined;
   return {
     kind: "result",
-    callId: readText(raw.toolCallId),
+    callId: asText(raw.toolCallId),
     tool: asString(raw.toolName),
     content: listed?.map((item) => readContent(asObject(item) ?? {})) ?? [
       textPart(
-        readText(
+        asText(
           output.type === "execution-denied"
             ? output.reason
             : "value" in output
@@ -102,7 +102,7 @@ function readPart(part: unknown, role: string): Part {
         ),
       ),
     ],
-    isError: readText(output.type).startsWith("error"),
+    isError: asText(output.type).startsWith("error"),
     quotesPerson: output.type === "execution-denied",
     isFixed: listed?.some((item) => dig(item, "type") === "custom"),
     raw,
@@ -110,9 +110,9 @@ function readPart(part: unknown, role: string): Part {
 }
 
 function readContent(raw: JsonObject): Content {
-  if (raw.type === "text") return { kind: "text", text: readText(raw.text), raw };
+  if (raw.type === "text") return { kind: "text", text: asText(raw.text), raw };
   const mediaType =
-    asString(raw.mediaType) ?? (readText(raw.type).startsWith("image") ? "image/png" : "");
+    asString(raw.mediaType) ?? (asText(raw.type).startsWith("image") ? "image/png" : "");
   const data = asString(raw.image ?? raw.data ?? raw.url);
   if (!data || !mediaType.startsWith("image/")) return readOpaque(raw);
   return {

@@ -13,7 +13,7 @@ import type { MessageDraft, TranscriptBuilder } from "../../transcript/builder";
 import type { CallPart, Part } from "../../transcript/parts";
 import { MAIN_AGENT } from "../../transcript/transcript";
 import { AgentNames } from "../shared/agent-names";
-import { expectObject, readEach, readKeyword, readText, readTime } from "../shared/fields";
+import { expectObject, readEach, readKeyword, asText, readTime } from "../shared/fields";
 import type { Beside, LogFormat } from "../format";
 import { readLooseCalls, readLooseContent, reasoningParts } from "../shared/loose";
 import { readTools } from "../shared/tools";
@@ -165,7 +165,7 @@ class TrajectoryReader {
   }
 
   private find(name: unknown): ReturnType<Beside> {
-    const found = this.builder.tolerate(() => this.beside?.(readText(name)));
+    const found = this.builder.tolerate(() => this.beside?.(asText(name)));
     if (!found) this.builder.skip("trajectory that is not in this folder");
     return found && !this.seen.has(found.place.file) ? found : undefined;
   }

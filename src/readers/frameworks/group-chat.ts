@@ -6,7 +6,7 @@ import { within, type Place } from "../../base/error";
 import { findList, asArray, asObject, asString, dig, isObject } from "../../base/json";
 import type { TranscriptBuilder } from "../../transcript/builder";
 import { joinText, type Part } from "../../transcript/parts";
-import { expectObject, readEach, readKeyword, readText } from "../shared/fields";
+import { expectObject, readEach, readKeyword, asText } from "../shared/fields";
 import type { LogFormat } from "../format";
 import { readLooseCalls, readLooseContent } from "../shared/loose";
 import { OPENAI_ROLES } from "../openai/chat-message";
@@ -25,7 +25,7 @@ export const PERSON = /^(?:user|human|admin|user_?proxy\w*)$/i;
 function findChat(document: unknown) {
   const found = findList(document, LIST_PATHS, (entry) => dig(entry, "role") !== undefined);
   const list = found?.list.filter(isObject) ?? [];
-  if (list.some(({ role }) => ASIDE.test(readText(role)))) return found;
+  if (list.some(({ role }) => ASIDE.test(asText(role)))) return found;
   const spoken = list.filter(({ role }) => ["user", "assistant"].includes(readKeyword(role)));
   if (spoken.length === 0 || !spoken.slice(1).every(({ name }) => name)) return undefined;
   const hasSign =
@@ -69,7 +69,7 @@ function readEntry(value: unknown, builder: TranscriptBuilder, place: Place): vo
   if (role === "system") return void builder.add({ role, parts: content, place });
   if (role === "tool") {
     for (const response of asArray(entry.tool_responses) ?? [entry]) {
-      const callId = readText(dig(response, "tool_call_id") ?? entry.name);
+      const callId = asText(dig(response, "tool_call_id") ?? entry.name);
       const result: Part = {
         kind: "result",
         callId,
@@ -80,7 +80,7 @@ function readEntry(value: unknown, builder: TranscriptBuilder, place: Place): vo
     return;
   }
 
-  const label = readText(entry.name ?? entry.role).trim();
+  const label = asText(entry.name ?? entry.role).trim();
   const [, author = label, addressee, aside] = ASIDE.exec(label) ?? [];
   const text = joinText(content);
   const calls = readLooseCalls(entry.tool_calls ?? (entry.function_call && [entry.function_call]));

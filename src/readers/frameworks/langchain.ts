@@ -12,7 +12,7 @@ import {
 import type { CallDraft, TranscriptBuilder } from "../../transcript/builder";
 import { isCall, type Part } from "../../transcript/parts";
 import type { Role } from "../../transcript/transcript";
-import { expectObject, readEach, readKeyword, readText, readTime } from "../shared/fields";
+import { expectObject, readEach, readKeyword, asText, readTime } from "../shared/fields";
 import type { LogFormat } from "../format";
 import { readLooseCalls, readLooseContent, readLooseParts, reasoningParts } from "../shared/loose";
 import { OPENAI_ROLES } from "../openai/chat-message";
@@ -84,7 +84,7 @@ function readMessage(message: unknown, builder: TranscriptBuilder, place: Place)
   } else if (role === "tool") {
     const result: Part = {
       kind: "result",
-      callId: readText(fields.tool_call_id ?? name),
+      callId: asText(fields.tool_call_id ?? name),
       tool: name,
       content: readLooseContent(fields.content),
       isError: fields.status === "error",

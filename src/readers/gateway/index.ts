@@ -3,7 +3,7 @@ import { InputError } from "../../base/error";
 import { MAIN_AGENT } from "../../transcript/transcript";
 import type { Conversation, Link, Turn } from "../exchanges/conversation";
 import { Conversations } from "../exchanges/conversations";
-import { readText } from "../shared/fields";
+import { asText } from "../shared/fields";
 import type { ChangeLog, LogFormat, LogRecord, ReadRun } from "../format";
 import { isAside, isExchange, readCall, type LoggedCall } from "./line";
 import { writeTurns } from "../exchanges/turns";
@@ -33,7 +33,7 @@ class GatewayLog implements ChangeLog {
     if (isAside(value)) return void this.notes.push((builder) => builder.skip("other request"));
     const call = this.tryToRead(record);
     if (call) return this.add(call);
-    const kind = readText(value.type ?? Object.keys(value).slice(0, 3).join(", "));
+    const kind = asText(value.type ?? Object.keys(value).slice(0, 3).join(", "));
     this.notes.push((builder) => builder.skipUnknown(kind, value, place));
   }
 

@@ -8,7 +8,7 @@ import { anthropicMessages } from "../anthropic/messages";
 import { answerIn, replyIn, usageIn } from "../exchanges/answer";
 import type { Exchange } from "../exchanges/conversation";
 import { followedBy, modelInAddress, promptIn, storedConversationOf } from "../exchanges/prompt";
-import { decoded, readText, readTime } from "../shared/fields";
+import { decoded, asText, readTime } from "../shared/fields";
 import type { LogFormat, LogRecord } from "../format";
 import { geminiContents } from "../gemini/contents";
 import { openAiChat } from "../openai/chat";
@@ -50,7 +50,7 @@ export function isAside(line: JsonObject): boolean {
   );
 }
 
-const urlOf = (line: JsonObject) => readText(dig(requestIn(line), "url") ?? line.url ?? line.path);
+const urlOf = (line: JsonObject) => asText(dig(requestIn(line), "url") ?? line.url ?? line.path);
 
 export interface LoggedCall extends Exchange {
   readonly request: RequestFields | undefined;

@@ -8,7 +8,7 @@ import {
   tryParseJson,
   type JsonObject,
 } from "../../base/json";
-import { readText } from "../shared/fields";
+import { asText } from "../shared/fields";
 
 /** The events in a list, in server-sent events or in JSON Lines. */
 export function eventsIn(stream: unknown): JsonObject[] {
@@ -40,7 +40,7 @@ const lastOf = (events: readonly JsonObject[], key: string) =>
   events.findLast((event) => event[key])?.[key];
 
 const joined = (pieces: readonly unknown[], ...keys: string[]) =>
-  pieces.map((piece) => readText(dig(piece, ...keys))).join("");
+  pieces.map((piece) => asText(dig(piece, ...keys))).join("");
 
 function byIndex(pieces: readonly unknown[]): unknown[][] {
   const groups = new Map<unknown, unknown[]>();
@@ -85,7 +85,7 @@ function joinAnthropic(events: readonly JsonObject[]): JsonObject {
     const block = { ...asObject(dig(pieces[0], "content_block")) };
     for (const key of ["text", "thinking", "signature", "content"]) {
       const text = joined(pieces, "delta", key);
-      if (text) block[key] = readText(block[key]) + text;
+      if (text) block[key] = asText(block[key]) + text;
     }
     const input = tryParseJson(joined(pieces, "delta", "partial_json"));
     return input ? { ...block, input } : block;

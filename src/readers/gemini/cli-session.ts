@@ -14,7 +14,7 @@ import { readKeyword } from "../shared/fields";
 import type { LogRecord } from "../format";
 import { readGeminiParts } from "./contents";
 
-export interface Written {
+export interface ChatRecord {
   readonly kind: "message";
   /** As it was first sent. A later write of its id completes it. */
   record: LogRecord;
@@ -22,12 +22,12 @@ export interface Written {
   latest: LogRecord;
 }
 
-export type Change =
-  | Written
-  | { readonly kind: "rewind"; readonly to: Written; readonly place: Place }
+export type ChatChange =
+  | ChatRecord
+  | { readonly kind: "rewind"; readonly to: ChatRecord; readonly place: Place }
   /** Its results, or the session's context, now read otherwise. */
-  | { readonly kind: "rewrite"; readonly of: Written; readonly record: LogRecord }
-  | { readonly kind: "compression"; readonly history: readonly Written[] }
+  | { readonly kind: "rewrite"; readonly of: ChatRecord; readonly record: LogRecord }
+  | { readonly kind: "compression"; readonly history: readonly ChatRecord[] }
   | { readonly kind: "unknown"; readonly record: LogRecord };
 
 export const isHeader = (value: unknown) =>
@@ -56,13 +56,13 @@ function gistOf(message: JsonObject): string {
   return joinText(parts.filter(({ kind }) => kind !== "result")).replace(/\s/g, "");
 }
 
-export class Session {
-  readonly changes: Change[] = [];
+export class GeminiChat {
+  readonly changes: ChatChange[] = [];
   title: string | undefined;
   /** The messages of the current branch, in order, by id. */
-  private current = new Map<unknown, Written>();
+  private current = new Map<unknown, ChatRecord>();
   /** The new messages on the latest lines. Those just before a patch are part of it. */
-  private batch: Written[] = [];
+  private batch: ChatRecord[] = [];
 
   read(record: LogRecord): void {
     const { value, place } = record;
@@ -80,7 +80,7 @@ export class Session {
     const id = record.value.id ?? record;
     const earlier = this.current.get(id);
     if (earlier) return void (earlier.record = earlier.latest = record);
-    const written: Written = { kind: "message", record, latest: record };
+    const written: ChatRecord = { kind: "message", record, latest: record };
     this.changes.push(written);
     this.current.set(id, written);
     this.batch.push(written);
@@ -148,7 +148,11 @@ export class Session {
   }
 
   private compress(records: readonly LogRecord[]): void {
-    const history = records.map((record): Written => ({ kind: "message", record, latest: record }));
+    const history = records.map((record): ChatRecord => ({
+      kind: "message",
+      record,
+      latest: record,
+    }));
     this.changes.push({ kind: "compression", history });
     this.current = new Map(history.map((written) => [written.record.value.id ?? written, written]));
   }

@@ -4,9 +4,16 @@ import type { MessageDraft, MessageFacts, TranscriptBuilder } from "../../transc
 import type { Injected } from "../../transcript/injected";
 import { joinText, textOf, type Part } from "../../transcript/parts";
 import { resultOf, type Message } from "../../transcript/transcript";
-import { expectObject, readKeyword, readText, readTime } from "../shared/fields";
+import { expectObject, readKeyword, asText, readTime } from "../shared/fields";
 import type { ChangeLog, LogFormat, LogRecord } from "../format";
-import { isHeader, isSent, isSessionContext, partsOf, Session, type Written } from "./cli-session";
+import {
+  isHeader,
+  isSent,
+  isSessionContext,
+  partsOf,
+  GeminiChat,
+  type ChatRecord,
+} from "./cli-session";
 import { readGeminiParts, withToolInput } from "./contents";
 import { replaceHistory } from "../shared/history";
 import { promptMessages } from "../shared/prompt";
@@ -37,7 +44,7 @@ export const geminiCli: LogFormat = {
 };
 
 function startLog(): ChangeLog {
-  const session = new Session();
+  const session = new GeminiChat();
   return {
     read: (record) => session.read(record),
     runs: () => [(builder) => new SessionWriter(builder).write(session)],
@@ -46,13 +53,13 @@ function startLog(): ChangeLog {
 
 class SessionWriter {
   /** What stands for each message in the transcript. */
-  private readonly added = new Map<Written, Message[]>();
+  private readonly added = new Map<ChatRecord, Message[]>();
   /** The text of each result that has been rewritten. */
   private readonly rewritten = new Map<Message, string>();
 
   constructor(private readonly builder: TranscriptBuilder) {}
 
-  write({ changes, title }: Session): void {
+  write({ changes, title }: GeminiChat): void {
     const { builder } = this;
     builder.title = title;
     changes.forEach((change, at) => {
@@ -66,7 +73,7 @@ class SessionWriter {
     });
   }
 
-  private add(written: Written, next: Written | undefined): void {
+  private add(written: ChatRecord, next: ChatRecord | undefined): void {
     const { builder } = this;
     const { value } = written.record;
     if (!isSent(value) && !NOTE_TYPES.includes(readKeyword(value.type)))
@@ -80,7 +87,7 @@ class SessionWriter {
     if (isSessionContext(parts)) builder.project ??= PROJECT.exec(joinText(parts))?.[1];
   }
 
-  private compress(history: readonly Written[]): void {
+  private compress(history: readonly ChatRecord[]): void {
     const drafts = history.map(({ record }, at) =>
       messagesOf(record, history[at + 1]?.record.value),
     );
@@ -90,7 +97,7 @@ class SessionWriter {
     );
   }
 
-  private rewrite(written: Written, record: LogRecord): void {
+  private rewrite(written: ChatRecord, record: LogRecord): void {
     const messages = this.added.get(written) ?? [];
     const drafts = messagesOf(record);
     const results = drafts.flatMap((draft) => resultOf(draft) ?? []);
@@ -115,7 +122,7 @@ class SessionWriter {
   }
 
   private skip({ value, place }: LogRecord): void {
-    this.builder.skipUnknown(readText(value.type ?? Object.keys(value)[0]), value, place);
+    this.builder.skipUnknown(asText(value.type ?? Object.keys(value)[0]), value, place);
   }
 }
 
@@ -126,7 +133,7 @@ function messagesOf({ value, place }: LogRecord, next: JsonObject = {}): Message
   if (readKeyword(value.type) === "user") return inputOf(parts, facts);
 
   const thought = (asArray(value.thoughts) ?? [])
-    .map((each) => `${readText(dig(each, "subject"))}: ${readText(dig(each, "description"))}`)
+    .map((each) => `${asText(dig(each, "subject"))}: ${asText(dig(each, "description"))}`)
     .join("\n");
   if (thought || dig(value.tokens, "thoughts")) parts.unshift({ kind: "reasoning", text: thought });
 

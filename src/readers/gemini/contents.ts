@@ -13,7 +13,7 @@ import {
 import type { MessageSink } from "../../transcript/builder";
 import { textPart, type Content, type Part } from "../../transcript/parts";
 import type { Role, Usage } from "../../transcript/transcript";
-import { expectObject, readOpaque, readRole, readText } from "../shared/fields";
+import { expectObject, readOpaque, readRole, asText } from "../shared/fields";
 import type { LogFormat } from "../format";
 import { isRequest, oneByOne, readRequest } from "../request";
 import { readTools } from "../shared/tools";
@@ -103,12 +103,12 @@ function readPart(part: unknown): Part {
   const call = asObject(field(raw, "functionCall"));
   const response = asObject(field(raw, "functionResponse"));
   // Calls may have no id. Those of one name then pair with their responses by order.
-  const idOf = ({ id, name }: JsonObject) => readText(id ?? name);
+  const idOf = ({ id, name }: JsonObject) => asText(id ?? name);
   if (call)
     return {
       kind: "call",
       id: idOf(call),
-      tool: readText(call.name),
+      tool: asText(call.name),
       args: stringifyJson(call.args ?? {}),
       raw,
     };
@@ -130,16 +130,16 @@ function readPart(part: unknown): Part {
 
 function readMedia(part: unknown): Content {
   const [raw, media] = [asObject(part), field(part, "inlineData")];
-  const mediaType = readText(field(media, "mimeType"));
+  const mediaType = asText(field(media, "mimeType"));
   return mediaType.startsWith("image/")
-    ? { kind: "image", url: `data:${mediaType};base64,${readText(dig(media, "data"))}`, raw }
+    ? { kind: "image", url: `data:${mediaType};base64,${asText(dig(media, "data"))}`, raw }
     : readOpaque(part);
 }
 
 /** A response must be an object, so plain text comes wrapped as its `output`. */
 function outputOf(response: unknown): string {
   const isWrapped = Object.keys(asObject(response) ?? {}).length === 1;
-  return readText((isWrapped ? dig(response, "output") : undefined) ?? response);
+  return asText((isWrapped ? dig(response, "output") : undefined) ?? response);
 }
 
 const eitherCase = (key: string) => [key, snake(key)];

@@ -10,7 +10,7 @@ import {
   readKeyword,
   readOpaque,
   readRole,
-  readText,
+  asText,
   readTime,
 } from "../shared/fields";
 import { readOpenAiUsage } from "../shared/usage";
@@ -82,7 +82,7 @@ export function readOpenAiMessage(
     };
     builder.add({ ...draft, parts, author: thread ?? name }, message.is_demo ? undefined : call);
   } else if (role === "tool") {
-    const callId = readText(message.tool_call_id ?? dig(message, "tool_call_ids", 0));
+    const callId = asText(message.tool_call_id ?? dig(message, "tool_call_ids", 0));
     builder.add({ ...draft, parts: [{ kind: "result", callId, tool: name, content }] });
   } else if (role === "user" && isObservation(message, joinText(content), builder, context)) {
     const quotesPerson = QUOTED_PERSON.test(joinText(content));
@@ -117,7 +117,7 @@ export function withoutLogKeys(message: JsonObject): JsonObject {
 function readContentPart(part: unknown): Content {
   if (typeof part === "string") return textPart(part);
   const raw = asObject(part);
-  if (raw?.type === "text") return { kind: "text", text: readText(raw.text), raw };
+  if (raw?.type === "text") return { kind: "text", text: asText(raw.text), raw };
   const url = asString(dig(raw, "image_url", "url") ?? raw?.image_url);
   if (url === undefined) return readOpaque(part);
   return { kind: "image", url, detail: asString(dig(raw, "image_url", "detail")), raw };
@@ -137,15 +137,13 @@ function readCalls(message: JsonObject, place: Place): CallPart[] {
   const legacy = asObject(message.function_call);
   const calls = asArray(message.tool_calls) ?? [];
   if (legacy && calls.length === 0) {
-    return [
-      { kind: "call", id: "", tool: readText(legacy.name), args: readText(legacy.arguments) },
-    ];
+    return [{ kind: "call", id: "", tool: asText(legacy.name), args: asText(legacy.arguments) }];
   }
   return calls.map((call, index) => {
     const at = within(place, "tool_calls", index);
     const raw = expectObject(call, at, "a tool call");
     const target = expectObject(raw.function ?? raw.custom, at, 'its "function"');
-    const args = readText(target.arguments ?? target.input);
-    return { kind: "call", id: readText(raw.id), tool: readText(target.name), args, raw };
+    const args = asText(target.arguments ?? target.input);
+    return { kind: "call", id: asText(raw.id), tool: asText(target.name), args, raw };
   });
 }

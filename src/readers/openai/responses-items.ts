@@ -3,7 +3,7 @@ import type { Place } from "../../base/error";
 import { asArray, asObject, asString, dig, omit, type JsonObject } from "../../base/json";
 import type { Added, MessageDraft, MessageSink } from "../../transcript/builder";
 import { textPart, type Content, type Part, type ResultPart } from "../../transcript/parts";
-import { expectObject, readKeyword, readOpaque, readRole, readText } from "../shared/fields";
+import { expectObject, readKeyword, readOpaque, readRole, asText } from "../shared/fields";
 import { OPENAI_ROLES } from "./chat-message";
 import { usageReader } from "../shared/usage";
 
@@ -40,7 +40,7 @@ export class ItemReader {
     } else if (item.type === "agent_message") {
       const parts = readContent(item.content);
       builder.add({ ...draft, role: "user", parts, raw: item, injected: "agent", typed: false });
-    } else if (/^(?:context_)?compaction/.test(readText(item.type))) {
+    } else if (/^(?:context_)?compaction/.test(asText(item.type))) {
       // An encrypted summary, which is input like any other.
       const summary = { ...readOpaque(item), compacts: "encrypted_content" in item };
       builder.add({ ...draft, role: "user", parts: [summary], raw: item, typed: false });
@@ -64,7 +64,7 @@ function readModelItem(raw: JsonObject): Part {
     const summary = [...(asArray(raw.summary) ?? []), ...(asArray(raw.content) ?? [])];
     return {
       kind: "reasoning",
-      text: summary.map((part) => readText(dig(part, "text"))).join("\n"),
+      text: summary.map((part) => asText(dig(part, "text"))).join("\n"),
       raw,
     };
   }
@@ -72,9 +72,9 @@ function readModelItem(raw: JsonObject): Part {
   if (raw.call_id === undefined) return readOpaque(raw);
   return {
     kind: "call",
-    id: readText(raw.call_id),
-    tool: readText(raw.name ?? raw.type),
-    args: readText(raw[argumentsKeyOf(raw)]),
+    id: asText(raw.call_id),
+    tool: asText(raw.name ?? raw.type),
+    args: asText(raw[argumentsKeyOf(raw)]),
     isFixed: raw.type !== "function_call" && raw.type !== "custom_tool_call",
     raw,
   };
@@ -97,11 +97,11 @@ function readOutput(raw: JsonObject): ResultPart {
   return {
     kind: "result",
     // The output of a local shell names its call as `id`.
-    callId: readText("call_id" in raw ? raw.call_id : raw.id),
+    callId: asText("call_id" in raw ? raw.call_id : raw.id),
     content:
-      chunks?.map((chunk) => textPart(printed(chunk).map(readText).join("\n"))) ??
+      chunks?.map((chunk) => textPart(printed(chunk).map(asText).join("\n"))) ??
       readContent(raw.type === "computer_call_output" ? [output] : output),
-    isFixed: !TAKES_TEXT.test(readText(raw.type)),
+    isFixed: !TAKES_TEXT.test(asText(raw.type)),
     raw,
   };
 }
@@ -114,7 +114,7 @@ export function readContent(content: unknown): Content[] {
       if (text !== undefined) return { kind: "text", text, raw };
       const url = asString(raw?.image_url);
       return url ? { kind: "image", url, detail: asString(raw?.detail), raw } : readOpaque(part);
-    }) ?? [textPart(readText(content))]
+    }) ?? [textPart(asText(content))]
   );
 }
 

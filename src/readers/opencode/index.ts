@@ -9,7 +9,7 @@ import type {
 } from "../../transcript/builder";
 import { textPart } from "../../transcript/parts";
 import { MAIN_AGENT, type Message } from "../../transcript/transcript";
-import { expectObject, readEach, readKeyword, readText, readTime } from "../shared/fields";
+import { expectObject, readEach, readKeyword, asText, readTime } from "../shared/fields";
 import type { LogFormat } from "../format";
 import { billAside, replaceHistory } from "../shared/history";
 import { readLooseContent } from "../shared/loose";
@@ -73,14 +73,14 @@ class SessionReader {
     this.stored.push(stored);
     parts.forEach((part, at) => {
       if (PART_TYPES.has(part.type)) return;
-      builder.skipUnknown(`${readText(part.type)} part`, part, within(place, "parts", at));
+      builder.skipUnknown(`${asText(part.type)} part`, part, within(place, "parts", at));
     });
     builder.model = asString(dig(info, "model", "modelID")) ?? builder.model;
     if (info.system) builder.setSystemPrompt(readLooseContent(info.system), facts);
     this.prune(facts);
 
     if (!["user", "assistant"].includes(readKeyword(info.role)))
-      return builder.skipUnknown(`${readText(info.role)} message`, parts, place);
+      return builder.skipUnknown(`${asText(info.role)} message`, parts, place);
     if (info.summary === true) return this.compact(stored);
     for (const { draft, call, tool } of saidIn(stored, facts))
       this.note(tool, builder.add(draft, call).message, facts);

@@ -8,9 +8,9 @@ import {
   type Part,
   type ResultPart,
 } from "../../transcript/parts";
-import { readOpaque, readText, withCost } from "../shared/fields";
+import { readOpaque, asText, withCost } from "../shared/fields";
 import { readLooseContent } from "../shared/loose";
-import { promptMessages, type Piece } from "../shared/prompt";
+import { promptMessages, type PromptPart } from "../shared/prompt";
 import { addCached, addThoughts, usageReader } from "../shared/usage";
 
 /** What is sent for a result once it is pruned. The export keeps the output all the same. */
@@ -23,11 +23,11 @@ export const PART_TYPES = new Set<unknown>([
 
 export function promptOf(parts: readonly JsonObject[], facts: MessageFacts): MessageDraft[] {
   const synthetic = parts.some(({ type }) => type === "file") ? "file" : "reminder";
-  const pieces = parts.flatMap((part): Piece[] => {
+  const pieces = parts.flatMap((part): PromptPart[] => {
     if (part.type === "file") return readFile(part).map((file) => ({ part: file }));
     if (part.type !== "text" || part.ignored) return [];
     return [
-      { part: textPart(readText(part.text)), injected: part.synthetic ? synthetic : undefined },
+      { part: textPart(asText(part.text)), injected: part.synthetic ? synthetic : undefined },
     ];
   });
   return promptMessages(pieces, facts);
@@ -35,8 +35,8 @@ export function promptOf(parts: readonly JsonObject[], facts: MessageFacts): Mes
 
 /** Text files and folders are sent as the synthetic parts beside them. */
 function readFile(file: unknown): Content[] {
-  const mediaType = readText(dig(file, "mime"));
-  if (mediaType.startsWith("image/")) return [{ kind: "image", url: readText(dig(file, "url")) }];
+  const mediaType = asText(dig(file, "mime"));
+  if (mediaType.startsWith("image/")) return [{ kind: "image", url: asText(dig(file, "url")) }];
   const isSpelledOut = mediaType === "text/plain" || mediaType === "application/x-directory";
   return isSpelledOut ? [] : [{ ...readOpaque(file), raw: undefined }];
 }
@@ -68,10 +68,10 @@ export function stepsOf(info: JsonObject, parts: readonly JsonObject[]): Step[] 
 }
 
 function replyPartsOf({ type, text, callID, tool, state }: JsonObject): Part[] {
-  if (type === "text" || type === "reasoning") return [{ kind: type, text: readText(text) }];
+  if (type === "text" || type === "reasoning") return [{ kind: type, text: asText(text) }];
   if (type !== "tool") return [];
-  const args = readText(dig(state, "input") ?? {});
-  return [{ kind: "call", id: readText(callID), tool: readText(tool), args }];
+  const args = asText(dig(state, "input") ?? {});
+  return [{ kind: "call", id: asText(callID), tool: asText(tool), args }];
 }
 
 /** Undefined for a tool that has not finished. */
@@ -79,7 +79,7 @@ export function resultOfTool(
   { callID, state }: JsonObject,
   isPruned: boolean,
 ): ResultPart | undefined {
-  const result = { kind: "result", callId: readText(callID) } as const;
+  const result = { kind: "result", callId: asText(callID) } as const;
   if (isPruned) return { ...result, content: [textPart(PRUNED)] };
   const interrupted = dig(state, "metadata", "interrupted") && dig(state, "metadata", "output");
   const output = asString(interrupted) ?? dig(state, "output");

@@ -1,6 +1,6 @@
 /** OpenTelemetry's GenAI spans: which of them are model calls, and which run each belongs to. */
 import { asString } from "../../base/json";
-import { readKeyword, readText } from "../shared/fields";
+import { readKeyword, asText } from "../shared/fields";
 import { gathered, type LogFormat, type ReadRun } from "../format";
 import { spansIn, type Span } from "./spans";
 import { Threads } from "./threads";
@@ -63,7 +63,7 @@ function runsOf(all: readonly Span[]): ReadRun[] {
   const runs = new Map<string, Span[]>();
   for (const span of spans) {
     const step = operationOf(span) === "execute_tool" || isUnknown(span) ? span : calls.get(span);
-    const key = readText(conversations.get(span.trace) ?? span.trace);
+    const key = asText(conversations.get(span.trace) ?? span.trace);
     if (step && !runs.get(key)?.push(step)) runs.set(key, [step]);
   }
   return [...runs.values()]

@@ -3,7 +3,7 @@ import { InputError } from "../../base/error";
 import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../../base/json";
 import { isCall, type Part } from "../../transcript/parts";
 import type { Role, ToolDefinition, Utterance } from "../../transcript/transcript";
-import { decoded, readKeyword, readText } from "../shared/fields";
+import { decoded, readKeyword, asText } from "../shared/fields";
 import { readLooseCalls, readLooseContent, readLooseParts } from "../shared/loose";
 import { OPENAI_ROLES } from "../openai/chat-message";
 import type { Span } from "./spans";
@@ -78,7 +78,7 @@ export function resultIn({ attributes }: Span): Utterance | undefined {
     attributes["gcp.vertex.agent.tool_response"];
   if (output === undefined) return undefined;
   const tool = asString(attributes["gen_ai.tool.name"]);
-  const callId = readText(attributes["gen_ai.tool.call.id"] ?? tool);
+  const callId = asText(attributes["gen_ai.tool.call.id"] ?? tool);
   return {
     role: "tool",
     parts: [{ kind: "result", callId, tool, content: readLooseContent(output) }],
@@ -155,7 +155,7 @@ function readSaid(value: unknown, usualRole: Role): Utterance[] {
   const results = parts.filter(({ kind }) => kind === "result");
   const rest = parts.filter(({ kind }) => kind !== "result");
   if (role === "tool" && results.length === 0) {
-    const callId = readText(message.tool_call_id ?? message.id ?? message.name);
+    const callId = asText(message.tool_call_id ?? message.id ?? message.name);
     return [
       {
         role,

@@ -1,7 +1,7 @@
 /** Spans, out of the containers that OTLP, Tempo, Jaeger and the SDKs' own exporters put them in. */
 import { formatPlace, within, type Place } from "../../base/error";
 import { asArray, asObject, dig, isObject, type JsonObject } from "../../base/json";
-import { readKeyword, readText, readTime } from "../shared/fields";
+import { readKeyword, asText, readTime } from "../shared/fields";
 
 export interface Span {
   readonly id: string;
@@ -51,7 +51,7 @@ function readDetails(record: JsonObject, parentSpanId: unknown, place: Place): S
 }
 
 /** Ids are hexadecimal, in either case. */
-const readId = (value: unknown) => readKeyword(readText(value));
+const readId = (value: unknown) => readKeyword(asText(value));
 
 function readSpan(span: JsonObject, id: string, place: Place): Span {
   const trace = readId(
@@ -65,7 +65,7 @@ function readSpan(span: JsonObject, id: string, place: Place): Span {
     dig(span, "references", 0, "spanID");
   const events = (asArray(span.events ?? span.logs) ?? []).filter(isObject).map((event) => {
     const attributes = readAttributes(event.attributes ?? event.fields);
-    return { name: readText(event.name ?? attributes.event), attributes };
+    return { name: asText(event.name ?? attributes.event), attributes };
   });
   return {
     id: `${trace}/${id}`,
@@ -85,7 +85,7 @@ function readSpan(span: JsonObject, id: string, place: Place): Span {
 
 /** A date, or a count of any unit from seconds to nanoseconds, which its size tells. */
 function readStart(value: unknown): number {
-  let count = Number(readText(value));
+  let count = Number(asText(value));
   if (!Number.isFinite(count)) return readTime(value) ?? 0;
   while (count >= 1e14) count /= 1000;
   return readTime(count) ?? 0;
@@ -93,7 +93,7 @@ function readStart(value: unknown): number {
 
 function readAttributes(attributes: unknown): JsonObject {
   const pairs = asArray(attributes)?.map(
-    (pair) => [readText(dig(pair, "key")), readValue(dig(pair, "value"))] as const,
+    (pair) => [asText(dig(pair, "key")), readValue(dig(pair, "value"))] as const,
   );
   return pairs ? Object.fromEntries(pairs) : (asObject(attributes) ?? {});
 }

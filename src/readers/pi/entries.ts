@@ -2,9 +2,9 @@
 import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../../base/json";
 import type { MessageDraft, MessageFacts } from "../../transcript/builder";
 import { joinText, textPart, type Content } from "../../transcript/parts";
-import { readKeyword, readText, withCost } from "../shared/fields";
+import { readKeyword, asText, withCost } from "../shared/fields";
 import { readLooseContent, readLooseParts } from "../shared/loose";
-import { promptMessages, type Piece } from "../shared/prompt";
+import { promptMessages, type PromptPart } from "../shared/prompt";
 import { addCached, usageReader } from "../shared/usage";
 
 /** An entry's message, or else the entry. */
@@ -43,7 +43,7 @@ export function messagesOf(
     case "toolresult": {
       const result = {
         kind: "result",
-        callId: readText(body.toolCallId),
+        callId: asText(body.toolCallId),
         tool: asString(body.toolName),
         content: readLooseContent(content),
         isError: body.isError === true,
@@ -71,7 +71,7 @@ export function messagesOf(
 const UNSENT = { audience: [] };
 
 /** pi puts a skill, or the files that were named, ahead of the person's words. */
-function piecesOf(part: Content): Piece[] {
+function piecesOf(part: Content): PromptPart[] {
   const [, tag] = (part.kind === "text" && /^<(skill|file) name="/.exec(part.text)) || [];
   if (!tag) return [{ part }];
   const text = joinText([part]);
@@ -96,7 +96,7 @@ export function setupOf(systemMessages: readonly JsonObject[]) {
     for (const tool of asArray(message.toolsAdded)?.filter(isObject) ?? [])
       tools.set(tool.name, tool);
   }
-  const prompt = [...texts, ...sections.values()].map(readText).filter(Boolean).join("\n\n");
+  const prompt = [...texts, ...sections.values()].map(asText).filter(Boolean).join("\n\n");
   return { prompt, tools: [...tools.values()] };
 }
 

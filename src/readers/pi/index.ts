@@ -13,7 +13,7 @@ import type { MessageDraft, MessageFacts, TranscriptBuilder } from "../../transc
 import { textPart } from "../../transcript/parts";
 import { resultOf, type Message } from "../../transcript/transcript";
 import { sessionName } from "../shared/agent-names";
-import { readText, readTime } from "../shared/fields";
+import { asText, readTime } from "../shared/fields";
 import type { LogFormat, LogRecord } from "../format";
 import { billAside, replaceHistory } from "../shared/history";
 import { readLooseContent, readLooseParts } from "../shared/loose";
@@ -116,8 +116,8 @@ class SessionReader {
     else if (kind === "contextedit") this.edit(value, facts);
     else if (kind === "modelchange") builder.model = asString(value.modelId);
     else if (kind === "sessioninfo") builder.title = asString(value.name);
-    else if (UNSENT_KINDS.has(kind)) builder.skip(readText(value.type));
-    else builder.skipUnknown(readText(bodyOf(value).role ?? value.type), value, entry.place);
+    else if (UNSENT_KINDS.has(kind)) builder.skip(asText(value.type));
+    else builder.skipUnknown(asText(bodyOf(value).role ?? value.type), value, entry.place);
     entry.added = builder.messages.slice(before);
     if (kind === "compaction" || kind === "system") this.declare(facts);
   }

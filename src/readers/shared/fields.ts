@@ -32,14 +32,14 @@ export function readRole<T>(message: JsonObject, roles: ReadonlyMap<string, T>, 
 }
 
 /** Text as it is, and any other value as its JSON. */
-export function readText(value: unknown): string {
+export function asText(value: unknown): string {
   return asString(value) ?? (value === undefined || value === null ? "" : stringifyJson(value));
 }
 
 /** A message's content, which is absent, or is text, or is a list of parts. */
 export function readContentWith(readPart: (part: unknown) => Content, content: unknown): Content[] {
   if (content === undefined || content === null) return [];
-  return asArray(content)?.map(readPart) ?? [textPart(readText(content))];
+  return asArray(content)?.map(readPart) ?? [textPart(asText(content))];
 }
 
 /** A value that may have been stored as its JSON text. */
@@ -70,7 +70,7 @@ export function withCost(
   dollars: unknown,
   model?: unknown,
 ): InnerUsage | undefined {
-  const cost = Number(readText(dollars));
+  const cost = Number(asText(dollars));
   return (
     usage && {
       ...usage,

@@ -4,7 +4,7 @@
  */
 import { asArray, asObject, asString, dig, type JsonObject } from "../../base/json";
 import { textPart, type CallPart, type Content, type Part } from "../../transcript/parts";
-import { readContentWith, readKeyword, readOpaque, readText } from "./fields";
+import { readContentWith, readKeyword, readOpaque, asText } from "./fields";
 
 const CALL_TYPES = /^(?:tool[_-]?call|tool_use|function_call)$/;
 const RESULT_TYPES = /^(?:tool_call_response|tool[_-]result)$/;
@@ -22,12 +22,12 @@ export function readLooseContent(content: unknown): Content[] {
 export function readLooseCall(value: unknown): CallPart {
   const call = asObject(value) ?? {};
   const target = asObject(call.function) ?? call;
-  const tool = readText(target.name ?? target.function_name ?? target.toolName);
+  const tool = asText(target.name ?? target.function_name ?? target.toolName);
   return {
     kind: "call",
-    id: readText(callIdOf(call) ?? tool),
+    id: asText(callIdOf(call) ?? tool),
     tool,
-    args: readText(target.arguments ?? target.args ?? target.input ?? {}),
+    args: asText(target.arguments ?? target.args ?? target.input ?? {}),
   };
 }
 
@@ -53,16 +53,16 @@ function readPart(value: unknown): Part {
     const content = result.response ?? result.result ?? result.content ?? result.output;
     return {
       kind: "result",
-      callId: readText(callIdOf(result) ?? tool),
+      callId: asText(callIdOf(result) ?? tool),
       tool,
       content: readLooseContent(content),
     };
   }
 
   if (!REASONING_TYPES.test(type) && block.thought !== true) return readBlock(value);
-  const summary = asArray(block.summary)?.map((piece) => readText(dig(piece, "text")));
+  const summary = asArray(block.summary)?.map((piece) => asText(dig(piece, "text")));
   const text = block.thinking ?? block.reasoning ?? block.text ?? block.content;
-  return { kind: "reasoning", text: summary?.join("\n") ?? readText(text) };
+  return { kind: "reasoning", text: summary?.join("\n") ?? asText(text) };
 }
 
 function readBlock(value: unknown): Content {
@@ -79,7 +79,7 @@ function readBlock(value: unknown): Content {
 function imageUrlOf(block: JsonObject): string | undefined {
   const source = asObject(block.source ?? block.image_url ?? block.imageUrl) ?? block;
   const mediaType = asString(source.media_type ?? source.mime_type ?? source.mimeType);
-  if (!/image/.test(readText(block.type ?? "") + readText(block.modality) + (mediaType ?? "")))
+  if (!/image/.test(asText(block.type ?? "") + asText(block.modality) + (mediaType ?? "")))
     return undefined;
   const data = asString(source.data ?? source.base64 ?? source.content);
   return data

@@ -3,13 +3,13 @@ import type { MessageDraft, MessageFacts } from "../../transcript/builder";
 import { injectedKindOf, type Injected } from "../../transcript/injected";
 import { isBlank, textPart, type Part } from "../../transcript/parts";
 
-export interface Piece {
+export interface PromptPart {
   readonly part: Part;
   /** What it is, unless its look says better. Absent for what a person typed. */
   readonly injected?: Injected;
 }
 
-export function promptMessages(pieces: readonly Piece[], facts: MessageFacts): MessageDraft[] {
+export function promptMessages(pieces: readonly PromptPart[], facts: MessageFacts): MessageDraft[] {
   const messages: (MessageDraft & { parts: Part[] })[] = [];
   for (const { part, injected: given } of pieces) {
     if (isBlank(part)) continue;
@@ -22,7 +22,7 @@ export function promptMessages(pieces: readonly Piece[], facts: MessageFacts): M
 }
 
 /** Text that was sent, cut around the lines of it that a person typed. */
-export function cutAround(sent: string, typed: string): Piece[] {
+export function cutAround(sent: string, typed: string): PromptPart[] {
   const words = typed.trim();
   if (!words) return [{ part: textPart(sent), injected: "reminder" }];
   const start = `\n${sent}\n`.lastIndexOf(`\n${words}\n`);

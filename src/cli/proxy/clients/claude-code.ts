@@ -7,7 +7,7 @@ import {
   addressIn,
   ENVIRONMENT,
   optionsIn,
-  settingsIn,
+  clientSettingsIn,
   valueIn,
   type Client,
   type Layer,
@@ -59,7 +59,7 @@ function settingsFiles(): Layer[] {
     resolve(home, "settings.json"),
   ];
   return files.map((file) => ({
-    variables: variablesIn(settingsIn(file)),
+    variables: variablesIn(clientSettingsIn(file)),
     file,
     isProjects: file !== files.at(-1),
   }));

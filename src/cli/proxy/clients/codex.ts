@@ -5,7 +5,7 @@ import { parse, TomlError } from "smol-toml";
 import { InputError } from "../../../base/error";
 import { asString, dig } from "../../../base/json";
 import { parseAddress, type Upstream } from "../routes";
-import { optionsIn, textOf, type Client } from "./launch";
+import { optionsIn, textIfThere, type Client } from "./launch";
 import { OPENAI } from "./sdks";
 
 const CHATGPT = "https://chatgpt.com/backend-api/codex";
@@ -78,7 +78,7 @@ function readOverride(text: string): unknown {
 
 function readConfig(file: string): unknown {
   try {
-    return parse(textOf(file), { integersAsBigInt: "asNeeded" });
+    return parse(textIfThere(file), { integersAsBigInt: "asNeeded" });
   } catch (error) {
     // The parser's message quotes the file, which may hold a key.
     throw error instanceof TomlError

@@ -7,7 +7,7 @@ import {
   addressIn,
   dotEnv,
   ENVIRONMENT,
-  settingsIn,
+  clientSettingsIn,
   valueIn,
   type Client,
   type Layer,
@@ -27,7 +27,12 @@ export const geminiCli: Client = (args, routes) => {
 
   const hasChosen =
     [".", home].some((folder) =>
-      dig(settingsIn(join(folder, ".gemini", "settings.json")), "security", "auth", "selectedType"),
+      dig(
+        clientSettingsIn(join(folder, ".gemini", "settings.json")),
+        "security",
+        "auth",
+        "selectedType",
+      ),
     ) || ["GOOGLE_GENAI_USE_GCA", "GOOGLE_GENAI_USE_VERTEXAI"].some(valueOf);
   if (!hasChosen)
     warn(

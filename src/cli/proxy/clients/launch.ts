@@ -27,14 +27,14 @@ export interface Layer {
 export const ENVIRONMENT: Layer = { variables: process.env };
 
 /** Empty if there is none. A Python project's `.env` may be a folder. */
-export const textOf = (file: string) =>
+export const textIfThere = (file: string) =>
   existsSync(file) && statSync(file).isFile() ? readText(file) : "";
 
 /** A fault in a client's settings is for the client to report. */
-export const settingsIn = (file: string): unknown => parse(textOf(file).trim());
+export const clientSettingsIn = (file: string): unknown => parse(textIfThere(file).trim());
 
 export const dotEnv = (file: string, isProjects: boolean): Layer => ({
-  variables: { ...parseEnv(textOf(file)) },
+  variables: { ...parseEnv(textIfThere(file)) },
   file,
   isProjects,
 });

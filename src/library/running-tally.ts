@@ -9,7 +9,7 @@ import type { Thread } from "./thread";
 
 const MOST_RECORDINGS = 1000;
 
-export class Ledger {
+export class RunningTally {
   private readonly totals = { calls: 0, cost: 0, unpricedCalls: 0 };
   private readonly recordings: string[] = [];
   /** That of the conversations which have been let go. */

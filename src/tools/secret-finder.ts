@@ -1,7 +1,7 @@
 /** Finds any of many values in a text, however each character is escaped and whatever its case. */
 
 /** Where something starts and ends in a text. */
-export type Span = readonly [from: number, to: number];
+export type Stretch = readonly [from: number, to: number];
 
 /** An address within a page within JSON has been escaped this many times. */
 const MOST_LAYERS = 3;
@@ -55,13 +55,13 @@ const startOf = (text: string, at: number) =>
 
 const NONE: readonly number[] = [];
 
-export class Finder {
+export class SecretFinder {
   private readonly values = new Set<string>();
   /** The lengths of the values, the longest first, by how they start. Secrets may rotate in their thousands. */
   private readonly lengths = new Map<number, number[]>();
 
   /** `counts` may turn down a match for what stands around it. */
-  constructor(private readonly counts: (text: string, span: Span) => boolean = () => true) {}
+  constructor(private readonly counts: (text: string, span: Stretch) => boolean = () => true) {}
 
   get isEmpty(): boolean {
     return this.values.size === 0;
@@ -83,7 +83,7 @@ export class Finder {
   }
 
   /** In no order, and they may overlap. */
-  spansIn(text: string, layers = MOST_LAYERS): Span[] {
+  spansIn(text: string, layers = MOST_LAYERS): Stretch[] {
     if (this.isEmpty) return [];
     const spans = this.plainSpansIn(text);
     const inner = layers > 0 ? unescaped(text) : text;
@@ -93,8 +93,8 @@ export class Finder {
     return spans.concat(escaped.map(([from, to]) => [origins[from] ?? 0, origins[to] ?? 0]));
   }
 
-  private plainSpansIn(text: string): Span[] {
-    const spans: Span[] = [];
+  private plainSpansIn(text: string): Stretch[] {
+    const spans: Stretch[] = [];
     for (let at = 0; at < text.length; at++) {
       for (const length of this.lengths.get(startOf(text, at)) ?? NONE) {
         const span = [at, at + length] as const;

@@ -32,8 +32,8 @@ type Keep = Pick<TrimSettings, "keepNamed" | "keepEdited">;
 const LEAST_REPLACING_SHARE = 0.5;
 
 /** Watches replies and results, and links each result to those that bear on it. */
-export class Candidates {
-  readonly all: Candidate[] = [];
+export class KeptResults {
+  readonly all: KeptResult[] = [];
   private readonly mentions = new Map<string, List<Mention>>();
   private readonly copies = new Map<number, List<Link>>();
 
@@ -49,7 +49,7 @@ export class Candidates {
   }
 
   /** Returns nothing for a tool whose results are never trimmed. */
-  noteResult(entry: OpenEntry, result: ResultPart): Candidate | undefined {
+  noteResult(entry: OpenEntry, result: ResultPart): KeptResult | undefined {
     const { trim } = this;
     const { tool, names, hashes } = traitsOf(result);
     const own = Object.hasOwn(trim.tools, tool) ? trim.tools[tool] : trim;
@@ -58,14 +58,14 @@ export class Candidates {
     for (const list of copies) list.newest = { entry, earlier: list.newest };
     const mentions = names.map((name) => listIn(this.mentions, name));
     const afterCycles = own.afterCycles ?? trim.afterCycles;
-    const candidate = new Candidate(entry, afterCycles, trim, mentions, copies);
-    this.all.push(candidate);
-    return candidate;
+    const kept = new KeptResult(entry, afterCycles, trim, mentions, copies);
+    this.all.push(kept);
+    return kept;
   }
 }
 
 /** A result that may be trimmed. Its lists go on growing, so each answer is for a given step. */
-export class Candidate {
+export class KeptResult {
   constructor(
     readonly entry: OpenEntry,
     private readonly afterCycles: number,
