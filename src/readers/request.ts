@@ -61,13 +61,11 @@ export function splitRequest(dialect: Dialect, body: JsonObject): SplitRequest {
 /** The AI SDK's prompt is text, a message or a list of messages. */
 const textsOf = (prompt: unknown) =>
   asString(prompt) ??
-  [prompt]
-    .flat()
-    .map((each) => ({
-      type: "text",
-      text: dig(each, "content") ?? each,
-      providerOptions: dig(each, "providerOptions"),
-    }));
+  [prompt].flat().map((each) => ({
+    type: "text",
+    text: dig(each, "content") ?? each,
+    providerOptions: dig(each, "providerOptions"),
+  }));
 
 /** The object with this value at the path, or without the field if there is none. */
 export function withField(object: JsonObject, path: JsonPath, value: unknown): JsonObject {
