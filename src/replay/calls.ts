@@ -146,7 +146,13 @@ export class RecordedCalls {
             known === undefined
               ? preamble.tools
               : definitionsUnder(source.settings[step] ?? settings, offered);
-          return (known ?? sizing.sizes.request(preamble)) + sizeOf(tools) - sizeOf(toolsThen);
+          const tokensThen = known ?? sizing.sizes.request(preamble);
+          const change = sizeOf(tools) - sizeOf(toolsThen);
+          // Definitions that go save their share of that size, which may be less than their estimate.
+          return (
+            tokensThen +
+            (change < 0 ? Math.round((change * tokensThen) / sizeOf(toolsThen)) : change)
+          );
         },
       });
     }

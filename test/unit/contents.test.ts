@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
+import { codingLog } from "../../scripts/sample/coding";
 import { linesAt, topicsAt } from "../../src/analysis/contents/lines";
 import { weighing } from "../../src/analysis/contents/offers";
 import { toolReport } from "../../src/analysis/reports/tool-report";
@@ -183,6 +184,22 @@ describe("lines", () => {
     const { key } = (await linesOf(inspection))["look Leeds"];
     const { items } = (await linesOf(inspection, { opened: key }))["look Leeds"];
     expect(items.map(({ text }) => text)).toEqual(["look Leeds"]);
+  });
+
+  test("keep a tool's size when others are hidden from a calibrated run", async () => {
+    const log = codingLog({ tasks: 1 });
+    const before = await linesOf(inspect(log));
+    const { edits } = before["MCP server backoffice"].offer;
+    const each = Object.fromEntries(edits.map(({ path }) => [path[2], { hide: true }]));
+    const after = await linesOf(inspect(log, { tools: { each } }));
+    const keptTokens = (lines) =>
+      sum(
+        Object.values(lines).map(({ category, name, tokens }) =>
+          category === "system" && name !== "MCP server" ? tokens : 0,
+        ),
+      );
+    expect(keptTokens(after) / keptTokens(before)).toBeCloseTo(1, 1);
+    expect(Object.values(after).filter(({ tokens }) => tokens < 0)).toEqual([]);
   });
 
   test("show no cost for a model without a price, and nothing before an agent's first call", async () => {

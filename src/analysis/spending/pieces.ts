@@ -69,7 +69,7 @@ export function requestPieces(
   until: number,
 ): Piece[] {
   const sizeOf = definitionSizesBy(sizing.estimates);
-  const estimate = tools.reduce((sum, tool) => sum + sizeOf(tool), 0);
+  const estimate = sizing.estimates.request({ tools, fields: {}, hasSystem: true });
   const scale = Math.min(sizes.scale, Math.max(requestTokens, 0) / (estimate || 1));
   const stretch = { content: "Prompt and tools", from, until } as const;
   let left = requestTokens;
