@@ -1,4 +1,5 @@
 // Builds every bundle into dist/. --debug adds source maps; --watch also rebuilds on change.
+import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { context } from "esbuild";
@@ -45,7 +46,8 @@ const bundles = [
   },
   { ...node, entryPoints: { index: "src/index.ts" } },
   { ...node, entryPoints: { "spending-worker": "src/node/spending-worker.ts" } },
-  { ...node, entryPoints: { cli: "src/cli/start.ts" }, banner: { js: "#!/usr/bin/env node" } },
+  { ...node, entryPoints: { commands: "src/cli/start.ts" } },
+  { ...node, entryPoints: { cli: "src/cli/launch.ts" }, banner: { js: "#!/usr/bin/env node" } },
   {
     ...shared,
     entryPoints: { webview: "webview/main.tsx", overview: "webview/overview/main.tsx" },
@@ -88,5 +90,12 @@ for (const build of await Promise.all(bundles.map((options) => context(options))
   await (watch ? build.watch() : build.dispose());
 }
 chmodSync("dist/cli.js", 0o755);
+writeFileSync("dist/commands.bytecode", "");
+// V8 knows its source only by length, so there is none for a bundle that may be rebuilt.
+if (!watch) {
+  const sample = "media/samples/coding/synthetic-coding.transcript.jsonl";
+  const command = ["replay", sample, "--policy", "cache-aware"];
+  execFileSync(process.execPath, ["scripts/bytecode.mjs", ...command]);
+}
 const { thirdPartyNotices } = await tsImport("./scripts/notices.ts", import.meta.url);
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", thirdPartyNotices(inputs));
