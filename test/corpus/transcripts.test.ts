@@ -39,6 +39,9 @@ describe.each(transcripts)("$file", ({ file, format, model_calls, tool_calls }) 
   test("exports a valid request at every cycle, under each preset and a small window", () => {
     const session = new Session(readTranscript(path), counterFor);
     const faults = new Set();
+    // A file that is one request keeps whatever its caller put in it.
+    const { dialect, body } = session.transcript.request ?? {};
+    const given = body ? [...faultsIn(dialect, body)] : [];
     for (const policy of PRESET_NAMES.flatMap((preset) => [
       { extends: preset },
       { extends: preset, window: 6000 },
@@ -49,7 +52,8 @@ describe.each(transcripts)("$file", ({ file, format, model_calls, tool_calls }) 
           const view = viewOf(run, step);
           for (const [as, write] of Object.entries(WRITERS)) {
             for (const fault of faultsIn(as, write(view)))
-              faults.add(`${JSON.stringify(policy)} ${as}: ${fault}`);
+              if (as !== dialect || !given.includes(fault))
+                faults.add(`${JSON.stringify(policy)} ${as}: ${fault}`);
           }
         }
       }

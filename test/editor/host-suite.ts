@@ -62,8 +62,8 @@ const TESTS = {
       () => state()?.preview && state().transcript.format === "context-inspector" && state(),
     );
     assert.equal(
-      preview.columns.find(({ name }) => name === "main as recorded").digest.summaries,
-      2,
+      preview.columns.find(({ name }) => name === "main as recorded").settings.strategy,
+      "summary",
     );
   },
 

@@ -92,8 +92,10 @@ test("the Python example runs through serve", async () => {
   );
 });
 
-test("the first snippet in the library's manual runs as it stands", async () => {
-  const [, snippet] = /```js\n(.*?)```/s.exec(readFileSync("docs/library.md", "utf8"));
+test("the manual's snippet of createContext runs as it stands", async () => {
+  const [, snippet] = /```js\n(import \{ createContext.*?)```/s.exec(
+    readFileSync("docs/library.md", "utf8"),
+  );
   const script = resolve(".cache", "snippet.mjs");
   const client = 'import OpenAI from "openai";\nconst client = new OpenAI();\n';
   const report = "console.log(context.messageCount);";
