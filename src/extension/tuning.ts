@@ -1,7 +1,7 @@
 import { ProgressLocation, window } from "vscode";
 import type { WorkerClient } from "./worker-client";
 
-/** Searches in short bursts, between which the worker still answers the page. Cancelling keeps what was found. */
+/** Searches in short slices, between which the worker still answers the page. Cancelling keeps what was found. */
 export function tune(worker: WorkerClient): Thenable<void> {
   const options = {
     location: ProgressLocation.Notification,

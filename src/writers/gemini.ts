@@ -55,8 +55,8 @@ export function inCallOrder(view: View): View {
   messages.forEach(({ parts, dialect, items }, at) => {
     const calls = parts.filter(isCall);
     if (calls.length < 2 || (dialect === "gemini" && typeof items?.[0]?.at === "number")) return;
-    const rank = (result: Utterance) =>
-      calls.findIndex(({ uniqueId }) => uniqueId === resultOf(result)?.call?.uniqueId);
+    const places = new Map(calls.map(({ uniqueId }, place) => [uniqueId, place]));
+    const rank = (result: Utterance) => places.get(resultOf(result)?.call?.uniqueId) ?? -1;
     const results = messages.slice(at + 1, at + 1 + calls.length);
     if (results.every(({ role }) => role === "tool"))
       messages.splice(at + 1, results.length, ...results.sort((a, b) => rank(a) - rank(b)));

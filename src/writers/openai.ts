@@ -163,6 +163,7 @@ function writePart(part: Content, own: boolean): JsonObject {
 
 /** OpenAI accepts an id that an earlier message used, so its own logs keep theirs. */
 function callId(call: CallPart, message: Utterance): string {
+  if (call.uniqueId === call.id) return call.id;
   const isClear = message.parts.every(
     (other) => other === call || !isCall(other) || other.id !== call.id,
   );

@@ -86,14 +86,15 @@ function partsGone(item: Item, said: readonly ViewMessage[]): PartEdit[] {
 
 /** The caller's turns stay apart. Those that only we have made neighbours are joined, where the format wants that. */
 export function joinNeighbours(pieces: readonly RequestItem[], format: Spelling): JsonObject[] {
-  const entries: JsonObject[] = [];
-  pieces.forEach((piece, at) => {
-    const [before, last] = [pieces[at - 1], entries.at(-1)];
-    const joined = before && last && isOurSeam(before, piece) && format.join?.(last, piece.value);
-    if (joined) entries.pop();
-    entries.push(joined || piece.value);
-  });
-  return entries;
+  if (pieces.length < 2 || !format.join) return pieces.map(({ value }) => value);
+  // Each join copies both sides, so one at a time would take quadratic time on a long run of results.
+  const half = pieces.length >> 1;
+  const left = joinNeighbours(pieces.slice(0, half), format);
+  const right = joinNeighbours(pieces.slice(half), format);
+  const joined =
+    isOurSeam(pieces[half - 1] as RequestItem, pieces[half] as RequestItem) &&
+    format.join(left.at(-1) as JsonObject, right[0] as JsonObject);
+  return joined ? left.with(-1, joined).concat(right.slice(1)) : left.concat(right);
 }
 
 function isOurSeam(before: RequestItem, piece: RequestItem): boolean {

@@ -16,7 +16,7 @@ const replaying =
   (records, policy = {}) =>
   () => {
     const [replay] = new Session(read(records), counterFor).replay(policyOf(policy)).agents;
-    WRITERS.anthropic(viewOf(replay, replay.outcomes.length - 1));
+    for (const write of Object.values(WRITERS)) write(viewOf(replay, replay.outcomes.length - 1));
   };
 
 const turn = (id, fields = {}) => [typed(`ask ${id}`, fields), reply(id, [text(`say ${id}`)])];

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { plural } from "../../src/base/wording";
-import { isRecorded } from "../../src/policy/strategies";
+import { followsRun } from "../../src/policy/strategies";
 import { CATEGORIES } from "../../src/engine/steps";
 import type { Chart } from "../../src/inspector/protocol";
 import { Icon } from "../controls";
@@ -11,8 +11,10 @@ import { isNotable } from "./marks";
 import { showsFull, showsUsage } from "./overlays";
 
 export function describeTotals({ digest, settings }: Pick<Chart, "digest" | "settings">): string {
+  const compactions = followsRun(settings) ? Math.min(digest.ownCompactions, digest.bursts) : 0;
   const totals = [
-    digest.bursts > 0 && plural(digest.bursts, isRecorded(settings) ? "compaction" : "burst"),
+    compactions > 0 && plural(compactions, "compaction"),
+    digest.bursts > compactions && plural(digest.bursts - compactions, "burst"),
     digest.trimmedResults > 0 && `${plural(digest.trimmedResults, "result")} trimmed`,
     digest.overBudgetCycles > 0 && `${plural(digest.overBudgetCycles, "cycle")} over budget`,
   ];
