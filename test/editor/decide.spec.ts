@@ -27,8 +27,9 @@ test("a finding leads to its cycle, shows in Problems, and its fix previews", as
   await vscode.type("Window", "4000");
   await vscode.protect("no such text");
   await inspector.getByRole("tab", { name: "Findings" }).click();
-  await inspector.getByText("One result crowds the view").click();
+  // Only the last review has this kind. In the one before, the others may already be open.
   await inspector.getByText("A rule has no effect").click();
+  await inspector.getByText("One result crowds the view").click();
   const dominant = inspector.locator(".finding", { hasText: "of the budget" });
   await dominant.getByRole("button", { name: /Preview: Cap results/ }).click();
   await expect(dominant).toHaveCount(0);
@@ -38,9 +39,7 @@ test("a finding leads to its cycle, shows in Problems, and its fix previews", as
     .getByRole("button", { name: /^Cycle/ })
     .first()
     .click();
-  await expect(inspector.locator(".row.now")).toContainText(
-    /can no longer see|having lost the result/,
-  );
+  await expect(inspector.locator(".row.now")).toContainText("can no longer see");
   await inspector.getByRole("tab", { name: "Findings" }).click();
 
   const idle = inspector.locator(".finding", { hasText: "matches nothing" });
