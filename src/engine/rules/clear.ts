@@ -13,6 +13,8 @@ import type { OpenEntry, OpenHistory } from "../history";
 import type { Plan, Rule } from "../plan";
 import { NEVER, type Change, type ChangeKind, type Entry } from "../steps";
 import { messageAt, totalSaved } from "../view";
+import { emptiedBy } from "./placeholder";
+import { drop, stillReasons } from "./reasoning";
 
 const CHARACTERS_PER_TOKEN = 4;
 
@@ -103,15 +105,11 @@ export const clearReasoning: Rule = ({ providerEdits }, _, sizes) => {
     plan(plan) {
       // Reasoning from another model is all dropped anyway.
       if (plan.call.reasoning === "none") return;
-      reasoned = reasoned.filter(
-        ({ unit, changes }) =>
-          unit.until === NEVER && !changes.some(({ part }) => part.kind === "reasoning"),
-      );
+      reasoned = reasoned.filter(stillReasons);
       const turns = [...new Set(reasoned.map(({ unit }) => unit.question))];
       const old = new Set(turns.slice(0, Math.max(turns.length - keep, 0)));
       for (const entry of reasoned.filter(({ unit }) => old.has(unit.question)))
-        for (const part of entry.message.parts)
-          if (part.kind === "reasoning") plan.change(entry, part, REASONING, sizes.part(part));
+        drop(plan, entry, REASONING, sizes);
     },
   };
 };
@@ -179,13 +177,5 @@ function kindsOf({ trigger, unit, keep, placeholder }: ClearSettings, cause: str
       `Cleared from cycle ${cycle} by ${cause}, which keeps the newest ${keep} past ${size}.`,
     apply: (result) => ({ ...result, content, edited: true }),
   };
-  const emptied: ChangeKind = {
-    name: "arguments",
-    fate: "reduced",
-    verb: "lost its arguments",
-    loss: "its call's arguments were emptied",
-    explain: (cycle) => `Arguments emptied from cycle ${cycle} by ${cause}.`,
-    apply: (call) => ({ ...call, args: "{}", edited: true }),
-  };
-  return [cleared, emptied] as const;
+  return [cleared, emptiedBy(cause)] as const;
 }

@@ -26,14 +26,16 @@ const DESCRIPTION_TOKENS = 24;
 
 const EMPTY_CALL: CallPart = { kind: "call", id: "", tool: "", args: "{}" };
 
-const EMPTIED: ChangeKind = {
+export const emptiedBy = (cause: string): ChangeKind => ({
   name: "arguments",
   fate: "reduced",
   verb: "lost its arguments",
   loss: "its call's arguments were emptied",
-  explain: (cycle) => `Arguments emptied from cycle ${cycle} by trim.arguments.`,
+  explain: (cycle) => `Arguments emptied from cycle ${cycle} by ${cause}.`,
   apply: (call) => ({ ...call, args: EMPTY_CALL.args, edited: true }),
-};
+});
+
+const EMPTIED = emptiedBy("trim.arguments");
 
 export interface Trimmer {
   /** About how large a placeholder is. */

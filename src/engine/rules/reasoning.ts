@@ -97,10 +97,10 @@ const loadedJson = rememberWeakly((tools: readonly ToolDefinition[]) =>
   stringifyJson(tools.filter(isLoaded).map(({ raw }) => withoutMarks(raw))),
 );
 
-const stillReasons = ({ unit, changes }: Entry) =>
+export const stillReasons = ({ unit, changes }: Entry) =>
   unit.until === NEVER && !changes.some(({ part }) => part.kind === "reasoning");
 
-function drop(plan: Plan, entry: Entry, kind: ChangeKind, sizes: Sizes): void {
+export function drop(plan: Plan, entry: Entry, kind: ChangeKind, sizes: Sizes): void {
   if (!stillReasons(entry)) return;
   for (const part of entry.message.parts)
     if (part.kind === "reasoning") plan.change(entry, part, kind, sizes.part(part));
