@@ -50,7 +50,8 @@ export const clear: Rule = (settings, history, sizes) => {
   const changesFor = (entry: OpenEntry, planned: ReadonlyMap<Part, Change[]>) => {
     const result = resultOf(entry.message);
     const isTrimmed = ({ kind }: Change) => kind.fate === "trimmed";
-    if (!result || entry.protections > 0 || planned.get(result)?.some(isTrimmed)) return [];
+    if (!result || result.isFixed || entry.protections > 0 || planned.get(result)?.some(isTrimmed))
+      return [];
     const change = (entry: Entry, part: Part, kind: ChangeKind, tokensLeft: number) => {
       const made = entry.changes.filter((change) => change.part === part);
       const saved = totalSaved([...made, ...(planned.get(part) ?? [])]);
@@ -59,7 +60,7 @@ export const clear: Rule = (settings, history, sizes) => {
     const changes = [change(entry, result, cleared, sizes.text(own.placeholder))];
     const [{ call, tool = "" }, [reply]] = [result, entry.unit.entries];
     const empties = Array.isArray(own.arguments) ? own.arguments.includes(tool) : own.arguments;
-    if (empties && call && call.args !== "{}" && reply?.protections === 0)
+    if (empties && call && !call.isFixed && call.args !== "{}" && reply?.protections === 0)
       changes.push(change(reply, call, emptied, sizes.part({ ...call, args: "{}" })));
     return changes;
   };
