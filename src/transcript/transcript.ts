@@ -19,7 +19,7 @@ export type ItemPlace = number | "prompt" | "appended";
 export interface Item {
   readonly value: JsonObject;
   readonly at: ItemPlace;
-  /** All that was read from it, which may lie in several messages. */
+  /** All that was read from it. It may lie in several messages, and as copies. */
   readonly parts: readonly Part[];
 }
 

@@ -1,11 +1,17 @@
 /** Edits to the items of OpenAI's Responses API, which keep each kind to the type that it is declared with. */
 import { asArray, asObject, omit, tryParseJson, type JsonObject } from "../base/json";
 import { argumentsKeyOf, outputKeyOf } from "../readers/openai/responses-items";
-import { joinText, type CallPart, type Content, type ResultPart } from "../transcript/parts";
+import {
+  joinText,
+  type CallPart,
+  type Content,
+  type Part,
+  type ResultPart,
+} from "../transcript/parts";
 import type { Utterance } from "../transcript/transcript";
 import type { PartEdit, RequestItem } from "./format";
 import { patchBlocks } from "./patch";
-import { asBlocks, contentOf, NO_OUTPUT } from "./view";
+import { asBlocks, contentOf, NO_OUTPUT, type ViewMessage } from "./view";
 
 /** Whether it is an output that may be text, or a list of parts. */
 export const takesParts = ({ type }: JsonObject) =>
@@ -38,12 +44,22 @@ export function patchItem(
     reply && losesReasoning(reply, reply.items?.map(({ value }) => value) ?? []);
   if (dropsReasoning && isReasoning(item)) return undefined;
 
-  const read = reply?.items?.find(({ value }) => value === item)?.parts ?? [];
+  const read = reply?.role === "assistant" ? partsReadFrom(item, reply) : undefined;
   const own = edits.filter(
-    ({ from }) => from.kind !== "reasoning" && (reply?.role !== "assistant" || read.includes(from)),
+    ({ from }) => from.kind !== "reasoning" && read?.includes(from) !== false,
   );
   const patched = own.length > 0 ? withEdits(item, own, said) : item;
   return patched && dropsReasoning && mayLoseId(item) ? omit(patched, ["id"]) : patched;
+}
+
+/** They are found by their place, since a reply's parts may be copies of those that its items list. */
+function partsReadFrom(item: JsonObject, reply: ViewMessage): readonly Part[] {
+  let start = 0;
+  for (const { value, parts } of reply.items ?? []) {
+    if (value === item) return (reply.original ?? reply).parts.slice(start, start + parts.length);
+    start += parts.length;
+  }
+  return [];
 }
 
 function withEdits(item: JsonObject, edits: readonly PartEdit[], said: readonly Utterance[]) {

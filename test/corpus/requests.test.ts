@@ -3,6 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { applyPolicy } from "../../src/index";
+import { counterFor } from "../../src/node/tokenizer";
+import { followedBy } from "../../src/readers/exchanges/prompt";
 import { withoutMarks } from "../../src/transcript/marks";
 import { WRITERS } from "../../src/writers/writers";
 import { LISTS, prolonged, viewed } from "../support/requests";
@@ -39,6 +41,16 @@ describe.runIf(existsSync(folder)).each(["openai", "responses", "anthropic", "ge
       const options = { format, model: "gemini-3.5-flash", policy: { trim: false } };
       for (const request of requestsIn(format))
         expect(await applyPolicy(request, options)).toBe(request);
+    });
+
+    test("a live policy edits each just as view does", async () => {
+      const policy = { trim: { ...TRIMS.trim, arguments: true }, cache: { breakpoints: "none" } };
+      for (const request of requestsIn(format).filter((each) => !followedBy(each))) {
+        const given = prolonged(format, request);
+        const sent = await applyPolicy(given, { format, policy, model: "gemini-3.5-flash" });
+        const written = viewed(format, given, policy, counterFor);
+        expect(sent[LISTS[format]]).toEqual(written[LISTS[format]]);
+      }
     });
 
     test("trimming changes results, and nothing else", () => {

@@ -4,9 +4,9 @@ import { Session } from "../../src/replay/session";
 import { WRITERS } from "../../src/writers/writers";
 import { countWords, policyOf, read } from "./chat";
 
-/** What `view` writes for the last cycle of a file that holds this request. A word is a token. */
-export function viewed(format, request, policy) {
-  const session = new Session(read(request), () => countWords);
+/** What `view` writes for the last cycle of a file that holds this request. By default a word is a token. */
+export function viewed(format, request, policy, counterFor = () => countWords) {
+  const session = new Session(read(request), counterFor);
   const run = session.replay(policyOf(policy)).agents.at(-1);
   return JSON.parse(JSON.stringify(WRITERS[format](viewOf(run, run.outcomes.length - 1))));
 }

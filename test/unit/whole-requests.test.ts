@@ -1,5 +1,7 @@
 /** A request is patched: it differs from the caller's only where a rule acted. */
 import { describe, expect, test } from "vitest";
+import { applyPolicy } from "../../src";
+import { counterFor } from "../../src/node/tokenizer";
 import { withoutMarks } from "../../src/transcript/marks";
 import { words } from "../support/chat";
 import { answer, text, use } from "../support/claude-code";
@@ -31,6 +33,17 @@ describe.each(FORMATS)("%s", (format) => {
       );
     },
   );
+
+  test("is edited by applyPolicy just as by view, in its calls as in its results", async () => {
+    const given = prolonged(format, { ...request, previous_response_id: undefined });
+    const policy = {
+      trim: { ...TRIMS.trim, arguments: true },
+      tools: { bind: { to: { value: 1 } } },
+      cache: { breakpoints: "none" },
+    };
+    const sent = await applyPolicy(given, { format, policy, model: "gemini-2.5-pro" });
+    expect(sent[LISTS[format]]).toEqual(viewed(format, given, policy, counterFor)[LISTS[format]]);
+  });
 
   test("keeps what we do not know, when trimmed", () => {
     const list = LISTS[format];
