@@ -30,8 +30,35 @@ export function rememberByValue<Key, Value>(compute: (key: Key) => Value): (key:
   return (key) => byJson(JSON.stringify(key));
 }
 
+/**
+ * `compute`, run once for each item for as long as that holds its index. Over a whole run it is
+ * several times faster than a map, whose answers lie scattered in memory.
+ */
+export function rememberByIndex<Item extends { readonly index: number }, Value>(
+  compute: (item: Item) => Value,
+): (item: Item) => Value {
+  const [items, values]: [Item[], Value[]] = [[], []];
+  return (item) => {
+    const { index } = item;
+    if (index < 0) return compute(item);
+    if (items[index] !== item) [items[index], values[index]] = [item, compute(item)];
+    return values[index] as Value;
+  };
+}
+
+/** `compute`, run again only when its arguments are not those of the last time. */
+export function rememberLast<Args extends unknown[], Value>(
+  compute: (...args: Args) => Value,
+): (...args: Args) => Value {
+  let last: { args: Args; value: Value } | undefined;
+  return (...args) => {
+    if (!last?.args.every((arg, at) => arg === args[at])) last = { args, value: compute(...args) };
+    return last.value;
+  };
+}
+
 /** `compute`, run when it is first needed. */
 export function once<Value>(compute: () => Value): () => Value {
-  const remembered = remember<void, Value>(compute);
-  return () => remembered();
+  let value: Value | undefined;
+  return () => (value ??= compute());
 }

@@ -10,6 +10,8 @@ export interface Pricing {
   isLogged(model: Model): boolean;
 }
 
+export const LIST_PRICES: Pricing = { cost: costOf, isLogged: () => false };
+
 /** A policy's own prices come before the log's. Agents write a cost of 0 where they know no price. */
 export const loggedCost = ({ cost }: InnerUsage, { prices }: Model) =>
   (!prices && cost) || undefined;

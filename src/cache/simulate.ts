@@ -8,8 +8,6 @@ import { PREAMBLE, Prompt, type PromptEdit, type EditCause } from "./prompt";
 import { breakpointStore, prefixStore, type Lookup, type Store } from "./stores";
 import { lifetimeMs, type Ttl } from "./terms";
 
-export type { Ttl };
-
 export type MissCause =
   EditCause | NonNullable<Lookup["failure"]> | "first" | "model" | "no-breakpoints" | "provider";
 

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { Uri, window, workspace, type Disposable, type Memento } from "vscode";
 import { rewriteFor, type PolicyChange, type SwitchedOff } from "../policy/changes";
 import { isWellFormed } from "../policy/edits";
-import { DEFAULT_WHAT_IF, presetText } from "../policy/presets";
+import { DEFAULT_POLICY, presetText } from "../policy/presets";
 import { PolicyDocument } from "./policy-document";
 import { nameOf, nearbyPolicies, ownPolicyOf, type PolicySource } from "./policy-files";
 import { renamed } from "./renames";
@@ -123,7 +123,7 @@ export class ChosenPolicy implements Disposable {
   }
 
   private get preset() {
-    return this.stored?.source.preset ?? DEFAULT_WHAT_IF;
+    return this.stored?.source.preset ?? DEFAULT_POLICY;
   }
 
   private setDraft(text: string): void {

@@ -1,14 +1,15 @@
-import { loosely, type Finder } from "../analysis/finder";
+import { loosely } from "../analysis/finder";
 import { squeezeWindow } from "../analysis/tuning/squeeze";
 import { toolReport } from "../analysis/reports/tool-report";
 import { occurrencesOf, sightingsOf } from "../analysis/visibility";
 import type { Channel } from "../base/channel";
 import type { InputError } from "../base/error";
+import { rememberLast } from "../base/remember";
 import { PRICES_URL, storePrices } from "../node/prices";
 import { readSources } from "../node/read-tools";
 import { counterFor } from "../node/tokenizer";
 import { policyError, presetPolicy, type PolicyFile } from "../policy/parse";
-import { DEFAULT_WHAT_IF, isPresetName } from "../policy/presets";
+import { DEFAULT_POLICY, isPresetName } from "../policy/presets";
 import { settingsFor } from "../policy/resolve";
 import type { PolicyFault, Position, Review, WorkerApi, WorkerHostApi } from "./protocol";
 import type { Replay } from "../replay/replay";
@@ -48,13 +49,13 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
   let shown: Session | undefined;
   let latest: Session | undefined;
   let counting: Iterator<number, void> | undefined;
-  let current: PolicyFile = presetPolicy(DEFAULT_WHAT_IF);
+  let current: PolicyFile = presetPolicy(DEFAULT_POLICY);
   let tuner: Tuner | undefined;
   let reviewSteps: ReturnType<typeof reviewing> | undefined;
   let reviewed: Review | undefined;
   let replays: readonly Replay[] = [];
-  /** It remembers what it found, which each step would otherwise look for again. */
-  let searched: { text: string; finder: Finder } | undefined;
+  /** A finder remembers what it found, which each step would otherwise look for again. */
+  const finderFor = rememberLast(loosely);
 
   const session = () => {
     if (!shown) throw new Error("No transcript is open.");
@@ -99,8 +100,6 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
       onScreen: query && { query, frame: frame(query) },
     };
   };
-  const finderFor = (text: string) =>
-    (searched = searched?.text === text ? searched : { text, finder: loosely(text) }).finder;
   const replayOf = (column: string) => {
     const replay = replays.find(({ name }) => name === column);
     if (!replay) throw new Error(`There is no column ${column}.`);

@@ -1,12 +1,13 @@
 /** A policy for one whole request, with nothing kept for the next. */
 import { InputError } from "../base/error";
 import { isObject } from "../base/json";
+import { DEFAULT_POLICY } from "../policy/presets";
 import { rebase } from "../writers/patch";
 import { WRITERS } from "../writers/writers";
 import type { ApplyOptions } from "./api";
 import { checkFits } from "./calls";
 import { Journal, plainJson } from "./journal";
-import { DEFAULT_POLICY, RequestPolicy } from "./policy";
+import { RequestPolicy } from "./policy";
 import { Thread } from "./thread";
 import { wholeRequest, type WholeRequest } from "./whole-request";
 

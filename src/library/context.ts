@@ -1,11 +1,12 @@
 import type { Agent, AgentOptions, Context, ContextOptions } from "./api";
 import { InputError } from "../base/error";
 import { counterFor } from "../node/tokenizer";
+import { DEFAULT_POLICY } from "../policy/presets";
 import { estimator } from "../replay/estimates";
 import { MAIN_AGENT } from "../transcript/transcript";
 import { LiveAgent } from "./agent";
 import { Journal } from "./journal";
-import { DEFAULT_POLICY, livePolicy } from "./policy";
+import { livePolicy } from "./policy";
 
 export class LiveContext<Request> extends LiveAgent<Request> implements Context<Request> {
   private readonly agents = new Map<string, Agent<unknown>>([[this.name, this]]);

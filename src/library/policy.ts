@@ -2,7 +2,7 @@ import { InputError } from "../base/error";
 import { readPolicy } from "../node/read-policy";
 import { parsePolicy, policyError, type PolicyFile } from "../policy/parse";
 import { sectionFor, settingsFor } from "../policy/resolve";
-import type { Policy, PresetName } from "../policy/schema";
+import type { Policy } from "../policy/schema";
 import { isManaged } from "../policy/strategies";
 import type { ToolsPolicy } from "../policy/tools-schema";
 import { Redactor } from "../tools/redact";
@@ -11,8 +11,6 @@ import { MAIN_AGENT } from "../transcript/transcript";
 import type { AgentOptions } from "./api";
 import { noteSecrets } from "./tool-calls";
 import type { WholeRequest } from "./whole-request";
-
-export const DEFAULT_POLICY: PresetName = "cache-aware";
 
 const readSource = (source: string | object) =>
   typeof source === "string" ? readPolicy(source) : parsePolicy(JSON.stringify(source), "policy");

@@ -1,7 +1,8 @@
 /** What a client's calls have cost, and what its policy has saved. */
-import { totalOf, type Cost } from "../base/cost";
+import type { Cost } from "../base/cost";
+import { costOfCall } from "../cache/bill";
+import { LIST_PRICES } from "../cache/pricing";
 import { catalogueOf } from "../models/catalogue";
-import { costOf } from "../models/prices";
 import type { Policy } from "../policy/schema";
 import type { Cycle } from "../transcript/transcript";
 import type { Tally } from "./api";
@@ -42,10 +43,7 @@ const plus = (a: Cost, b: Cost) => (a === null ? b : a + (b ?? 0));
 /** At list prices, unless the policy has its own. */
 function reportedCost({ usage, model }: Cycle, policy: Policy): Cost {
   if (!usage) return null;
-  const find = catalogueOf(policy);
-  const called = policy.model ?? model;
-  const inner = (usage.inner ?? []).map((each) =>
-    costOf({ tier: usage.tier, ...each }, find(each.model ?? called)),
-  );
-  return totalOf([costOf(usage, find(called)), ...inner]);
+  const findModel = catalogueOf(policy);
+  const call = { model: findModel(policy.model ?? model), time: 0 };
+  return costOfCall(usage, usage.inner, call, { findModel, pricing: LIST_PRICES });
 }

@@ -96,8 +96,8 @@ export const PRESETS: Record<PresetName, Preset> = {
   recorded: { ...bursty, strategy: "recorded" },
 };
 
-/** What the inspector sets beside the recorded run when there is no policy file. */
-export const DEFAULT_WHAT_IF: PresetName = "cache-aware";
+/** For a live agent that names none, and for the inspector to set beside the recorded run. */
+export const DEFAULT_POLICY: PresetName = "cache-aware";
 
 export const PRESET_SUMMARIES: Record<PresetName, string> = {
   "cache-aware": "Trims only when that pays, and keeps what is still in use",

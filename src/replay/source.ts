@@ -1,6 +1,6 @@
 /** What an agent's calls are known from: another program's log, or one of our own recordings. */
 import { remember, rememberWeakly } from "../base/remember";
-import type { Ttl } from "../cache/simulate";
+import type { Ttl } from "../cache/terms";
 import { estimatedSizing, type Sizing } from "../calibration/calibrate";
 import { correctedSizes } from "../calibration/corrections";
 import type { Settings } from "../policy/presets";

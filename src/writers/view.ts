@@ -1,6 +1,6 @@
 import { asArray, asObject, tryParseJson, type JsonObject } from "../base/json";
 import { breakpointsAt } from "../cache/breakpoints";
-import type { Ttl } from "../cache/simulate";
+import type { Ttl } from "../cache/terms";
 import type { Change, Entry, History, Outcome, Steps } from "../engine/steps";
 import { changesAt, entriesAt, messageAt } from "../engine/view";
 import type { CacheRules } from "../models/schema";

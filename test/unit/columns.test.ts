@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DEFAULT_WHAT_IF } from "../../src/policy/presets";
+import { DEFAULT_POLICY } from "../../src/policy/presets";
 import { defaultColumns, defaultFocus, isWhatIf } from "../../webview/columns";
 import { say, toolLoop, user } from "../support/chat";
 import { inspect } from "../support/inspection";
@@ -9,7 +9,7 @@ const loop = [user("task"), ...toolLoop(20)];
 const pair = [user("go"), say("plan", "planner"), say("try", "tester"), say("more", "tester")];
 
 test("with no policy file the record leads, untrimmed, and the default is a what-if beside it", () => {
-  const { columns, frame } = inspect(loop, DEFAULT_WHAT_IF);
+  const { columns, frame } = inspect(loop, DEFAULT_POLICY);
   expect(names(defaultColumns(columns))).toEqual(["main as recorded", "main"]);
   expect(columns.map((column) => isWhatIf(column, columns))).toEqual([false, true]);
   const fates = frame(20, { unfolded: "all" }).rows.map(({ cells }) => cells[0].fate);
@@ -21,7 +21,7 @@ test("with no policy file the record leads, untrimmed, and the default is a what
 });
 
 test("with no policy file, the busiest agent has the what-if", () => {
-  expect(names(defaultColumns(inspect(pair, DEFAULT_WHAT_IF).columns))).toEqual([
+  expect(names(defaultColumns(inspect(pair, DEFAULT_POLICY).columns))).toEqual([
     "planner as recorded",
     "tester as recorded",
     "tester",

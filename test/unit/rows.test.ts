@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { codingLog } from "../../scripts/sample/coding";
 import { faultInCount, parseCount } from "../../src/inspector/counts";
-import { DEFAULT_WHAT_IF } from "../../src/policy/presets";
+import { DEFAULT_POLICY } from "../../src/policy/presets";
 import { defaultColumns, defaultFocus } from "../../webview/columns";
 import { call, result, say, toolLoop, user } from "../support/chat";
 import { answer, jsonl, reply, text, typed, use } from "../support/claude-code";
@@ -125,7 +125,7 @@ function parallel() {
 }
 
 test("a sub-agent's work sits under its call, open only while it works", () => {
-  const { frame } = inspect(parallel(), DEFAULT_WHAT_IF);
+  const { frame } = inspect(parallel(), DEFAULT_POLICY);
   const outline = (cycle) =>
     frame(cycle).rows.map(
       ({ id, depth, number, transcript }) =>
@@ -159,7 +159,7 @@ test.each([
 });
 
 test("a log opens on its main agent, however busy a sub-agent is, until one is chosen", () => {
-  const { columns } = inspect(parallel(), DEFAULT_WHAT_IF);
+  const { columns } = inspect(parallel(), DEFAULT_POLICY);
   const shown = (chosen) => defaultColumns(columns, chosen).map(({ name }) => name);
   expect(defaultFocus(columns, true).name).toBe("main as recorded");
   expect(shown()).toEqual(["main as recorded", "main"]);
@@ -194,7 +194,7 @@ test.each([
 });
 
 test("what the engine adds alike to two columns has one row", () => {
-  const { rows } = inspect([user("go"), say("one"), say("two")], DEFAULT_WHAT_IF).frame(2);
+  const { rows } = inspect([user("go"), say("one"), say("two")], DEFAULT_POLICY).frame(2);
   const added = rows.filter(({ id }) => id?.kind === "repair");
   expect(added.map(({ cells }) => cells.map(({ fate }) => fate))).toEqual([["added", "added"]]);
 });
