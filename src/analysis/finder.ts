@@ -1,6 +1,6 @@
 /** Looks for some text in what is sent. Arguments and many results are JSON, where it is escaped. */
 import { stringifyJson } from "../base/json";
-import { rememberWeakly } from "../base/remember";
+import { rememberByIndex, rememberWeakly } from "../base/remember";
 import { textOf, type Part } from "../transcript/parts";
 import type { Message, ToolDefinition, Utterance } from "../transcript/transcript";
 
@@ -14,18 +14,13 @@ export interface Finder {
 function finderBy(inText: Finder["inText"]): Finder {
   const inPart = (part: Part) =>
     inText(textOf(part)) || (part.kind === "call" && inText(part.tool));
-  // The transcript's messages are remembered by index, which is several times faster than a map.
-  const [checked, holds]: [Utterance[], boolean[]] = [[], []];
+  const inParts = ({ parts }: Utterance) => parts.some(inPart);
+  const inNumbered = rememberByIndex<Message, boolean>(inParts);
   return {
     inText,
     inPart,
-    inMessage: (message) => {
-      const { index } = message as Partial<Message>;
-      if (index === undefined) return message.parts.some(inPart);
-      if (checked[index] !== message)
-        [checked[index], holds[index]] = [message, message.parts.some(inPart)];
-      return holds[index] === true;
-    },
+    inMessage: (message) =>
+      "index" in message ? inNumbered(message as Message) : inParts(message),
     inTools: rememberWeakly((tools: readonly ToolDefinition[]) =>
       tools.some(({ raw }) => inText(stringifyJson(raw))),
     ),

@@ -68,7 +68,7 @@ export class Engine {
       if (source.compaction && !history.unsent.at(-1)?.source?.compaction)
         this.remove(compactedUnits(history), COMPACTED);
     }
-    const unit = admission.answers && this.unitAwaiting(admission);
+    const unit = admission.answers === undefined ? undefined : this.unitAwaiting(admission);
     if (admission.compacts) supersede(history);
     // A caller's result stays as it is, unless the policy has removed its call.
     const isInPlace =
@@ -142,11 +142,18 @@ export class Engine {
     this.removedTokens = 0;
 
     const openingTokens = history.opening?.tokens ?? 0;
-    const byCategory = { ...history.byCategory };
-    byCategory.hidden = history.hiddenAt(call);
-    byCategory.summary = history.summary?.tokens ?? 0;
-    byCategory.system += call.requestTokens;
-    byCategory.user += openingTokens;
+    const held = history.byCategory;
+    const byCategory = {
+      hidden: history.hiddenAt(call),
+      system: held.system + call.requestTokens,
+      instructions: held.instructions,
+      injected: held.injected,
+      summary: history.summary?.tokens ?? 0,
+      user: held.user + openingTokens,
+      assistant: held.assistant,
+      trimmed: held.trimmed,
+      results: held.results,
+    };
     const tokens =
       history.tokens + call.requestTokens + byCategory.hidden + openingTokens + byCategory.summary;
     let nextToChange: Entry | undefined;

@@ -19,6 +19,7 @@ const NONE: readonly never[] = [];
 
 /** What no policy changes is read from the blueprint, so that a replay has less to allocate. */
 export class OpenEntry implements Entry {
+  readonly index: number;
   position = -1;
   tokens: number;
   category: Category;
@@ -32,6 +33,7 @@ export class OpenEntry implements Entry {
     readonly blueprint: Blueprint,
     readonly unit: OpenUnit,
   ) {
+    this.index = blueprint.index;
     this.tokens = blueprint.wholeTokens;
     this.category = blueprint.category;
   }
@@ -44,9 +46,6 @@ export class OpenEntry implements Entry {
   }
   get repair() {
     return this.blueprint.repair;
-  }
-  get index() {
-    return this.blueprint.index;
   }
   get role() {
     return this.blueprint.role;

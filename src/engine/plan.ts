@@ -108,8 +108,8 @@ export class Plan {
       isPass: this.isPass,
     });
     this.savedTokens += savedTokens;
-    if (part.kind !== "reasoning")
-      this.firstChanged = Math.min(this.firstChanged, entry.unit.order);
+    const isReasoning = entry.role === "assistant" && part.kind === "reasoning";
+    if (!isReasoning) this.firstChanged = Math.min(this.firstChanged, entry.unit.order);
   }
 
   add(blueprint: Blueprint, unit?: OpenUnit): void {

@@ -55,7 +55,7 @@ export class Protection {
 
   consider(entry: OpenEntry): void {
     const { source, role, blueprint } = entry;
-    if (!source || entry.repair) return;
+    if (source === undefined || entry.repair) return;
     if (role === "system") this.protect(entry, "being a system message");
     else if (blueprint.category === "instructions") this.hold(entry, this.copiesOf(entry));
     if (blueprint.typed && !this.firstTyped) this.history.trail.keep(this).firstTyped = entry;

@@ -2,7 +2,7 @@
 import { changedAt, fateOf } from "../analysis/fate";
 import { formatCount, listOf, plural } from "../base/wording";
 import { categoryOf, seenBy } from "../engine/admit";
-import type { Departure } from "../engine/steps";
+import { NEVER, type Departure, type Entry } from "../engine/steps";
 import { isInView, messageAt, tokensAt } from "../engine/view";
 import type { Cell, Row } from "./protocol";
 import type { Message } from "../transcript/transcript";
@@ -141,7 +141,7 @@ function foldRow(fold: Fold, stage: Stage): Row {
 }
 
 function foldCell({ indexes, open }: Fold, lane: Lane): Cell {
-  const { replay, step, entries } = lane;
+  const { replay, step, entries, from, until } = lane;
   const removedAt = new Set<number>();
   const count = { kept: 0, trimmed: 0, capped: 0, protected: 0 };
   let lastRemovedAt = -1;
@@ -150,17 +150,19 @@ function foldCell({ indexes, open }: Fold, lane: Lane): Cell {
   let gone = 0;
   let [first, last] = [Infinity, -1];
   for (let at = 0; at < indexes.length; at++) {
-    const entry = entries[indexes[at] ?? 0];
-    if (!entry || step < entry.unit.from) continue;
-    if (last < 0) first = entry.index;
-    last = entry.index;
-    if (step >= entry.unit.until) {
+    const index = indexes[at] ?? 0;
+    if (step < (from[index] ?? NEVER)) continue;
+    if (last < 0) first = index;
+    last = index;
+    const left = until[index] ?? NEVER;
+    if (step >= left) {
       gone++;
-      if (entry.unit.until === lastRemovedAt) continue;
-      removedAt.add((lastRemovedAt = entry.unit.until));
-      departure = entry.unit.removal?.fate ?? departure;
+      if (left === lastRemovedAt) continue;
+      removedAt.add((lastRemovedAt = left));
+      departure = entries[index]?.unit.removal?.fate ?? departure;
       continue;
     }
+    const entry = entries[index] as Entry;
     // A fold may hold thousands of messages, most of which nothing has touched.
     if (entry.changes.length === 0) {
       if (step < entry.protectedUntil) count.protected++;

@@ -1,5 +1,8 @@
 /** Finds the runs of messages that have like fates in every column, and so can fold into one row. */
 import { changedAt } from "../analysis/fate";
+import { rememberWeakly } from "../base/remember";
+import { NEVER, type Entry } from "../engine/steps";
+import type { Transcript } from "../transcript/transcript";
 import type { Lane, Stage } from "./stage";
 
 const enum Likeness {
@@ -13,14 +16,31 @@ const enum Likeness {
   JustChanged,
 }
 
-function likeness({ entries, step, isCalling }: Lane, index: number): Likeness {
-  const entry = entries[index];
-  if (!entry || step < entry.unit.from) return Likeness.Any;
-  if (step >= entry.unit.until)
-    return isCalling && step === entry.unit.until ? Likeness.JustGone : Likeness.Gone;
+function likeness({ entries, from, until, step, isCalling }: Lane, index: number): Likeness {
+  if (step < (from[index] ?? NEVER)) return Likeness.Any;
+  const left = until[index] ?? NEVER;
+  if (step >= left) return isCalling && step === left ? Likeness.JustGone : Likeness.Gone;
+  const entry = entries[index] as Entry;
   if (isCalling && entry.changes.length > 0 && changedAt(entry, step)) return Likeness.JustChanged;
   return step < entry.protectedUntil ? Likeness.Protected : Likeness.Present;
 }
+
+const enum Standing {
+  Live,
+  Rewound,
+  /** A compaction, or the note of a rewind. */
+  Alone,
+}
+
+const standingsOf = rememberWeakly(({ messages }: Transcript) =>
+  Uint8Array.from(messages, ({ compaction, rewindsTo, rewound }) =>
+    compaction || rewindsTo !== undefined
+      ? Standing.Alone
+      : rewound
+        ? Standing.Rewound
+        : Standing.Live,
+  ),
+);
 
 /** The run of like messages that starts at a place in the list. A sub-agent's work goes with its call. */
 export function runFrom(
@@ -31,13 +51,12 @@ export function runFrom(
   isNested: (at: number) => boolean,
   summaryPlaces: readonly number[],
 ): { end: number; hasJustGone: boolean } {
-  const { messages } = session.transcript;
+  const standings = standingsOf(session.transcript);
   const run = lanes.map(() => Likeness.Any);
-  const isRewound = messages[list[from] ?? 0]?.rewound;
+  const standing: Standing | undefined = standings[list[from] ?? 0];
   const fits = (at: number) => {
     const index = list[at] ?? 0;
-    const { compaction, rewindsTo, rewound } = messages[index] ?? {};
-    if (compaction || rewindsTo !== undefined || rewound !== isRewound) return false;
+    if (standing === Standing.Alone || standings[index] !== standing) return false;
     // A fold never hides a summary.
     if (at > from && summaryPlaces.includes(index)) return false;
     for (let column = 0, lane; (lane = lanes[column]); column++) {

@@ -1,19 +1,17 @@
-import { entriesByMessage } from "../analysis/fate";
-import type { Entry } from "../engine/steps";
+import { entryTableOf, type EntryTable } from "../analysis/fate";
 import { stepAt } from "../engine/view";
 import type { Replay } from "../replay/replay";
 import type { Session } from "../replay/session";
 import type { Cycle } from "../transcript/transcript";
 
 /** One column at one cycle: its agent's latest view. */
-export interface Lane {
+export interface Lane extends EntryTable {
   readonly name: string;
   readonly replay: Replay;
   /** -1 before the agent's first call. */
   readonly step: number;
   /** Whether this cycle is the agent's own call. */
   readonly isCalling: boolean;
-  readonly entries: readonly (Entry | undefined)[];
 }
 
 /** Everything on screen at one cycle. */
@@ -39,7 +37,7 @@ export function stageAt(
     replay,
     step: stepAt(replay.agent, cycle.number),
     isCalling: replay.agent.name === cycle.agent,
-    entries: entriesByMessage(replay),
+    ...entryTableOf(replay),
   }));
   return { session, cycle, lanes, isCounted };
 }

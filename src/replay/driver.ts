@@ -1,5 +1,6 @@
 /** Steps the engine through one agent's calls, whether they come from a log, a recording or a live run. */
 import { isShallowEqual } from "../base/equal";
+import { rememberWeakly } from "../base/remember";
 import { lastIndexWhere } from "../base/search";
 import { admissionsOf, type Admission } from "../engine/admit";
 import { Engine } from "../engine/engine";
@@ -7,7 +8,7 @@ import type { Plan } from "../engine/plan";
 import type { Call, Outcome, Steps, SummaryRequest } from "../engine/steps";
 import type { Settings } from "../policy/presets";
 import { extractiveSummary } from "../summary/extractive";
-import type { Message, Summary } from "../transcript/transcript";
+import type { Agent, Message, Summary } from "../transcript/transcript";
 
 /** What there is to replay so far. */
 export interface Script extends Omit<Steps, "history" | "outcomes"> {
@@ -24,12 +25,14 @@ export class Driver {
   private outcomes: Outcome[] = [];
   /** How many of the script's messages the engine has been given. */
   private admitted = 0;
+  private messagesBefore: (step: number) => number;
   private admissions: { settings: Settings; at: (at: number) => Admission } | undefined;
   /** The step that the engine can be taken back to. */
   private mark: number | undefined;
 
   constructor(private script: Script) {
     this.engine = new Engine(script.settings, script.sizes);
+    this.messagesBefore = intakeOf(script.messages)(script.agent);
   }
 
   /** The step to be planned next. */
@@ -63,7 +66,8 @@ export class Driver {
   extend(script: Script): this {
     this.engine.settle();
     this.script = script;
-    this.admitted = messagesBefore(this.step, script);
+    this.messagesBefore = intakeOf(script.messages)(script.agent);
+    this.admitted = this.messagesBefore(this.step);
     this.admissions = this.mark = undefined;
     return this;
   }
@@ -98,14 +102,14 @@ export class Driver {
       this.admissions = { settings, at: admissionsOf(agent.name, messages, settings, sizes) };
     // The first reply to come answers the call before, and those that follow a partial rewind are copies.
     let [isAnswer, catchesUp] = [step > 0, call.catchesUp];
-    for (const end = messagesBefore(step + 1, this.script); this.admitted < end; this.admitted++) {
+    for (const end = this.messagesBefore(step + 1); this.admitted < end; this.admitted++) {
       const message = messages[this.admitted] as Message;
       if (catchesUp && message.role === "assistant" && message.author === agent.name) {
         if (!isAnswer) this.catchUp(call);
         isAnswer = false;
       }
-      if (message.rewindsTo !== undefined)
-        [isAnswer, catchesUp] = [false, catchesUp && !message.rewindsTo];
+      if (catchesUp && message.rewindsTo !== undefined)
+        [isAnswer, catchesUp] = [false, !message.rewindsTo];
       engine.admit(message, this.admissions.at(this.admitted));
     }
     return engine.plan(call);
@@ -127,9 +131,9 @@ export class Driver {
   /** Whether the engine would be told just what it was told before the mark. */
   private holdsUpTo(mark: number, next: Script): boolean {
     const { script, outcomes } = this;
-    const count = messagesBefore(mark, script);
-    if (next.sizes.scale !== script.sizes.scale || messagesBefore(mark, next) !== count)
-      return false;
+    const count = this.messagesBefore(mark);
+    const nextCount = intakeOf(next.messages)(next.agent)(mark);
+    if (next.sizes.scale !== script.sizes.scale || nextCount !== count) return false;
     for (let step = 0; step < mark; step++) {
       const isAtSamePlace =
         next.agent.cycles[step]?.messagesBefore === script.agent.cycles[step]?.messagesBefore;
@@ -148,12 +152,17 @@ export class Driver {
   }
 }
 
-/** How many of its messages the steps before this one take in. */
-function messagesBefore(step: number, { agent, messages }: Script): number {
-  const end = agent.cycles[step - 1]?.messagesBefore ?? 0;
-  // Where the agent may see every message, its list is the transcript's.
-  return messages[end - 1]?.index === end - 1 ? end : countBefore(end, messages);
-}
+/** How many of its messages the steps before each one take in. No policy changes that. */
+const intakeOf = rememberWeakly((messages: readonly Message[]) =>
+  rememberWeakly(({ cycles }: Agent) => {
+    const known = [0];
+    return (step: number) =>
+      (known[step] ??= countBefore(cycles[step - 1]?.messagesBefore ?? 0, messages));
+  }),
+);
 
+/** Where the agent may see every message, its list is the transcript's. */
 const countBefore = (end: number, messages: readonly Message[]) =>
-  lastIndexWhere(messages, ({ index }) => index < end) + 1;
+  messages[end - 1]?.index === end - 1
+    ? end
+    : lastIndexWhere(messages, ({ index }) => index < end) + 1;

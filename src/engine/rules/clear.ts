@@ -13,7 +13,7 @@ import type { OpenEntry, OpenHistory } from "../history";
 import type { Plan, Rule } from "../plan";
 import { NEVER, type Change, type ChangeKind, type Entry } from "../steps";
 import { messageAt, totalSaved } from "../view";
-import { emptiedBy } from "./placeholder";
+import { emptiedBy, replacingBy } from "./placeholder";
 import { drop, stillReasons } from "./reasoning";
 
 const CHARACTERS_PER_TOKEN = 4;
@@ -167,7 +167,6 @@ const opensCalls = (parts: readonly Part[], at: number) =>
   parts[at]?.kind === "call" && parts.findIndex(({ kind }) => kind === "call") === at;
 
 function kindsOf({ trigger, unit, keep, placeholder }: ClearSettings, cause: string) {
-  const content = [textPart(placeholder)];
   const size = `${formatCount(trigger)} ${unit === "uses" ? "tool uses" : unit.replace("-", " ")}`;
   const cleared: ChangeKind = {
     name: "clear",
@@ -176,7 +175,7 @@ function kindsOf({ trigger, unit, keep, placeholder }: ClearSettings, cause: str
     loss: "it was cleared",
     explain: (cycle) =>
       `Cleared from cycle ${cycle} by ${cause}, which keeps the newest ${keep} past ${size}.`,
-    apply: (result) => ({ ...result, content, edited: true }),
+    apply: replacingBy(textPart(placeholder)),
   };
   return [cleared, emptiedBy(cause)] as const;
 }

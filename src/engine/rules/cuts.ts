@@ -5,7 +5,6 @@ import type { OpenHistory } from "../history";
 import type { Plan } from "../plan";
 import { NEVER, type Entry, type Terms } from "../steps";
 import type { KeptResult } from "./kept-results";
-import type { Trimmer } from "./placeholder";
 import { Suffixes } from "./suffixes";
 
 /** What it would mean to trim every result that is due from one of them on, in dollars. */
@@ -50,7 +49,6 @@ export class Cuts {
 
   constructor(
     private readonly history: Readonly<OpenHistory>,
-    private readonly trimmer: Trimmer,
     sizes: Sizes,
   ) {
     this.suffixes = new Suffixes(history, sizes);
@@ -87,39 +85,31 @@ export class Cuts {
     { clock, position, freeFrom, newTokens, wantsBest }: Search,
   ): Cut | undefined {
     if (!terms) return undefined;
-    const { history, suffixes, trimmer } = this;
+    const { suffixes } = this;
     const { read, write, output } = terms;
     suffixes.update();
-    // One cut is filled in again and again, since this runs at every step.
-    const found = {
-      from: undefined as Entry | undefined,
-      carried: NaN,
-      price: NaN,
-      savedPerCall: NaN,
-    };
-    let savedTokens = 0;
-    let carried = 0;
+    let from: Entry | undefined;
+    let [bestCarried, bestPrice, bestTokens, savedTokens, carried] = [0, 0, 0, 0, 0];
     for (let at = waiting.length - 1; at >= 0; at--) {
-      const kept = waiting[at] as KeptResult;
-      const { entry } = kept;
-      const overdue = entry.protections > 0 ? -1 : clock - kept.dueAt(history.step);
-      if (overdue < 0) continue;
+      const { entry, due, savedTokens: tokens } = waiting[at] as KeptResult;
+      if (due > clock) continue;
       if (position > 0 && entry.position < position) break;
-      const tokens = trimmer.savingOf(entry);
       const isFree = entry.position >= freeFrom;
       savedTokens += tokens;
-      carried += tokens * (overdue * read + (isFree ? write : read));
+      carried += tokens * ((clock - due) * read + (isFree ? write : read));
       const invalidates = reasoning === "bound" && entry.unit.order < editedAt;
       const lostTokens = invalidates ? suffixes.reasoningAfter(entry.unit) : 0;
       const keptTokens = suffixes.tokensFrom(entry.unit) - newTokens - savedTokens - lostTokens;
       const price = (isFree ? 0 : Math.max(keptTokens, 0) * (write - read)) + lostTokens * output;
-      if (wantsBest && found.from && carried - price < found.carried - found.price) continue;
-      found.from = entry;
-      found.carried = carried;
-      found.price = price;
-      found.savedPerCall = savedTokens * read;
+      if (wantsBest && from && carried - price < bestCarried - bestPrice) continue;
+      from = entry;
+      bestCarried = carried;
+      bestPrice = price;
+      bestTokens = savedTokens;
     }
-    return found.from && (found as Cut);
+    return (
+      from && { from, carried: bestCarried, price: bestPrice, savedPerCall: bestTokens * read }
+    );
   }
 }
 

@@ -1,18 +1,18 @@
 /** When a result is due to be trimmed, judged by the calls and results that came after it. */
-import { hashOf } from "../../base/hash";
-import { rememberWeakly } from "../../base/remember";
+import { remember } from "../../base/remember";
 import { excerpt, formatCount, plural } from "../../base/wording";
 import type { TrimSettings } from "../../policy/presets";
-import { namesIn } from "../../transcript/arguments";
-import { isCall, textOf, type ResultPart } from "../../transcript/parts";
-import { quotedLines } from "../../transcript/quotes";
-import type { Utterance } from "../../transcript/transcript";
+import type { Sizes } from "../../tokens/sizes";
 import type { OpenEntry } from "../history";
+import { NEVER } from "../steps";
 import { isInView } from "../view";
+import { subjectsIn, type Subjects } from "./subjects";
 
-/** A message in a list of those that have something in common, the newest first. */
+/** A message in a list of those that have a subject in common, the newest first. */
 interface Link {
   readonly entry: OpenEntry;
+  /** That of its unit. */
+  readonly order: number;
   readonly earlier: this | undefined;
 }
 
@@ -26,7 +26,8 @@ interface List<Item extends Link> {
   newest: Item | undefined;
 }
 
-type Keep = Pick<TrimSettings, "keepNamed" | "keepEdited">;
+const listsBySubject = <Item extends Link>() =>
+  remember<number, List<Item>>(() => ({ newest: undefined }));
 
 /** A much smaller answer to the same call may only say that nothing has changed. */
 const LEAST_REPLACING_SHARE = 0.5;
@@ -34,31 +35,42 @@ const LEAST_REPLACING_SHARE = 0.5;
 /** Watches replies and results, and links each result to those that bear on it. */
 export class KeptResults {
   readonly all: KeptResult[] = [];
-  private readonly mentions = new Map<string, List<Mention>>();
-  private readonly copies = new Map<number, List<Link>>();
+  private readonly mentionsOf = listsBySubject<Mention>();
+  private readonly copiesOf = listsBySubject<Link>();
+  private readonly subjects: Subjects;
+  private readonly byTool: ReadonlyMap<string, TrimSettings["tools"][string]>;
+  /** The longest that any mention keeps a result. */
+  private readonly mostKept: number;
 
-  constructor(private readonly trim: TrimSettings) {}
+  constructor(
+    private readonly trim: TrimSettings,
+    sizes: Sizes,
+  ) {
+    this.subjects = subjectsIn(sizes);
+    this.byTool = new Map(Object.entries(trim.tools));
+    this.mostKept = Math.max(trim.keepNamed, trim.keepEdited);
+  }
 
   noteReply(entry: OpenEntry): void {
-    const { keepNamed, keepEdited } = this.trim;
-    for (const { name, isEdited } of subjectsOf(entry.message)) {
-      const list = listIn(this.mentions, name);
-      const until = entry.unit.clock + Math.max(keepNamed, isEdited ? keepEdited : 0);
-      list.newest = { entry, name, until, earlier: list.newest };
+    const { order, clock } = entry.unit;
+    for (const { subject, name, isEdited } of this.subjects.ofReply(entry.blueprint)) {
+      const list = this.mentionsOf(subject);
+      const until = clock + (isEdited ? this.mostKept : this.trim.keepNamed);
+      list.newest = { entry, order, name, until, earlier: list.newest };
     }
   }
 
   /** Returns nothing for a tool whose results are never trimmed. */
-  noteResult(entry: OpenEntry, result: ResultPart): KeptResult | undefined {
-    const { trim } = this;
-    const { tool, names, hashes } = traitsOf(result);
-    const own = Object.hasOwn(trim.tools, tool) ? trim.tools[tool] : trim;
+  noteResult(entry: OpenEntry): KeptResult | undefined {
+    const { trim, byTool, mostKept } = this;
+    const { tool, named, repeated } = this.subjects.ofResult(entry.blueprint);
+    const own = (byTool.size > 0 ? byTool.get(tool) : undefined) ?? trim;
     if (!own) return undefined;
-    const copies = hashes.map((hash) => listIn(this.copies, hash));
-    for (const list of copies) list.newest = { entry, earlier: list.newest };
-    const mentions = names.map((name) => listIn(this.mentions, name));
+    const copies = repeated.map(this.copiesOf);
+    for (const list of copies)
+      list.newest = { entry, order: entry.unit.order, earlier: list.newest };
     const afterCycles = own.afterCycles ?? trim.afterCycles;
-    const kept = new KeptResult(entry, afterCycles, trim, mentions, copies);
+    const kept = new KeptResult(entry, afterCycles, mostKept, named.map(this.mentionsOf), copies);
     this.all.push(kept);
     return kept;
   }
@@ -66,10 +78,14 @@ export class KeptResults {
 
 /** A result that may be trimmed. Its lists go on growing, so each answer is for a given step. */
 export class KeptResult {
+  /** As the step being planned finds it: the clock from which it may go, and what that would save. */
+  due = NEVER;
+  savedTokens = 0;
+
   constructor(
     readonly entry: OpenEntry,
     private readonly afterCycles: number,
-    private readonly keep: Keep,
+    private readonly mostKept: number,
     /** The calls that name what its own call does. */
     private readonly mentions: readonly List<Mention>[],
     /** The results that have the same text, and those of the same call. */
@@ -101,13 +117,13 @@ export class KeptResult {
 
   /** The later call that keeps it in use the longest. */
   private mention(step: number): Mention | undefined {
-    const mostKept = Math.max(this.keep.keepNamed, this.keep.keepEdited);
+    const { order } = this.entry.unit;
     let longest: Mention | undefined;
     for (const { newest } of this.mentions)
-      for (let mention = newest; mention; mention = mention.earlier) {
+      for (let mention = newest; mention && mention.order > order; mention = mention.earlier) {
         const { unit } = mention.entry;
         const until = longest?.until ?? 0;
-        if (unit.order <= this.entry.unit.order || unit.clock + mostKept <= until) break;
+        if (unit.clock + this.mostKept <= until) break;
         if (isInView(unit, step) && mention.until > until) longest = mention;
       }
     return longest;
@@ -115,11 +131,11 @@ export class KeptResult {
 
   /** The newest result that makes it needless, if that is whole. */
   private successor(step: number): OpenEntry | undefined {
-    const { unit, wholeTokens } = this.entry;
+    const { order } = this.entry.unit;
     for (let { newest: copy } of this.copies) {
-      while (copy && !isInView(copy.entry.unit, step)) copy = copy.earlier;
-      if (!copy || copy.entry.unit.order <= unit.order) continue;
-      const isEnough = copy.entry.wholeTokens >= wholeTokens * LEAST_REPLACING_SHARE;
+      while (copy && copy.order > order && !isInView(copy.entry.unit, step)) copy = copy.earlier;
+      if (!copy || copy.order <= order) continue;
+      const isEnough = copy.entry.wholeTokens >= this.entry.wholeTokens * LEAST_REPLACING_SHARE;
       if (isEnough && isWholeBefore(step, copy.entry)) return copy.entry;
     }
     return undefined;
@@ -129,31 +145,3 @@ export class KeptResult {
 function isWholeBefore(step: number, { changes: [first] }: OpenEntry): boolean {
   return !first || first.step > step || (first.step === step && !first.isPass);
 }
-
-function listIn<Key, Item extends Link>(lists: Map<Key, List<Item>>, key: Key): List<Item> {
-  let list = lists.get(key);
-  if (!list) lists.set(key, (list = { newest: undefined }));
-  return list;
-}
-
-/** The files and records that a reply's calls name. */
-const subjectsOf = rememberWeakly(({ parts }: Utterance) =>
-  parts.filter(isCall).flatMap((call) => {
-    const isEdited = quotedLines(call).length > 0;
-    return namesIn(call).map((name) => ({ name, isEdited }));
-  }),
-);
-
-/** Results that share a hash are copies. A call with no arguments may well ask for the next of something. */
-const traitsOf = rememberWeakly((result: ResultPart) => {
-  const { tool = "", call, content, isError } = result;
-  const texts = [
-    content.every(({ kind }) => kind === "text") && textOf(result),
-    call && /\w/.test(call.args) && !isError && `${call.tool} ${call.args}`,
-  ];
-  return {
-    tool,
-    names: call ? namesIn(call) : [],
-    hashes: texts.filter((text) => typeof text === "string").map(hashOf),
-  };
-});

@@ -1,5 +1,5 @@
 /** What takes the place of a trimmed result, and of its call's arguments. */
-import { rememberWeakly } from "../../base/remember";
+import { rememberByIndex, rememberLast, rememberWeakly } from "../../base/remember";
 import { plural, shorten } from "../../base/wording";
 import type { TrimSettings } from "../../policy/presets";
 import type { Sizes } from "../../tokens/sizes";
@@ -8,13 +8,13 @@ import {
   textOf,
   textPart,
   type CallPart,
-  type Part,
   type ResultPart,
   type TextPart,
 } from "../../transcript/parts";
+import type { Blueprint } from "../admit";
 import type { OpenEntry } from "../history";
 import type { Plan } from "../plan";
-import { NEVER, type ChangeKind } from "../steps";
+import { NEVER, type Call, type ChangeKind } from "../steps";
 import { totalSaved } from "../view";
 
 /** In a placeholder, it stands for a description of the result. */
@@ -53,9 +53,10 @@ export function createTrimmer(
   const roomTokens = sizes.text(placeholder) + (describes ? DESCRIPTION_TOKENS : 0);
   const sentTokens = ({ blueprint, changes }: OpenEntry) =>
     blueprint.trimmableTokens - totalSaved(changes);
-  const plainKind = rememberWeakly((explain: ChangeKind["explain"]) =>
-    kindOf(textPart(placeholder), explain),
-  );
+  const describedUnder = describedIn(sizes);
+  const apply = replacingBy(textPart(placeholder));
+  const plain = describes ? undefined : { apply, tokens: roomTokens };
+  const plainKind = rememberWeakly((explain: ChangeKind["explain"]) => kindOf(apply, explain));
 
   return {
     roomTokens,
@@ -66,32 +67,47 @@ export function createTrimmer(
         : sentTokens(entry) - roomTokens,
 
     trim(plan, entry, explain) {
-      const result = entry.blueprint.trimmable;
-      if (!result) return;
-      if (describes) {
-        // The shaped call is described, since the transcript's may hold a bound value.
-        const call = result.call && (plan.call.shape?.(result.call) ?? result.call);
-        const text = filledIn(placeholder, result, call);
-        plan.change(entry, result, kindOf(text, explain), sentTokens(entry) - sizes.part(text));
-      } else plan.change(entry, result, plainKind(explain), sentTokens(entry) - roomTokens);
+      const { blueprint } = entry;
+      if (blueprint.trimmable === undefined) return;
+      const { apply, tokens } = plain ?? describedUnder(placeholder, plan.call.shape)(blueprint);
+      const kind = plain ? plainKind(explain) : kindOf(apply, explain);
+      plan.change(entry, blueprint.trimmable, kind, sentTokens(entry) - tokens);
       if (emptiesArguments) emptyArguments(plan, entry, sizes);
     },
   };
 }
 
-/** The last that was worded for each result, so that it is counted once for all policies that agree on it. */
-const worded = new WeakMap<ResultPart, { placeholder: string; call?: Part; text: TextPart }>();
-
-function filledIn(placeholder: string, result: ResultPart, call: Part | undefined): TextPart {
-  const last = worded.get(result);
-  if (last?.placeholder === placeholder && last.call === call) return last.text;
-  const argument = call?.kind === "call" ? tellingArgument(call) : "";
-  const source = `${result.tool ?? "a tool"} ${shorten(argument, MOST_ARGUMENT_CHARACTERS)}`;
-  const what = `${describeSize(result)} from ${source.trimEnd().toWellFormed()}`;
-  const text = textPart(placeholder.replaceAll(WHAT, () => what));
-  worded.set(result, { placeholder, call, text });
-  return text;
+/** A placeholder as it is sent. */
+interface Worded extends Pick<ChangeKind, "apply"> {
+  readonly tokens: number;
 }
+
+export const replacingBy = (text: TextPart): ChangeKind["apply"] => {
+  const content = [text];
+  return (result) => ({ ...result, content, edited: true });
+};
+
+/** Each result's placeholder is worded and counted once for all policies that agree on it. */
+const describedIn = rememberWeakly((sizes: Sizes) =>
+  rememberLast((placeholder: string, shape: Call["shape"]) =>
+    rememberByIndex(({ trimmable }: Blueprint): Worded => {
+      const text = filledIn(trimmable as ResultPart)(placeholder, shape);
+      return { apply: replacingBy(text), tokens: sizes.part(text) };
+    }),
+  ),
+);
+
+/** Sizes change as a log grows, and the text stays. */
+const filledIn = rememberWeakly((result: ResultPart) =>
+  rememberLast((placeholder: string, shape: Call["shape"]) => {
+    // The shaped call is described, since the transcript's may hold a bound value.
+    const call = result.call && (shape?.(result.call) ?? result.call);
+    const argument = call?.kind === "call" ? tellingArgument(call) : "";
+    const source = `${result.tool ?? "a tool"} ${shorten(argument, MOST_ARGUMENT_CHARACTERS)}`;
+    const what = `${describeSize(result)} from ${source.trimEnd().toWellFormed()}`;
+    return textPart(placeholder.replaceAll(WHAT, () => what));
+  }),
+);
 
 function describeSize(result: ResultPart): string {
   const text = textOf(result).trimEnd();
@@ -100,16 +116,14 @@ function describeSize(result: ResultPart): string {
   return lines > 1 ? plural(lines, "line") : plural(text.length, "character");
 }
 
-function kindOf(text: TextPart, explain: ChangeKind["explain"]): ChangeKind {
-  return {
-    name: "trim",
-    fate: "trimmed",
-    verb: "was trimmed",
-    loss: "it was trimmed",
-    explain,
-    apply: (result) => ({ ...result, content: [text], edited: true }),
-  };
-}
+const kindOf = (apply: ChangeKind["apply"], explain: ChangeKind["explain"]): ChangeKind => ({
+  name: "trim",
+  fate: "trimmed",
+  verb: "was trimmed",
+  loss: "it was trimmed",
+  explain,
+  apply,
+});
 
 function emptyArguments(plan: Plan, { unit, role, blueprint }: OpenEntry, sizes: Sizes): void {
   const [entry] = unit.entries;

@@ -44,7 +44,8 @@ export const trimWhenDue: Rule = (settings, history, sizes) => {
   return {
     track(entry) {
       const result = entry.blueprint.trimmable;
-      const queue = result && ((byTool.size > 0 ? byTool.get(result.tool) : undefined) ?? general);
+      if (result === undefined) return;
+      const queue = (byTool.size > 0 ? byTool.get(result.tool) : undefined) ?? general;
       if (queue) queue.entries.push(entry);
     },
 

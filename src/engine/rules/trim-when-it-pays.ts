@@ -23,11 +23,21 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
   const trim = trimUnder(settings, "it-pays");
   if (!trim) return undefined;
   const trimmer = createTrimmer(trim, sizes);
-  const cuts = new Cuts(history, trimmer, sizes);
-  const keptResults = new KeptResults(trim);
-  let waiting: KeptResult[] = [];
+  const cuts = new Cuts(history, sizes);
+  const keptResults = new KeptResults(trim, sizes);
+  const waiting: KeptResult[] = [];
   let nextCut: Cut | undefined;
-  const isWaiting = ({ entry }: KeptResult) => trimmer.savingOf(entry) > 0;
+
+  /** Forgets those that have been trimmed or have left, and notes how the others stand. */
+  function review(): void {
+    let count = 0;
+    for (const kept of waiting) {
+      if ((kept.savedTokens = trimmer.savingOf(kept.entry)) <= 0) continue;
+      kept.due = kept.entry.protections > 0 ? NEVER : kept.dueAt(history.step);
+      waiting[count++] = kept;
+    }
+    while (waiting.length > count) waiting.pop();
+  }
 
   function occasionOf(plan: Plan): Occasion | undefined {
     const { terms } = plan.call;
@@ -47,48 +57,40 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
     return free && pays(free) ? broken : undefined;
   }
 
-  /** Returns the others. */
-  function trimAmong(
-    keptResults: readonly KeptResult[],
-    goes: (kept: KeptResult) => boolean,
-    plan: Plan,
-    reason: string,
-  ): KeptResult[] {
-    return keptResults.filter((kept) => {
-      if (kept.entry.protections > 0 || !goes(kept)) return true;
+  function trimAmong(goes: (kept: KeptResult) => boolean, plan: Plan, reason: string): void {
+    for (const kept of waiting) {
+      if (kept.savedTokens === 0 || kept.entry.protections > 0 || !goes(kept)) continue;
       trimmer.trim(plan, kept.entry, explainTrim(kept, history, reason));
-      return false;
-    });
+      [kept.savedTokens, kept.due] = [0, NEVER];
+    }
+  }
+
+  function trimOn({ position, reason }: Occasion, plan: Plan): void {
+    const { clock } = history;
+    trimAmong(({ due, entry }) => due <= clock && entry.position >= position, plan, reason);
+    // Losing a result that is in use does less harm than losing whole turns.
+    if (plan.tokens >= plan.highTokens)
+      trimAmong(({ oldAt }) => oldAt <= clock, plan, `yet ${FULL}`);
   }
 
   return {
     track(entry) {
-      const { callCount, trimmable: result, trimmableTokens } = entry.blueprint;
+      const { callCount, trimmable, trimmableTokens } = entry.blueprint;
       if (callCount > 0) keptResults.noteReply(entry);
       // A result that its placeholder would not halve is not worth losing.
-      if (!result || trimmableTokens < 2 * trimmer.roomTokens) return;
-      const kept = keptResults.noteResult(entry, result);
+      if (trimmable === undefined || trimmableTokens < 2 * trimmer.roomTokens) return;
+      const kept = keptResults.noteResult(entry);
       if (kept) waiting.push(kept);
     },
 
     plan(plan) {
-      const { step, clock } = history;
       nextCut = undefined;
-      if (!waiting.every(isWaiting)) waiting = waiting.filter(isWaiting);
-      if (waiting.length === 0 || plan.tokens <= plan.mark(trim.above)) return;
-
-      let left = waiting;
+      if (plan.tokens <= plan.mark(trim.above)) return;
+      review();
+      if (waiting.length === 0) return;
       const occasion = occasionOf(plan);
-      if (occasion) {
-        const { position, reason } = occasion;
-        const isDue = (each: KeptResult) =>
-          each.dueAt(step) <= clock && each.entry.position >= position;
-        left = trimAmong(left, isDue, plan, reason);
-      }
-      // Losing a result that is in use does less harm than losing whole turns.
-      if (occasion && plan.tokens >= plan.highTokens)
-        left = trimAmong(left, ({ oldAt }) => oldAt <= clock, plan, `yet ${FULL}`);
-      nextCut = cuts.next(left, plan);
+      if (occasion) trimOn(occasion, plan);
+      nextCut = cuts.next(waiting, plan);
       plan.explainWait = explainWait(keptResults.all, history, nextCut, plan.call.terms);
     },
 
@@ -106,7 +108,9 @@ function brokenCache(
   if (!before || call.time - before.time > (before.terms?.lifetimeMs ?? 0))
     return { position: 0, reason: "the cache had expired, so that was free" };
   const reason = "the cache was broken there anyway";
-  const isNewPrompt = call.requestTokens !== before.requestTokens || unsent.some(replacesPrompt);
+  const isNewPrompt =
+    call.requestTokens !== before.requestTokens ||
+    unsent.some((entry) => entry.blueprint.isEdit && replacesPrompt(entry));
   if (isNewPrompt || call.model.id !== before.model.id) return { position: 0, reason };
   let position = NEVER;
   for (const { entry } of waiting) {
