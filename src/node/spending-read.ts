@@ -2,11 +2,9 @@
 import { book, keyOf } from "../analysis/spending/book";
 import type { Ledger, RunLedger } from "../analysis/spending/ledger";
 import { formatPlace, InputError, type Place } from "../base/error";
-import { remember } from "../base/remember";
 import { formatCount } from "../base/wording";
-import type { Encoding } from "../models/schema";
 import { Session } from "../replay/session";
-import { bySample } from "../tokens/sample";
+import { guessTokens } from "../tokens/guess";
 import type { Cycle, Transcript } from "../transcript/transcript";
 import { readPolicy } from "./read-policy";
 import { readTranscript } from "./read-transcript";
@@ -18,8 +16,6 @@ export interface LedgerReading {
   /** Every file that it was read from. */
   readonly sources: readonly string[];
 }
-
-const samplerFor = remember((encoding: Encoding) => bySample(counterFor(encoding)));
 
 /** `countedElsewhere` are the keys of calls to leave out. */
 export function readLedger(file: string, countedElsewhere: readonly number[] = []): LedgerReading {
@@ -37,7 +33,7 @@ export function readLedger(file: string, countedElsewhere: readonly number[] = [
   function enter(transcript: Transcript, number: number | undefined): void {
     for (const { place } of transcript.messages) sources.add(place.file);
     const hasUsage = transcript.cycles.some(({ usage }) => usage);
-    const session = new Session(transcript, hasUsage ? samplerFor : counterFor);
+    const session = new Session(transcript, hasUsage ? () => guessTokens : counterFor);
     const { agents } = session.replay(readPolicy("recorded"));
     runs.push({ ...book(transcript, agents, isCounted), number });
   }

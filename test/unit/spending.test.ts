@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { overviewOf, runsBehind, tallyOf } from "../../src/analysis/spending/overview";
@@ -9,7 +10,7 @@ import { readLedger } from "../../src/node/spending-read";
 import { counterFor } from "../../src/node/tokenizer";
 import { costsOf } from "../../src/replay/replay";
 import { Session } from "../../src/replay/session";
-import { bySample } from "../../src/tokens/sample";
+import { guessTokens } from "../../src/tokens/guess";
 import { call, result, say, user } from "../support/chat";
 import { jsonl } from "../support/claude-code";
 import { codex, DOCUMENTS, item, LINES } from "../support/logs";
@@ -207,15 +208,29 @@ test("the second copy of a result is skipped, unless its line is damaged", () =>
   expect(abridge(Buffer.from(overwritten)).toString()).toBe(overwritten);
 });
 
-test("a sample counts a long text of any kind nearly as the whole does", () => {
+test("so is the copy of a sub-agent's messages, whatever that holds", () => {
+  const result = { toolUseResult: words(1000), sourceToolAssistantUUID: "a" };
+  const lineWith = (copy) =>
+    JSON.stringify({
+      parentUuid: "p",
+      data: { message: { toolUseResult: "own" }, ...copy, type: "agent_progress" },
+    });
+  const line = lineWith({
+    normalizedMessages: [result, { data: { n: 1, type: "agent_progress" } }],
+  });
+  expect(abridge(Buffer.from(line)).toString()).toBe(lineWith({}));
+});
+
+test("a guess at text of any kind is within what usage may correct", () => {
   const count = counterFor("o200k_base");
   const texts = [
-    words(3000),
+    readFileSync("README.md", "utf8"),
+    readFileSync("src/engine/engine.ts", "utf8"),
+    "Заказ будет доставлен завтра утром. ".repeat(200),
     "注文は明日届きます。".repeat(500),
     JSON.stringify(times(500, (id) => ({ id }))),
   ];
-  for (const text of texts)
-    expect(Math.abs(bySample(count)(text) / count(text) - 1)).toBeLessThan(0.1);
+  for (const text of texts) expect(Math.abs(guessTokens(text) / count(text) - 1)).toBeLessThan(0.3);
 });
 
 describe("advice", () => {
