@@ -1,9 +1,13 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { exactly, spellingsOf } from "../../src/analysis/finder";
 import { harmOf } from "../../src/analysis/findings/harm";
+import { searchFor } from "../../src/analysis/findings/line-search";
 import { review } from "../../src/analysis/findings/review";
 import { seeded } from "../../src/base/random";
 import { counterFor } from "../../src/node/tokenizer";
 import { Session } from "../../src/replay/session";
+import { SEEDED } from "../support/arbitraries";
 import { call, policyOf, read, replayWords, result, toolLoop, user, words } from "../support/chat";
 
 const lossesOf = (replay) => harmOf(replay).losses;
@@ -150,4 +154,28 @@ describe("limits", () => {
   test("a finding holds none of the transcript's text", () => {
     expect(JSON.stringify(errors({ expect: { maxLosses: 0 } }))).not.toContain("label");
   });
+});
+
+test("a search for many lines at once finds just those that a text holds, in either spelling", () => {
+  const piece = fc.string({ unit: fc.constantFrom(...'ab "é注'), minLength: 8, maxLength: 14 });
+  const property = fc.property(
+    fc.uniqueArray(piece, { minLength: 1 }),
+    fc.array(fc.array(fc.tuple(fc.nat(), fc.nat(2), fc.boolean()))),
+    (lines, texts) => {
+      const search = searchFor(lines);
+      for (const picks of texts) {
+        const text = picks
+          .map(([at, cut, isJson]) =>
+            spellingsOf(lines[at % lines.length])
+              .at(-isJson)
+              .slice(cut),
+          )
+          .join("");
+        const found = new Set();
+        search(text, (line) => found.add(line));
+        expect(found).toEqual(new Set(lines.filter((line) => exactly(line).inText(text))));
+      }
+    },
+  );
+  fc.assert(property, SEEDED);
 });
