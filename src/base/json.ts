@@ -30,8 +30,8 @@ function isRounded(value: unknown, level: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   if (level === MOST_LEVELS) throw new RangeError(TOO_DEEP);
   let found = false;
-  for (const member of asArray(value) ?? Object.values(value))
-    found = isRounded(member, level + 1) || found;
+  if (Array.isArray(value)) for (const item of value) found = isRounded(item, level + 1) || found;
+  else for (const key in value) found = isRounded((value as JsonObject)[key], level + 1) || found;
   return found;
 }
 

@@ -113,12 +113,12 @@ export const PRESET_SUMMARIES: Record<PresetName, string> = {
 
 export function presetSettings(name: PresetName): Settings {
   return {
-    ...PRESETS[name],
     protect: [],
     others: "text",
     tools: {},
     expect: {},
     cache: { breakpoints: "stable" },
+    ...PRESETS[name],
   };
 }
 

@@ -142,7 +142,7 @@ export function keepingItems(dialect: Dialect, sink: MessageSink, start: StartRe
       take(draft.parts);
       // The prompt was made into an item only to be read.
       const raw = item?.at === "prompt" ? undefined : draft.raw;
-      return sink.add(item ? { ...draft, raw, items: [item] } : draft, call);
+      return sink.add(item ? { items: [item], ...draft, raw } : draft, call);
     },
     extend(message, parts) {
       take(parts);

@@ -59,6 +59,7 @@ export function createCall(settings: Settings, facts: CallFacts): Call {
     catchesUp: facts.catchesUp,
     requestTokens: facts.requestTokensOf(tools, model),
     hiddenTokens: facts.hiddenTokens,
+    droppedTokens: 0,
     tools,
     shape: shapeUnder(settings, facts.exposed),
     // Reasoning goes back only to the model that produced it.

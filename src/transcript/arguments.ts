@@ -21,8 +21,10 @@ function textsOf(value: unknown, key = ""): [key: string, text: string][] {
 const textsIn = ({ args }: CallPart) => textsOf(tryParseJson(args) ?? args);
 
 /** The file that a call reads or changes, as it is written there. */
-export function fileOf(call: CallPart): string | undefined {
-  for (const [key, text] of textsIn(call)) {
+export const fileOf = (call: CallPart) => fileAmong(textsIn(call));
+
+function fileAmong(texts: ReturnType<typeof textsOf>): string | undefined {
+  for (const [key, text] of texts) {
     const file = PATH_KEY.test(key) ? text : PATCHED_FILE.exec(text)?.[1];
     if (file) return file;
   }
@@ -32,7 +34,9 @@ export function fileOf(call: CallPart): string | undefined {
 /** The one argument that says most of what a call does: a command, a query, a file, or else the first. */
 export function tellingArgument(call: CallPart): string {
   const texts = textsIn(call);
-  return texts.find(([key]) => SUBJECT_KEY.test(key))?.[1] ?? fileOf(call) ?? texts[0]?.[1] ?? "";
+  return (
+    texts.find(([key]) => SUBJECT_KEY.test(key))?.[1] ?? fileAmong(texts) ?? texts[0]?.[1] ?? ""
+  );
 }
 
 /** The files and records that a call names. A file goes by its name alone, since one path is written in many ways. */

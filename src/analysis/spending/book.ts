@@ -45,8 +45,8 @@ export function book(
       const sheet = sheetAt[carriage.step];
       if (sheet) enterCarriage(sheet, carriage, cycleAt(carriage.step));
     }
-    for (const { step, ...effect } of effectsOn({ format, replay, charges, pieces, carriages }))
-      sheetAt[step]?.addEffect({ ...effect, cycle: cycleAt(step) });
+    for (const effect of effectsOn({ format, replay, charges, pieces, carriages }))
+      sheetAt[effect.step]?.addEffect(effect, cycleAt(effect.step));
   }
   return {
     format,

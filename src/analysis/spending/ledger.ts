@@ -88,7 +88,7 @@ export interface Effect {
   cycle: number;
 }
 
-export function addEffect(sum: Effect, { saving, harms, chances }: Effect): void {
+export function addEffect(sum: Effect, { saving, harms, chances }: Omit<Effect, "cycle">): void {
   sum.saving += saving;
   sum.harms += harms;
   sum.chances += chances;

@@ -37,7 +37,8 @@ export class OpenSheet {
   }
 
   addUsage(usage: Usage, cost: number): void {
-    addTotals(this.total, { ...usage, cost });
+    const { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = usage;
+    addTotals(this.total, { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens, cost });
   }
 
   add(split: SheetSplit, name: string, tokens: number, cost: number, cycle: number): void {
@@ -50,12 +51,14 @@ export class OpenSheet {
     this.place(line, cost, cycle);
   }
 
-  addEffect(effect: Effect): void {
-    const key = `${effect.remedy} ${effect.subject}`;
-    const sum = this.effects.get(key);
-    if (sum) addEffect(sum, effect);
-    else this.effects.set(key, effect);
-    this.place(sum ?? effect, effect.saving, effect.cycle);
+  addEffect(effect: Omit<Effect, "cycle">, cycle: number): void {
+    const { remedy, subject } = effect;
+    const key = `${remedy} ${subject}`;
+    let sum = this.effects.get(key);
+    if (!sum)
+      this.effects.set(key, (sum = { remedy, subject, saving: 0, harms: 0, chances: 0, cycle }));
+    addEffect(sum, effect);
+    this.place(sum, effect.saving, cycle);
   }
 
   noteUse(name: string | undefined): void {

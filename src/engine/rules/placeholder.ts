@@ -112,7 +112,8 @@ const filledIn = rememberWeakly((result: ResultPart) =>
 function describeSize(result: ResultPart): string {
   const text = textOf(result).trimEnd();
   if (!text) return result.content.some(({ kind }) => kind === "image") ? "an image" : "a file";
-  const lines = text.split("\n").length;
+  let lines = 1;
+  for (let at = -1; (at = text.indexOf("\n", at + 1)) >= 0;) lines++;
   return lines > 1 ? plural(lines, "line") : plural(text.length, "character");
 }
 

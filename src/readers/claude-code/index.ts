@@ -165,8 +165,8 @@ class SessionReader implements RecordReader {
 
     const fallback = isLocalCommand || this.caveatUuids.has(record.uuid) ? "command" : "reminder";
     const injected = typed || compaction ? undefined : (injectedKindIn(parts) ?? fallback);
-    return splitResults({ ...facts, parts, typed, compaction, injected }).map((draft) =>
-      this.conversationOf(agent).addUser(draft),
+    return splitResults({ role: "user", parts, typed, compaction, injected, ...facts }).map(
+      (draft) => this.conversationOf(agent).addUser(draft),
     );
   }
 
@@ -205,7 +205,7 @@ class SessionReader implements RecordReader {
     this.conversationOf(agent).noteReply();
     const audience = record.isApiErrorMessage ? [] : facts.audience;
     const added = this.builder.add(
-      { ...facts, role: "assistant", author: agent, parts, audience },
+      { role: "assistant", author: agent, parts, ...facts, audience },
       isCall ? { id: asString(message.id), model: asString(message.model), usage } : undefined,
     );
     if (key) this.replies.set(key, added);

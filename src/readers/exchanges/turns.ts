@@ -70,7 +70,13 @@ export class TurnWriter {
 export function draftOf(said: Utterance, agent: string, facts: MessageFacts): MessageDraft {
   const { role, parts, name, dialect, raw, items } = said;
   return {
-    ...{ items, ...facts, role, parts, name, dialect, raw },
+    items,
+    ...facts,
+    role,
+    parts,
+    name,
+    dialect,
+    raw,
     // Unlike the system prompt, a later system message goes with the history that it is in.
     injected: said.injected ?? (role === "system" ? "instructions" : undefined),
     author: role === "assistant" ? agent : undefined,

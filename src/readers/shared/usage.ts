@@ -46,15 +46,16 @@ export function usageReader(
 }
 
 /** For a count of input that leaves out what was read from or written to the cache. */
-export function addCached({ cacheReadTokens = 0, cacheWriteTokens = 0, ...usage }: Usage): Usage {
-  const inputTokens = usage.inputTokens + cacheReadTokens + cacheWriteTokens;
-  return { ...usage, inputTokens, cacheReadTokens, cacheWriteTokens };
+export function addCached(usage: Usage): Usage {
+  const { inputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 } = usage;
+  const whole = inputTokens + cacheReadTokens + cacheWriteTokens;
+  return { cacheReadTokens, cacheWriteTokens, ...usage, inputTokens: whole };
 }
 
 /** Gemini counts thoughts apart from output, and leaves out a count of zero. */
 export function addThoughts(usage: Usage): Usage {
   const { cacheReadTokens = 0, outputTokens = 0, reasoningTokens = 0 } = usage;
-  return { ...usage, cacheReadTokens, outputTokens: outputTokens + reasoningTokens };
+  return { cacheReadTokens, ...usage, outputTokens: outputTokens + reasoningTokens };
 }
 
 export const readOpenAiUsage = usageReader({

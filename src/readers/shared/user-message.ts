@@ -4,7 +4,7 @@ import type { MessageDraft, MessageSink } from "../../transcript/builder";
  * A message in the user's role. Results travel in these, and each belongs with its call rather
  * than with what a person wrote beside it, so each becomes a message of its own.
  */
-export function splitResults(draft: Omit<MessageDraft, "role">): MessageDraft[] {
+export function splitResults(draft: MessageDraft): MessageDraft[] {
   const rest = draft.parts.filter((part) => part.kind !== "result");
   const results = draft.parts
     .filter((part) => part.kind === "result")
@@ -16,10 +16,10 @@ export function splitResults(draft: Omit<MessageDraft, "role">): MessageDraft[] 
       injected: undefined,
     }));
   return rest.length > 0 || results.length === 0
-    ? [...results, { ...draft, role: "user", parts: rest }]
+    ? [...results, { ...draft, parts: rest }]
     : results;
 }
 
 export function addUserMessage(builder: MessageSink, draft: Omit<MessageDraft, "role">): void {
-  for (const message of splitResults(draft)) builder.add(message);
+  for (const message of splitResults({ ...draft, role: "user" })) builder.add(message);
 }
