@@ -1,19 +1,30 @@
 /** `report` beside ccusage, on the same logs in a new home. Neither is let near the network or the user's own logs. */
 import { execFileSync, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { CACHE } from "../../scripts/editor/programs";
 import { seeded } from "../../src/base/random";
+import { findLogs } from "../../src/node/find-logs";
+import { logsRoot } from "../corpus/logs";
 import { text, thinking } from "../support/claude-code";
 import { CLI } from "../support/cli";
 import { NOON, session, times } from "../support/spending";
 import { megabytesOf, pieces, writeRun } from "./inputs";
-import { print, time } from "./timing";
+import { print, time, timeInTurn } from "./timing";
 
 const CCUSAGE = "20.0.24";
 const MEGABYTES = 300;
+const REAL_LOGS = join(logsRoot, "team-month");
 
 /** Its own native program, without the script that starts it, so that it is as fast as it can be. */
 function installCcusage() {
@@ -97,6 +108,20 @@ function addLog(home, number, calls) {
   );
 }
 
+/** Adds a copy of the real logs with ids of its own, so that its calls count too, and returns its megabytes. */
+function addRealLogs(home, number) {
+  const folder = join(home, ".claude/projects", `copy-${number}`);
+  cpSync(REAL_LOGS, folder, { recursive: true });
+  let megabytes = 0;
+  for (const file of findLogs([folder]).files) {
+    const text = readFileSync(file, "utf8");
+    rmSync(file);
+    writeFileSync(file, text.replace(/"(?:msg|req|toolu)_/g, `$&${number}`));
+    megabytes += megabytesOf(file);
+  }
+  return megabytes;
+}
+
 const PEAK_MEMORY = `data:text/javascript,import{isMainThread}from"node:worker_threads";isMainThread&&process.on("exit",()=>console.error(process.resourceUsage().maxRSS))`;
 
 async function inNewHome(work) {
@@ -125,21 +150,27 @@ export async function benchReport() {
   if (process.platform !== "linux") return console.log("The report is measured only on Linux.");
   const ccusage = installCcusage();
 
-  await inNewHome(async ({ home, run, report, firstReport, peak }) => {
-    let [logs, megabytes] = [0, 0];
-    while (megabytes < MEGABYTES) megabytes += addLog(home, logs++, random.between(5, 200));
-    const theirs = () => run(ccusage, "claude", "daily", "--offline", "--json");
-    const baseline = await time(theirs, { warmUps: 1 });
-    const work = `report, ${logs} logs of ${Math.round(megabytes)} MB on ${availableParallelism()} cores`;
-    print(`${work}, first run`, await time(() => firstReport(), { runs: 3 }), "ccusage", baseline);
-    print(`${work}, second run`, await time(() => report()), "ccusage", baseline);
+  const besideCcusage = (kind, addMore) =>
+    inNewHome(async ({ home, run, report, firstReport, peak }) => {
+      let megabytes = 0;
+      for (let number = 0; megabytes < MEGABYTES; number++) megabytes += addMore(home, number);
+      const theirs = () => run(ccusage, "claude", "daily", "--offline", "--json");
+      const work = `report, ${Math.round(megabytes)} MB of ${kind} on ${availableParallelism()} cores`;
+      theirs();
+      const [baseline, first] = await timeInTurn([theirs, () => firstReport()]);
+      print(`${work}, first run`, first, "ccusage", baseline);
+      print(`${work}, second run`, await time(() => report()), "ccusage", baseline);
 
-    const [{ total }, { totals }] = [report(), theirs()].map(({ stdout }) => JSON.parse(stdout));
-    const input = totals.inputTokens + totals.cacheReadTokens + totals.cacheCreationTokens;
-    console.log(`Input tokens: ${total.inputTokens} | ccusage: ${input} | memory: ${peak()}`);
-    if (Math.abs(total.inputTokens / input - 1) > 0.001)
-      throw new Error("The input tokens differ.");
-  });
+      const [{ total }, { totals }] = [report(), theirs()].map(({ stdout }) => JSON.parse(stdout));
+      const input = totals.inputTokens + totals.cacheReadTokens + totals.cacheCreationTokens;
+      console.log(`Input tokens: ${total.inputTokens} | ccusage: ${input} | memory: ${peak()}`);
+      if (Math.abs(total.inputTokens / input - 1) > 0.001)
+        throw new Error("The input tokens differ.");
+    });
+  await besideCcusage("seeded logs", (home, number) =>
+    addLog(home, number, random.between(5, 200)),
+  );
+  if (existsSync(REAL_LOGS)) await besideCcusage("real logs", addRealLogs);
 
   await inNewHome(async ({ home, report, firstReport, peak }) => {
     let logs = 0;

@@ -1,4 +1,4 @@
-/** Real logs that no constant was fitted to, kept outside the project. Each folder is one agent's. */
+/** Real logs, kept outside the project. Each folder is one agent's. */
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { corpusFile } from "./corpus";
