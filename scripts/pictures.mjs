@@ -1,14 +1,18 @@
 // Takes the manual's pictures in a real editor, of synthetic logs. Package the extension first.
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
 import { require } from "tsx/cjs/api";
 
 const { openWorkbench } = require("../test/editor/workbench.ts", import.meta.url);
 const { codingLog } = require("./sample/coding.ts", import.meta.url);
+const { agentFor, providerFor } = require("./sample/live.ts", import.meta.url);
 const { seeded } = require("../src/base/random.ts", import.meta.url);
 
 const FOLDER = "docs/images";
 const SAMPLE = "coupons.transcript.jsonl";
+const COMMAND = resolve("dist/cli.js");
+const PROMPT = /^\$\s*$/;
 const DAY_MS = 86_400_000;
 const TITLES = ["Fix coupons", "Rework refunds", "Itemise invoices", "Speed up checkout"];
 
@@ -30,11 +34,34 @@ function writeMonth(home) {
   }
 }
 
+/** An agent, and the address of a stand-in for its provider. */
+function writeAgent(folder) {
+  const log = join(folder, "agent.jsonl");
+  writeFileSync(log, codingLog({ tasks: 2 }));
+  const request = execFileSync(COMMAND, ["view", log, "--agent", "main", "--as", "anthropic"]);
+  const conversation = JSON.parse(request);
+  writeFileSync(join(folder, "agent.mjs"), agentFor(conversation));
+  return providerFor(conversation);
+}
+
+/** Some logs, and a policy that trims too soon for what it expects. */
+function writeGate(folder) {
+  mkdirSync(join(folder, "logs"));
+  for (const [seed, name] of ["coupons", "refunds"].entries())
+    writeFileSync(join(folder, "logs", `${name}.jsonl`), codingLog({ seed, tasks: 1 }));
+  const policy = { extends: "bursty", trim: { afterCycles: 1 }, expect: { maxBlindShare: 0.05 } };
+  writeFileSync(join(folder, "team.context-policy.json"), JSON.stringify(policy, null, 2));
+}
+
 const workbench = await openWorkbench(
   (folder) => writeFileSync(join(folder, SAMPLE), codingLog()),
   {
     "breadcrumbs.enabled": false,
     "workbench.activityBar.location": "hidden",
+    "terminal.integrated.gpuAcceleration": "off",
+    "terminal.integrated.shellIntegration.enabled": false,
+    "terminal.integrated.profiles.linux": { sh: { path: "sh" } },
+    "terminal.integrated.defaultProfile.linux": "sh",
   },
 );
 const { page, inspector } = workbench;
@@ -42,17 +69,25 @@ const browser = await page.context().newCDPSession(page);
 const grid = inspector.getByRole("grid");
 
 /** WebP is a third of the size of PNG, and the pictures ship in the package. */
-async function take(name) {
+async function take(name, { area = "iframe.webview:visible", lessPixels = 0 } = {}) {
   await page.mouse.move(0, 0);
-  await inspector.locator("body").evaluate((body) => body.ownerDocument.activeElement.blur());
+  for (const frame of page.frames()) await frame.evaluate("document.activeElement?.blur()");
   await page.waitForTimeout(1000);
-  const clip = { ...(await page.locator("iframe.webview:visible").boundingBox()), scale: 1 };
+  const clip = { ...(await page.locator(area).boundingBox()), scale: 1 };
+  clip.height -= lessPixels;
   const { data } = await browser.send("Page.captureScreenshot", {
     format: "webp",
     quality: 80,
     clip,
   });
   writeFileSync(join(FOLDER, `${name}.webp`), data, "base64");
+}
+
+/** Runs a command line in the editor's terminal, and waits until that shows some text. */
+async function run(line, shown) {
+  await workbench.command("Terminal: Focus Terminal");
+  await page.keyboard.type(`${line}\n`);
+  await page.locator(".xterm-rows").getByText(shown).first().waitFor();
 }
 
 try {
@@ -87,6 +122,34 @@ try {
   await inspector.getByText("60 runs").waitFor({ timeout: 120_000 });
   await inspector.getByRole("progressbar").waitFor({ state: "detached", timeout: 120_000 });
   await take("overview");
+
+  const { workspace } = workbench;
+  const programs = join(workbench.home, "bin");
+  mkdirSync(programs);
+  symlinkSync(COMMAND, join(programs, "context-inspector"));
+  const variables = `PATH="${programs}${delimiter}$PATH" ANTHROPIC_BASE_URL=${await writeAgent(workspace)}`;
+  await page.setViewportSize({ width: 1280, height: 860 });
+  await workbench.command("View: Close All Editor Groups");
+  await workbench.command("Terminal: Create New Terminal");
+  await page.waitForTimeout(2000);
+  await run(`export ${variables} PS1='$ '; clear`, PROMPT);
+  await run(
+    "context-inspector proxy --policy cache-aware --record runs -- node agent.mjs",
+    "Recorded in",
+  );
+  await workbench.openFile(readdirSync(join(workspace, "runs"))[0]);
+  await inspector.getByText("simulated").first().waitFor();
+  await take("proxy", {
+    area: ".split-view-view:has(.part.editor):has(.part.panel) >> nth=-1",
+    lessPixels: 180,
+  });
+
+  writeGate(workspace);
+  await workbench.command("View: Close All Editor Groups");
+  await page.setViewportSize({ width: 1440, height: 860 });
+  await run("clear", PROMPT);
+  await run("context-inspector check logs/ --policy team.context-policy.json", "error");
+  await take("check", { area: ".terminal-outer-container", lessPixels: 40 });
 } finally {
   await workbench.close();
 }

@@ -20,7 +20,7 @@ const PROMPT =
 const INSTRUCTIONS = "# Shop\nMoney is counted in whole cents. Every change needs a test.\n";
 const REMINDER =
   "<system-reminder>\nThe task list has not been updated for a while.\n</system-reminder>";
-const CHARACTERS_PER_TOKEN = 3.4;
+export const CHARACTERS_PER_TOKEN = 3.4;
 
 export interface CodingOptions {
   seed?: number;

@@ -2,10 +2,11 @@
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { buffer, text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { describeTally } from "../../src/cli/proxy/tally";
 import { call, result, user, words } from "../support/chat";
 import { cli } from "../support/cli";
 import { runProxy, startProxy } from "../support/proxy";
@@ -214,4 +215,12 @@ test("bad input is named", async () => {
     expect(status).toBe(2);
     expect(stderr).toMatch(message);
   }
+});
+
+test("a recording in the working folder is named from there", () => {
+  const recordings = [resolve("runs", "a.jsonl"), resolve("..", "b.jsonl")];
+  expect(describeTally({ calls: 0, saving: null, recordings }).slice(1)).toEqual([
+    `Recorded in ${join("runs", "a.jsonl")}`,
+    `Recorded in ${recordings[1]}`,
+  ]);
 });

@@ -1,4 +1,5 @@
 /** What the proxy prints as it ends. */
+import { relative, sep } from "node:path";
 import { formatCost, plural } from "../../base/wording";
 import type { Tally } from "../../library/api";
 
@@ -11,9 +12,14 @@ export function describeTally(tally: Tally): string[] {
     const verb = saving < 0 ? "added" : "saved";
     lines.push(`The policy ${verb} an estimated ${formatCost(Math.abs(saving))}.`);
   }
-  if (recordings.length > MOST_LISTED) return [...lines, `The recordings are in ${folder}`];
-  return [...lines, ...recordings.map((file) => `Recorded in ${file}`)];
+  if (recordings.length > MOST_LISTED)
+    return [...lines, `The recordings are in ${shortened(folder)}`];
+  return [...lines, ...recordings.map((file) => `Recorded in ${shortened(file)}`)];
 }
+
+/** What lies in the working folder is named from there. */
+const shortened = (path: string) =>
+  path.startsWith(process.cwd() + sep) ? relative(".", path) : path;
 
 function describeCost({ calls, cost, unpricedCalls }: Tally): string {
   if (calls === 0) return "The proxy recorded no reply from a model.";
