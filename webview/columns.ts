@@ -1,13 +1,8 @@
 /** How columns relate, and which are shown before the user chooses. */
-import { isRecorded } from "../src/policy/strategies";
 import type { Column } from "../src/inspector/protocol";
 
 /** More would be too narrow to read without the user asking for them. */
 const COLUMNS_BY_DEFAULT = 3;
-
-/** Whether its views are those that were sent, so that the log's usage is true of it. */
-export const showsRecord = ({ kind, settings }: Column) =>
-  kind !== "what-if" && isRecorded(settings) && settings.model === undefined;
 
 const ofKind = (kind: Column["kind"], { agent }: Column, all: readonly Column[]) =>
   all.find((column) => column.kind === kind && column.agent === agent);

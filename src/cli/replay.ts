@@ -34,6 +34,8 @@ function describeAgent(replay: Replay): string[] {
       `${plural(figures.bursts, "burst")}, ${plural(figures.trimmedResults, "result")} trimmed.`,
     describeCosts(name, costsOf(replay), isRecorded(replay.asked)),
     describeSummaries(figures),
+    figures.ownCompactions > 0 &&
+      `The run made ${plural(figures.ownCompactions, "compaction")} of its own.`,
     describeFit(figures, window.tokens),
     firstOver >= 0 &&
       `${plural(figures.overBudgetCycles, "cycle")} over budget, first at cycle ${replay.agent.cycles[firstOver]?.number}. ` +

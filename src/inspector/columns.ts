@@ -2,7 +2,7 @@ import { rememberWeakly } from "../base/remember";
 import type { Outcome } from "../engine/steps";
 import { isRecorded, trimUnder } from "../policy/strategies";
 import type { Column } from "./protocol";
-import { accuracyOf, type Replay } from "../replay/replay";
+import { accuracyOf, showsRecord, type Replay } from "../replay/replay";
 
 /**
  * Sets what happened beside what a policy would do. A policy file leads, and needs the record only
@@ -33,6 +33,7 @@ export const columnOf = rememberWeakly((replay: Replay): Column => {
     model,
     window,
     settings: replay.settings,
+    showsRecord: showsRecord(replay),
     accuracy: accuracyOf(replay),
     callCount: outcomes.length,
     firstCycle: agent.cycles[0]?.number ?? 1,

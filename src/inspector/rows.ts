@@ -115,7 +115,10 @@ function foldRow(fold: Fold, stage: Stage): Row {
   const { key, indexes, open, depth, agent } = fold;
   const [first = 0] = indexes;
   // A sub-agent's messages stand out of their order.
-  const isInOrder = threadsOf(session.transcript).lineages.size === 0;
+  const { lineages, lineageAt } = threadsOf(session.transcript);
+  const isInOrder = lineages.size === 0;
+  const nested = isInOrder ? 0 : indexes.filter((index) => lineageAt(index).length > depth).length;
+  const aside = nested > 0 ? `${formatCount(nested)} by sub-agents` : undefined;
   const last = isInOrder ? first + indexes.length - 1 : indexes.reduce((a, b) => Math.max(a, b));
   const isLater = first >= cycle.messagesBefore;
   const isRewound = session.transcript.messages[first]?.rewound;
@@ -131,7 +134,9 @@ function foldRow(fold: Fold, stage: Stage): Row {
     number: `${formatCount(first + 1)}–${formatCount(last + 1)}`,
     transcript: {
       fate: "kept",
-      ...(agent === undefined ? { text: count } : { label: agent, text: `sub-agent, ${count}` }),
+      ...(agent === undefined
+        ? { text: count, aside }
+        : { label: agent, text: `sub-agent, ${count}` }),
       tokens: tokensOf(stage, indexes),
     },
     cells: lanes.map((lane) =>

@@ -18,6 +18,8 @@ export interface Column {
   model?: string;
   window: Window;
   settings: Settings;
+  /** Its views are those that were sent, so the log's usage is true of it. */
+  showsRecord: boolean;
   accuracy: Accuracy;
   callCount: number;
   firstCycle: number;

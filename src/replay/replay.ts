@@ -7,6 +7,7 @@ import { describeAssumed } from "./assumed";
 import type { Window } from "./window";
 import { withoutClearing } from "../policy/clear";
 import type { Settings } from "../policy/presets";
+import { isRecorded } from "../policy/strategies";
 import type { Accuracy } from "../tokens/sizes";
 import type { RequestFields } from "../transcript/transcript";
 import { viewAt, type View } from "../writers/view";
@@ -61,6 +62,10 @@ const withClearingDone = ({ dialect, fields, body }: RequestFields): RequestFiel
   fields: withoutClearing(fields),
   body: body && withoutClearing(body),
 });
+
+/** Whether its views are those that were sent, so that the log's usage is true of it. */
+export const showsRecord = ({ kind, asked }: Replay) =>
+  kind !== "what-if" && isRecorded(asked) && asked.model === undefined;
 
 /** How the agent's messages are sized. */
 export function accuracyOf({ sizing }: Replay): Accuracy {

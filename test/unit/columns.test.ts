@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DEFAULT_POLICY } from "../../src/policy/presets";
 import { defaultColumns, defaultFocus, isWhatIf } from "../../webview/columns";
@@ -64,5 +65,14 @@ test("the tool definitions' details are those of the column that was asked about
     ["look", "shot"],
     ["look", "shot"],
     ["shot"],
+  ]);
+});
+
+test("a recording's own column shows the record, though a policy made its views", () => {
+  const recording = readFileSync("test/fixtures/version-1.transcript.jsonl", "utf8");
+  const { columns } = inspect(recording, DEFAULT_POLICY);
+  expect(columns.slice(0, 2).map(({ kind, showsRecord }) => [kind, showsRecord])).toEqual([
+    ["recorded", true],
+    ["agent", false],
   ]);
 });

@@ -158,6 +158,15 @@ test.each([
   }
 });
 
+test("a fold says how many of its messages are by sub-agents, which no view of the main agent has", () => {
+  const { frame, reading } = inspect(codingLog(), DEFAULT_POLICY);
+  const { rows } = frame(reading.transcript.cycleCount);
+  const { transcript, cells } = rows.find(({ id, transcript }) => !id && transcript.aside);
+  const [all, nested] = [transcript.text, transcript.aside].map((text) => parseInt(text));
+  expect(transcript.aside).toMatch(/^\d+ by sub-agents$/);
+  expect(cells[0].text).toBe(`${all - nested} kept`);
+});
+
 test("a log opens on its main agent, however busy a sub-agent is, until one is chosen", () => {
   const { columns } = inspect(parallel(), DEFAULT_POLICY);
   const shown = (chosen) => defaultColumns(columns, chosen).map(({ name }) => name);

@@ -2,7 +2,6 @@ import type { Comparison } from "../../src/analysis/reports/comparison";
 import { formatCost, formatCount, formatShare, plural } from "../../src/base/wording";
 import { totalOf, type Cost } from "../../src/base/cost";
 import type { Column, Preview } from "../../src/inspector/protocol";
-import { showsRecord } from "../columns";
 import { IconButton, Link } from "../controls";
 import { reportFailure } from "../host";
 import { chosenScope, editPolicy } from "../policy/draft";
@@ -130,7 +129,7 @@ function FigureCells({ columns }: { columns: Column[] }) {
   const all = columns.flatMap((column) => {
     const figures = review.value?.comparisons.find(({ name }) => name === column.name);
     // What the run cost says nothing of a what-if.
-    const recordedCost = showsRecord(column)
+    const recordedCost = column.showsRecord
       ? (accountOf(column.name)?.costs.recordedCost ?? null)
       : null;
     return figures ? [{ ...figures, recordedCost }] : [];

@@ -21,10 +21,10 @@ export function Tune({ preview }: { preview: Preview }) {
   const tuned = isTuning ? undefined : preview.tuned;
   return (
     <section aria-label="Tune">
-      <p>
+      <p class="field">
         <Button primary disabled={isTuning} onClick={() => act("tune")}>
           Find a better policy
-        </Button>{" "}
+        </Button>
         <span class="muted">
           It keeps your model, window, protections and rules for tools. Its figures are in-sample:
           it is fitted to this run alone.

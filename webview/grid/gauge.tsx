@@ -5,7 +5,7 @@ import { formatCost, formatCount, formatShare, formatShort, plural } from "../..
 import { CATEGORIES, type Category } from "../../src/engine/steps";
 import { isManaged } from "../../src/policy/strategies";
 import type { Column, Gauge } from "../../src/inspector/protocol";
-import { isWhatIf, showsRecord } from "../columns";
+import { isWhatIf } from "../columns";
 import { Icon, IconButton, Link } from "../controls";
 import { act } from "../host";
 import { ACCURACIES, CATEGORY_NAMES, describeSettings } from "../labels";
@@ -93,7 +93,7 @@ function Charge({ column, gauge, isOld }: { column: Column; gauge: Gauge; isOld:
   // A call that has just been appended shows the figures of the one before, until its own come.
   const at = (values: ArrayLike<number> = []) =>
     values[Math.min(gauge.step, values.length - 1)] ?? NaN;
-  const recorded = showsRecord(column) && at(series?.recordedTokens) > 0;
+  const recorded = column.showsRecord && at(series?.recordedTokens) > 0;
   const cost = at(recorded ? series?.recordedCost : series?.cost);
   const cached = recorded
     ? at(series?.recordedCacheReadTokens) / at(series?.recordedTokens)

@@ -1,7 +1,6 @@
 /** What the timeline draws of other columns: their totals, and where each could see the text searched for. */
 import type { Sighting } from "../../src/analysis/visibility";
 import type { Chart } from "../../src/inspector/protocol";
-import { showsRecord } from "../columns";
 import { labelOf } from "../state/inspector";
 import type { Sheet } from "./marks";
 import type { Palette } from "./palette";
@@ -15,7 +14,7 @@ export interface Overlays {
 
 /** A line is drawn only where it says what no other does. */
 export const showsUsage = (column: Chart, partner: Chart | undefined) =>
-  !partner && !showsRecord(column) && column.series.recordedTokens.some(Boolean);
+  !partner && !column.showsRecord && column.series.recordedTokens.some(Boolean);
 
 export const showsFull = ({ digest }: Chart, partner: Chart | undefined) =>
   !partner && digest.fullPeakTokens > digest.peakTokens;

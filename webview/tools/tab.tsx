@@ -123,7 +123,11 @@ function ToolRow({
       <td>{formatCount(calls)}</td>
       {COLUMNS.map(([key]) => (
         <td key={key}>
-          <Change before={formatCount(before[key])} after={formatCount(after[key])} />
+          {key === "definition" && before[key] === 0 ? (
+            <span title="The log does not hold it">–</span>
+          ) : (
+            <Change before={formatCount(before[key])} after={formatCount(after[key])} />
+          )}
         </td>
       ))}
       <td>

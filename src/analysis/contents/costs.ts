@@ -1,8 +1,7 @@
 /** What each piece of one column's content cost, over all the calls that carried it. */
 import type { Cost } from "../../base/cost";
 import { billedUsage } from "../../cache/bill";
-import { isRecorded } from "../../policy/strategies";
-import type { Replay } from "../../replay/replay";
+import { showsRecord, type Replay } from "../../replay/replay";
 import { usageOf } from "../../transcript/transcript";
 import { carry, type Carriage } from "../spending/carry";
 import { chargeAt, type Charge } from "../spending/charges";
@@ -19,9 +18,8 @@ export interface InputCosts {
 
 /** Yields often, so that a caller may pause. */
 function* costingInput(replay: Replay): Generator<void, InputCosts> {
-  const { agent, asked, kind, cacheSetting } = replay;
-  const isSimulated =
-    kind === "what-if" || !isRecorded(asked) || !!asked.model || !agent.cycles.some(usageOf);
+  const { agent, cacheSetting } = replay;
+  const isSimulated = !showsRecord(replay) || !agent.cycles.some(({ usage }) => usage);
   const usageAt = isSimulated
     ? billedUsage(replay, cacheSetting, replay.bill.cache)
     : (step: number) => usageOf(agent.cycles[step]);

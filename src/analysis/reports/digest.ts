@@ -63,13 +63,9 @@ export function digest({ agent, outcomes, messages, full }: Replay): Digest {
 
 /** What would happen with nothing trimmed or removed, in a sentence. */
 export function describeFit(figures: Digest, windowTokens: number): string {
-  const { fullOverflowCycle, fullPeakTokens, ownCompactions } = figures;
+  const { fullOverflowCycle, fullPeakTokens } = figures;
   const overflow = fullOverflowCycle && `at cycle ${formatCount(fullOverflowCycle)}`;
   const peak = `${formatShort(fullPeakTokens)} of ${formatShort(windowTokens)} (${formatShare(fullPeakTokens / windowTokens)})`;
-  if (ownCompactions > 0) {
-    const otherwise = overflow ? `overflow ${overflow}` : `peak at ${peak}`;
-    return `The run made ${plural(ownCompactions, "compaction")} of its own. With nothing removed it would ${otherwise}.`;
-  }
   return overflow
     ? `With nothing removed it overflows ${overflow}.`
     : `With nothing removed it fits, peaking at ${peak}.`;

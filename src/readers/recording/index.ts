@@ -19,7 +19,7 @@ import { readTools } from "../shared/tools";
 
 export const recording: LogFormat = {
   id: RECORDING_FORMAT,
-  title: "Context Inspector recordings",
+  title: "Context Inspector recording",
   lines: {
     recognises: ({ type, format }) => type === "header" && format === RECORDING_FORMAT,
     start: (builder, [header]) => {
