@@ -18,7 +18,7 @@ export function describeTally(tally: Tally): string[] {
 }
 
 /** What lies in the working folder is named from there. */
-const shortened = (path: string) =>
+const shortened = (path = "") =>
   path.startsWith(process.cwd() + sep) ? relative(".", path) : path;
 
 function describeCost({ calls, cost, unpricedCalls }: Tally): string {
