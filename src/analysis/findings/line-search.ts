@@ -8,61 +8,71 @@ const WORD_BYTES = 4;
 /** A shorter line cannot be sure to hold two whole words, so it is known by one. */
 const LONG_BYTES = 3 * WORD_BYTES - 1;
 
+/** Words are hashed by multiplying, and the top 16 bits are a slot. More would fall out of the nearest caches. */
+const MIX = 0x2e3779b1;
+const SLOT_SHIFT = 16;
+
+/** One way in which a line may lie. */
 interface Sought {
   readonly line: string;
-  readonly bytes: Uint8Array;
-  /** Where in it the words start that it is known by. */
+  /** Where its bytes are among those of all the lines, and how far into them its words start. */
+  readonly start: number;
+  readonly length: number;
   readonly offset: number;
+  /** Another with the same hash. */
+  readonly next: Sought | undefined;
 }
 
-const keyOf = (first: number, second: number) => Math.imul(first - (second << 3), 0x2e3779b1) >>> 2;
-/** A key has 30 bits. A table of many more than 16 of them falls out of the processor's nearest caches. */
-const SLOT_SHIFT = 14;
-
 const encoder = new TextEncoder();
+/** Enough for a text of this length in UTF-8, and for reading two words from its last byte. */
+const bytesFor = (length: number) => 3 * length + 2 * WORD_BYTES;
 
 /** Each line must be at least seven characters long. */
 export function searchFor(
   lines: readonly string[],
 ): (text: string, visit: (line: string) => void) => void {
   if (lines.length === 0) return () => undefined;
-  const isTaken = new Uint8Array(2 ** (30 - SLOT_SHIFT));
-  const byKey = new Map<number, Sought[]>();
-  for (const line of lines)
-    for (const bytes of spellingsOf(line).map((spelling) => encoder.encode(spelling))) {
-      const words = new DataView(bytes.buffer);
-      const isLong = bytes.length >= LONG_BYTES;
-      const start = isLong ? (bytes.length - LONG_BYTES) >> 1 : 0;
-      for (let offset = start; offset < start + WORD_BYTES; offset++) {
-        const second = isLong ? words.getInt32(offset + WORD_BYTES, true) : 0;
-        const key = keyOf(words.getInt32(offset, true), second);
-        isTaken[key >>> SLOT_SHIFT] = 1;
-        const sought = { line, bytes, offset };
-        if (!byKey.get(key)?.push(sought)) byKey.set(key, [sought]);
-      }
-    }
-
+  const { bytes, isTaken, byHash } = tableOf(lines);
   let room = new Uint8Array(0);
   return (text, visit) => {
-    const most = 3 * text.length + 2 * WORD_BYTES;
-    if (room.length < most) room = new Uint8Array(2 * most);
+    if (room.length < bytesFor(text.length)) room = new Uint8Array(2 * bytesFor(text.length));
     const { written } = encoder.encodeInto(text, room);
     const words = new DataView(room.buffer);
-    const check = (key: number, at: number) => {
-      for (const { line, bytes, offset } of byKey.get(key) ?? [])
-        if (at - offset + bytes.length <= written && isAt(bytes, room, at - offset)) visit(line);
+    const check = (hash: number, at: number) => {
+      for (let sought = byHash.get(hash); sought; sought = sought.next) {
+        const { start, length, offset } = sought;
+        let same = 0;
+        while (same < length && room[at - offset + same] === bytes[start + same]) same++;
+        if (same === length && at - offset + length <= written) visit(sought.line);
+      }
     };
     for (let at = 0; at < written; at += WORD_BYTES) {
-      const first = words.getInt32(at, true);
-      const short = keyOf(first, 0);
-      const long = keyOf(first, words.getInt32(at + WORD_BYTES, true));
-      if (isTaken[short >>> SLOT_SHIFT]) check(short, at);
-      if (isTaken[long >>> SLOT_SHIFT]) check(long, at);
+      const one = Math.imul(words.getInt32(at, true), MIX);
+      const two = Math.imul(one ^ words.getInt32(at + WORD_BYTES, true), MIX);
+      if (isTaken[one >>> SLOT_SHIFT]) check(one, at);
+      if (isTaken[two >>> SLOT_SHIFT]) check(two, at);
     }
   };
 }
 
-function isAt(sought: Uint8Array, bytes: Uint8Array, start: number): boolean {
-  for (let at = 0; at < sought.length; at++) if (bytes[start + at] !== sought[at]) return false;
-  return true;
+function tableOf(lines: readonly string[]) {
+  const spelt = lines.flatMap((line) => spellingsOf(line).map((text) => ({ line, text })));
+  const bytes = new Uint8Array(bytesFor(spelt.reduce((sum, { text }) => sum + text.length, 0)));
+  const words = new DataView(bytes.buffer);
+  const isTaken = new Uint8Array(2 ** (32 - SLOT_SHIFT));
+  const byHash = new Map<number, Sought>();
+  let start = 0;
+  for (const { line, text } of spelt) {
+    const { written: length } = encoder.encodeInto(text, bytes.subarray(start));
+    const middle = Math.max(length - LONG_BYTES, 0) >> 1;
+    for (let offset = middle; offset < middle + WORD_BYTES; offset++) {
+      let hash = Math.imul(words.getInt32(start + offset, true), MIX);
+      if (length >= LONG_BYTES)
+        hash = Math.imul(hash ^ words.getInt32(start + offset + WORD_BYTES, true), MIX);
+      isTaken[hash >>> SLOT_SHIFT] = 1;
+      byHash.set(hash, { line, start, length, offset, next: byHash.get(hash) });
+    }
+    start += length;
+  }
+  return { bytes, isTaken, byHash };
 }
