@@ -3,10 +3,10 @@ import { book, keyOf } from "../analysis/spending/book";
 import type { Ledger, RunLedger } from "../analysis/spending/ledger";
 import { formatPlace, InputError, type Place } from "../base/error";
 import { formatCount } from "../base/wording";
+import { presetPolicy } from "../policy/parse";
 import { Session } from "../replay/session";
 import { guessTokens } from "../tokens/guess";
 import type { Cycle, Transcript } from "../transcript/transcript";
-import { readPolicy } from "./read-policy";
 import { readTranscript } from "./read-transcript";
 import { abridge } from "./spending-abridge";
 import { counterFor } from "./tokenizer";
@@ -16,6 +16,8 @@ export interface LedgerReading {
   /** Every file that it was read from. */
   readonly sources: readonly string[];
 }
+
+const RECORDED = presetPolicy("recorded");
 
 /** `countedElsewhere` are the keys of calls to leave out. */
 export function readLedger(file: string, countedElsewhere: readonly number[] = []): LedgerReading {
@@ -34,7 +36,7 @@ export function readLedger(file: string, countedElsewhere: readonly number[] = [
     for (const { place } of transcript.messages) sources.add(place.file);
     const hasUsage = transcript.cycles.some(({ usage }) => usage);
     const session = new Session(transcript, hasUsage ? () => guessTokens : counterFor);
-    const { agents } = session.replay(readPolicy("recorded"));
+    const { agents } = session.replay(RECORDED);
     runs.push({ ...book(transcript, agents, isCounted), number });
   }
 

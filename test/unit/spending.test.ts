@@ -213,6 +213,7 @@ test("so is the copy of a sub-agent's messages, whatever that holds", () => {
   const lineWith = (copy) =>
     JSON.stringify({
       parentUuid: "p",
+      type: "progress",
       data: { message: { toolUseResult: "own" }, ...copy, type: "agent_progress" },
     });
   const line = lineWith({
