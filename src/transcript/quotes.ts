@@ -1,10 +1,8 @@
 /** The lines that a call quotes in order to change them. They are known by their form, whatever the tool. */
-import { asArray, isObject, tryParseJson } from "../base/json";
-import { rememberWeakly } from "../base/remember";
-import type { CallPart } from "./parts";
+import { asArray, isObject } from "../base/json";
 
 /** A shorter line, such as a closing brace, is found everywhere. */
-export const SHORTEST_LINE = 8;
+const SHORTEST_LINE = 8;
 
 export const OLD_KEY = /^(?:old|original)[_-]?(?:string|str|text|content|code|source|lines?)?$/i;
 export const NEW_KEY = /^(?:new|replace|updated|after$|with$)/i;
@@ -15,12 +13,12 @@ const SEARCH_BLOCK = /^[<-]{5,9} SEARCH.*\n([^]*?)(?:^={5,9}|(?![^]))/gm;
 const FIRST_HUNK = /^(?:@@|\*\*\* Update File:)/m;
 const CONTEXT_OR_REMOVED = /^(?!--- )[ -](.*)/gm;
 
-export const quotedLines = rememberWeakly(({ args }: CallPart): string[] => {
-  const lines = quotesIn(tryParseJson(args) ?? args).flatMap((quote) => quote.split("\n"));
+export function linesQuotedIn(args: unknown): string[] {
+  const lines = quotesIn(args).flatMap((quote) => quote.split("\n"));
   return [...new Set(lines.map((line) => line.trim()))].filter(
     ({ length }) => length >= SHORTEST_LINE,
   );
-});
+}
 
 function quotesIn(value: unknown): string[] {
   if (typeof value === "string") return quotesInPatch(value);

@@ -1,7 +1,7 @@
 /** What each reply uses that earlier messages hold. It is the same under every policy. */
 import { rememberWeakly } from "../../base/remember";
+import { quotedLines } from "../../transcript/arguments";
 import { isCall, textOf, type Part } from "../../transcript/parts";
-import { quotedLines } from "../../transcript/quotes";
 import type { Message } from "../../transcript/transcript";
 import { exactly } from "../finder";
 import { searchFor } from "./line-search";
@@ -52,7 +52,7 @@ function* findNeeds(
 ): Generator<void> {
   // Results hold far more than replies ever use, so only what they use is kept track of.
   const holders = { value: new Map<string, number[]>(), line: new Map<string, number[]>() };
-  const uses = new Map<Message, { quotes: string[][]; values: Set<string> }>();
+  const uses = new Map<Message, { quotes: (readonly string[])[]; values: Set<string> }>();
   for (const message of messages) {
     if (message.role !== "assistant") continue;
     const values = new Set<string>();

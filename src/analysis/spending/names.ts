@@ -1,6 +1,5 @@
 /** The file, MCP server or skill that a call, a definition or a listing is about. */
 import { asString, dig, tryParseJson } from "../../base/json";
-import { rememberWeakly } from "../../base/remember";
 import { fileOf } from "../../transcript/arguments";
 import { textOf, type CallPart, type Part } from "../../transcript/parts";
 import type { ToolDefinition } from "../../transcript/transcript";
@@ -26,12 +25,10 @@ export const skillOf = ({ tool, args }: CallPart) =>
 const PATH = /^.{1,400}$/;
 const ABSOLUTE = /^(?:[/\\~]|\w+:)/;
 
-const writtenFileOf = rememberWeakly((call: CallPart) => PATH.exec(fileOf(call) ?? "")?.[0] ?? "");
-
 /** A relative path starts at the project, so that two projects' files are not taken for one. */
 export function pathOf(call: CallPart, project: string | undefined): string | undefined {
-  const file = writtenFileOf(call);
-  if (!file || !project || ABSOLUTE.test(file)) return file || undefined;
+  const file = PATH.exec(fileOf(call) ?? "")?.[0];
+  if (!file || !project || ABSOLUTE.test(file)) return file;
   return `${project}/${file}`.replace(/\/\.(?=\/|$)/g, "");
 }
 

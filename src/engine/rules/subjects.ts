@@ -5,9 +5,8 @@
 import { hashOf } from "../../base/hash";
 import { remember, rememberByIndex, rememberWeakly } from "../../base/remember";
 import type { Sizes } from "../../tokens/sizes";
-import { namesIn } from "../../transcript/arguments";
-import { isCall, textOf, type CallPart, type ResultPart } from "../../transcript/parts";
-import { quotedLines } from "../../transcript/quotes";
+import { namesIn, quotedLines } from "../../transcript/arguments";
+import { isCall, textOf, type ResultPart } from "../../transcript/parts";
 import type { Blueprint } from "../admit";
 
 export interface Subjects {
@@ -33,8 +32,6 @@ interface ResultSubjects {
 /** So much of a text's end, with its length, tells most texts apart. */
 const ENDING_CHARACTERS = 64;
 
-const namesOf = rememberWeakly((call: CallPart) => namesIn(call));
-
 /** Blueprints belong to their sizes, and so do these. */
 export const subjectsIn = rememberWeakly<Sizes, Subjects>(() => {
   let count = 0;
@@ -53,7 +50,7 @@ export const subjectsIn = rememberWeakly<Sizes, Subjects>(() => {
     ofReply: rememberByIndex(({ message }: Blueprint) =>
       message.parts.filter(isCall).flatMap((call) => {
         const isEdited = quotedLines(call).length > 0;
-        return namesOf(call).map((name) => ({ subject: numberOfName(name), name, isEdited }));
+        return namesIn(call).map((name) => ({ subject: numberOfName(name), name, isEdited }));
       }),
     ),
     ofResult: rememberByIndex(({ trimmable }: Blueprint) => {
@@ -61,7 +58,7 @@ export const subjectsIn = rememberWeakly<Sizes, Subjects>(() => {
       const { tool = "", call } = result;
       return {
         tool,
-        named: call ? namesOf(call).map(numberOfName) : [],
+        named: call ? namesIn(call).map(numberOfName) : [],
         repeated: repeatedBy(result).map(numberOfText),
       };
     }),
