@@ -70,16 +70,17 @@ export function costOf(billed: Billed, model: Model, time?: number): number | nu
     tier,
   } = billed;
   const rates = ratesOf(model)(time && Math.floor(time / HOUR_MS));
-  const rate = (key: keyof typeof rates) => rateAt(rates[key], billed.isSum ? 0 : inputTokens);
-  const [input, output] = [rate("input"), rate("output")];
+  const size = billed.isSum ? 0 : inputTokens;
+  const input = rateAt(rates.input, size);
+  const output = rateAt(rates.output, size);
   if (input === undefined || output === undefined) return null;
-  const write = rate("cacheWrite") ?? input;
+  const write = rateAt(rates.cacheWrite, size) ?? input;
   const microdollars =
     Math.max(inputTokens - cacheReadTokens - cacheWriteTokens, 0) * input +
-    cacheReadTokens * (rate("cacheRead") ?? input) +
+    cacheReadTokens * (rateAt(rates.cacheRead, size) ?? input) +
     (cacheWriteTokens - cacheWriteHourTokens) * write +
-    (cacheWriteHourTokens && cacheWriteHourTokens * (rate("cacheWriteHour") ?? write)) +
+    cacheWriteHourTokens * (rateAt(rates.cacheWriteHour, size) ?? write) +
     outputTokens * output;
-  const fees = webSearches && (webSearches * (rate("webSearches") ?? 0)) / 1000;
+  const fees = (webSearches * (rateAt(rates.webSearches, size) ?? 0)) / 1000;
   return (microdollars * (tier ? tierFactorOf(model)(tier) : 1)) / 1e6 + fees;
 }

@@ -24,7 +24,8 @@ export class Drivers {
     const script = scriptUnder(settings);
     const driver = kept?.driver.resume(script) ?? new Driver(script);
     if (use !== undefined) this.byUse.set(use, { json, settings, driver });
-    return { ...script, ...driver.finish() };
+    const { history, outcomes } = driver.finish();
+    return { history, outcomes, ...script };
   }
 
   clear(): void {

@@ -73,8 +73,8 @@ export function evidenceOf(choice: ModelChoice, input: EvidenceInput): Evidence 
   return {
     sizing,
     cacheSetting: (asked, used) => ({
-      ...bestCase(asked, used),
       luck,
+      ...bestCase(asked, used),
       isUnused: isRecorded(used) && leavesCacheUnused(agent),
     }),
     recordedCosts: once(() => {

@@ -116,9 +116,9 @@ export class Replayer {
     const recordedCosts = once(() => this.evidenceFor({ models }).recordedCosts());
     const recorded = once(() => this.asRecorded(models));
     return {
+      asked,
       ...steps,
       ...column,
-      asked,
       model,
       window: window
         ? { tokens: window, source: "policy" }
