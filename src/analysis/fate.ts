@@ -1,6 +1,6 @@
 /** What became of a message in one agent's view at one step. */
 import { rememberWeakly } from "../base/remember";
-import { NEVER, type Alteration, type Departure, type Entry } from "../engine/steps";
+import type { Alteration, Departure, Entry } from "../engine/steps";
 import type { Replay } from "../replay/replay";
 import { changesAt } from "../engine/view";
 
@@ -14,29 +14,12 @@ export type Fate =
   /** The agent is never sent it. */
   | "unseen";
 
-/** An agent's entries, by the index of the message that each stands for. */
-export interface EntryTable {
-  readonly entries: readonly (Entry | undefined)[];
-  /** The steps of their units, which a walk of the whole run reads faster from here. `NEVER` where there is no entry. */
-  readonly from: Int32Array;
-  readonly until: Int32Array;
-}
-
-export const entryTableOf = rememberWeakly(
-  ({ history: { sent }, messages }: Replay): EntryTable => {
-    const length = (messages.at(-1)?.index ?? -1) + 1;
-    const entries = new Array<Entry | undefined>(length).fill(undefined);
-    const [from, until] = [new Int32Array(length).fill(NEVER), new Int32Array(length).fill(NEVER)];
-    sent.forEach((entry) => {
-      const { index, unit } = entry;
-      if (index < 0) return;
-      entries[index] = entry;
-      from[index] = unit.from;
-      until[index] = unit.until;
-    });
-    return { entries, from, until };
-  },
-);
+/** The agent's entries, by the index of the message that each stands for. */
+export const entriesByMessage = rememberWeakly(({ history, messages }: Replay) => {
+  const entries = new Array<Entry | undefined>((messages.at(-1)?.index ?? -1) + 1).fill(undefined);
+  history.sent.forEach((entry) => entry.index >= 0 && (entries[entry.index] = entry));
+  return entries;
+});
 
 export function fateOf(entry: Entry | undefined, step: number): Fate {
   if (!entry) return "unseen";

@@ -29,7 +29,7 @@ export function seenBy(agent: string, message: Message, settings: Settings): Utt
 /**
  * What an entry starts from, which no policy changes. Messages and parts lie scattered among a
  * transcript's text, so looking at them again under each policy would take most of a replay's time.
- * Even to test one for truth is to look at it, which to compare it with `undefined` is not.
+ * For that reason a step compares them with `undefined`: a test for truth would load them.
  */
 export interface Blueprint extends Pick<
   Entry,

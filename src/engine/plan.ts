@@ -108,6 +108,7 @@ export class Plan {
       isPass: this.isPass,
     });
     this.savedTokens += savedTokens;
+    // The role spares most changes a look at their part.
     const isReasoning = entry.role === "assistant" && part.kind === "reasoning";
     if (!isReasoning) this.firstChanged = Math.min(this.firstChanged, entry.unit.order);
   }

@@ -6,7 +6,7 @@ import { rememberWeakly } from "../../base/remember";
 import type { Entry } from "../../engine/steps";
 import { changesAt, isInView, messageAt } from "../../engine/view";
 import type { Replay } from "../../replay/replay";
-import { entryTableOf } from "../fate";
+import { entriesByMessage } from "../fate";
 import type { Loss } from "./lost";
 import { isIn, needsByReply, quotesByReply, type Need } from "./needs";
 
@@ -71,7 +71,7 @@ export function totalHarm(replays: readonly Replay[]): Harm {
 
 /** The newest message in this step's view that still has what is needed. */
 function holderOf(need: Need, replay: Replay, step: number): Entry | undefined {
-  const { entries } = entryTableOf(replay);
+  const entries = entriesByMessage(replay);
   for (let at = need.count - 1; at >= 0; at--) {
     const entry = entries[need.holders[at] ?? -1];
     if (!entry || !isInView(entry.unit, step)) continue;

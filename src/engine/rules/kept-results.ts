@@ -6,9 +6,9 @@ import type { Sizes } from "../../tokens/sizes";
 import type { OpenEntry } from "../history";
 import { NEVER } from "../steps";
 import { isInView } from "../view";
-import { subjectsIn, type Subjects } from "./subjects";
+import { tagsIn, type Tags } from "./tags";
 
-/** A message in a list of those that have a subject in common, the newest first. */
+/** A message in a list of those that have a tag in common, the newest first. */
 interface Link {
   readonly entry: OpenEntry;
   /** That of its unit. */
@@ -26,7 +26,7 @@ interface List<Item extends Link> {
   newest: Item | undefined;
 }
 
-const listsBySubject = <Item extends Link>() =>
+const listsByTag = <Item extends Link>() =>
   remember<number, List<Item>>(() => ({ newest: undefined }));
 
 /** A much smaller answer to the same call may only say that nothing has changed. */
@@ -35,9 +35,9 @@ const LEAST_REPLACING_SHARE = 0.5;
 /** Watches replies and results, and links each result to those that bear on it. */
 export class KeptResults {
   readonly all: KeptResult[] = [];
-  private readonly mentionsOf = listsBySubject<Mention>();
-  private readonly copiesOf = listsBySubject<Link>();
-  private readonly subjects: Subjects;
+  private readonly mentionsOf = listsByTag<Mention>();
+  private readonly copiesOf = listsByTag<Link>();
+  private readonly tags: Tags;
   private readonly byTool: ReadonlyMap<string, TrimSettings["tools"][string]>;
   /** The longest that any mention keeps a result. */
   private readonly mostKept: number;
@@ -46,15 +46,15 @@ export class KeptResults {
     private readonly trim: TrimSettings,
     sizes: Sizes,
   ) {
-    this.subjects = subjectsIn(sizes);
+    this.tags = tagsIn(sizes);
     this.byTool = new Map(Object.entries(trim.tools));
     this.mostKept = Math.max(trim.keepNamed, trim.keepEdited);
   }
 
   noteReply(entry: OpenEntry): void {
     const { order, clock } = entry.unit;
-    for (const { subject, name, isEdited } of this.subjects.ofReply(entry.blueprint)) {
-      const list = this.mentionsOf(subject);
+    for (const { tag, name, isEdited } of this.tags.ofReply(entry.blueprint)) {
+      const list = this.mentionsOf(tag);
       const until = clock + (isEdited ? this.mostKept : this.trim.keepNamed);
       list.newest = { entry, order, name, until, earlier: list.newest };
     }
@@ -63,7 +63,7 @@ export class KeptResults {
   /** Returns nothing for a tool whose results are never trimmed. */
   noteResult(entry: OpenEntry): KeptResult | undefined {
     const { trim, byTool, mostKept } = this;
-    const { tool, named, repeated } = this.subjects.ofResult(entry.blueprint);
+    const { tool, named, repeated } = this.tags.ofResult(entry.blueprint);
     const own = (byTool.size > 0 ? byTool.get(tool) : undefined) ?? trim;
     if (!own) return undefined;
     const copies = repeated.map(this.copiesOf);

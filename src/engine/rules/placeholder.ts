@@ -54,9 +54,8 @@ export function createTrimmer(
   const sentTokens = ({ blueprint, changes }: OpenEntry) =>
     blueprint.trimmableTokens - totalSaved(changes);
   const describedUnder = describedIn(sizes);
-  const apply = replacingBy(textPart(placeholder));
-  const plain = describes ? undefined : { apply, tokens: roomTokens };
-  const plainKind = rememberWeakly((explain: ChangeKind["explain"]) => kindOf(apply, explain));
+  const plainly = replacingBy(textPart(placeholder));
+  const plainKind = rememberWeakly((explain: ChangeKind["explain"]) => kindOf(plainly, explain));
 
   return {
     roomTokens,
@@ -67,19 +66,15 @@ export function createTrimmer(
         : sentTokens(entry) - roomTokens,
 
     trim(plan, entry, explain) {
-      const { blueprint } = entry;
-      if (blueprint.trimmable === undefined) return;
-      const { apply, tokens } = plain ?? describedUnder(placeholder, plan.call.shape)(blueprint);
-      const kind = plain ? plainKind(explain) : kindOf(apply, explain);
-      plan.change(entry, blueprint.trimmable, kind, sentTokens(entry) - tokens);
+      const result = entry.blueprint.trimmable;
+      if (result === undefined) return;
+      if (describes) {
+        const { apply, tokens } = describedUnder(placeholder, plan.call.shape)(entry.blueprint);
+        plan.change(entry, result, kindOf(apply, explain), sentTokens(entry) - tokens);
+      } else plan.change(entry, result, plainKind(explain), sentTokens(entry) - roomTokens);
       if (emptiesArguments) emptyArguments(plan, entry, sizes);
     },
   };
-}
-
-/** A placeholder as it is sent. */
-interface Worded extends Pick<ChangeKind, "apply"> {
-  readonly tokens: number;
 }
 
 export const replacingBy = (text: TextPart): ChangeKind["apply"] => {
@@ -90,7 +85,7 @@ export const replacingBy = (text: TextPart): ChangeKind["apply"] => {
 /** Each result's placeholder is worded and counted once for all policies that agree on it. */
 const describedIn = rememberWeakly((sizes: Sizes) =>
   rememberLast((placeholder: string, shape: Call["shape"]) =>
-    rememberByIndex(({ trimmable }: Blueprint): Worded => {
+    rememberByIndex(({ trimmable }: Blueprint) => {
       const text = filledIn(trimmable as ResultPart)(placeholder, shape);
       return { apply: replacingBy(text), tokens: sizes.part(text) };
     }),

@@ -29,7 +29,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
   let nextCut: Cut | undefined;
 
   /** Forgets those that have been trimmed or have left, and notes how the others stand. */
-  function review(): void {
+  function takeStock(): void {
     let count = 0;
     for (const kept of waiting) {
       if ((kept.savedTokens = trimmer.savingOf(kept.entry)) <= 0) continue;
@@ -86,7 +86,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
     plan(plan) {
       nextCut = undefined;
       if (plan.tokens <= plan.mark(trim.above)) return;
-      review();
+      takeStock();
       if (waiting.length === 0) return;
       const occasion = occasionOf(plan);
       if (occasion) trimOn(occasion, plan);

@@ -1,6 +1,6 @@
 /**
- * What ties messages to each other: the files and records that calls name, and the texts and calls that
- * results repeat. Each such subject is given a number once for all policies, so a replay looks up no text.
+ * What messages can have in common: a file or record that calls name, or a text or call that results
+ * repeat. Each is given a number, its tag, once for all policies, so that a replay looks up no text.
  */
 import { hashOf } from "../../base/hash";
 import { remember, rememberByIndex, rememberWeakly } from "../../base/remember";
@@ -9,19 +9,19 @@ import { namesIn, quotedLines } from "../../transcript/arguments";
 import { isCall, textOf, type ResultPart } from "../../transcript/parts";
 import type { Blueprint } from "../admit";
 
-export interface Subjects {
+export interface Tags {
   /** What a reply's calls name. */
   readonly ofReply: (reply: Blueprint) => readonly Named[];
-  readonly ofResult: (result: Blueprint) => ResultSubjects;
+  readonly ofResult: (result: Blueprint) => ResultTags;
 }
 
 interface Named {
-  readonly subject: number;
+  readonly tag: number;
   readonly name: string;
   readonly isEdited: boolean;
 }
 
-interface ResultSubjects {
+interface ResultTags {
   readonly tool: string;
   /** What its own call names. */
   readonly named: readonly number[];
@@ -33,7 +33,7 @@ interface ResultSubjects {
 const ENDING_CHARACTERS = 64;
 
 /** Blueprints belong to their sizes, and so do these. */
-export const subjectsIn = rememberWeakly<Sizes, Subjects>(() => {
+export const tagsIn = rememberWeakly<Sizes, Tags>(() => {
   let count = 0;
   const numberOfName = remember<string, number>(() => count++);
   const numberOfKey = remember<string | number, number>(() => count++);
@@ -50,7 +50,7 @@ export const subjectsIn = rememberWeakly<Sizes, Subjects>(() => {
     ofReply: rememberByIndex(({ message }: Blueprint) =>
       message.parts.filter(isCall).flatMap((call) => {
         const isEdited = quotedLines(call).length > 0;
-        return namesIn(call).map((name) => ({ subject: numberOfName(name), name, isEdited }));
+        return namesIn(call).map((name) => ({ tag: numberOfName(name), name, isEdited }));
       }),
     ),
     ofResult: rememberByIndex(({ trimmable }: Blueprint) => {
