@@ -1,12 +1,11 @@
 /** When a result is due to be trimmed, judged by the calls and results that came after it. */
-import { remember } from "../../base/remember";
 import { excerpt, formatCount, plural } from "../../base/wording";
 import type { TrimSettings } from "../../policy/presets";
 import type { Sizes } from "../../tokens/sizes";
 import type { OpenEntry } from "../history";
 import { NEVER } from "../steps";
 import { isInView } from "../view";
-import { tagsIn, type Tags } from "./tags";
+import { tagsIn, type ResultTags, type Tag, type Tags } from "./tags";
 
 /** A message in a list of those that have a tag in common, the newest first. */
 interface Link {
@@ -22,12 +21,15 @@ interface Mention extends Link {
   readonly until: number;
 }
 
-interface List<Item extends Link> {
-  newest: Item | undefined;
+/** The head of each tag's list. The first message to have a tag bears on no earlier one, and is in none. */
+interface Lists {
+  /** The calls that name it. */
+  readonly mentions: Map<Tag, Mention>;
+  /** The results that have that text, or answer that call. */
+  readonly copies: Map<Tag, Link>;
+  /** The longest that any mention keeps a result. */
+  readonly mostKept: number;
 }
-
-const listsByTag = <Item extends Link>() =>
-  remember<number, List<Item>>(() => ({ newest: undefined }));
 
 /** A much smaller answer to the same call may only say that nothing has changed. */
 const LEAST_REPLACING_SHARE = 0.5;
@@ -35,12 +37,9 @@ const LEAST_REPLACING_SHARE = 0.5;
 /** Watches replies and results, and links each result to those that bear on it. */
 export class KeptResults {
   readonly all: KeptResult[] = [];
-  private readonly mentionsOf = listsByTag<Mention>();
-  private readonly copiesOf = listsByTag<Link>();
+  private readonly lists: Lists;
   private readonly tags: Tags;
   private readonly byTool: ReadonlyMap<string, TrimSettings["tools"][string]>;
-  /** The longest that any mention keeps a result. */
-  private readonly mostKept: number;
 
   constructor(
     private readonly trim: TrimSettings,
@@ -48,29 +47,31 @@ export class KeptResults {
   ) {
     this.tags = tagsIn(sizes);
     this.byTool = new Map(Object.entries(trim.tools));
-    this.mostKept = Math.max(trim.keepNamed, trim.keepEdited);
+    const mostKept = Math.max(trim.keepNamed, trim.keepEdited);
+    this.lists = { mentions: new Map(), copies: new Map(), mostKept };
   }
 
   noteReply(entry: OpenEntry): void {
+    const { mentions, mostKept } = this.lists;
     const { order, clock } = entry.unit;
     for (const { tag, name, isEdited } of this.tags.ofReply(entry.blueprint)) {
-      const list = this.mentionsOf(tag);
-      const until = clock + (isEdited ? this.mostKept : this.trim.keepNamed);
-      list.newest = { entry, order, name, until, earlier: list.newest };
+      if (tag.first === entry.index) continue;
+      const until = clock + (isEdited ? mostKept : this.trim.keepNamed);
+      mentions.set(tag, { entry, order, name, until, earlier: mentions.get(tag) });
     }
   }
 
   /** Returns nothing for a tool whose results are never trimmed. */
   noteResult(entry: OpenEntry): KeptResult | undefined {
-    const { trim, byTool, mostKept } = this;
-    const { tool, named, repeated } = this.tags.ofResult(entry.blueprint);
-    const own = (byTool.size > 0 ? byTool.get(tool) : undefined) ?? trim;
+    const { trim, byTool, lists } = this;
+    const tags = this.tags.ofResult(entry.blueprint);
+    const own = (byTool.size > 0 ? byTool.get(tags.tool) : undefined) ?? trim;
     if (!own) return undefined;
-    const copies = repeated.map(this.copiesOf);
-    for (const list of copies)
-      list.newest = { entry, order: entry.unit.order, earlier: list.newest };
-    const afterCycles = own.afterCycles ?? trim.afterCycles;
-    const kept = new KeptResult(entry, afterCycles, mostKept, named.map(this.mentionsOf), copies);
+    const { order } = entry.unit;
+    for (const tag of tags.repeated)
+      if (tag.first < entry.index)
+        lists.copies.set(tag, { entry, order, earlier: lists.copies.get(tag) });
+    const kept = new KeptResult(entry, own.afterCycles ?? trim.afterCycles, tags, lists);
     this.all.push(kept);
     return kept;
   }
@@ -85,11 +86,8 @@ export class KeptResult {
   constructor(
     readonly entry: OpenEntry,
     private readonly afterCycles: number,
-    private readonly mostKept: number,
-    /** The calls that name what its own call does. */
-    private readonly mentions: readonly List<Mention>[],
-    /** The results that have the same text, and those of the same call. */
-    private readonly copies: readonly List<Link>[],
+    private readonly tags: ResultTags,
+    private readonly lists: Lists,
   ) {}
 
   /** The clock from which it is old enough. */
@@ -117,22 +115,26 @@ export class KeptResult {
 
   /** The later call that keeps it in use the longest. */
   private mention(step: number): Mention | undefined {
+    const { mentions, mostKept } = this.lists;
     const { order } = this.entry.unit;
     let longest: Mention | undefined;
-    for (const { newest } of this.mentions)
-      for (let mention = newest; mention && mention.order > order; mention = mention.earlier) {
+    for (const tag of this.tags.named) {
+      let mention = tag.last > this.tags.calledAt ? mentions.get(tag) : undefined;
+      for (; mention && mention.order > order; mention = mention.earlier) {
         const { unit } = mention.entry;
         const until = longest?.until ?? 0;
-        if (unit.clock + this.mostKept <= until) break;
+        if (unit.clock + mostKept <= until) break;
         if (isInView(unit, step) && mention.until > until) longest = mention;
       }
+    }
     return longest;
   }
 
   /** The newest result that makes it needless, if that is whole. */
   private successor(step: number): OpenEntry | undefined {
     const { order } = this.entry.unit;
-    for (let { newest: copy } of this.copies) {
+    for (const tag of this.tags.repeated) {
+      let copy = tag.last > this.entry.index ? this.lists.copies.get(tag) : undefined;
       while (copy && copy.order > order && !isInView(copy.entry.unit, step)) copy = copy.earlier;
       if (!copy || copy.order <= order) continue;
       const isEnough = copy.entry.wholeTokens >= this.entry.wholeTokens * LEAST_REPLACING_SHARE;
