@@ -1,21 +1,12 @@
 /** `report` beside ccusage, on the same logs in a new home. Neither is let near the network or the user's own logs. */
 import { execFileSync, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import {
-  chmodSync,
-  cpSync,
-  existsSync,
-  mkdtempSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { CACHE } from "../../scripts/editor/programs";
 import { seeded } from "../../src/base/random";
 import { findLogs } from "../../src/node/find-logs";
-import { logsRoot } from "../corpus/logs";
 import { text, thinking } from "../support/claude-code";
 import { CLI } from "../support/cli";
 import { NOON, session, times } from "../support/spending";
@@ -24,7 +15,8 @@ import { print, time, timeInTurn } from "./timing";
 
 const CCUSAGE = "20.0.24";
 const MEGABYTES = 300;
-const REAL_LOGS = join(logsRoot, "team-month");
+const { CONTEXT_INSPECTOR_CORPUS: CORPUS } = process.env;
+const REAL_LOGS = CORPUS && join(CORPUS, "../logs/team-month");
 
 /** Its own native program, without the script that starts it, so that it is as fast as it can be. */
 function installCcusage() {
@@ -170,7 +162,7 @@ export async function benchReport() {
   await besideCcusage("seeded logs", (home, number) =>
     addLog(home, number, random.between(5, 200)),
   );
-  if (existsSync(REAL_LOGS)) await besideCcusage("real logs", addRealLogs);
+  if (REAL_LOGS) await besideCcusage("real logs", addRealLogs);
 
   await inNewHome(async ({ home, report, firstReport, peak }) => {
     let logs = 0;
