@@ -52,3 +52,7 @@ export function shorten(text: string, length: number): string {
   if (text.length <= length || !/^\S*[/\\]\S*$/.test(text)) return excerpt(text, length);
   return `…${text.slice(1 - length).replace(/^[^/\\]*(?=[/\\].)/, "")}`;
 }
+
+/** A run has a number if its file holds several. */
+export const runLabel = ({ file, run }: { file: string; run?: number | undefined }) =>
+  run ? `${file}, run ${run}` : file;

@@ -10,10 +10,9 @@ import {
   totalFigures,
   type Figures,
 } from "../analysis/reports/comparison";
-import { runLabel } from "../analysis/reports/side-by-side";
 import { describeHarm } from "../analysis/tuning/candidates";
 import { asString, dig, tryParseJson } from "../base/json";
-import { formatCost, formatCount, formatShare, plural } from "../base/wording";
+import { formatCost, formatCount, formatShare, plural, runLabel } from "../base/wording";
 import type { PolicyFile } from "../policy/parse";
 import { sectionFor } from "../policy/resolve";
 import type { Replay } from "../replay/replay";

@@ -1,13 +1,12 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, relative, sep } from "node:path";
-import { runLabel } from "../analysis/reports/side-by-side";
 import { describeCandidate, priceOf, type Tuning } from "../analysis/tuning/candidates";
 import { HeldOut, Sample, type TuningReport } from "../analysis/tuning/held-out";
 import { withEdits } from "../analysis/tuning/knobs";
 import { tuning } from "../analysis/tuning/tune";
 import { InputError } from "../base/error";
 import { stringifyJson } from "../base/json";
-import { formatCount, formatShare, plural } from "../base/wording";
+import { formatCount, formatShare, plural, runLabel } from "../base/wording";
 import { attempt, readText } from "../node/files";
 import { beside } from "../node/read-tools";
 import { patchJsonc } from "../policy/jsonc-patch";

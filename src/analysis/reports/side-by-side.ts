@@ -1,7 +1,7 @@
 /** Two policies over the same runs, in words and tables. */
 import type { Cost } from "../../base/cost";
 import { markdownCode, markdownTable, textTable, type Rows } from "../../base/table";
-import { formatCost, formatCount, plural } from "../../base/wording";
+import { formatCost, formatCount, plural, runLabel } from "../../base/wording";
 import { totalPair, type Figures, type Pair } from "./comparison";
 
 export interface Unread {
@@ -25,9 +25,6 @@ export interface SideBySide {
 const MOST_LISTED = 20;
 /** A run counts as dearer or cheaper from half a percent, since less is rounded away. */
 const NOTABLE_CHANGE = 0.005;
-
-export const runLabel = ({ file, run }: Pick<RunPair, "file" | "run">) =>
-  run ? `${file}, run ${run}` : file;
 
 export function sideBySideText(compared: SideBySide): string[] {
   const { totals, notes, runsTitle, runs } = layOut(compared, (name) => name);

@@ -1,4 +1,5 @@
 /** Adds up ledgers, one at a time. It keeps only sums, so no ledger need be kept. */
+import { runLabel } from "../../base/wording";
 import { advise, type Advice, type ProjectEffect } from "./advice";
 import {
   addEffect,
@@ -45,8 +46,7 @@ export function sheetsIn({ file, runs }: Ledger, { since, project }: Filter): Ru
     .filter(({ day }) => since === undefined || (day !== UNKNOWN && day >= since));
 }
 
-export const runName = ({ file, run }: RunSheet) =>
-  run.number ? `${file}, run ${run.number}` : file;
+export const runName = ({ file, run }: RunSheet) => runLabel({ file, run: run.number });
 
 export function linesOn(sheet: RunSheet, split: Split): readonly PlacedLine[] {
   if (split !== "day" && split !== "project" && split !== "run") return sheet.by[split];
