@@ -17,7 +17,9 @@ export type Fate =
 /** The agent's entries, by the index of the message that each stands for. */
 export const entriesByMessage = rememberWeakly(({ history, messages }: Replay) => {
   const entries = new Array<Entry | undefined>((messages.at(-1)?.index ?? -1) + 1).fill(undefined);
-  history.sent.forEach((entry) => entry.index >= 0 && (entries[entry.index] = entry));
+  history.sent.forEach((entry) => {
+    if (entry.index >= 0) entries[entry.index] = entry;
+  });
   return entries;
 });
 

@@ -46,7 +46,7 @@ export function patchItem(
 
   const read = reply?.role === "assistant" ? partsReadFrom(item, reply) : undefined;
   const own = edits.filter(
-    ({ from }) => from.kind !== "reasoning" && read?.includes(from) !== false,
+    ({ from }) => from.kind !== "reasoning" && (!read || read.includes(from)),
   );
   const patched = own.length > 0 ? withEdits(item, own, said) : item;
   return patched && dropsReasoning && mayLoseId(item) ? omit(patched, ["id"]) : patched;
