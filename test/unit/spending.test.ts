@@ -224,14 +224,13 @@ test("so is the copy of a sub-agent's messages, whatever that holds", () => {
 
 test("a guess at text of any kind is within what usage may correct", () => {
   const count = counterFor("o200k_base");
-  const texts = [
-    readFileSync("README.md", "utf8"),
-    readFileSync("src/engine/engine.ts", "utf8"),
-    "Заказ будет доставлен завтра утром. ".repeat(200),
-    "注文は明日届きます。".repeat(500),
-    JSON.stringify(times(500, (id) => ({ id }))),
-  ];
-  for (const text of texts) expect(Math.abs(guessTokens(text) / count(text) - 1)).toBeLessThan(0.3);
+  const errorOn = (text) => Math.abs(guessTokens(text) / count(text) - 1);
+  expect(errorOn(words(3000))).toBeLessThan(0.1);
+  expect(errorOn("Заказ будет доставлен завтра утром. ".repeat(200))).toBeLessThan(0.1);
+  expect(errorOn("注文は明日届きます。".repeat(500))).toBeLessThan(0.13);
+  expect(errorOn(JSON.stringify(times(500, (id) => ({ id }))))).toBeLessThan(0.24);
+  for (const file of ["README.md", "src/engine/engine.ts"])
+    expect(errorOn(readFileSync(file, "utf8"))).toBeLessThan(0.3);
 });
 
 describe("advice", () => {
