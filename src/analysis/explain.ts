@@ -5,7 +5,7 @@ import { NEVER } from "../engine/steps";
 import { changesAt, isInView } from "../engine/view";
 import type { Replay } from "../replay/replay";
 import { resultOf, type Message } from "../transcript/transcript";
-import { entriesByMessage } from "./fate";
+import { entryFinder } from "./fate";
 
 const EXCLUSIONS: Record<Exclusion, string> = {
   elsewhere: "Never sent: it is not in this agent's thread.",
@@ -18,7 +18,7 @@ const EXCLUSIONS: Record<Exclusion, string> = {
 
 /** The whole life of a message in one agent's views, and why it is still whole at step `now`. */
 export function explain(message: Message, replay: Replay, now: number): string {
-  const entry = entriesByMessage(replay)[message.index];
+  const entry = entryFinder(replay)(message.index);
   if (!entry) {
     const seen = seenBy(replay.agent.name, message, replay.settings);
     return typeof seen === "string"

@@ -1,6 +1,6 @@
 /** What became of a message in one agent's view at one step. */
 import { rememberWeakly } from "../base/remember";
-import type { Alteration, Departure, Entry } from "../engine/steps";
+import type { Alteration, Change, Departure, Entry } from "../engine/steps";
 import type { Replay } from "../replay/replay";
 import { changesAt } from "../engine/view";
 
@@ -14,20 +14,22 @@ export type Fate =
   /** The agent is never sent it. */
   | "unseen";
 
-/** The agent's entries, by the index of the message that each stands for. */
-export const entriesByMessage = rememberWeakly(({ history, messages }: Replay) => {
-  const entries = new Array<Entry | undefined>((messages.at(-1)?.index ?? -1) + 1).fill(undefined);
-  history.sent.forEach((entry) => {
-    if (entry.index >= 0) entries[entry.index] = entry;
-  });
-  return entries;
+/** Finds the agent's entry for the message with some index. */
+export const entryFinder = rememberWeakly(({ history: { sent }, messages }: Replay) => {
+  const positions = new Int32Array((messages.at(-1)?.index ?? -1) + 1).fill(-1);
+  for (const { index, position } of sent) if (index >= 0) positions[index] = position;
+  return (index: number): Entry | undefined => {
+    const position = positions[index] ?? -1;
+    return position < 0 ? undefined : sent[position];
+  };
 });
 
 export function fateOf(entry: Entry | undefined, step: number): Fate {
   if (!entry) return "unseen";
   if (step < entry.unit.from) return "later";
   if (entry.unit.removal && step >= entry.unit.until) return entry.unit.removal.fate;
-  const fate = changesAt(entry, step).at(-1)?.kind.fate ?? "kept";
+  const changes = changesAt(entry, step);
+  const fate = changes.length > 0 ? (changes[changes.length - 1] as Change).kind.fate : "kept";
   return (fate === "kept" || fate === "reduced") && step < entry.protectedUntil
     ? "protected"
     : fate;

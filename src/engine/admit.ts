@@ -37,7 +37,8 @@ export interface Blueprint extends Pick<
 > {
   /** It starts a turn. */
   readonly typed: boolean;
-  readonly answers: Message | undefined;
+  /** The index of the message whose call it answers, or -1. */
+  readonly answersAt: number;
   /** It is a reply, which results may answer. */
   readonly isReply: boolean;
   /** It is the run's own compaction, or it replaces an earlier message. */
@@ -85,7 +86,7 @@ export function blueprintOf(
     category: repair === "summary" ? repair : categoryOf(message),
     wholeTokens: sizes.message(message),
     typed: own?.typed === true,
-    answers: own?.answers,
+    answersAt: own?.answers?.index ?? -1,
     isReply: own?.role === "assistant",
     isEdit: own?.compaction === true || own?.replaces !== undefined,
     trimmable,

@@ -68,13 +68,13 @@ export class Engine {
       if (source.compaction && !history.unsent.at(-1)?.source?.compaction)
         this.remove(compactedUnits(history), COMPACTED);
     }
-    const unit = admission.answers === undefined ? undefined : this.unitAwaiting(admission);
+    const unit = admission.answersAt < 0 ? undefined : this.unitAwaiting(admission);
     if (admission.compacts) supersede(history);
     // A caller's result stays as it is, unless the policy has removed its call.
     const isInPlace =
       !unit &&
       admission.isGiven &&
-      (tieToEarlier(history, admission.message) || !admission.answers);
+      (tieToEarlier(history, admission.message) || admission.answersAt < 0);
     const isStray = admission.role === "tool" && !unit && !isInPlace;
     const blueprint = isStray ? blueprintOf(resultAsText(source), sizes, source) : admission;
     const entry = unit ? history.join(unit, blueprint) : history.append(blueprint);
@@ -213,10 +213,10 @@ export class Engine {
   }
 
   /** The unit of the message that a result answers, unless that has been sent without it. */
-  private unitAwaiting({ answers, role, isGiven, isAppended }: Blueprint): OpenUnit | undefined {
+  private unitAwaiting({ answersAt, role, isGiven, isAppended }: Blueprint): OpenUnit | undefined {
     const { replies } = this;
     let at = replies.length - 1;
-    while (at >= 0 && replies[at]?.source !== answers) at--;
+    while (at >= 0 && replies[at]?.index !== answersAt) at--;
     const unit = at < 0 ? undefined : replies[at]?.unit;
     if (unit?.until !== NEVER) return undefined;
     const { tip, newest } = this.open;

@@ -118,6 +118,8 @@ export class OpenHistory implements History {
   /** What trimming and capping save in the view. */
   private savedTokens = 0;
   removedMessages = 0;
+  /** How many units have left the view, for whatever reason. */
+  departures = 0;
 
   /** The last unit on the current branch, and the last of the conversation. */
   tip: OpenUnit | undefined;
@@ -225,6 +227,7 @@ export class OpenHistory implements History {
   remove(unit: OpenUnit, removal: Reason<Departure>): void {
     this.trail.keep(unit).removal = removal;
     unit.until = this.step;
+    this.departures++;
     if (unit.role === "system") this.system = this.system.filter((other) => other !== unit);
     else this.link(unit.before, unit.after);
     if (unit.question) this.trail.keep(unit.question).followers--;

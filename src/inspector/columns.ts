@@ -38,9 +38,8 @@ export const columnOf = rememberWeakly((replay: Replay): Column => {
     callCount: outcomes.length,
     firstCycle: agent.cycles[0]?.number ?? 1,
     lastCycle: agent.cycles.at(-1)?.number ?? 1,
-    stopCycles: Int32Array.from(
-      agent.cycles.filter((_, step) => isStop(outcomes[step])),
-      ({ number }) => number,
+    stopCycles: new Int32Array(
+      agent.cycles.filter((_, step) => isStop(outcomes[step])).map(({ number }) => number),
     ),
   };
 });

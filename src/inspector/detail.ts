@@ -80,7 +80,7 @@ function wholeDetail(row: RowId, stage: Stage): Detail {
     facts: facts.filter((fact) => typeof fact === "string"),
     reasons: lanes.map((lane) => ({
       column: lane.name,
-      fate: fateOf(lane.entries[message.index], lane.step),
+      fate: fateOf(lane.entryOf(message.index), lane.step),
       text: explain(message, lane.replay, lane.step),
       differs: differs(message, lane),
     })),
@@ -120,13 +120,13 @@ export function documentOf(row: RowId, stage: Stage): RowDocument {
 export function rowText(row: RowId, stage: Stage, sentTo?: string): string {
   const lane = stage.lanes.find(({ name }) => name === sentTo);
   if (!lane || row.kind !== "message") return blocksAsText(wholeDetail(row, stage).blocks);
-  const entry = lane.entries[row.index];
+  const entry = lane.entryOf(row.index);
   if (!entry || !isInView(entry.unit, lane.step)) return "";
   return blocksAsText(blocksOf(messageAt(entry, lane.step, lane.replay.sizes).parts));
 }
 
-function differs(message: Message, { entries, step }: Lane): boolean {
-  const entry = entries[message.index];
+function differs(message: Message, { entryOf, step }: Lane): boolean {
+  const entry = entryOf(message.index);
   if (!entry || step < entry.unit.from) return false;
   return (
     entry.message !== message ||

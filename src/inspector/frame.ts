@@ -63,8 +63,8 @@ function firstChanged(lanes: readonly Lane[]): number | undefined {
   const firstThat = (holds: (entry: Entry, step: number) => boolean) =>
     lanes
       .flatMap(
-        ({ entries, step, isCalling }) =>
-          (isCalling && entries.find((entry) => entry && holds(entry, step))) || [],
+        ({ replay: { history }, step, isCalling }) =>
+          (isCalling && history.sent.find((entry) => !entry.repair && holds(entry, step))) || [],
       )
       .at(0)?.index;
   return (
@@ -76,10 +76,10 @@ function firstChanged(lanes: readonly Lane[]): number | undefined {
 }
 
 /** What this step's trims took from the view. They are looked for from the newest message back. */
-function trimmedTokensOf({ entries, step }: Lane, count: number, newest: number): number {
+function trimmedTokensOf({ entryOf, step }: Lane, count: number, newest: number): number {
   let tokens = 0;
   for (let index = newest; index >= 0 && count > 0; index--)
-    for (const change of entries[index]?.changes ?? [])
+    for (const change of entryOf(index)?.changes ?? [])
       if (change.step === step && change.kind.fate === "trimmed")
         [tokens, count] = [tokens + change.savedTokens, count - 1];
   return tokens;

@@ -48,12 +48,15 @@ export const tokensUpTo = ({ session, isCounted }: Stage, count: number) =>
 /** The size of the messages with these indexes. */
 export function tokensOf(
   { session, isCounted }: Stage,
-  indexes: Iterable<number>,
+  indexes: ArrayLike<number>,
 ): number | undefined {
   if (!isCounted) return undefined;
   const sums = tokensBefore(session);
   let tokens = 0;
-  for (const index of indexes) tokens += (sums[index + 1] ?? 0) - (sums[index] ?? 0);
+  for (let at = 0; at < indexes.length; at++) {
+    const index = indexes[at] ?? 0;
+    tokens += (sums[index + 1] ?? 0) - (sums[index] ?? 0);
+  }
   return tokens;
 }
 

@@ -33,7 +33,7 @@ function countersFor(
     const found = indexes.flatMap((index) => messages[index] ?? []).filter(inMessage);
     return {
       inTranscript: found.length,
-      inLane: (lane) => found.filter(({ index }) => holds(lane.entries[index], lane)).length,
+      inLane: (lane) => found.filter(({ index }) => holds(lane.entryOf(index), lane)).length,
     };
   }
   if (slot.kind === "repair")

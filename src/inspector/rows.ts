@@ -2,10 +2,11 @@
 import { changedAt, fateOf } from "../analysis/fate";
 import { formatCount, listOf, plural } from "../base/wording";
 import { categoryOf, seenBy } from "../engine/admit";
-import { NEVER, type Departure, type Entry } from "../engine/steps";
+import { NEVER, type Departure } from "../engine/steps";
 import { isInView, messageAt, tokensAt } from "../engine/view";
 import type { Cell, Row } from "./protocol";
 import type { Message } from "../transcript/transcript";
+import { COUNTED_FATES, isGone, Likeness } from "./census";
 import { recordedDefinitions } from "./definitions";
 import { gistOf, gistsIn, speakerOf, subjectOf } from "./gist";
 import { cycleOf, tokensOf } from "./indexes";
@@ -60,7 +61,7 @@ function messageCell(
   const { replay, step, isCalling } = lane;
   if (message === replay.agent.cycles[step]?.reply)
     return { fate: "reply", text: "the reply to this view" };
-  const entry = lane.entries[message.index];
+  const entry = lane.entryOf(message.index);
   const fate = fateOf(entry, step);
   if (message.index >= cycle.messagesBefore) return NOTHING;
   if (!entry)
@@ -117,7 +118,10 @@ function foldRow(fold: Fold, stage: Stage): Row {
   // A sub-agent's messages stand out of their order.
   const { lineages, lineageAt } = threadsOf(session.transcript);
   const isInOrder = lineages.size === 0;
-  const nested = isInOrder ? 0 : indexes.filter((index) => lineageAt(index).length > depth).length;
+  const nested =
+    isInOrder || agent !== undefined
+      ? 0
+      : indexes.filter((index) => lineageAt(index).length > depth).length;
   const aside = nested > 0 ? `${formatCount(nested)} by sub-agents` : undefined;
   const last = isInOrder ? first + indexes.length - 1 : indexes.reduce((a, b) => Math.max(a, b));
   const isLater = first >= cycle.messagesBefore;
@@ -146,42 +150,35 @@ function foldRow(fold: Fold, stage: Stage): Row {
 }
 
 function foldCell({ indexes, open }: Fold, lane: Lane): Cell {
-  const { replay, step, entries, from, until } = lane;
+  const { replay, step, entryOf } = lane;
+  const census = lane.census();
+  const counts = COUNTED_FATES.map(() => 0);
   const removedAt = new Set<number>();
-  const count = { kept: 0, trimmed: 0, capped: 0, protected: 0 };
   let lastRemovedAt = -1;
   let departure: Departure = "rolled-off";
   let tokens = 0;
   let gone = 0;
-  let [first, last] = [Infinity, -1];
+  let first = NEVER;
+  let last = -1;
   for (let at = 0; at < indexes.length; at++) {
     const index = indexes[at] ?? 0;
-    if (step < (from[index] ?? NEVER)) continue;
+    const likeness: Likeness = census.likenesses[index] ?? Likeness.Any;
+    if (likeness === Likeness.Any) continue;
     if (last < 0) first = index;
     last = index;
-    const left = until[index] ?? NEVER;
-    if (step >= left) {
+    if (isGone(likeness)) {
       gone++;
-      if (left === lastRemovedAt) continue;
-      removedAt.add((lastRemovedAt = left));
-      departure = entries[index]?.unit.removal?.fate ?? departure;
-      continue;
+      if (census.leftAt[index] === lastRemovedAt) continue;
+      removedAt.add((lastRemovedAt = census.leftAt[index] ?? 0));
+      departure = entryOf(index)?.unit.removal?.fate ?? departure;
+    } else {
+      const fate = census.fates[index] ?? 0;
+      counts[fate] = (counts[fate] ?? 0) + 1;
+      tokens += census.tokens[index] ?? 0;
     }
-    const entry = entries[index] as Entry;
-    // A fold may hold thousands of messages, most of which nothing has touched.
-    if (entry.changes.length === 0) {
-      if (step < entry.protectedUntil) count.protected++;
-      else count.kept++;
-      tokens += entry.wholeTokens;
-      continue;
-    }
-    const fate = fateOf(entry, step);
-    if (fate === "trimmed") count.trimmed++;
-    else if (fate === "capped" || fate === "protected") count[fate]++;
-    else count.kept++;
-    tokens += tokensAt(entry, step);
   }
-  if (gone > 0 && !Object.values(count).some(Boolean)) {
+  const count = Object.fromEntries(COUNTED_FATES.map((fate, at) => [fate, counts[at] ?? 0]));
+  if (gone > 0 && !counts.some(Boolean)) {
     return {
       fate: departure,
       changed: lane.isCalling && removedAt.has(step),
@@ -200,7 +197,7 @@ function foldCell({ indexes, open }: Fold, lane: Lane): Cell {
   return text.length > 0
     ? {
         fate: "kept",
-        category: count.trimmed > 0 ? "trimmed" : undefined,
+        category: count.trimmed ? "trimmed" : undefined,
         text: text.join(", "),
         tokens,
       }

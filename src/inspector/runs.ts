@@ -1,29 +1,8 @@
 /** Finds the runs of messages that have like fates in every column, and so can fold into one row. */
-import { changedAt } from "../analysis/fate";
 import { rememberWeakly } from "../base/remember";
-import { NEVER, type Entry } from "../engine/steps";
 import type { Transcript } from "../transcript/transcript";
-import type { Lane, Stage } from "./stage";
-
-const enum Likeness {
-  /** Not in this column at all, so it may share a fold with anything. */
-  Any,
-  Present,
-  Protected,
-  Gone,
-  JustGone,
-  /** Stands out, and so never folds. */
-  JustChanged,
-}
-
-function likeness({ entries, from, until, step, isCalling }: Lane, index: number): Likeness {
-  if (step < (from[index] ?? NEVER)) return Likeness.Any;
-  const left = until[index] ?? NEVER;
-  if (step >= left) return isCalling && step === left ? Likeness.JustGone : Likeness.Gone;
-  const entry = entries[index] as Entry;
-  if (isCalling && entry.changes.length > 0 && changedAt(entry, step)) return Likeness.JustChanged;
-  return step < entry.protectedUntil ? Likeness.Protected : Likeness.Present;
-}
+import { Likeness } from "./census";
+import type { Stage } from "./stage";
 
 const enum Standing {
   Live,
@@ -52,6 +31,7 @@ export function runFrom(
   summaryPlaces: readonly number[],
 ): { end: number; hasJustGone: boolean } {
   const standings = standingsOf(session.transcript);
+  const columns = lanes.map(({ census }) => census().likenesses);
   const run = lanes.map(() => Likeness.Any);
   const standing: Standing | undefined = standings[list[from] ?? 0];
   const fits = (at: number) => {
@@ -59,8 +39,8 @@ export function runFrom(
     if (standing === Standing.Alone || standings[index] !== standing) return false;
     // A fold never hides a summary.
     if (at > from && summaryPlaces.includes(index)) return false;
-    for (let column = 0, lane; (lane = lanes[column]); column++) {
-      const kind = likeness(lane, index);
+    for (let column = 0; column < columns.length; column++) {
+      const kind: Likeness = columns[column]?.[index] ?? Likeness.Any;
       if (kind === Likeness.Any || kind === run[column]) continue;
       if (kind === Likeness.JustChanged || run[column] !== Likeness.Any) return false;
       run[column] = kind;

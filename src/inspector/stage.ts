@@ -1,10 +1,11 @@
-import { entriesByMessage } from "../analysis/fate";
-import { rememberWeakly } from "../base/remember";
-import { NEVER, type Entry } from "../engine/steps";
+import { entryFinder } from "../analysis/fate";
+import { once } from "../base/remember";
+import type { Entry } from "../engine/steps";
 import { stepAt } from "../engine/view";
 import type { Replay } from "../replay/replay";
 import type { Session } from "../replay/session";
 import type { Cycle } from "../transcript/transcript";
+import { takeCensus, type Census } from "./census";
 
 /** One column at one cycle: its agent's latest view. */
 export interface Lane {
@@ -14,10 +15,9 @@ export interface Lane {
   readonly step: number;
   /** Whether this cycle is the agent's own call. */
   readonly isCalling: boolean;
-  readonly entries: readonly (Entry | undefined)[];
-  /** The steps of their units, which a walk of the whole run reads faster from here. `NEVER` where there is no entry. */
-  readonly from: Int32Array;
-  readonly until: Int32Array;
+  /** The entry for the message with this index. */
+  readonly entryOf: (index: number) => Entry | undefined;
+  readonly census: () => Census;
 }
 
 /** Everything on screen at one cycle. */
@@ -35,25 +35,14 @@ export function stageAt(
   cycleNumber: number,
   isCounted: boolean,
 ): Stage {
-  const { cycles } = session.transcript;
+  const { cycles, messages } = session.transcript;
   const cycle = cycles[Math.max(Math.min(cycleNumber, cycles.length), 1) - 1];
   if (!cycle) throw new Error("The transcript has no cycles.");
-  const lanes = replays.map((replay) => ({
-    name: replay.name,
-    replay,
-    step: stepAt(replay.agent, cycle.number),
-    isCalling: replay.agent.name === cycle.agent,
-    ...entriesOf(replay),
-  }));
+  const lanes = replays.map((replay): Lane => {
+    const step = stepAt(replay.agent, cycle.number);
+    const isCalling = replay.agent.name === cycle.agent;
+    const census = once(() => takeCensus(replay.history, step, isCalling, messages.length));
+    return { name: replay.name, replay, step, isCalling, entryOf: entryFinder(replay), census };
+  });
   return { session, cycle, lanes, isCounted };
 }
-
-const entriesOf = rememberWeakly((replay: Replay) => {
-  const entries = entriesByMessage(replay);
-  const from = new Int32Array(entries.length).fill(NEVER);
-  const until = from.slice();
-  entries.forEach((entry, index) => {
-    if (entry) [from[index], until[index]] = [entry.unit.from, entry.unit.until];
-  });
-  return { entries, from, until };
-});

@@ -31,14 +31,15 @@ export function summaryDetail(lane: Lane | undefined): Detail {
 }
 
 /** Such as "4–40, 43". Messages that the agent never sees do not break a range. */
-function summarisedRanges({ entries, step }: Lane): string {
+function summarisedRanges({ replay, entryOf, step }: Lane): string {
   const ranges: [number, number][] = [];
   let open: [number, number] | undefined;
-  entries.forEach((entry, index) => {
-    if (!entry) return;
+  for (const { index } of replay.messages) {
+    const entry = entryOf(index);
+    if (!entry) continue;
     if (entry.unit.until > step || entry.unit.removal?.fate !== "summarised") open = undefined;
     else if (open) open[1] = index + 1;
     else ranges.push((open = [index + 1, index + 1]));
-  });
+  }
   return ranges.map(([from, to]) => (from === to ? from : `${from}–${to}`)).join(", ");
 }

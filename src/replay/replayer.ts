@@ -39,6 +39,31 @@ const isAsRecorded = (settings: Settings) =>
   JSON.stringify({ ...settings, models: undefined, expect: {} }) ===
   JSON.stringify(presetSettings("recorded"));
 
+/**
+ * The parts of a replay that are worked out on first use. It is a class, since the getters of an
+ * object literal would keep each replay in memory until V8's next full collection.
+ */
+class OnDemand {
+  constructor(
+    private readonly compute: {
+      [Key in "bill" | "recordedCosts" | "full" | "recorded"]: () => Replay[Key];
+    },
+  ) {}
+
+  get bill() {
+    return this.compute.bill();
+  }
+  get recordedCosts() {
+    return this.compute.recordedCosts();
+  }
+  get full() {
+    return this.compute.full();
+  }
+  get recorded() {
+    return this.compute.recorded();
+  }
+}
+
 /** Replays one agent of a transcript. It keeps all that stays the same from one policy to the next. */
 export class Replayer {
   private readonly source: Source;
@@ -111,36 +136,25 @@ export class Replayer {
     );
     const cacheSetting = evidence.cacheSetting(asked, steps.settings);
     const find = catalogueOf(asked);
-    const bill = once(() => billOf(steps, cacheSetting));
-    const full = once(() => this.fullUnder(sourced)({ ...asked, ...UNMANAGED }));
-    const recordedCosts = once(() => this.evidenceFor({ models }).recordedCosts());
-    const recorded = once(() => this.asRecorded(models));
-    return {
+    const onDemand = new OnDemand({
+      bill: once(() => billOf(steps, cacheSetting)),
+      recordedCosts: once(() => this.evidenceFor({ models }).recordedCosts()),
+      full: once(() => this.fullUnder(sourced)({ ...asked, ...UNMANAGED })),
+      recorded: once(() => (isAsRecorded(asked) ? replay : this.asRecorded(models))),
+    });
+    const replay: Replay = Object.assign(onDemand, steps, column, {
       asked,
-      ...steps,
-      ...column,
       model,
       window: window
-        ? { tokens: window, source: "policy" }
+        ? ({ tokens: window, source: "policy" } as const)
         : defaultWindow(agent, find(model), find(source.model)),
       request: this.log.request,
       wasManaged: source.wasManaged,
       sizing,
       cacheSetting,
-      get bill() {
-        return bill();
-      },
-      get recordedCosts() {
-        return recordedCosts();
-      },
-      get full() {
-        return full();
-      },
-      get recorded() {
-        return isAsRecorded(asked) ? this : recorded();
-      },
-      under: (settings) => this.create(column, settings, sourced),
-    };
+      under: (settings: Settings) => this.create(column, settings, sourced),
+    });
+    return replay;
   }
 
   private script(asked: Settings, sizing: Sizing, sourced = NO_TOOLS): Script {

@@ -6,7 +6,7 @@ import { rememberWeakly } from "../../base/remember";
 import type { Entry } from "../../engine/steps";
 import { changesAt, isInView, messageAt } from "../../engine/view";
 import type { Replay } from "../../replay/replay";
-import { entriesByMessage } from "../fate";
+import { entryFinder } from "../fate";
 import type { Loss } from "./lost";
 import { isIn, needsByReply, quotesByReply, type Need } from "./needs";
 
@@ -71,9 +71,9 @@ export function totalHarm(replays: readonly Replay[]): Harm {
 
 /** The newest message in this step's view that still has what is needed. */
 function holderOf(need: Need, replay: Replay, step: number): Entry | undefined {
-  const entries = entriesByMessage(replay);
+  const entryOf = entryFinder(replay);
   for (let at = need.count - 1; at >= 0; at--) {
-    const entry = entries[need.holders[at] ?? -1];
+    const entry = entryOf(need.holders[at] ?? -1);
     if (!entry || !isInView(entry.unit, step)) continue;
     const isWhole = entry.message === entry.source && changesAt(entry, step).length === 0;
     if (isWhole || messageAt(entry, step, replay.sizes).parts.some((part) => isIn(part, need)))

@@ -89,7 +89,11 @@ export class Cuts {
     const { read, write, output } = terms;
     suffixes.update();
     let from: Entry | undefined;
-    let [bestCarried, bestPrice, bestTokens, savedTokens, carried] = [0, 0, 0, 0, 0];
+    let bestCarried = 0;
+    let bestPrice = 0;
+    let bestTokens = 0;
+    let savedTokens = 0;
+    let carried = 0;
     for (let at = waiting.length - 1; at >= 0; at--) {
       const { entry, due, savedTokens: tokens } = waiting[at] as KeptResult;
       if (due > clock) continue;

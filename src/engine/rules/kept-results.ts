@@ -2,9 +2,10 @@
 import { excerpt, formatCount, plural } from "../../base/wording";
 import type { TrimSettings } from "../../policy/presets";
 import type { Sizes } from "../../tokens/sizes";
-import type { OpenEntry } from "../history";
+import type { OpenEntry, OpenHistory } from "../history";
 import { NEVER } from "../steps";
 import { isInView } from "../view";
+import type { Trimmer } from "./placeholder";
 import { tagsIn, type ResultTags, type Tag, type Tags } from "./tags";
 
 /** A message in a list of those that have a tag in common, the newest first. */
@@ -37,58 +38,117 @@ const LEAST_REPLACING_SHARE = 0.5;
 /** Watches replies and results, and links each result to those that bear on it. */
 export class KeptResults {
   readonly all: KeptResult[] = [];
+  /** Those that are still in the view and not trimmed, oldest first, as of `takeStock`. */
+  readonly waiting: KeptResult[] = [];
   private readonly lists: Lists;
   private readonly tags: Tags;
   private readonly byTool: ReadonlyMap<string, TrimSettings["tools"][string]>;
+  /** The counts of links and of departures when stock was last taken. */
+  private links: number;
+  private departures = 0;
 
   constructor(
     private readonly trim: TrimSettings,
+    private readonly trimmer: Trimmer,
+    private readonly history: Readonly<OpenHistory>,
     sizes: Sizes,
   ) {
     this.tags = tagsIn(sizes);
+    this.links = this.tags.links;
     this.byTool = new Map(Object.entries(trim.tools));
     const mostKept = Math.max(trim.keepNamed, trim.keepEdited);
     this.lists = { mentions: new Map(), copies: new Map(), mostKept };
   }
 
-  noteReply(entry: OpenEntry): void {
+  track(entry: OpenEntry): void {
+    const { callCount, trimmable, trimmableTokens } = entry.blueprint;
+    if (callCount > 0) this.noteReply(entry);
+    // A result that its placeholder would not halve is not worth losing.
+    if (trimmable !== undefined && trimmableTokens >= 2 * this.trimmer.roomTokens)
+      this.noteResult(entry);
+  }
+
+  /** Forgets those that have been trimmed or have left, and judges again those whose grounds have changed. */
+  takeStock(): void {
+    const { waiting, trimmer, tags, links } = this;
+    const { step, departures } = this.history;
+    const [hasLinks, hasDepartures] = [tags.links > links, departures > this.departures];
+    let count = 0;
+    for (const kept of waiting) {
+      if ((kept.savedTokens = trimmer.savingOf(kept.entry)) <= 0) continue;
+      if (hasDepartures || kept.mayLoseSuccessor || (hasLinks && kept.isLinkedSince(links)))
+        kept.judge(step);
+      waiting[count++] = kept;
+    }
+    while (waiting.length > count) waiting.pop();
+    this.links = tags.links;
+    this.departures = departures;
+  }
+
+  private noteReply(entry: OpenEntry): void {
     const { mentions, mostKept } = this.lists;
     const { order, clock } = entry.unit;
     for (const { tag, name, isEdited } of this.tags.ofReply(entry.blueprint)) {
       if (tag.first === entry.index) continue;
       const until = clock + (isEdited ? mostKept : this.trim.keepNamed);
       mentions.set(tag, { entry, order, name, until, earlier: mentions.get(tag) });
+      tag.lastLink = ++this.tags.links;
     }
   }
 
-  /** Returns nothing for a tool whose results are never trimmed. */
-  noteResult(entry: OpenEntry): KeptResult | undefined {
+  private noteResult(entry: OpenEntry): void {
     const { trim, byTool, lists } = this;
     const tags = this.tags.ofResult(entry.blueprint);
     const own = (byTool.size > 0 ? byTool.get(tags.tool) : undefined) ?? trim;
-    if (!own) return undefined;
+    if (!own) return;
     const { order } = entry.unit;
-    for (const tag of tags.repeated)
-      if (tag.first < entry.index)
-        lists.copies.set(tag, { entry, order, earlier: lists.copies.get(tag) });
+    for (const tag of tags.repeated) {
+      if (tag.first >= entry.index) continue;
+      lists.copies.set(tag, { entry, order, earlier: lists.copies.get(tag) });
+      tag.lastLink = ++this.tags.links;
+    }
     const kept = new KeptResult(entry, own.afterCycles ?? trim.afterCycles, tags, lists);
     this.all.push(kept);
-    return kept;
+    this.waiting.push(kept);
   }
 }
 
 /** A result that may be trimmed. Its lists go on growing, so each answer is for a given step. */
 export class KeptResult {
-  /** As the step being planned finds it: the clock from which it may go, and what that would save. */
-  due = NEVER;
+  /** What trimming it would save, as of `takeStock`. */
   savedTokens = 0;
+  /** What `judge` last found. */
+  private judgedDue: number;
+  private replacedBy: OpenEntry | undefined = undefined;
 
   constructor(
     readonly entry: OpenEntry,
     private readonly afterCycles: number,
     private readonly tags: ResultTags,
     private readonly lists: Lists,
-  ) {}
+  ) {
+    this.judgedDue = this.oldAt;
+  }
+
+  /** The clock from which it may go, as of `takeStock`. */
+  get due(): number {
+    return this.savedTokens === 0 || this.entry.protections > 0 ? NEVER : this.judgedDue;
+  }
+
+  /** A result that has been changed no longer stands in for another. */
+  get mayLoseSuccessor(): boolean {
+    return this.replacedBy !== undefined && this.replacedBy.changes.length > 0;
+  }
+
+  isLinkedSince(links: number): boolean {
+    const isLinked = ({ lastLink }: Tag) => lastLink > links;
+    return this.tags.named.some(isLinked) || this.tags.repeated.some(isLinked);
+  }
+
+  judge(step: number): void {
+    this.replacedBy = this.successor(step);
+    this.judgedDue = this.dueAt(step, this.replacedBy);
+  }
 
   /** The clock from which it is old enough. */
   get oldAt(): number {
@@ -96,9 +156,9 @@ export class KeptResult {
   }
 
   /** The clock from which it is due, so far as is known at this step. */
-  dueAt(step: number): number {
+  dueAt(step: number, successor = this.successor(step)): number {
     const unusedAt = Math.max(this.oldAt, this.mention(step)?.until ?? 0);
-    return Math.min(unusedAt, this.successor(step)?.unit.clock ?? unusedAt);
+    return Math.min(unusedAt, successor?.unit.clock ?? unusedAt);
   }
 
   /** Why it is due, or not yet. */
@@ -119,7 +179,7 @@ export class KeptResult {
     const { order } = this.entry.unit;
     let longest: Mention | undefined;
     for (const tag of this.tags.named) {
-      let mention = tag.last > this.tags.calledAt ? mentions.get(tag) : undefined;
+      let mention = mentions.get(tag);
       for (; mention && mention.order > order; mention = mention.earlier) {
         const { unit } = mention.entry;
         const until = longest?.until ?? 0;
@@ -134,7 +194,7 @@ export class KeptResult {
   private successor(step: number): OpenEntry | undefined {
     const { order } = this.entry.unit;
     for (const tag of this.tags.repeated) {
-      let copy = tag.last > this.entry.index ? this.lists.copies.get(tag) : undefined;
+      let copy = this.lists.copies.get(tag);
       while (copy && copy.order > order && !isInView(copy.entry.unit, step)) copy = copy.earlier;
       if (!copy || copy.order <= order) continue;
       const isEnough = copy.entry.wholeTokens >= this.entry.wholeTokens * LEAST_REPLACING_SHARE;

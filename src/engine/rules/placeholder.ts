@@ -51,8 +51,8 @@ export function createTrimmer(
 ): Trimmer {
   const describes = placeholder.includes(WHAT);
   const roomTokens = sizes.text(placeholder) + (describes ? DESCRIPTION_TOKENS : 0);
-  const sentTokens = ({ blueprint, changes }: OpenEntry) =>
-    blueprint.trimmableTokens - totalSaved(changes);
+  const sentTokens = ({ blueprint, tokens }: OpenEntry) =>
+    blueprint.trimmableTokens - (blueprint.wholeTokens - tokens);
   const describedUnder = describedIn(sizes);
   const plainly = replacingBy(textPart(placeholder));
   const plainKind = rememberWeakly((explain: ChangeKind["explain"]) => kindOf(plainly, explain));

@@ -17,12 +17,13 @@ export class Suffixes {
   update(): void {
     const { history, tokensBefore, reasoningBefore } = this;
     // Going back, the first unit that is still where it was has nothing changed before it.
-    let [start, tokens] = [history.last, history.tokens];
+    let { last: start, tokens } = history;
     while (start && tokensBefore[start.order] !== (tokens -= start.tokens) && start.before)
       start = start.before;
     let reasoning = start?.before ? (reasoningBefore[start.order] ?? 0) : 0;
     for (let unit: OpenUnit | undefined = start; unit; unit = unit.after) {
-      [tokensBefore[unit.order], reasoningBefore[unit.order]] = [tokens, reasoning];
+      tokensBefore[unit.order] = tokens;
+      reasoningBefore[unit.order] = reasoning;
       tokens += unit.tokens;
       if (unit.entries[0]?.blueprint.hasReasoning) reasoning += this.reasoningIn(unit.entries[0]);
     }

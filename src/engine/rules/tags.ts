@@ -10,13 +10,16 @@ import { isCall, textOf, type ResultPart } from "../../transcript/parts";
 import type { Blueprint } from "../admit";
 import { NEVER } from "../steps";
 
-/** The indexes of the first and last messages that have it so far. Most have only one, and need no links. */
 export interface Tag {
+  /** The index of the first message that has it. Most tags have no other, and need no links. */
   first: number;
-  last: number;
+  /** The number of its latest link. */
+  lastLink: number;
 }
 
 export interface Tags {
+  /** How many links have been made to any tag, by any replay. */
+  links: number;
   /** What a reply's calls name. */
   readonly ofReply: (reply: Blueprint) => readonly Named[];
   readonly ofResult: (result: Blueprint) => ResultTags;
@@ -30,8 +33,7 @@ interface Named {
 
 export interface ResultTags {
   readonly tool: string;
-  /** The index of its own call, and what that names. */
-  readonly calledAt: number;
+  /** What its own call names. */
   readonly named: readonly Tag[];
   /** Its text and its call. Results that share either are copies. */
   readonly repeated: readonly Tag[];
@@ -49,11 +51,13 @@ export const tagsIn = rememberWeakly<Sizes, Tags>(() => {
   /** Reading every result through would take longer than the replay, so only look-alikes are hashed. */
   function tagOfText(text: string): Tag {
     const ending = `${text.length} ${text.slice(-ENDING_CHARACTERS)}`;
-    if (!firstByEnding.has(ending)) firstByEnding.set(ending, text);
-    return tagOfKey(firstByEnding.get(ending) === text ? ending : hashOf(text));
+    const first = firstByEnding.get(ending);
+    if (first === undefined) firstByEnding.set(ending, text);
+    return tagOfKey(first === undefined || first === text ? ending : hashOf(text));
   }
 
   return {
+    links: 0,
     ofReply: rememberByIndex(({ message, index }: Blueprint) =>
       message.parts.filter(isCall).flatMap((call) => {
         const isEdited = quotedLines(call).length > 0;
@@ -64,13 +68,12 @@ export const tagsIn = rememberWeakly<Sizes, Tags>(() => {
         }));
       }),
     ),
-    ofResult: rememberByIndex(({ trimmable, index, answers }: Blueprint) => {
+    ofResult: rememberByIndex(({ trimmable, index, answersAt }: Blueprint) => {
       const result = trimmable as ResultPart;
       const { tool = "", call } = result;
-      const calledAt = answers?.index ?? index;
+      const calledAt = answersAt < 0 ? index : answersAt;
       return {
         tool,
-        calledAt,
         named: (call ? namesIn(call) : []).map((name) => heldBy(calledAt, tagOfName(name))),
         repeated: repeatedBy(result).map((text) => heldBy(index, tagOfText(text))),
       };
@@ -78,11 +81,10 @@ export const tagsIn = rememberWeakly<Sizes, Tags>(() => {
   };
 });
 
-const unusedTag = (): Tag => ({ first: NEVER, last: -1 });
+const unusedTag = (): Tag => ({ first: NEVER, lastLink: 0 });
 
 function heldBy(index: number, tag: Tag): Tag {
   tag.first = Math.min(tag.first, index);
-  tag.last = Math.max(tag.last, index);
   return tag;
 }
 

@@ -24,20 +24,9 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
   if (!trim) return undefined;
   const trimmer = createTrimmer(trim, sizes);
   const cuts = new Cuts(history, sizes);
-  const keptResults = new KeptResults(trim, sizes);
-  const waiting: KeptResult[] = [];
+  const keptResults = new KeptResults(trim, trimmer, history, sizes);
+  const { waiting } = keptResults;
   let nextCut: Cut | undefined;
-
-  /** Forgets those that have been trimmed or have left, and notes how the others stand. */
-  function takeStock(): void {
-    let count = 0;
-    for (const kept of waiting) {
-      if ((kept.savedTokens = trimmer.savingOf(kept.entry)) <= 0) continue;
-      kept.due = kept.entry.protections > 0 ? NEVER : kept.dueAt(history.step);
-      waiting[count++] = kept;
-    }
-    while (waiting.length > count) waiting.pop();
-  }
 
   function occasionOf(plan: Plan): Occasion | undefined {
     const { terms } = plan.call;
@@ -61,7 +50,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
     for (const kept of waiting) {
       if (kept.savedTokens === 0 || kept.entry.protections > 0 || !goes(kept)) continue;
       trimmer.trim(plan, kept.entry, explainTrim(kept, history, reason));
-      [kept.savedTokens, kept.due] = [0, NEVER];
+      kept.savedTokens = 0;
     }
   }
 
@@ -74,19 +63,12 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
   }
 
   return {
-    track(entry) {
-      const { callCount, trimmable, trimmableTokens } = entry.blueprint;
-      if (callCount > 0) keptResults.noteReply(entry);
-      // A result that its placeholder would not halve is not worth losing.
-      if (trimmable === undefined || trimmableTokens < 2 * trimmer.roomTokens) return;
-      const kept = keptResults.noteResult(entry);
-      if (kept) waiting.push(kept);
-    },
+    track: (entry) => keptResults.track(entry),
 
     plan(plan) {
       nextCut = undefined;
       if (plan.tokens <= plan.mark(trim.above)) return;
-      takeStock();
+      keptResults.takeStock();
       if (waiting.length === 0) return;
       const occasion = occasionOf(plan);
       if (occasion) trimOn(occasion, plan);
@@ -114,7 +96,7 @@ function brokenCache(
   if (isNewPrompt || call.model.id !== before.model.id) return { position: 0, reason };
   let position = NEVER;
   for (const { entry } of waiting) {
-    const last = entry.changes.at(-1);
+    const last = entry.changes.length > 0 ? entry.changes.at(-1) : undefined;
     if (last?.step === step && !last.isPass) position = Math.min(position, entry.position);
   }
   for (const { entry } of changes)
