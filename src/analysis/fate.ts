@@ -15,13 +15,19 @@ export type Fate =
   | "unseen";
 
 /** Finds the agent's entry for the message with some index. */
-export const entryFinder = rememberWeakly(({ history: { sent }, messages }: Replay) => {
-  const positions = new Int32Array((messages.at(-1)?.index ?? -1) + 1).fill(-1);
-  for (const { index, position } of sent) if (index >= 0) positions[index] = position;
-  return (index: number): Entry | undefined => {
+export function entryFinder(replay: Replay): (index: number) => Entry | undefined {
+  const [{ sent }, positions] = [replay.history, positionsIn(replay)];
+  return (index) => {
     const position = positions[index] ?? -1;
     return position < 0 ? undefined : sent[position];
   };
+}
+
+/** It holds no entries, since a weak map's values outlast their keys until V8's next full collection. */
+const positionsIn = rememberWeakly(({ history, messages }: Replay) => {
+  const positions = new Int32Array((messages.at(-1)?.index ?? -1) + 1).fill(-1);
+  for (const { index, position } of history.sent) if (index >= 0) positions[index] = position;
+  return positions;
 });
 
 export function fateOf(entry: Entry | undefined, step: number): Fate {

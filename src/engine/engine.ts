@@ -3,7 +3,8 @@ import { followsRun } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
 import type { Message, Summary } from "../transcript/transcript";
 import { blueprintOf, resultAsText, type Admission, type Blueprint } from "./admit";
-import { empty, OpenHistory, type OpenEntry, type OpenUnit } from "./history";
+import { empty, OpenHistory } from "./history";
+import { StepOutcome } from "./outcome";
 import { COMPACTED, compactedUnits, replace, rewind, supersede } from "./own-edits";
 import { needsOpening, Plan, type Planner } from "./plan";
 import { Protection } from "./protect";
@@ -21,6 +22,7 @@ import {
   type Call,
 } from "./steps";
 import { tieToEarlier } from "./ties";
+import type { OpenEntry, OpenUnit } from "./units";
 
 /** One agent's state. For each call: `configure`, `admit` the new messages, `plan`, then `commit`. */
 export class Engine {
@@ -112,7 +114,10 @@ export class Engine {
     history.editedAt = plan.call.isSent ? NEVER : Math.min(history.editedAt, editedAt);
     history.advance(plan.isPass);
     empty(this.replies);
-    const outcome = withPasses(this.outcome(plan, trimmedNow, summary), this.passed);
+    const { removedTokens } = this;
+    const effects = { trimmedNow, removedTokens, summary, nextToChange: this.nextToChange() };
+    const outcome = new StepOutcome(plan, history, effects, this.passed);
+    this.removedTokens = 0;
     this.passed = plan.isPass ? outcome : undefined;
     return (this.previous = outcome);
   }
@@ -136,54 +141,13 @@ export class Engine {
     this.open.trail.close();
   }
 
-  private outcome(plan: Plan, trimmedNow: number, summary?: Summary): Outcome {
-    const { call, budgetTokens, lowOutOfReach, cutAt, explainWait } = plan;
-    const { open: history, previous, removedTokens } = this;
-    this.removedTokens = 0;
-
-    const openingTokens = history.opening?.tokens ?? 0;
-    const held = history.byCategory;
-    const byCategory = {
-      hidden: history.hiddenAt(call),
-      system: held.system + call.requestTokens,
-      instructions: held.instructions,
-      injected: held.injected,
-      summary: history.summary?.tokens ?? 0,
-      user: held.user + openingTokens,
-      assistant: held.assistant,
-      trimmed: held.trimmed,
-      results: held.results,
-    };
-    const tokens =
-      history.tokens + call.requestTokens + byCategory.hidden + openingTokens + byCategory.summary;
-    let nextToChange: Entry | undefined;
+  private nextToChange(): Entry | undefined {
+    let first: Entry | undefined;
     for (const planner of this.changers) {
       const next = planner.next?.();
-      if (next && next.position < (nextToChange?.position ?? Infinity)) nextToChange = next;
+      if (next && next.position < (first?.position ?? NEVER)) first = next;
     }
-    return {
-      call,
-      tokens,
-      tokensSent: (previous?.tokensSent ?? 0) + (plan.isPass ? 0 : tokens),
-      tokensPassed: (previous?.tokensPassed ?? 0) + (plan.isPass ? tokens : 0),
-      byCategory,
-      budgetTokens,
-      trimmed: history.trimmedResults,
-      removed: history.removedMessages,
-      trimmedNow,
-      removedNow: history.removedMessages - (previous?.removed ?? 0),
-      removedTokens,
-      summary,
-      // Room is planned for the largest summary allowed, so a shorter one may reach the mark after all.
-      lowOutOfReach: lowOutOfReach && tokens > plan.lowTokens,
-      overBudget: tokens > budgetTokens,
-      overflow: tokens > call.windowTokens,
-      explainWait,
-      cutAt,
-      newestTrimmed: history.newestTrimmed,
-      nextToChange,
-      last: history.newest?.entries.at(-1),
-    };
+    return first;
   }
 
   /** Returns the entries in the view, which it has shown to the rules. */
@@ -233,16 +197,4 @@ export class Engine {
       this.open.remove(unit, reason);
     }
   }
-}
-
-/** What passes did is seen only in the view of their step, so it counts as that step's doing. */
-function withPasses(outcome: Outcome, passed: Outcome | undefined): Outcome {
-  if (!passed) return outcome;
-  return {
-    ...outcome,
-    trimmedNow: passed.trimmedNow + outcome.trimmedNow,
-    removedNow: passed.removedNow + outcome.removedNow,
-    removedTokens: passed.removedTokens + outcome.removedTokens,
-    summary: outcome.summary ?? passed.summary,
-  };
 }

@@ -1,12 +1,9 @@
-import type { Writable } from "../transcript/builder";
 import type { Blueprint } from "./admit";
 import {
   NEVER,
   type Call,
-  type Category,
   type Change,
   type Departure,
-  type Entry,
   type History,
   type Reason,
   type SummaryRequest,
@@ -14,70 +11,7 @@ import {
   type Unit,
 } from "./steps";
 import { Trail } from "./trail";
-
-const NONE: readonly never[] = [];
-
-/** What no policy changes is read from the blueprint, so that a replay has less to allocate. */
-export class OpenEntry implements Entry {
-  readonly index: number;
-  position = -1;
-  tokens: number;
-  category: Category;
-  changes: readonly Change[] = NONE;
-  protectedBy: string | undefined = undefined;
-  protectedUntil = 0;
-  /** How many reasons it has to be protected now. */
-  protections = 0;
-
-  constructor(
-    readonly blueprint: Blueprint,
-    readonly unit: OpenUnit,
-  ) {
-    this.index = blueprint.index;
-    this.tokens = blueprint.wholeTokens;
-    this.category = blueprint.category;
-  }
-
-  get message() {
-    return this.blueprint.message;
-  }
-  get source() {
-    return this.blueprint.source;
-  }
-  get repair() {
-    return this.blueprint.repair;
-  }
-  get role() {
-    return this.blueprint.role;
-  }
-  get blockCount() {
-    return this.blueprint.blockCount;
-  }
-  get wholeTokens() {
-    return this.blueprint.wholeTokens;
-  }
-}
-
-export interface OpenUnit extends Writable<Unit> {
-  entries: readonly OpenEntry[];
-  /** The typed message whose turn it is in. */
-  readonly question: OpenUnit | undefined;
-  /** The unit before it on its branch, whether or not that is in the view. */
-  readonly parent: OpenUnit | undefined;
-  /** The clock when it arrived. */
-  readonly clock: number;
-  /** It cannot leave without the unit after it, nor that without it. */
-  isTiedToNext: boolean;
-  /** It is pinned until it has been sent. */
-  isAwaited: boolean;
-  /** How many reasons it has to stay. */
-  pins: number;
-  /** For a typed message, how many other units of its turn are still in the view. */
-  followers: number;
-  /** Its neighbours in the conversation, while it is in the view. */
-  before: OpenUnit | undefined;
-  after: OpenUnit | undefined;
-}
+import { OpenEntry, OpenUnit } from "./units";
 
 /** One agent's history as the engine writes it, with running totals so that no step has to walk it all. */
 export class OpenHistory implements History {
@@ -118,8 +52,8 @@ export class OpenHistory implements History {
   /** What trimming and capping save in the view. */
   private savedTokens = 0;
   removedMessages = 0;
-  /** How many units have left the view, for whatever reason. */
-  departures = 0;
+  /** The last step in which an entry was changed or a unit removed. */
+  lastEditStep = -1;
 
   /** The last unit on the current branch, and the last of the conversation. */
   tip: OpenUnit | undefined;
@@ -148,8 +82,8 @@ export class OpenHistory implements History {
   mark(): void {
     const { trail, byCategory, units, inserted, sent, unsent, repairs } = this;
     trail.open();
-    for (const object of [this, byCategory, units, inserted, sent, unsent, repairs])
-      trail.keep(object);
+    for (const object of [this, byCategory, unsent]) trail.keep(object);
+    for (const list of [units, inserted, sent, repairs]) trail.keepLength(list);
   }
 
   conversation(): OpenUnit[] {
@@ -212,6 +146,7 @@ export class OpenHistory implements History {
 
   change(change: Change): void {
     const entry = this.trail.keep(change.entry as OpenEntry);
+    this.lastEditStep = this.step;
     entry.changes = this.appended(entry.changes, change);
     this.grow(entry, -entry.tokens);
     entry.tokens -= change.savedTokens;
@@ -227,7 +162,7 @@ export class OpenHistory implements History {
   remove(unit: OpenUnit, removal: Reason<Departure>): void {
     this.trail.keep(unit).removal = removal;
     unit.until = this.step;
-    this.departures++;
+    this.lastEditStep = this.step;
     if (unit.role === "system") this.system = this.system.filter((other) => other !== unit);
     else this.link(unit.before, unit.after);
     if (unit.question) this.trail.keep(unit.question).followers--;
@@ -289,7 +224,7 @@ export class OpenHistory implements History {
     if (current) this.trail.keep(current).until = this.step;
     if (!next) return undefined;
     const unit = this.createUnit("user", order);
-    unit.entries = [new OpenEntry(next, unit)];
+    unit.entries = listOf(new OpenEntry(next, unit));
     unit.tokens = next.wholeTokens;
     this.repairs.push(...unit.entries);
     this.inserted.push(unit);
@@ -318,34 +253,17 @@ export class OpenHistory implements History {
 
   /** Short lists are copied, since `push` leaves room for sixteen more, which would be most of a run's memory. */
   private appended<Item>(items: readonly Item[], item: Item): readonly Item[] {
-    if (items.length < 2) return items.length === 0 ? [item] : [items[0] as Item, item];
+    if (items.length < 2) return items.length === 0 ? listOf(item) : listOf(items[0] as Item, item);
     this.trail.keep(items as Item[]).push(item);
     return items;
   }
 
   private createUnit(role: Unit["role"], order: number, question?: OpenUnit): OpenUnit {
-    return {
-      order,
-      role,
-      entries: NONE,
-      tokens: 0,
-      from: this.step,
-      until: NEVER,
-      removal: undefined,
-      isAbandoned: false,
-      pinnedUntil: NEVER,
-      question,
-      parent: this.tip,
-      clock: this.clock,
-      isTiedToNext: false,
-      isAwaited: true,
-      pins: 0,
-      followers: 0,
-      before: undefined,
-      after: undefined,
-    };
+    return new OpenUnit(role, order, this.step, this.clock, this.tip, question);
   }
 }
+
+const listOf = <Item>(...items: Item[]) => items;
 
 const savedByCutting = ({ kind: { fate }, savedTokens }: Change) =>
   fate === "trimmed" || fate === "capped" ? savedTokens : 0;

@@ -2,9 +2,10 @@
 import type { Sizes } from "../tokens/sizes";
 import type { Part } from "../transcript/parts";
 import { resultOf, type Message } from "../transcript/transcript";
-import type { OpenHistory, OpenUnit } from "./history";
+import type { OpenHistory } from "./history";
 import { materialOf } from "./rules/summarise";
 import { NEVER, REPLACED, type ChangeKind, type Departure, type Entry, type Reason } from "./steps";
+import { PartChange, type OpenUnit } from "./units";
 import { totalSaved } from "./view";
 
 export const COMPACTED: Reason<Departure> = {
@@ -47,13 +48,7 @@ export const isSuperseded = ({ changes }: Entry) => changes.some(({ kind }) => k
 export function supersede(history: OpenHistory): void {
   for (const entry of history.conversation().flatMap(({ entries }) => entries))
     for (const part of entry.tokens > 0 ? entry.message.parts : [])
-      history.change({
-        entry,
-        part,
-        kind: SUPERSEDED,
-        step: history.step,
-        savedTokens: entry.tokens,
-      });
+      history.change(new PartChange(entry, part, SUPERSEDED, history.step, entry.tokens));
 }
 
 /** A compaction leaves nothing but the system prompt. */
@@ -71,7 +66,7 @@ export function replace(history: OpenHistory, replacement: Message, sizes: Sizes
   const [part, result] = [resultOf(entry.message), resultOf(replacement)];
   if (!part || !result) return history.remove(entry.unit, REPLACED);
   const savedTokens = sizes.part(part) - totalSaved(entry.changes) - sizes.part(result);
-  history.change({ entry, part, kind: rewrittenTo(result), step: history.step, savedTokens });
+  history.change(new PartChange(entry, part, rewrittenTo(result), history.step, savedTokens));
 }
 
 /** Abandons the branch that starts at this index, and returns it. What it pushed out of the view stays out. */

@@ -3,7 +3,7 @@ import { budgetOf, markOf } from "../policy/resolve";
 import type { Sizes } from "../tokens/sizes";
 import type { Part } from "../transcript/parts";
 import type { Blueprint } from "./admit";
-import type { OpenEntry, OpenHistory, OpenUnit } from "./history";
+import type { OpenHistory } from "./history";
 import {
   NEVER,
   type Call,
@@ -15,6 +15,7 @@ import {
   type Reason,
   type SummaryRequest,
 } from "./steps";
+import { PartChange, type OpenEntry, type OpenUnit } from "./units";
 
 /**
  * A rule is started whenever an agent's settings change, and returns nothing if they switch it off.
@@ -99,14 +100,8 @@ export class Plan {
   }
 
   change(entry: Entry, part: Part, kind: ChangeKind, savedTokens: number): void {
-    this.changes.push({
-      entry,
-      part,
-      kind,
-      step: this.history.step,
-      savedTokens,
-      isPass: this.isPass,
-    });
+    const { history, isPass } = this;
+    this.changes.push(new PartChange(entry, part, kind, history.step, savedTokens, isPass));
     this.savedTokens += savedTokens;
     // The role spares most changes a look at their part.
     const isReasoning = entry.role === "assistant" && part.kind === "reasoning";

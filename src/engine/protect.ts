@@ -3,8 +3,9 @@ import { isManaged, keepsFirstTyped } from "../policy/strategies";
 import type { ProtectRule } from "../policy/schema";
 import { joinText, textOf } from "../transcript/parts";
 import { resultOf, type Message } from "../transcript/transcript";
-import type { OpenEntry, OpenHistory, OpenUnit } from "./history";
+import type { OpenHistory } from "./history";
 import { NEVER, type Entry } from "./steps";
+import type { OpenEntry, OpenUnit } from "./units";
 
 /** Messages that are protected for one reason, of which only the newest `limit` are. */
 interface Group {

@@ -236,7 +236,7 @@ export interface Change {
   readonly step: number;
   readonly savedTokens: number;
   /** It was made in a pass, and so before its step was planned. */
-  readonly isPass?: boolean;
+  readonly isPass: boolean;
 }
 
 /** What the caller is asked to write before a step can be committed. */

@@ -2,7 +2,8 @@
 import { asString, dig } from "../base/json";
 import type { Part } from "../transcript/parts";
 import { resultOf, type Utterance } from "../transcript/transcript";
-import type { OpenHistory, OpenUnit } from "./history";
+import type { OpenHistory } from "./history";
+import type { OpenUnit } from "./units";
 
 /** The id of a call, of a tool that the provider runs, or of a request for approval. */
 function idOf(part: Part): unknown {

@@ -1,33 +1,40 @@
 /** Copies of objects from before they were changed, so that the last few steps can be taken back. */
 export class Trail {
-  private copies: Map<object, object> | undefined;
+  /** For each object that has been kept, what puts it back. */
+  private undoers: Map<object, () => void> | undefined;
 
   /** Starts to keep copies, forgetting any from before. */
   open(): void {
-    this.copies = new Map();
+    this.undoers = new Map();
   }
 
   close(): void {
-    this.copies = undefined;
+    this.undoers = undefined;
   }
 
   /** Call it before changing an object or a list. */
   keep<Kept extends object>(object: Kept): Kept {
-    if (this.copies?.has(object) === false)
-      this.copies.set(object, Array.isArray(object) ? object.slice() : { ...object });
+    if (this.undoers?.has(object) === false) this.undoers.set(object, undoerOf(object));
     return object;
+  }
+
+  /** For a list that only grows, which need not be copied. */
+  keepLength(list: unknown[]): void {
+    const { length } = list;
+    this.undoers?.set(list, () => (list.length = length));
   }
 
   /** Puts everything back as it was when the trail was opened. */
   undo(): void {
-    for (const [object, copy] of this.copies ?? []) {
-      if (!Array.isArray(object)) Object.assign(object, copy);
-      else
-        object.length = (copy as unknown[]).reduce<number>(
-          (at, item) => ((object[at] = item), at + 1),
-          0,
-        );
-    }
+    for (const undo of this.undoers?.values() ?? []) undo();
     this.close();
   }
+}
+
+function undoerOf(object: object): () => void {
+  const copy = Array.isArray(object) ? object.slice() : { ...object };
+  return () => {
+    if (Array.isArray(object)) object.length = 0;
+    Object.assign(object, copy);
+  };
 }

@@ -1,7 +1,7 @@
 /** The worker's share of what the editor does, with no page and no wait for the file to be looked at. */
 import { appendFileSync } from "node:fs";
 import { Worker } from "node:worker_threads";
-import { WorkerClient } from "../../src/extension/worker-client";
+import { WORKER_LIMITS, WorkerClient } from "../../src/extension/worker-client";
 import { jsonl } from "../support/claude-code";
 import { AS_LOGGED, run, writeRun } from "./inputs";
 import { print, time } from "./timing";
@@ -13,7 +13,7 @@ async function open(records) {
   const worker = new WorkerClient(
     { reading() {} },
     console.error,
-    new Worker("./dist/worker.js", { execArgv: [] }),
+    new Worker("./dist/worker.js", { execArgv: [], resourceLimits: WORKER_LIMITS }),
   );
   await worker.call("open", { file, run: 1 }, {});
   const query = { cycle: Infinity, columns: [], unfolded: [], firstRow: "now", rowsWanted: 60 };

@@ -4,17 +4,20 @@ import type { Sizes } from "../../tokens/sizes";
 import type { OpenHistory } from "../history";
 import type { Plan } from "../plan";
 import { NEVER, type Entry, type Terms } from "../steps";
+import type { OpenEntry, OpenUnit } from "../units";
 import type { KeptResult } from "./kept-results";
 import { Suffixes } from "./suffixes";
 
 /** What it would mean to trim every result that is due from one of them on, in dollars. */
-export interface Cut {
-  readonly from: Entry;
-  /** What they have cost since they were due, this call included. */
-  readonly carried: number;
-  /** The rewrite of the cache, and any reasoning that goes with it. */
-  readonly price: number;
-  readonly savedPerCall: number;
+export class Cut {
+  constructor(
+    readonly from: Entry,
+    /** What they have cost since they were due, this call included. */
+    readonly carried: number,
+    /** The rewrite of the cache, and any reasoning that goes with it. */
+    readonly price: number,
+    readonly savedPerCall: number,
+  ) {}
 }
 
 export const pays = ({ carried, price }: Cut) => carried >= price;
@@ -44,10 +47,12 @@ export function describeCut({ carried, price }: Cut, { isPriced }: Terms): strin
     : `carrying what is due comes to ${formatShare(carried / price)} of a rewrite of the cache`;
 }
 
+/** Finds cuts among the results that are waiting, by going back from the newest. */
 export class Cuts {
   private readonly suffixes: Suffixes;
 
   constructor(
+    private readonly waiting: readonly KeptResult[],
     private readonly history: Readonly<OpenHistory>,
     sizes: Sizes,
   ) {
@@ -55,40 +60,39 @@ export class Cuts {
   }
 
   /** The cut of all that is due now from this position on. Nothing is rewritten from `freeFrom` on. */
-  from(
-    position: number,
-    waiting: readonly KeptResult[],
-    plan: Plan,
-    freeFrom = NEVER,
-  ): Cut | undefined {
+  from(position: number, plan: Plan, terms: Terms, freeFrom = NEVER): Cut | undefined {
+    const { waiting } = this;
     const { clock, unsent } = this.history;
+    const { read, write } = terms;
+    let first: OpenEntry | undefined;
+    let savedTokens = 0;
+    let carried = 0;
+    for (let at = waiting.length - 1; at >= 0; at--) {
+      const { entry, due, savedTokens: tokens } = waiting[at] as KeptResult;
+      if (due > clock) continue;
+      if (position > 0 && entry.position < position) break;
+      first = entry;
+      savedTokens += tokens;
+      carried += tokens * ((clock - due) * read + (entry.position >= freeFrom ? write : read));
+    }
+    if (!first) return undefined;
+
+    this.suffixes.update();
+    // What is new is written in any case.
     const newTokens = unsent.reduce((sum, { tokens }) => sum + tokens, 0);
-    return this.search(waiting, plan, { clock, position, freeFrom, newTokens, wantsBest: false });
+    const spared = first.position >= freeFrom ? NEVER : savedTokens + newTokens;
+    const price = this.priceOf(first.unit, spared, intactUpTo(plan), terms);
+    return new Cut(first, carried, price, savedTokens * read);
   }
 
   /** The cut that will be nearest to paying at the next call. */
-  next(waiting: readonly KeptResult[], plan: Plan): Cut | undefined {
+  next(plan: Plan, terms: Terms): Cut | undefined {
+    const { waiting } = this;
     const clock = this.history.clock + 1;
-    return this.search(waiting, plan, {
-      clock,
-      position: 0,
-      freeFrom: NEVER,
-      newTokens: 0,
-      wantsBest: true,
-    });
-  }
-
-  /** Goes back through the results. `newTokens` are written in any case. */
-  private search(
-    waiting: readonly KeptResult[],
-    { call: { terms, reasoning }, editedAt }: Plan,
-    { clock, position, freeFrom, newTokens, wantsBest }: Search,
-  ): Cut | undefined {
-    if (!terms) return undefined;
-    const { suffixes } = this;
-    const { read, write, output } = terms;
-    suffixes.update();
-    let from: Entry | undefined;
+    const { read } = terms;
+    const intact = intactUpTo(plan);
+    this.suffixes.update();
+    let best: OpenEntry | undefined;
     let bestCarried = 0;
     let bestPrice = 0;
     let bestTokens = 0;
@@ -97,30 +101,26 @@ export class Cuts {
     for (let at = waiting.length - 1; at >= 0; at--) {
       const { entry, due, savedTokens: tokens } = waiting[at] as KeptResult;
       if (due > clock) continue;
-      if (position > 0 && entry.position < position) break;
-      const isFree = entry.position >= freeFrom;
       savedTokens += tokens;
-      carried += tokens * ((clock - due) * read + (isFree ? write : read));
-      const invalidates = reasoning === "bound" && entry.unit.order < editedAt;
-      const lostTokens = invalidates ? suffixes.reasoningAfter(entry.unit) : 0;
-      const keptTokens = suffixes.tokensFrom(entry.unit) - newTokens - savedTokens - lostTokens;
-      const price = (isFree ? 0 : Math.max(keptTokens, 0) * (write - read)) + lostTokens * output;
-      if (wantsBest && from && carried - price < bestCarried - bestPrice) continue;
-      from = entry;
+      carried += tokens * ((clock - due) * read + read);
+      const price = this.priceOf(entry.unit, savedTokens, intact, terms);
+      if (best && carried - price < bestCarried - bestPrice) continue;
+      best = entry;
       bestCarried = carried;
       bestPrice = price;
       bestTokens = savedTokens;
     }
-    return (
-      from && { from, carried: bestCarried, price: bestPrice, savedPerCall: bestTokens * read }
-    );
+    return best && new Cut(best, bestCarried, bestPrice, bestTokens * read);
+  }
+
+  /** An edit in this unit has all from there on written again, but for `sparedTokens`. */
+  private priceOf(unit: OpenUnit, sparedTokens: number, intact: number, terms: Terms): number {
+    const { suffixes } = this;
+    const lostTokens = unit.order < intact ? suffixes.reasoningAfter(unit) : 0;
+    const rewritten = Math.max(suffixes.tokensFrom(unit) - sparedTokens - lostTokens, 0);
+    return rewritten * (terms.write - terms.read) + lostTokens * terms.output;
   }
 }
 
-interface Search {
-  readonly clock: number;
-  readonly position: number;
-  readonly freeFrom: number;
-  readonly newTokens: number;
-  readonly wantsBest: boolean;
-}
+/** An edit before this order invalidates reasoning that the plan would otherwise leave. */
+const intactUpTo = ({ call, editedAt }: Plan) => (call.reasoning === "bound" ? editedAt : -1);

@@ -2,25 +2,24 @@
 import { excerpt, formatCount, plural } from "../../base/wording";
 import type { TrimSettings } from "../../policy/presets";
 import type { Sizes } from "../../tokens/sizes";
-import type { OpenEntry, OpenHistory } from "../history";
+import type { OpenHistory } from "../history";
 import { NEVER } from "../steps";
+import type { OpenEntry } from "../units";
 import { isInView } from "../view";
 import type { Trimmer } from "./placeholder";
-import { tagsIn, type ResultTags, type Tag, type Tags } from "./tags";
+import { tagsIn, type Named, type ResultTags, type Tag, type Tags } from "./tags";
 
 /** A message in a list of those that have a tag in common, the newest first. */
-interface Link {
-  readonly entry: OpenEntry;
-  /** That of its unit. */
-  readonly order: number;
-  readonly earlier: this | undefined;
+class Link<Note = undefined> {
+  constructor(
+    readonly entry: OpenEntry,
+    readonly earlier: Link<Note> | undefined,
+    readonly note: Note,
+  ) {}
 }
 
-/** A call that names a file or record, and the clock until which that keeps it in use. */
-interface Mention extends Link {
-  readonly name: string;
-  readonly until: number;
-}
+/** A call that names a file or record. */
+type Mention = Link<Named>;
 
 /** The head of each tag's list. The first message to have a tag bears on no earlier one, and is in none. */
 interface Lists {
@@ -28,7 +27,8 @@ interface Lists {
   readonly mentions: Map<Tag, Mention>;
   /** The results that have that text, or answer that call. */
   readonly copies: Map<Tag, Link>;
-  /** The longest that any mention keeps a result. */
+  /** For how many calls a mention keeps a result in use, and the same if it edits. */
+  readonly keepNamed: number;
   readonly mostKept: number;
 }
 
@@ -43,9 +43,11 @@ export class KeptResults {
   private readonly lists: Lists;
   private readonly tags: Tags;
   private readonly byTool: ReadonlyMap<string, TrimSettings["tools"][string]>;
-  /** The counts of links and of departures when stock was last taken. */
+  /** The step and the count of links when stock was last taken. */
+  private step = -1;
   private links: number;
-  private departures = 0;
+  /** A plan has taken some, and may yet be dropped. */
+  private hasGiven = false;
 
   constructor(
     private readonly trim: TrimSettings,
@@ -57,7 +59,7 @@ export class KeptResults {
     this.links = this.tags.links;
     this.byTool = new Map(Object.entries(trim.tools));
     const mostKept = Math.max(trim.keepNamed, trim.keepEdited);
-    this.lists = { mentions: new Map(), copies: new Map(), mostKept };
+    this.lists = { mentions: new Map(), copies: new Map(), keepNamed: trim.keepNamed, mostKept };
   }
 
   track(entry: OpenEntry): void {
@@ -68,32 +70,36 @@ export class KeptResults {
       this.noteResult(entry);
   }
 
-  /** Forgets those that have been trimmed or have left, and judges again those whose grounds have changed. */
+  /** Judges again those whose grounds may have changed, and forgets those that have been trimmed or have left. */
   takeStock(): void {
     const { waiting, trimmer, tags, links } = this;
-    const { step, departures } = this.history;
-    const [hasLinks, hasDepartures] = [tags.links > links, departures > this.departures];
-    let count = 0;
-    for (const kept of waiting) {
-      if ((kept.savedTokens = trimmer.savingOf(kept.entry)) <= 0) continue;
-      if (hasDepartures || kept.mayLoseSuccessor || (hasLinks && kept.isLinkedSince(links)))
+    const { step, lastEditStep } = this.history;
+    if (this.hasGiven || lastEditStep >= this.step) {
+      let count = 0;
+      for (const kept of waiting) {
+        if ((kept.savedTokens = trimmer.savingOf(kept.entry)) <= 0) continue;
         kept.judge(step);
-      waiting[count++] = kept;
+        waiting[count++] = kept;
+      }
+      waiting.length = count;
+    } else if (tags.links > links) {
+      for (const kept of waiting) if (kept.isLinkedSince(links)) kept.judge(step);
     }
-    while (waiting.length > count) waiting.pop();
+    this.step = step;
     this.links = tags.links;
-    this.departures = departures;
+    this.hasGiven = false;
+  }
+
+  /** Notes that the plan trims it. */
+  give(kept: KeptResult): void {
+    kept.savedTokens = 0;
+    this.hasGiven = true;
   }
 
   private noteReply(entry: OpenEntry): void {
-    const { mentions, mostKept } = this.lists;
-    const { order, clock } = entry.unit;
-    for (const { tag, name, isEdited } of this.tags.ofReply(entry.blueprint)) {
-      if (tag.first === entry.index) continue;
-      const until = clock + (isEdited ? mostKept : this.trim.keepNamed);
-      mentions.set(tag, { entry, order, name, until, earlier: mentions.get(tag) });
-      tag.lastLink = ++this.tags.links;
-    }
+    const { mentions } = this.lists;
+    for (const named of this.tags.ofReply(entry.blueprint))
+      if (named.tag.first !== entry.index) this.link(mentions, named.tag, entry, named);
   }
 
   private noteResult(entry: OpenEntry): void {
@@ -101,15 +107,17 @@ export class KeptResults {
     const tags = this.tags.ofResult(entry.blueprint);
     const own = (byTool.size > 0 ? byTool.get(tags.tool) : undefined) ?? trim;
     if (!own) return;
-    const { order } = entry.unit;
-    for (const tag of tags.repeated) {
-      if (tag.first >= entry.index) continue;
-      lists.copies.set(tag, { entry, order, earlier: lists.copies.get(tag) });
-      tag.lastLink = ++this.tags.links;
-    }
+    for (const tag of tags.repeated)
+      if (tag.first < entry.index) this.link(lists.copies, tag, entry, undefined);
     const kept = new KeptResult(entry, own.afterCycles ?? trim.afterCycles, tags, lists);
+    kept.savedTokens = this.trimmer.savingOf(entry);
     this.all.push(kept);
-    this.waiting.push(kept);
+    if (kept.savedTokens > 0) this.waiting.push(kept);
+  }
+
+  private link<Note>(heads: Map<Tag, Link<Note>>, tag: Tag, entry: OpenEntry, note: Note): void {
+    heads.set(tag, new Link(entry, heads.get(tag), note));
+    tag.lastLink = ++this.tags.links;
   }
 }
 
@@ -119,7 +127,6 @@ export class KeptResult {
   savedTokens = 0;
   /** What `judge` last found. */
   private judgedDue: number;
-  private replacedBy: OpenEntry | undefined = undefined;
 
   constructor(
     readonly entry: OpenEntry,
@@ -135,19 +142,13 @@ export class KeptResult {
     return this.savedTokens === 0 || this.entry.protections > 0 ? NEVER : this.judgedDue;
   }
 
-  /** A result that has been changed no longer stands in for another. */
-  get mayLoseSuccessor(): boolean {
-    return this.replacedBy !== undefined && this.replacedBy.changes.length > 0;
-  }
-
   isLinkedSince(links: number): boolean {
     const isLinked = ({ lastLink }: Tag) => lastLink > links;
     return this.tags.named.some(isLinked) || this.tags.repeated.some(isLinked);
   }
 
   judge(step: number): void {
-    this.replacedBy = this.successor(step);
-    this.judgedDue = this.dueAt(step, this.replacedBy);
+    this.judgedDue = this.dueAt(step);
   }
 
   /** The clock from which it is old enough. */
@@ -156,21 +157,29 @@ export class KeptResult {
   }
 
   /** The clock from which it is due, so far as is known at this step. */
-  dueAt(step: number, successor = this.successor(step)): number {
-    const unusedAt = Math.max(this.oldAt, this.mention(step)?.until ?? 0);
-    return Math.min(unusedAt, successor?.unit.clock ?? unusedAt);
+  dueAt(step: number): number {
+    const unusedAt = Math.max(this.oldAt, this.usedUntil(this.mention(step)));
+    return Math.min(unusedAt, this.successor(step)?.unit.clock ?? unusedAt);
   }
 
   /** Why it is due, or not yet. */
   describe(step: number, clock: number): string {
     const [successor, mention] = [this.successor(step), this.mention(step)];
     if (successor) return `message ${formatCount(successor.index + 1)} repeats or replaces it`;
-    if (!mention || mention.until <= this.oldAt)
+    const until = this.usedUntil(mention);
+    if (!mention || until <= this.oldAt)
       return `it has ${clock < this.oldAt ? "not yet " : ""}been sent in ${plural(this.afterCycles, "call")}`;
-    const [name, message] = [excerpt(mention.name, 60), formatCount(mention.entry.index + 1)];
-    return clock < mention.until
+    const [name, message] = [excerpt(mention.note.name, 60), formatCount(mention.entry.index + 1)];
+    return clock < until
       ? `it is in use, since message ${message} names ${name}`
       : `${name} is no longer in use`;
+  }
+
+  /** The clock until which a mention keeps it in use. */
+  private usedUntil(mention: Mention | undefined): number {
+    if (!mention) return 0;
+    const { keepNamed, mostKept } = this.lists;
+    return mention.entry.unit.clock + (mention.note.isEdited ? mostKept : keepNamed);
   }
 
   /** The later call that keeps it in use the longest. */
@@ -180,11 +189,11 @@ export class KeptResult {
     let longest: Mention | undefined;
     for (const tag of this.tags.named) {
       let mention = mentions.get(tag);
-      for (; mention && mention.order > order; mention = mention.earlier) {
+      for (; mention && mention.entry.unit.order > order; mention = mention.earlier) {
         const { unit } = mention.entry;
-        const until = longest?.until ?? 0;
+        const until = this.usedUntil(longest);
         if (unit.clock + mostKept <= until) break;
-        if (isInView(unit, step) && mention.until > until) longest = mention;
+        if (isInView(unit, step) && this.usedUntil(mention) > until) longest = mention;
       }
     }
     return longest;
@@ -195,8 +204,9 @@ export class KeptResult {
     const { order } = this.entry.unit;
     for (const tag of this.tags.repeated) {
       let copy = this.lists.copies.get(tag);
-      while (copy && copy.order > order && !isInView(copy.entry.unit, step)) copy = copy.earlier;
-      if (!copy || copy.order <= order) continue;
+      while (copy && copy.entry.unit.order > order && !isInView(copy.entry.unit, step))
+        copy = copy.earlier;
+      if (!copy || copy.entry.unit.order <= order) continue;
       const isEnough = copy.entry.wholeTokens >= this.entry.wholeTokens * LEAST_REPLACING_SHARE;
       if (isEnough && isWholeBefore(step, copy.entry)) return copy.entry;
     }

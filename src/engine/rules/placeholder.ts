@@ -12,9 +12,9 @@ import {
   type TextPart,
 } from "../../transcript/parts";
 import type { Blueprint } from "../admit";
-import type { OpenEntry } from "../history";
 import type { Plan } from "../plan";
 import { NEVER, type Call, type ChangeKind } from "../steps";
+import type { OpenEntry } from "../units";
 import { totalSaved } from "../view";
 
 /** In a placeholder, it stands for a description of the result. */
@@ -55,7 +55,9 @@ export function createTrimmer(
     blueprint.trimmableTokens - (blueprint.wholeTokens - tokens);
   const describedUnder = describedIn(sizes);
   const plainly = replacingBy(textPart(placeholder));
-  const plainKind = rememberWeakly((explain: ChangeKind["explain"]) => kindOf(plainly, explain));
+  const plainKind = rememberWeakly(
+    (explain: ChangeKind["explain"]) => new Trimmed(plainly, explain),
+  );
 
   return {
     roomTokens,
@@ -70,7 +72,7 @@ export function createTrimmer(
       if (result === undefined) return;
       if (describes) {
         const { apply, tokens } = describedUnder(placeholder, plan.call.shape)(entry.blueprint);
-        plan.change(entry, result, kindOf(apply, explain), sentTokens(entry) - tokens);
+        plan.change(entry, result, new Trimmed(apply, explain), sentTokens(entry) - tokens);
       } else plan.change(entry, result, plainKind(explain), sentTokens(entry) - roomTokens);
       if (emptiesArguments) emptyArguments(plan, entry, sizes);
     },
@@ -112,14 +114,17 @@ function describeSize(result: ResultPart): string {
   return lines > 1 ? plural(lines, "line") : plural(text.length, "character");
 }
 
-const kindOf = (apply: ChangeKind["apply"], explain: ChangeKind["explain"]): ChangeKind => ({
-  name: "trim",
-  fate: "trimmed",
-  verb: "was trimmed",
-  loss: "it was trimmed",
-  explain,
-  apply,
-});
+class Trimmed implements ChangeKind {
+  readonly name = "trim";
+  readonly fate = "trimmed";
+  readonly verb = "was trimmed";
+  readonly loss = "it was trimmed";
+
+  constructor(
+    readonly apply: ChangeKind["apply"],
+    readonly explain: ChangeKind["explain"],
+  ) {}
+}
 
 function emptyArguments(plan: Plan, { unit, role, blueprint }: OpenEntry, sizes: Sizes): void {
   const [entry] = unit.entries;

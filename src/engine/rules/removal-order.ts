@@ -1,8 +1,9 @@
 /** The order in which units may leave a view. Rolling and summarising both follow it. */
-import type { OpenHistory, OpenUnit } from "../history";
+import type { OpenHistory } from "../history";
 import type { Plan } from "../plan";
 import type { Unit } from "../steps";
 import { isHeld } from "../ties";
+import type { OpenUnit } from "../units";
 
 /** The view once its first `removedCount` removable units have gone. */
 export interface Remainder {

@@ -3,9 +3,9 @@ import type { Sizes } from "../../tokens/sizes";
 import { isBlank, isCall, textPart, type CallPart } from "../../transcript/parts";
 import { isAppended, resultOf, type Message, type Utterance } from "../../transcript/transcript";
 import { blueprintOf, resultAsText } from "../admit";
-import type { OpenEntry } from "../history";
 import type { Plan, Rule } from "../plan";
 import { NEVER, type Unit } from "../steps";
+import type { OpenEntry } from "../units";
 
 export const REPAIRS = {
   opening: { text: "Begin.", reason: "Added because a view must start with a user message." },

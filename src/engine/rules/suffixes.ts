@@ -1,6 +1,7 @@
 import type { Sizes } from "../../tokens/sizes";
-import type { OpenHistory, OpenUnit } from "../history";
+import type { OpenHistory } from "../history";
 import type { Entry, Unit } from "../steps";
+import type { OpenUnit } from "../units";
 
 /** How much of the view lies from each unit on. Only what is new or has changed is measured again. */
 export class Suffixes {

@@ -25,7 +25,7 @@ export interface Tags {
   readonly ofResult: (result: Blueprint) => ResultTags;
 }
 
-interface Named {
+export interface Named {
   readonly tag: Tag;
   readonly name: string;
   readonly isEdited: boolean;

@@ -1,8 +1,8 @@
 /** Old results give way to a placeholder as soon as they are due. */
 import { trimUnder } from "../../policy/strategies";
-import type { OpenEntry } from "../history";
 import type { Rule } from "../plan";
 import type { ChangeKind } from "../steps";
+import type { OpenEntry } from "../units";
 import { createTrimmer } from "./placeholder";
 
 /** The results that one setting is yet to trim, oldest first. Those before `first` are done with. */

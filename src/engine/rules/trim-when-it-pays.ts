@@ -23,9 +23,9 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
   const trim = trimUnder(settings, "it-pays");
   if (!trim) return undefined;
   const trimmer = createTrimmer(trim, sizes);
-  const cuts = new Cuts(history, sizes);
   const keptResults = new KeptResults(trim, trimmer, history, sizes);
   const { waiting } = keptResults;
+  const cuts = new Cuts(waiting, history, sizes);
   let nextCut: Cut | undefined;
 
   function occasionOf(plan: Plan): Occasion | undefined {
@@ -36,13 +36,13 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
     // The cache can be read only up to a mark, and the last call left one before its `nextToChange`.
     const marked = plan.previous?.nextToChange;
     if (marked && marked.position < (broken?.position ?? NEVER)) {
-      const cut = cuts.from(marked.position, waiting, plan, broken?.position);
+      const cut = cuts.from(marked.position, plan, terms, broken?.position);
       if (cut && pays(cut) && !isRash(cut, plan, terms)) {
         plan.cutAt = marked;
         return { position: marked.position, reason: describeCut(cut, terms) };
       }
     }
-    const free = broken && cuts.from(broken.position, waiting, plan, broken.position);
+    const free = broken && cuts.from(broken.position, plan, terms, broken.position);
     return free && pays(free) ? broken : undefined;
   }
 
@@ -50,7 +50,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
     for (const kept of waiting) {
       if (kept.savedTokens === 0 || kept.entry.protections > 0 || !goes(kept)) continue;
       trimmer.trim(plan, kept.entry, explainTrim(kept, history, reason));
-      kept.savedTokens = 0;
+      keptResults.give(kept);
     }
   }
 
@@ -72,8 +72,9 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
       if (waiting.length === 0) return;
       const occasion = occasionOf(plan);
       if (occasion) trimOn(occasion, plan);
-      nextCut = cuts.next(waiting, plan);
-      plan.explainWait = explainWait(keptResults.all, history, nextCut, plan.call.terms);
+      const { terms } = plan.call;
+      nextCut = terms && cuts.next(plan, terms);
+      plan.explainWait = explainWait(keptResults.all, history, nextCut, terms);
     },
 
     next: () => nextCut?.from,
@@ -83,7 +84,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
 /** From where this call writes the cache again in any case. */
 function brokenCache(
   { call, previous, changes }: Plan,
-  { unsent, step }: Readonly<OpenHistory>,
+  { unsent, step, lastEditStep }: Readonly<OpenHistory>,
   waiting: readonly KeptResult[],
 ): Occasion | undefined {
   const before = previous?.call;
@@ -95,10 +96,11 @@ function brokenCache(
     unsent.some((entry) => entry.blueprint.isEdit && replacesPrompt(entry));
   if (isNewPrompt || call.model.id !== before.model.id) return { position: 0, reason };
   let position = NEVER;
-  for (const { entry } of waiting) {
-    const last = entry.changes.length > 0 ? entry.changes.at(-1) : undefined;
-    if (last?.step === step && !last.isPass) position = Math.min(position, entry.position);
-  }
+  if (lastEditStep === step)
+    for (const { entry } of waiting) {
+      const last = entry.changes.at(-1);
+      if (last?.step === step && !last.isPass) position = Math.min(position, entry.position);
+    }
   for (const { entry } of changes)
     if (entry.position >= 0) position = Math.min(position, entry.position);
   return position === NEVER ? undefined : { position, reason };
