@@ -47,12 +47,13 @@ export function rememberByIndex<Item extends { readonly index: number }, Value>(
 }
 
 /** `compute`, run again only when its arguments are not those of the last time. */
-export function rememberLast<Args extends unknown[], Value>(
-  compute: (...args: Args) => Value,
-): (...args: Args) => Value {
-  let last: { args: Args; value: Value } | undefined;
-  return (...args) => {
-    if (!last?.args.every((arg, at) => arg === args[at])) last = { args, value: compute(...args) };
+export function rememberLast<Value, A, B = void, C = void>(
+  compute: (a: A, b: B, c: C) => Value,
+): (a: A, b: B, c: C) => Value {
+  let last: { a: A; b: B; c: C; value: Value } | undefined;
+  return (a, b, c) => {
+    if (!last || last.a !== a || last.b !== b || last.c !== c)
+      last = { a, b, c, value: compute(a, b, c) };
     return last.value;
   };
 }

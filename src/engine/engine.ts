@@ -1,3 +1,4 @@
+import { rememberLast } from "../base/remember";
 import type { Settings } from "../policy/presets";
 import { followsRun } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
@@ -6,7 +7,7 @@ import { blueprintOf, resultAsText, type Admission, type Blueprint } from "./adm
 import { empty, OpenHistory } from "./history";
 import { StepOutcome } from "./outcome";
 import { COMPACTED, compactedUnits, replace, rewind, supersede } from "./own-edits";
-import { needsOpening, Plan, type Planner } from "./plan";
+import { limitsOf, needsOpening, Plan, type Planner } from "./plan";
 import { Protection } from "./protect";
 import { RULES } from "./rules";
 import { pinnedTokens } from "./rules/removal-order";
@@ -28,6 +29,7 @@ import type { OpenEntry, OpenUnit } from "./units";
 export class Engine {
   private readonly open = new OpenHistory();
   private readonly protection = new Protection(this.open);
+  private readonly limitsOf = rememberLast(limitsOf);
   private planners: readonly Planner[] = [];
   /** Those of them that watch entries, and those that change them later. */
   private trackers: readonly Planner[] = [];
@@ -87,7 +89,8 @@ export class Engine {
 
   /** Making a plan changes no view. One that `isPass` is for a call in a stored history, and sends nothing. */
   plan(call: Call, isPass = false): Plan {
-    const plan = new Plan(call, this.previous, this.open, this.opening.wholeTokens, isPass);
+    const limits = this.limitsOf(call.settings, call.windowTokens, call.reservedTokens ?? 0);
+    const plan = new Plan(call, limits, this.previous, this.open, this.opening.wholeTokens, isPass);
     for (const planner of this.planners) planner.plan(plan);
     const isTooMuch = pinnedTokens(this.open, plan) > plan.budgetTokens;
     return isTooMuch && this.open.releaseBacklog() ? this.plan(call, isPass) : plan;

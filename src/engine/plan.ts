@@ -36,6 +36,17 @@ export interface Planner {
   next?(): Entry | undefined;
 }
 
+/** How large a view may be, and the marks of the rolling window. */
+export function limitsOf(settings: Settings, windowTokens: number, reservedTokens: number) {
+  const { high, low } = settings.rolling;
+  const budgetTokens = Math.min(budgetOf(windowTokens, settings), windowTokens - reservedTokens);
+  const highTokens = markOf(high, budgetTokens);
+  // A mark in tokens may pass one that is a share.
+  return { budgetTokens, highTokens, lowTokens: Math.min(markOf(low, budgetTokens), highTokens) };
+}
+
+type Limits = ReturnType<typeof limitsOf>;
+
 /** What one step would do. */
 export class Plan {
   readonly changes: Change[] = [];
@@ -47,7 +58,6 @@ export class Plan {
   cutAt: Entry | undefined;
   explainWait: Outcome["explainWait"];
 
-  readonly budgetTokens: number;
   /** What the view holds beyond the history, the summary and any opening message. */
   extraTokens: number;
   savedTokens = 0;
@@ -57,13 +67,12 @@ export class Plan {
 
   constructor(
     readonly call: Call,
+    private readonly limits: Limits,
     readonly previous: Outcome | undefined,
     private readonly history: Readonly<OpenHistory>,
     readonly openingTokens: number,
     readonly isPass: boolean,
   ) {
-    const { windowTokens, reservedTokens = 0, settings } = call;
-    this.budgetTokens = Math.min(budgetOf(windowTokens, settings), windowTokens - reservedTokens);
     this.extraTokens = call.requestTokens + history.hiddenAt(call);
   }
 
@@ -90,13 +99,16 @@ export class Plan {
     return markOf(mark, this.budgetTokens);
   }
 
-  /** The marks of the rolling window. One in tokens may pass one that is a share. */
+  get budgetTokens(): number {
+    return this.limits.budgetTokens;
+  }
+
   get highTokens(): number {
-    return this.mark(this.call.settings.rolling.high);
+    return this.limits.highTokens;
   }
 
   get lowTokens(): number {
-    return Math.min(this.mark(this.call.settings.rolling.low), this.highTokens);
+    return this.limits.lowTokens;
   }
 
   change(entry: Entry, part: Part, kind: ChangeKind, savedTokens: number): void {

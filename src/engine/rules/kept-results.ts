@@ -42,6 +42,7 @@ export class KeptResults {
   readonly waiting: KeptResult[] = [];
   private readonly lists: Lists;
   private readonly tags: Tags;
+  private readonly afterCycles: number;
   private readonly byTool: ReadonlyMap<string, TrimSettings["tools"][string]>;
   /** The step and the count of links when stock was last taken. */
   private step = -1;
@@ -50,13 +51,14 @@ export class KeptResults {
   private hasGiven = false;
 
   constructor(
-    private readonly trim: TrimSettings,
+    trim: TrimSettings,
     private readonly trimmer: Trimmer,
     private readonly history: Readonly<OpenHistory>,
     sizes: Sizes,
   ) {
     this.tags = tagsIn(sizes);
     this.links = this.tags.links;
+    this.afterCycles = trim.afterCycles;
     this.byTool = new Map(Object.entries(trim.tools));
     const mostKept = Math.max(trim.keepNamed, trim.keepEdited);
     this.lists = { mentions: new Map(), copies: new Map(), keepNamed: trim.keepNamed, mostKept };
@@ -97,25 +99,26 @@ export class KeptResults {
   }
 
   private noteReply(entry: OpenEntry): void {
-    const { mentions } = this.lists;
-    for (const named of this.tags.ofReply(entry.blueprint))
-      if (named.tag.first !== entry.index) this.link(mentions, named.tag, entry, named);
+    const names = this.tags.ofReply(entry.blueprint);
+    if (!this.tags.repeats.has(entry.index)) return;
+    for (const named of names) this.link(this.lists.mentions, named.tag, entry, named);
   }
 
   private noteResult(entry: OpenEntry): void {
-    const { trim, byTool, lists } = this;
+    const { afterCycles, byTool, lists } = this;
     const tags = this.tags.ofResult(entry.blueprint);
-    const own = (byTool.size > 0 ? byTool.get(tags.tool) : undefined) ?? trim;
-    if (!own) return;
-    for (const tag of tags.repeated)
-      if (tag.first < entry.index) this.link(lists.copies, tag, entry, undefined);
-    const kept = new KeptResult(entry, own.afterCycles ?? trim.afterCycles, tags, lists);
+    const own = byTool.size > 0 ? byTool.get(tags.tool) : undefined;
+    if (own === false) return;
+    if (this.tags.repeats.has(entry.index))
+      for (const tag of tags.repeated) this.link(lists.copies, tag, entry, undefined);
+    const kept = new KeptResult(entry, own?.afterCycles ?? afterCycles, tags, lists);
     kept.savedTokens = this.trimmer.savingOf(entry);
     this.all.push(kept);
     if (kept.savedTokens > 0) this.waiting.push(kept);
   }
 
   private link<Note>(heads: Map<Tag, Link<Note>>, tag: Tag, entry: OpenEntry, note: Note): void {
+    if (tag.first === entry.index) return;
     heads.set(tag, new Link(entry, heads.get(tag), note));
     tag.lastLink = ++this.tags.links;
   }

@@ -15,19 +15,18 @@ import type { ChangeKind, Entry, Unit } from "../steps";
 
 export const shape: Rule = (settings, history, sizes) => {
   if (!isManaged(settings)) return undefined;
+  const { maxResultTokens } = settings;
   return {
     plan(plan) {
       const { shape } = plan.call;
-      const capTokens = capOf(settings, plan.budgetTokens);
+      const capTokens = capOf(maxResultTokens, plan.budgetTokens);
       let unit: Unit | undefined;
       let limitTokens = capTokens;
       for (const entry of history.unsent) {
         if (entry.unit !== unit) {
           unit = entry.unit;
           const shares =
-            entry.blueprint.isGiven &&
-            unit.entries.length > 2 &&
-            settings.maxResultTokens === undefined;
+            entry.blueprint.isGiven && unit.entries.length > 2 && maxResultTokens === undefined;
           limitTokens = shares ? sharedCap(unit, capTokens, plan, history, sizes) : capTokens;
         }
         // A program appends an MCP result whole. What a log or a whole request holds stays as it is.
@@ -84,7 +83,7 @@ function sharedCap(
 const originOf = ({ maxResultTokens }: Settings, isShared: boolean) =>
   maxResultTokens ? "" : ` (${isShared ? "its share of the room" : "a quarter of the budget"})`;
 
-function capOf({ maxResultTokens }: Settings, budgetTokens: number): number {
+function capOf(maxResultTokens: Settings["maxResultTokens"], budgetTokens: number): number {
   if (maxResultTokens === false) return Infinity;
   return maxResultTokens ?? Math.max(Math.floor(budgetTokens / 4), SMALLEST_CAP_TOKENS);
 }

@@ -11,7 +11,7 @@ import type { Blueprint } from "../admit";
 import { NEVER } from "../steps";
 
 export interface Tag {
-  /** The index of the first message that has it. Most tags have no other, and need no links. */
+  /** The index of the first message that has it. */
   first: number;
   /** The number of its latest link. */
   lastLink: number;
@@ -20,6 +20,8 @@ export interface Tag {
 export interface Tags {
   /** How many links have been made to any tag, by any replay. */
   links: number;
+  /** The indexes of the messages that have a tag of an earlier one. No other needs a link. */
+  readonly repeats: ReadonlySet<number>;
   /** What a reply's calls name. */
   readonly ofReply: (reply: Blueprint) => readonly Named[];
   readonly ofResult: (result: Blueprint) => ResultTags;
@@ -47,6 +49,13 @@ export const tagsIn = rememberWeakly<Sizes, Tags>(() => {
   const tagOfName = remember<string, Tag>(unusedTag);
   const tagOfKey = remember<string | number, Tag>(unusedTag);
   const firstByEnding = new Map<string, string>();
+  const repeats = new Set<number>();
+
+  function heldBy(index: number, tag: Tag): Tag {
+    if (tag.first !== NEVER && tag.first !== index) repeats.add(Math.max(tag.first, index));
+    tag.first = Math.min(tag.first, index);
+    return tag;
+  }
 
   /** Reading every result through would take longer than the replay, so only look-alikes are hashed. */
   function tagOfText(text: string): Tag {
@@ -58,6 +67,7 @@ export const tagsIn = rememberWeakly<Sizes, Tags>(() => {
 
   return {
     links: 0,
+    repeats,
     ofReply: rememberByIndex(({ message, index }: Blueprint) =>
       message.parts.filter(isCall).flatMap((call) => {
         const isEdited = quotedLines(call).length > 0;
@@ -82,11 +92,6 @@ export const tagsIn = rememberWeakly<Sizes, Tags>(() => {
 });
 
 const unusedTag = (): Tag => ({ first: NEVER, lastLink: 0 });
-
-function heldBy(index: number, tag: Tag): Tag {
-  tag.first = Math.min(tag.first, index);
-  return tag;
-}
 
 /** A call with no arguments may well ask for the next of something. */
 function repeatedBy(result: ResultPart): string[] {

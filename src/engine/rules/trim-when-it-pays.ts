@@ -22,6 +22,7 @@ const FULL = "the view was full";
 export const trimWhenItPays: Rule = (settings, history, sizes) => {
   const trim = trimUnder(settings, "it-pays");
   if (!trim) return undefined;
+  const { above } = trim;
   const trimmer = createTrimmer(trim, sizes);
   const keptResults = new KeptResults(trim, trimmer, history, sizes);
   const { waiting } = keptResults;
@@ -67,7 +68,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
 
     plan(plan) {
       nextCut = undefined;
-      if (plan.tokens <= plan.mark(trim.above)) return;
+      if (plan.tokens <= plan.mark(above)) return;
       keptResults.takeStock();
       if (waiting.length === 0) return;
       const occasion = occasionOf(plan);
