@@ -52,8 +52,8 @@ export function explain(message: Message, replay: Replay, now: number): string {
     isInView(unit, now) && !changesAt(entry, now).some(({ kind }) => kind.fate === "trimmed");
   const wait = isWaiting && now >= protectedUntil && replay.outcomes[now]?.explainWait?.(entry);
   if (wait) sentences.push(`At cycle ${cycle(now)} ${wait}.`);
-  for (const { kind, step } of changes) sentences.push(kind.explain(cycle(step)));
+  for (const { kind, step } of changes) sentences.push(kind.explain(cycle(step), entry));
   if (unit.removal && unit.until <= lastStep)
-    sentences.push(unit.removal.explain(cycle(unit.until)));
+    sentences.push(unit.removal.explain(cycle(unit.until), entry));
   return [...new Set(sentences)].join(" ");
 }

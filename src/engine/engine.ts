@@ -1,3 +1,4 @@
+import { arrayOf } from "../base/array";
 import { rememberLast } from "../base/remember";
 import type { Settings } from "../policy/presets";
 import { followsRun } from "../policy/strategies";
@@ -36,7 +37,7 @@ export class Engine {
   private changers: readonly Planner[] = [];
   private opening: Blueprint;
   /** The replies admitted since the last step, which results may still join. */
-  private readonly replies: OpenEntry[] = [];
+  private readonly replies = arrayOf<OpenEntry>();
   private previous: Outcome | undefined;
   /** What the passes of this step have done. */
   private passed: Outcome | undefined;

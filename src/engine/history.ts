@@ -1,3 +1,4 @@
+import { arrayOf } from "../base/array";
 import type { Blueprint } from "./admit";
 import {
   NEVER,
@@ -16,10 +17,10 @@ import { OpenEntry, OpenUnit } from "./units";
 /** One agent's history as the engine writes it, with running totals so that no step has to walk it all. */
 export class OpenHistory implements History {
   readonly trail = new Trail();
-  readonly units: OpenUnit[] = [];
+  readonly units = arrayOf<OpenUnit>();
   readonly inserted: OpenUnit[] = [];
-  readonly sent: OpenEntry[] = [];
-  readonly unsent: OpenEntry[] = [];
+  readonly sent = arrayOf<OpenEntry>();
+  readonly unsent = arrayOf<OpenEntry>();
   readonly repairs: OpenEntry[] = [];
   step = 0;
   retries = 0;
@@ -52,8 +53,8 @@ export class OpenHistory implements History {
   /** What trimming and capping save in the view. */
   private savedTokens = 0;
   removedMessages = 0;
-  /** The last step in which an entry was changed or a unit removed. */
-  lastEditStep = -1;
+  /** The last step in which an entry was changed, protected or released, or a unit removed. */
+  lastChangeStep = -1;
 
   /** The last unit on the current branch, and the last of the conversation. */
   tip: OpenUnit | undefined;
@@ -146,7 +147,7 @@ export class OpenHistory implements History {
 
   change(change: Change): void {
     const entry = this.trail.keep(change.entry as OpenEntry);
-    this.lastEditStep = this.step;
+    this.lastChangeStep = this.step;
     entry.changes = this.appended(entry.changes, change);
     this.grow(entry, -entry.tokens);
     entry.tokens -= change.savedTokens;
@@ -162,7 +163,7 @@ export class OpenHistory implements History {
   remove(unit: OpenUnit, removal: Reason<Departure>): void {
     this.trail.keep(unit).removal = removal;
     unit.until = this.step;
-    this.lastEditStep = this.step;
+    this.lastChangeStep = this.step;
     if (unit.role === "system") this.system = this.system.filter((other) => other !== unit);
     else this.link(unit.before, unit.after);
     if (unit.question) this.trail.keep(unit.question).followers--;
@@ -224,7 +225,7 @@ export class OpenHistory implements History {
     if (current) this.trail.keep(current).until = this.step;
     if (!next) return undefined;
     const unit = this.createUnit("user", order);
-    unit.entries = listOf(new OpenEntry(next, unit));
+    unit.entries = arrayOf(new OpenEntry(next, unit));
     unit.tokens = next.wholeTokens;
     this.repairs.push(...unit.entries);
     this.inserted.push(unit);
@@ -253,7 +254,8 @@ export class OpenHistory implements History {
 
   /** Short lists are copied, since `push` leaves room for sixteen more, which would be most of a run's memory. */
   private appended<Item>(items: readonly Item[], item: Item): readonly Item[] {
-    if (items.length < 2) return items.length === 0 ? listOf(item) : listOf(items[0] as Item, item);
+    if (items.length < 2)
+      return items.length === 0 ? arrayOf(item) : arrayOf(items[0] as Item, item);
     this.trail.keep(items as Item[]).push(item);
     return items;
   }
@@ -262,8 +264,6 @@ export class OpenHistory implements History {
     return new OpenUnit(role, order, this.step, this.clock, this.tip, question);
   }
 }
-
-const listOf = <Item>(...items: Item[]) => items;
 
 const savedByCutting = ({ kind: { fate }, savedTokens }: Change) =>
   fate === "trimmed" || fate === "capped" ? savedTokens : 0;

@@ -123,12 +123,14 @@ export class Protection {
     entry.protectedBy ??= reason;
     entry.protectedUntil = NEVER;
     this.history.pin(entry.unit);
+    this.history.lastChangeStep = this.history.step;
   }
 
   private release(entry: OpenEntry): void {
     if (--this.history.trail.keep(entry).protections === 0)
       entry.protectedUntil = this.history.step;
     this.history.unpin(entry.unit);
+    this.history.lastChangeStep = this.history.step;
   }
 
   private lift(entry: OpenEntry): void {

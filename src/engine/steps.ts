@@ -208,7 +208,7 @@ export interface Reason<Fate> {
   /** How some text that it took away was lost. It completes "At cycle 7…". */
   readonly loss: string;
   /** A sentence that names the setting responsible. */
-  readonly explain: (cycle: string) => string;
+  readonly explain: (cycle: string, entry: Entry) => string;
 }
 
 /** A prompt, a definition or a summary is not removed, but gives way to another. */

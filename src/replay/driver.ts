@@ -1,4 +1,5 @@
 /** Steps the engine through one agent's calls, whether they come from a log, a recording or a live run. */
+import { arrayOf } from "../base/array";
 import { isShallowEqual } from "../base/equal";
 import { rememberWeakly } from "../base/remember";
 import { lastIndexWhere } from "../base/search";
@@ -22,7 +23,7 @@ const OPEN_STEPS = 3;
 
 export class Driver {
   private engine: Engine;
-  private outcomes: Outcome[] = [];
+  private outcomes = arrayOf<Outcome>();
   /** How many of the script's messages the engine has been given. */
   private admitted = 0;
   private messagesBefore: (step: number) => number;
@@ -58,7 +59,7 @@ export class Driver {
     const holds = mark !== undefined && this.holdsUpTo(mark, script);
     if (holds) this.engine.undo(script.sizes);
     else this.engine = new Engine(script.settings, script.sizes);
-    this.outcomes = this.outcomes.slice(0, holds ? mark : 0);
+    this.outcomes = holds ? this.outcomes.slice(0, mark) : arrayOf();
     return this.extend(script);
   }
 

@@ -77,11 +77,7 @@ export class Session {
       const { sources = [] } = settings.tools;
       const sourced = sources.length > 0 ? this.readSources(file.file, sources) : NO_TOOLS;
       const replay = replayer.replay({ name, kind }, settings, sourced);
-      const smallest = replay.outcomes.reduce(
-        (least, { call }) => Math.min(least, call.windowTokens),
-        Infinity,
-      );
-      const fault = reserveFault(policy, name, smallest);
+      const fault = settings.reserve > 0 && reserveFault(policy, name, smallestWindow(replay));
       if (fault) throw policyError(file, fault);
       agents.push(replay);
     }
@@ -122,3 +118,6 @@ export class Session {
     );
   }
 }
+
+const smallestWindow = ({ outcomes }: Replay) =>
+  outcomes.reduce((least, { call }) => Math.min(least, call.windowTokens), Infinity);

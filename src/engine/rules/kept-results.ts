@@ -1,9 +1,10 @@
 /** When a result is due to be trimmed, judged by the calls and results that came after it. */
+import { arrayOf } from "../../base/array";
 import { excerpt, formatCount, plural } from "../../base/wording";
 import type { TrimSettings } from "../../policy/presets";
 import type { Sizes } from "../../tokens/sizes";
 import type { OpenHistory } from "../history";
-import { NEVER } from "../steps";
+import { NEVER, type Entry } from "../steps";
 import type { OpenEntry } from "../units";
 import { isInView } from "../view";
 import type { Trimmer } from "./placeholder";
@@ -37,9 +38,9 @@ const LEAST_REPLACING_SHARE = 0.5;
 
 /** Watches replies and results, and links each result to those that bear on it. */
 export class KeptResults {
-  readonly all: KeptResult[] = [];
   /** Those that are still in the view and not trimmed, oldest first, as of `takeStock`. */
-  readonly waiting: KeptResult[] = [];
+  readonly waiting = arrayOf<KeptResult>();
+  private readonly all = arrayOf<KeptResult>();
   private readonly lists: Lists;
   private readonly tags: Tags;
   private readonly afterCycles: number;
@@ -75,15 +76,15 @@ export class KeptResults {
   /** Judges again those whose grounds may have changed, and forgets those that have been trimmed or have left. */
   takeStock(): void {
     const { waiting, trimmer, tags, links } = this;
-    const { step, lastEditStep } = this.history;
-    if (this.hasGiven || lastEditStep >= this.step) {
+    const { step, lastChangeStep } = this.history;
+    if (this.hasGiven || lastChangeStep >= this.step) {
       let count = 0;
       for (const kept of waiting) {
         if ((kept.savedTokens = trimmer.savingOf(kept.entry)) <= 0) continue;
         kept.judge(step);
         waiting[count++] = kept;
       }
-      waiting.length = count;
+      while (waiting.length > count) waiting.pop();
     } else if (tags.links > links) {
       for (const kept of waiting) if (kept.isLinkedSince(links)) kept.judge(step);
     }
@@ -92,9 +93,14 @@ export class KeptResults {
     this.hasGiven = false;
   }
 
+  of(entry: Entry): KeptResult | undefined {
+    return this.all.find((kept) => kept.entry === entry);
+  }
+
   /** Notes that the plan trims it. */
   give(kept: KeptResult): void {
     kept.savedTokens = 0;
+    kept.due = NEVER;
     this.hasGiven = true;
   }
 
@@ -113,6 +119,8 @@ export class KeptResults {
       for (const tag of tags.repeated) this.link(lists.copies, tag, entry, undefined);
     const kept = new KeptResult(entry, own?.afterCycles ?? afterCycles, tags, lists);
     kept.savedTokens = this.trimmer.savingOf(entry);
+    // Nothing has come after it yet.
+    if (entry.protections === 0) kept.due = kept.oldAt;
     this.all.push(kept);
     if (kept.savedTokens > 0) this.waiting.push(kept);
   }
@@ -126,24 +134,16 @@ export class KeptResults {
 
 /** A result that may be trimmed. Its lists go on growing, so each answer is for a given step. */
 export class KeptResult {
-  /** What trimming it would save, as of `takeStock`. */
+  /** As of `takeStock`: what trimming it would save, and the clock from which it may go. */
   savedTokens = 0;
-  /** What `judge` last found. */
-  private judgedDue: number;
+  due = NEVER;
 
   constructor(
     readonly entry: OpenEntry,
     private readonly afterCycles: number,
     private readonly tags: ResultTags,
     private readonly lists: Lists,
-  ) {
-    this.judgedDue = this.oldAt;
-  }
-
-  /** The clock from which it may go, as of `takeStock`. */
-  get due(): number {
-    return this.savedTokens === 0 || this.entry.protections > 0 ? NEVER : this.judgedDue;
-  }
+  ) {}
 
   isLinkedSince(links: number): boolean {
     const isLinked = ({ lastLink }: Tag) => lastLink > links;
@@ -151,7 +151,7 @@ export class KeptResult {
   }
 
   judge(step: number): void {
-    this.judgedDue = this.dueAt(step);
+    this.due = this.entry.protections > 0 ? NEVER : this.dueAt(step);
   }
 
   /** The clock from which it is old enough. */

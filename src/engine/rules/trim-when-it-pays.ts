@@ -5,7 +5,7 @@
 import { trimUnder } from "../../policy/strategies";
 import type { OpenHistory } from "../history";
 import type { Plan, Rule } from "../plan";
-import { NEVER, type Terms } from "../steps";
+import { NEVER, type ChangeKind, type Terms } from "../steps";
 import { replacesPrompt } from "../view";
 import { KeptResults, type KeptResult } from "./kept-results";
 import { Cuts, describeCut, isRash, pays, type Cut } from "./cuts";
@@ -48,9 +48,10 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
   }
 
   function trimAmong(goes: (kept: KeptResult) => boolean, plan: Plan, reason: string): void {
+    const explain = explainTrim(keptResults, history, reason);
     for (const kept of waiting) {
       if (kept.savedTokens === 0 || kept.entry.protections > 0 || !goes(kept)) continue;
-      trimmer.trim(plan, kept.entry, explainTrim(kept, history, reason));
+      trimmer.trim(plan, kept.entry, explain);
       keptResults.give(kept);
     }
   }
@@ -75,7 +76,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
       if (occasion) trimOn(occasion, plan);
       const { terms } = plan.call;
       nextCut = terms && cuts.next(plan, terms);
-      plan.explainWait = explainWait(keptResults.all, history, nextCut, terms);
+      plan.explainWait = explainWait(keptResults, history, nextCut, terms);
     },
 
     next: () => nextCut?.from,
@@ -85,7 +86,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
 /** From where this call writes the cache again in any case. */
 function brokenCache(
   { call, previous, changes }: Plan,
-  { unsent, step, lastEditStep }: Readonly<OpenHistory>,
+  { unsent, step, lastChangeStep }: Readonly<OpenHistory>,
   waiting: readonly KeptResult[],
 ): Occasion | undefined {
   const before = previous?.call;
@@ -97,7 +98,7 @@ function brokenCache(
     unsent.some((entry) => entry.blueprint.isEdit && replacesPrompt(entry));
   if (isNewPrompt || call.model.id !== before.model.id) return { position: 0, reason };
   let position = NEVER;
-  if (lastEditStep === step)
+  if (lastChangeStep === step)
     for (const { entry } of waiting) {
       const last = entry.changes.at(-1);
       if (last?.step === step && !last.isPass) position = Math.min(position, entry.position);
@@ -109,19 +110,23 @@ function brokenCache(
 
 // These two are made apart from the plan, so that what is stored holds on to nothing else of that.
 
-function explainTrim(kept: KeptResult, { step, clock }: Readonly<OpenHistory>, reason: string) {
-  return (cycle: string) =>
-    `Trimmed from cycle ${cycle}: ${kept.describe(step, clock)}, and ${reason}.`;
+function explainTrim(
+  keptResults: KeptResults,
+  { step, clock }: Readonly<OpenHistory>,
+  reason: string,
+): ChangeKind["explain"] {
+  return (cycle, entry) =>
+    `Trimmed from cycle ${cycle}: ${keptResults.of(entry)?.describe(step, clock)}, and ${reason}.`;
 }
 
 function explainWait(
-  keptResults: readonly KeptResult[],
+  keptResults: KeptResults,
   { step, clock }: Readonly<OpenHistory>,
   nextCut: Cut | undefined,
   terms: Terms | undefined,
 ): Plan["explainWait"] {
   return (entry) => {
-    const kept = keptResults.find((each) => each.entry === entry);
+    const kept = keptResults.of(entry);
     if (!kept) return undefined;
     const state = kept.describe(step, clock);
     if (kept.dueAt(step) > clock || !nextCut || !terms) return `it stays: ${state}`;
