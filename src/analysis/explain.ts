@@ -50,7 +50,8 @@ export function explain(message: Message, replay: Replay, now: number): string {
     sentences.push("Never trimmed, because it carries a person's words.");
   const isWaiting =
     isInView(unit, now) && !changesAt(entry, now).some(({ kind }) => kind.fate === "trimmed");
-  const wait = isWaiting && now >= protectedUntil && replay.outcomes[now]?.explainWait?.(entry);
+  const { explainWait, call } = replay.outcomes[now] ?? {};
+  const wait = isWaiting && now >= protectedUntil && explainWait?.(entry, now, call?.terms);
   if (wait) sentences.push(`At cycle ${cycle(now)} ${wait}.`);
   for (const { kind, step } of changes) sentences.push(kind.explain(cycle(step), entry));
   if (unit.removal && unit.until <= lastStep)

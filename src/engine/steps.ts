@@ -114,7 +114,8 @@ export interface Outcome {
   readonly overBudget: boolean;
   readonly overflow: boolean;
   /** Why a result in this view has not been trimmed, under a rule that weighs each one. */
-  readonly explainWait: ((entry: Entry) => string | undefined) | undefined;
+  readonly explainWait:
+    ((entry: Entry, step: number, terms: Terms | undefined) => string | undefined) | undefined;
   /** Cache breakpoints are placed by these four. `cutAt` is what the step before had as `nextToChange`, if this one counts on its mark. */
   readonly cutAt: Entry | undefined;
   readonly newestTrimmed: Entry | undefined;

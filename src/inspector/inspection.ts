@@ -75,9 +75,11 @@ export function createInspection(host: Pick<Channel<WorkerHostApi>, "call" | "no
   };
   const replayUnder = (policyFile: PolicyFile) => {
     const next = latest ?? session();
+    // Held on to, the old replays would be moved by every collection during the new.
+    replays = [];
+    reviewSteps = reviewed = undefined;
     const { agents, strays } = next.replay(policyFile);
     [shown, current] = [next, policyFile];
-    reviewSteps = reviewed = undefined;
     replays = withRecords(agents, !isPresetName(policyFile.file));
     const { lineages } = threadsOf(next.transcript);
     return {

@@ -71,7 +71,10 @@ export class Replayer {
   private readonly calls: RecordedCalls;
   private readonly drivers: Drivers;
   /** The latest replay for each column. */
-  private readonly latest = new Map<string, { key: string; sourced: unknown; replay: Replay }>();
+  private readonly latest = new Map<
+    string,
+    { key: string; sourced: unknown; replay: () => Replay }
+  >();
 
   /** `earlier` is for the same agent before its transcript grew. Its steps are taken over. */
   constructor(
@@ -96,11 +99,13 @@ export class Replayer {
   /** `sourced` are the tools in the policy's source files. */
   replay(column: Column, asked: Settings, sourced = NO_TOOLS): Replay {
     const key = JSON.stringify([column.kind, asked]);
-    const latest = this.latest.get(column.name);
-    if (latest?.key === key && latest.sourced === sourced) return latest.replay;
-    const replay = this.create(column, asked, sourced, `column ${column.name}`);
-    this.latest.set(column.name, { key, sourced, replay });
-    return replay;
+    let latest = this.latest.get(column.name);
+    if (latest?.key !== key || latest.sourced !== sourced) {
+      // The last one is let go before the next is made.
+      const replay = once(() => this.create(column, asked, sourced, `column ${column.name}`));
+      this.latest.set(column.name, (latest = { key, sourced, replay }));
+    }
+    return latest.replay();
   }
 
   /** A driver of its own that has made the run as recorded, such as a live agent goes on with. */

@@ -9,18 +9,19 @@ import type { KeptResult } from "./kept-results";
 import { Suffixes } from "./suffixes";
 
 /** What it would mean to trim every result that is due from one of them on, in dollars. */
-export class Cut {
-  constructor(
-    readonly from: Entry,
-    /** What they have cost since they were due, this call included. */
-    readonly carried: number,
-    /** The rewrite of the cache, and any reasoning that goes with it. */
-    readonly price: number,
-    readonly savedPerCall: number,
-  ) {}
+export interface Cut extends Balance {
+  readonly from: Entry;
+  readonly savedPerCall: number;
 }
 
-export const pays = ({ carried, price }: Cut) => carried >= price;
+interface Balance {
+  /** What they have cost since they were due, this call included. */
+  readonly carried: number;
+  /** The rewrite of the cache, and any reasoning that goes with it. */
+  readonly price: number;
+}
+
+export const pays = ({ carried, price }: Balance) => carried >= price;
 
 /**
  * A run may end at any call. So after this many calls, a cut may leave it dearer by at most this share
@@ -41,7 +42,7 @@ export function isRash(
   return RISKS.some(({ calls, share }) => price - savedPerCall * calls > spent * share);
 }
 
-export function describeCut({ carried, price }: Cut, { isPriced }: Terms): string {
+export function describeCut({ carried, price }: Balance, { isPriced }: Terms): string {
   return isPriced
     ? `carrying what is due comes to ${formatCost(carried)}, against ${formatCost(price)} to rewrite the cache`
     : `carrying what is due comes to ${formatShare(carried / price)} of a rewrite of the cache`;
@@ -82,7 +83,7 @@ export class Cuts {
     const newTokens = unsent.reduce((sum, { tokens }) => sum + tokens, 0);
     const spared = first.position >= freeFrom ? NEVER : savedTokens + newTokens;
     const price = this.priceOf(first.unit, spared, intactUpTo(plan), terms);
-    return new Cut(first, carried, price, savedTokens * read);
+    return { from: first, carried, price, savedPerCall: savedTokens * read };
   }
 
   /** The cut that will be nearest to paying at the next call. */
@@ -110,7 +111,14 @@ export class Cuts {
       bestPrice = price;
       bestTokens = savedTokens;
     }
-    return best && new Cut(best, bestCarried, bestPrice, bestTokens * read);
+    return (
+      best && {
+        from: best,
+        carried: bestCarried,
+        price: bestPrice,
+        savedPerCall: bestTokens * read,
+      }
+    );
   }
 
   /** An edit in this unit has all from there on written again, but for `sparedTokens`. */

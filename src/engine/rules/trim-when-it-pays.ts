@@ -5,11 +5,12 @@
 import { trimUnder } from "../../policy/strategies";
 import type { OpenHistory } from "../history";
 import type { Plan, Rule } from "../plan";
-import { NEVER, type ChangeKind, type Terms } from "../steps";
+import { NEVER, type ChangeKind } from "../steps";
 import { replacesPrompt } from "../view";
 import { KeptResults, type KeptResult } from "./kept-results";
 import { Cuts, describeCut, isRash, pays, type Cut } from "./cuts";
 import { createTrimmer } from "./placeholder";
+import { Waits } from "./waits";
 
 /** From this position on, all that is due goes. */
 interface Occasion {
@@ -27,6 +28,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
   const keptResults = new KeptResults(trim, trimmer, history, sizes);
   const { waiting } = keptResults;
   const cuts = new Cuts(waiting, history, sizes);
+  const waits = new Waits(keptResults);
   let nextCut: Cut | undefined;
 
   function occasionOf(plan: Plan): Occasion | undefined {
@@ -76,7 +78,8 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
       if (occasion) trimOn(occasion, plan);
       const { terms } = plan.call;
       nextCut = terms && cuts.next(plan, terms);
-      plan.explainWait = explainWait(keptResults, history, nextCut, terms);
+      waits.note(history, nextCut);
+      plan.explainWait = waits.explain;
     },
 
     next: () => nextCut?.from,
@@ -108,8 +111,7 @@ function brokenCache(
   return position === NEVER ? undefined : { position, reason };
 }
 
-// These two are made apart from the plan, so that what is stored holds on to nothing else of that.
-
+/** It is made apart from the plan, so that what is stored holds on to nothing else of that. */
 function explainTrim(
   keptResults: KeptResults,
   { step, clock }: Readonly<OpenHistory>,
@@ -117,23 +119,4 @@ function explainTrim(
 ): ChangeKind["explain"] {
   return (cycle, entry) =>
     `Trimmed from cycle ${cycle}: ${keptResults.of(entry)?.describe(step, clock)}, and ${reason}.`;
-}
-
-function explainWait(
-  keptResults: KeptResults,
-  { step, clock }: Readonly<OpenHistory>,
-  nextCut: Cut | undefined,
-  terms: Terms | undefined,
-): Plan["explainWait"] {
-  return (entry) => {
-    const kept = keptResults.of(entry);
-    if (!kept) return undefined;
-    const state = kept.describe(step, clock);
-    if (kept.dueAt(step) > clock || !nextCut || !terms) return `it stays: ${state}`;
-    const why =
-      entry.position < nextCut.from.position
-        ? "rewriting the cache from that far back would cost more than it saves"
-        : `${describeCut(nextCut, terms)}${pays(nextCut) ? ", which a short run might not earn back" : ""}`;
-    return `it waits: ${state}, but ${why}`;
-  };
 }
