@@ -6,7 +6,7 @@ import type { OpenHistory } from "./history";
 import { materialOf } from "./rules/summarise";
 import { NEVER, REPLACED, type ChangeKind, type Departure, type Entry, type Reason } from "./steps";
 import { PartChange, type OpenUnit } from "./units";
-import { totalSaved } from "./view";
+import { tokensLeft } from "./view";
 
 export const COMPACTED: Reason<Departure> = {
   name: "compacted",
@@ -65,7 +65,7 @@ export function replace(history: OpenHistory, replacement: Message, sizes: Sizes
   if (entry?.unit.until !== NEVER) return;
   const [part, result] = [resultOf(entry.message), resultOf(replacement)];
   if (!part || !result) return history.remove(entry.unit, REPLACED);
-  const savedTokens = sizes.part(part) - totalSaved(entry.changes) - sizes.part(result);
+  const savedTokens = tokensLeft(part, entry.changes, sizes) - sizes.part(result);
   history.change(new PartChange(entry, part, rewrittenTo(result), history.step, savedTokens));
 }
 

@@ -1,6 +1,7 @@
 /** Reads the view of any step back out of a history. */
 import { lastIndexWhere } from "../base/search";
 import type { Sizes } from "../tokens/sizes";
+import type { Part } from "../transcript/parts";
 import type { Agent, Utterance } from "../transcript/transcript";
 import type { Change, Entry, History, Unit } from "./steps";
 
@@ -43,6 +44,11 @@ export function totalSaved(changes: readonly Change[]): number {
   let tokens = 0;
   for (const { savedTokens } of changes) tokens += savedTokens;
   return tokens;
+}
+
+/** What is left of one part after those of these changes that were made to it. */
+export function tokensLeft(part: Part, changes: readonly Change[], sizes: Sizes): number {
+  return sizes.part(part) - totalSaved(changes.filter((change) => change.part === part));
 }
 
 export function tokensAt(entry: Entry, step: number): number {

@@ -3,7 +3,7 @@ import type { HttpRequest } from "./api";
 import { InputError } from "../base/error";
 import { isObject, omit, stringifyJson, type JsonObject } from "../base/json";
 import type { HttpOperation } from "../tools/source";
-import { asText, isAbsent, pairsOf, segmentOf, type NameAndValue } from "../tools/styles";
+import { parameterText, isAbsent, pairsOf, segmentOf, type NameAndValue } from "../tools/styles";
 
 type Body = NonNullable<HttpOperation["body"]>;
 
@@ -76,7 +76,7 @@ function fieldsOf(content: JsonObject, { styles }: Body, escape: typeof asIs): N
 function encode(content: unknown, body: Body): [mediaType: string, text: string] {
   const { mediaType } = body;
   if (mediaType.includes("json")) return [mediaType, stringifyJson(content)];
-  if (!isObject(content) || !mediaType.includes("form")) return [mediaType, asText(content)];
+  if (!isObject(content) || !mediaType.includes("form")) return [mediaType, parameterText(content)];
   if (!mediaType.startsWith("multipart/"))
     return [mediaType, joined(fieldsOf(content, body, inForm), "&")];
   const fields = fieldsOf(content, body, asIs);

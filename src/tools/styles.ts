@@ -4,7 +4,7 @@ import type { Styled } from "./source";
 
 export type NameAndValue = [name: string, value: string];
 
-export const asText = (value: unknown) =>
+export const parameterText = (value: unknown) =>
   typeof value === "string" ? value : stringifyJson(value);
 
 export const isAbsent = (value: unknown) => value === undefined || value === null;
@@ -18,11 +18,11 @@ const entriesOf = (value: object) => Object.entries(value).filter(([, each]) => 
 
 /** The items of a list, or the keys and values of an object in turn. */
 const itemsOf = (value: unknown) =>
-  (isObject(value) ? entriesOf(value).flat() : [value].flat()).map(asText);
+  (isObject(value) ? entriesOf(value).flat() : [value].flat()).map(parameterText);
 
 /** The standard defines one level. Deeper ones are written as Stripe, Rails, PHP and `qs` read them. */
 function deepPairs(name: string, value: unknown): NameAndValue[] {
-  if (typeof value !== "object" || value === null) return [[name, asText(value)]];
+  if (typeof value !== "object" || value === null) return [[name, parameterText(value)]];
   return entriesOf(value).flatMap(([key, each]) => deepPairs(`${name}[${key}]`, each));
 }
 
@@ -64,7 +64,7 @@ export function segmentOf(
       .join("");
   const items =
     explode && isObject(value)
-      ? entriesOf(value).map(([key, each]) => `${escape(key)}=${escape(asText(each))}`)
+      ? entriesOf(value).map(([key, each]) => `${escape(key)}=${escape(parameterText(each))}`)
       : itemsOf(value).map(escape);
   return style === "label" ? `.${items.join(explode ? "." : ",")}` : items.join(",");
 }

@@ -13,8 +13,8 @@ import type { OpenHistory } from "../history";
 import type { Plan, Rule } from "../plan";
 import { NEVER, type Change, type ChangeKind, type Entry } from "../steps";
 import type { OpenEntry } from "../units";
-import { messageAt, totalSaved } from "../view";
-import { emptiedBy, replacingBy } from "./placeholder";
+import { messageAt, tokensLeft } from "../view";
+import { EMPTY_CALL, emptiableCallOf, emptiedBy, replacingBy } from "./placeholder";
 import { drop, stillReasons } from "./reasoning";
 
 const CHARACTERS_PER_TOKEN = 4;
@@ -53,16 +53,15 @@ export const clear: Rule = (settings, history, sizes) => {
     const isTrimmed = ({ kind }: Change) => kind.fate === "trimmed";
     if (!result || result.isFixed || entry.protections > 0 || planned.get(result)?.some(isTrimmed))
       return [];
-    const change = (entry: Entry, part: Part, kind: ChangeKind, tokensLeft: number) => {
-      const made = entry.changes.filter((change) => change.part === part);
-      const saved = totalSaved([...made, ...(planned.get(part) ?? [])]);
-      return { entry, part, kind, saving: sizes.part(part) - saved - tokensLeft };
+    const change = (entry: Entry, part: Part, kind: ChangeKind, toTokens: number) => {
+      const earlier = [...entry.changes, ...(planned.get(part) ?? [])];
+      return { entry, part, kind, saving: tokensLeft(part, earlier, sizes) - toTokens };
     };
     const changes = [change(entry, result, cleared, sizes.text(own.placeholder))];
-    const [{ call, tool = "" }, [reply]] = [result, entry.unit.entries];
+    const { tool = "" } = result;
     const empties = Array.isArray(own.arguments) ? own.arguments.includes(tool) : own.arguments;
-    if (empties && call && !call.isFixed && call.args !== "{}" && reply?.protections === 0)
-      changes.push(change(reply, call, emptied, sizes.part({ ...call, args: "{}" })));
+    const asked = empties && emptiableCallOf(entry);
+    if (asked) changes.push(change(asked.reply, asked.call, emptied, sizes.part(EMPTY_CALL)));
     return changes;
   };
 

@@ -11,11 +11,12 @@ import {
   type ResultPart,
   type TextPart,
 } from "../../transcript/parts";
+import { resultOf } from "../../transcript/transcript";
 import type { Blueprint } from "../admit";
 import type { Plan } from "../plan";
 import { NEVER, type Call, type ChangeKind } from "../steps";
 import type { OpenEntry } from "../units";
-import { totalSaved } from "../view";
+import { tokensLeft } from "../view";
 
 /** In a placeholder, it stands for a description of the result. */
 const WHAT = "{what}";
@@ -24,7 +25,7 @@ const MOST_ARGUMENT_CHARACTERS = 48;
 /** Room for a description, which is not worded until its result is trimmed. */
 const DESCRIPTION_TOKENS = 24;
 
-const EMPTY_CALL: CallPart = { kind: "call", id: "", tool: "", args: "{}" };
+export const EMPTY_CALL: CallPart = { kind: "call", id: "", tool: "", args: "{}" };
 
 export const emptiedBy = (cause: string): ChangeKind => ({
   name: "arguments",
@@ -126,20 +127,18 @@ class Trimmed implements ChangeKind {
   ) {}
 }
 
-function emptyArguments(plan: Plan, { unit, role, blueprint }: OpenEntry, sizes: Sizes): void {
-  const [entry] = unit.entries;
-  const call = blueprint.trimmable?.call;
-  if (
-    !call ||
-    !entry ||
-    role !== "tool" ||
-    entry.protections > 0 ||
-    call.isFixed ||
-    call.args === EMPTY_CALL.args
-  )
-    return;
-  // Only shaping can have changed the call, and that comes first.
-  const isShaped = entry.changes[0]?.step === unit.from;
-  const saved = isShaped ? totalSaved(entry.changes.filter(({ part }) => part === call)) : 0;
-  plan.change(entry, call, EMPTIED, sizes.part(call) - saved - sizes.part(EMPTY_CALL));
+/** The call that a result answers, and its entry, if its arguments may be emptied. */
+export function emptiableCallOf({ unit, role, message }: OpenEntry) {
+  const [reply] = unit.entries;
+  const call = role === "tool" ? resultOf(message)?.call : undefined;
+  const mayBeEmptied = call && !call.isFixed && call.args !== EMPTY_CALL.args;
+  return mayBeEmptied && reply?.protections === 0 ? { call, reply } : undefined;
+}
+
+function emptyArguments(plan: Plan, entry: OpenEntry, sizes: Sizes): void {
+  const { call, reply } = emptiableCallOf(entry) ?? {};
+  if (!call || !reply) return;
+  // Only shaping can have changed the call, and that comes first. There may be thousands of other changes.
+  const changes = reply.changes[0]?.step === reply.unit.from ? reply.changes : [];
+  plan.change(reply, call, EMPTIED, tokensLeft(call, changes, sizes) - sizes.part(EMPTY_CALL));
 }
