@@ -15,7 +15,7 @@ import type { Script } from "./driver";
 import { sentAt } from "./source";
 
 /** One agent's run under one policy: a column in the editor. */
-export interface Replay extends Steps, Script {
+export interface Replay extends Steps, Script, OnDemand {
   readonly name: string;
   readonly kind: "agent" | "what-if" | "recorded";
   /** The settings that were asked for. Under `recorded`, a recording is replayed with its own instead. */
@@ -27,15 +27,32 @@ export interface Replay extends Steps, Script {
   readonly wasManaged: boolean;
   readonly sizing: Sizing;
   readonly cacheSetting: CacheSetting;
-  readonly bill: Bill;
-  /** What the usage in the log cost, at each step. */
-  readonly recordedCosts: readonly Cost[];
-  /** The same agent with nothing trimmed or removed. */
-  readonly full: Replay;
-  /** The same agent as it happened. */
-  readonly recorded: Replay;
   /** The same agent under other settings. */
   readonly under: (settings: Settings) => Replay;
+}
+
+/** The parts of a replay that are worked out on first use. A literal's getters would keep it from dying young. */
+export class OnDemand {
+  constructor(private readonly compute: { [Key in keyof OnDemand]: () => OnDemand[Key] }) {}
+
+  get bill(): Bill {
+    return this.compute.bill();
+  }
+
+  /** What the usage in the log cost, at each step. */
+  get recordedCosts(): readonly Cost[] {
+    return this.compute.recordedCosts();
+  }
+
+  /** The same agent with nothing trimmed or removed. */
+  get full(): Replay {
+    return this.compute.full();
+  }
+
+  /** The same agent as it happened. */
+  get recorded(): Replay {
+    return this.compute.recorded();
+  }
 }
 
 /** What the agent is sent at one step. */

@@ -11,7 +11,7 @@ import { Driver, type Script } from "./driver";
 import { Drivers } from "./drivers";
 import type { EstimatesFor } from "./estimates";
 import { evidenceOf, type ModelChoice, type Evidence, type Log } from "./evidence";
-import type { Replay } from "./replay";
+import { OnDemand, type Replay } from "./replay";
 import { sourceOf, type Source } from "./source";
 import { NO_TOOLS } from "./tooling";
 import { defaultWindow } from "./window";
@@ -38,31 +38,6 @@ const UNMANAGED = {
 const isAsRecorded = (settings: Settings) =>
   JSON.stringify({ ...settings, models: undefined, expect: {} }) ===
   JSON.stringify(presetSettings("recorded"));
-
-/**
- * The parts of a replay that are worked out on first use. It is a class, since the getters of an
- * object literal would keep each replay in memory until V8's next full collection.
- */
-class OnDemand {
-  constructor(
-    private readonly compute: {
-      [Key in "bill" | "recordedCosts" | "full" | "recorded"]: () => Replay[Key];
-    },
-  ) {}
-
-  get bill() {
-    return this.compute.bill();
-  }
-  get recordedCosts() {
-    return this.compute.recordedCosts();
-  }
-  get full() {
-    return this.compute.full();
-  }
-  get recorded() {
-    return this.compute.recorded();
-  }
-}
 
 /** Replays one agent of a transcript. It keeps all that stays the same from one policy to the next. */
 export class Replayer {

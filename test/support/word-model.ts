@@ -32,13 +32,12 @@ export function runInWords(document, { models = {}, ...policy } = {}, agent = 0)
   const run = session.replay(policyOf({ ...policy, models: { "*": IN_WORDS, ...models } })).agents[
     agent
   ];
-  return {
-    ...run,
+  return Object.assign(Object.create(run), {
     run,
     session,
     tokens: run.outcomes.map(({ tokens }) => tokens),
     reads: run.bill.cache.map(({ readTokens }) => readTokens),
     writes: run.bill.cache.map(({ writeTokens }) => writeTokens),
     misses: run.bill.cache.map(missName),
-  };
+  });
 }
