@@ -2,12 +2,13 @@
  * Large packages are built into files of their own, which the bundles share and load on first use.
  * Parsing them would otherwise be much of a short command's time.
  */
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { runInNewContext } from "node:vm";
 import type { Plugin } from "esbuild";
 
 const PRICES = "@pydantic/genai-prices";
+const PRICE_DATA = "price-data.json";
 export const SHARED_PACKAGES = [PRICES, "htmlparser2", "json-p3", "re2js", "yaml"];
 
 export const fileOf = (name: string) => `packages/${name.replace(/.*\//, "")}`;
@@ -35,15 +36,12 @@ export const pricesAsJson: Plugin = {
   setup(build) {
     build.onLoad({ filter: /genai-prices.dist.index\.js$/ }, ({ path }) => {
       const source = readFileSync(path, "utf8");
-      const [, name, list] = /^const (\w+) = (\[\n[^]*?\n\])/.exec(source) ?? [];
+      const [, list] = /^const \w+ = (\[\n[^]*?\n\])/.exec(source) ?? [];
       if (!list) throw new Error(`${PRICES} no longer starts with its data.`);
-      const json = JSON.stringify(JSON.stringify(runInNewContext(list)));
-      return {
-        contents: source.replace(
-          `const ${name} = ${list}`,
-          () => `const ${name} = JSON.parse(${json})`,
-        ),
-      };
+      mkdirSync("dist/packages", { recursive: true });
+      writeFileSync(`dist/packages/${PRICE_DATA}`, JSON.stringify(runInNewContext(list)));
+      return { contents: source.replace(list, `require("./${PRICE_DATA}")`) };
     });
+    build.onResolve({ filter: new RegExp(PRICE_DATA) }, ({ path }) => ({ path, external: true }));
   },
 };

@@ -1,6 +1,6 @@
 /** Each slot is a key's two hashes and its number, padded so that none straddles a cache line. */
 const SLOT = 4;
-const FIRST_SLOTS = 1 << 14;
+const FIRST_SLOTS = 1 << 16;
 /** 32 MB. When half of this is full, it starts afresh. */
 const MOST_SLOTS = 1 << 21;
 

@@ -39,12 +39,19 @@ export function countWith(vocabulary: HashTable, pattern: string): CountTokens {
     ranks[start] = second < length ? rankOf(start, next[second] ?? length) : NO_RANK;
   }
 
+  /** Puts a word into `bytes`, and returns their number. Most are short and ASCII, which a loop copies faster. */
+  function encode(text: string): number {
+    for (let at = 0; at < text.length; at++)
+      if ((bytes[at] = text.charCodeAt(at)) > 0x7f) return encoder.encodeInto(text, bytes).written;
+    return text.length;
+  }
+
   /** Byte pair encoding: the two neighbours that make the lowest rank join, until none make any. */
   function countWord(text: string): number {
     const room = text.length * 3;
     if (bytes.length < room)
       [bytes, next, ranks] = [new Uint8Array(room), new Int32Array(room), new Int32Array(room)];
-    const { written: length } = encoder.encodeInto(text, bytes);
+    const length = encode(text);
     if (rankOf(0, length) < NO_RANK) return 1;
     for (let at = 0; at < length; at++) next[at] = at + 1;
     for (let at = 0; at < length; at++) rankPair(at, length);
