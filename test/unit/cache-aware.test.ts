@@ -1,9 +1,12 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { explain } from "../../src/analysis/explain";
 import { harmOf } from "../../src/analysis/findings/harm";
 import { entriesAt, messageAt } from "../../src/engine/view";
 import { LogReader } from "../../src/readers/log";
+import { Driver } from "../../src/replay/driver";
 import { joinText } from "../../src/transcript/parts";
+import { SEEDED } from "../support/arbitraries";
 import { words } from "../support/chat";
 import { answer, compaction, reply, thinking, typed, use } from "../support/claude-code";
 import { runInWords } from "../support/word-model";
@@ -113,6 +116,42 @@ describe("when it trims", () => {
     const { outcomes } = replayOf(logOf(30, sameFile), { window: 24_000 });
     expect(outcomes.some(({ removed, overBudget }) => removed || overBudget)).toBe(false);
   });
+});
+
+test("what it remembers from step to step is what it would find afresh", () => {
+  const call = fc.record({
+    input: fc.record({
+      file_path: fc.constantFrom("a.ts", "b.ts", "c.ts", "d.ts", "e.ts"),
+      old_string: fc.constantFrom(undefined, undefined, "w w w w w w"),
+      offset: fc.nat(2),
+    }),
+    output: fc
+      .tuple(fc.constantFrom(20, 300, 2000), fc.nat(3))
+      .map(([size, at]) => words(size, `r${at}`)),
+    pause: fc.constantFrom(10, 10, 10, 10, 10, 400),
+    compacts: fc.nat(30).map((chance) => chance === 30),
+  });
+  const policy = fc.record({
+    model: fc.constantFrom("claude-opus-4-5", "home-made"),
+    window: fc.constantFrom(9000, 14_000, 200_000),
+    trim: fc.record({ afterCycles: fc.integer({ min: 1, max: 8 }) }),
+    protect: fc.constantFrom([], [], [{ role: "tool", latest: 4 }]),
+  });
+  const decisions = ({ history, outcomes }) => [
+    history.sent.map(({ changes }) => changes.map(({ step }) => step)),
+    outcomes.map(({ nextToChange }) => nextToChange?.index),
+  ];
+  const calls = fc.array(call, { minLength: 10, maxLength: 40, size: "max" });
+  const property = fc.property(calls, policy, (calls, policy) => {
+    const replay = replayOf(
+      logOf(calls.length, (nth) => calls[nth - 1]),
+      policy,
+    );
+    // Settings that are another object start every rule again.
+    const callAt = (step) => ({ ...replay.callAt(step), settings: { ...replay.settings } });
+    expect(decisions(replay)).toEqual(decisions(new Driver({ ...replay, callAt }).finish()));
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 200 });
 });
 
 describe("what it trims", () => {
