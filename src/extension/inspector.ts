@@ -32,7 +32,7 @@ import { ModelSummaries } from "./summaries";
 import { tabName } from "./tab-name";
 import { tune } from "./tuning";
 import { copyPolicyUse } from "./use-policy";
-import { WorkerClient } from "./worker-client";
+import { threadFor, WorkerClient } from "./worker-client";
 
 /** A cycle of one run in a file, both from 1. */
 export interface Moment {
@@ -205,7 +205,11 @@ export class Inspector implements Disposable {
     const reading = (share: number) => {
       if (this.state.status === "reading") this.show({ status: "reading", share });
     };
-    return new WorkerClient({ ...this.summaries.handlers, reading }, (cause) => this.fail(cause));
+    return new WorkerClient(
+      { ...this.summaries.handlers, reading },
+      (cause) => this.fail(cause),
+      threadFor(this.origin.file),
+    );
   }
 
   private reopen(): void {

@@ -1,18 +1,30 @@
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { Handlers } from "../base/channel";
 import type { WorkerApi, WorkerHostApi } from "../inspector/protocol";
 import { WorkerThread } from "../node/thread";
 
-/** With this much room for new objects, most replays of a long run are dropped before V8 has had to move them. */
-export const WORKER_LIMITS = { maxYoungGenerationSizeMb: 192 };
+const SCRIPT = join(__dirname, "worker.js");
+
+/** With this much room for new objects, most previews of a long run die before V8 has had to move them. */
+const YOUNG_MEGABYTES = 192;
+/** Those of a larger log would not fit anyway. */
+const MOST_YOUNG_LOG_BYTES = 200e6;
+
+/** A thread that suits the log in this file. */
+export function threadFor(file: string, script = SCRIPT): Worker {
+  const isHuge = existsSync(file) && statSync(file).size > MOST_YOUNG_LOG_BYTES;
+  const resourceLimits = isHuge ? {} : { maxYoungGenerationSizeMb: YOUNG_MEGABYTES };
+  return new Worker(script, { resourceLimits });
+}
 
 /** The thread that reads, counts and replays, so that the extension host never waits. */
 export class WorkerClient extends WorkerThread<WorkerApi> {
   constructor(
     handlers: Partial<Handlers<WorkerHostApi>>,
     onDeath: (cause: Error) => void,
-    thread = new Worker(join(__dirname, "worker.js"), { resourceLimits: WORKER_LIMITS }),
+    thread = new Worker(SCRIPT),
   ) {
     super(thread, handlers, onDeath);
   }

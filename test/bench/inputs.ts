@@ -9,6 +9,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { CACHE } from "../../scripts/editor/programs";
+import { seeded } from "../../src/base/random";
 import { call, result, system, user } from "../support/chat";
 import { answer, jsonl, reply, typed, use } from "../support/claude-code";
 import { codex, gemini, item } from "../support/logs";
@@ -28,9 +29,10 @@ export function* pieces(characters) {
   }
 }
 
-/** A tool loop, shared among the named agents. */
-export function run(cycles, { resultCharacters = 5000, agents = [undefined] } = {}) {
+/** A tool loop, shared among the named agents. Each call names a new file, or else one of so many `files`. */
+export function run(cycles, { resultCharacters = 5000, agents = [undefined], files = 0 } = {}) {
   const text = pieces(resultCharacters);
+  const random = seeded(14);
   const messages = [system("You read files."), user("Read everything.")];
   for (let cycle = 0; cycle < cycles; cycle++) {
     const name = agents[cycle % agents.length];
@@ -38,7 +40,7 @@ export function run(cycles, { resultCharacters = 5000, agents = [undefined] } = 
       ...call(
         `c${cycle}`,
         ["read", "search", "run"][(cycle % 7) % 3],
-        `{"file":"src/f${cycle}.ts"}`,
+        `{"file":"src/f${files ? random.between(1, files) : cycle}.ts"}`,
         name,
       ),
       model: "claude-sonnet-4-6",

@@ -1,19 +1,21 @@
 /** The worker's share of what the editor does, with no page and no wait for the file to be looked at. */
 import { appendFileSync } from "node:fs";
-import { Worker } from "node:worker_threads";
-import { WORKER_LIMITS, WorkerClient } from "../../src/extension/worker-client";
+import { threadFor, WorkerClient } from "../../src/extension/worker-client";
 import { jsonl } from "../support/claude-code";
 import { AS_LOGGED, run, writeRun } from "./inputs";
 import { print, time } from "./timing";
 
 const SAMPLES = { runs: 30, warmUps: 10 };
 
+/** The values that the editor's benchmark moves the slider through. */
+const afterCyclesAt = (sample) => 6 + ((sample + SAMPLES.warmUps) % 10);
+
 async function open(records) {
   const file = writeRun("followed.jsonl", records);
   const worker = new WorkerClient(
     { reading() {} },
     console.error,
-    new Worker("./dist/worker.js", { execArgv: [], resourceLimits: WORKER_LIMITS }),
+    threadFor(file, "./dist/worker.js"),
   );
   await worker.call("open", { file, run: 1 }, {});
   const query = { cycle: Infinity, columns: [], unfolded: [], firstRow: "now", rowsWanted: 60 };
@@ -39,7 +41,7 @@ export async function benchWorker() {
       run(cycles, { agents: ["a", "b", "c"], resultCharacters: 1000 }),
     );
     for (const preset of ["bursty", "cache-aware"]) {
-      const change = (at) => show({ extends: preset, trim: { afterCycles: 20 + at } });
+      const change = (at) => show({ extends: preset, trim: { afterCycles: afterCyclesAt(at) } });
       const withCosts = (at) => change(at).then(() => worker.call("books", columns));
       report(`policy change under ${preset}`, cycles, await time(change, SAMPLES));
       report(`policy change under ${preset} and its costs`, cycles, await time(withCosts, SAMPLES));
@@ -55,6 +57,15 @@ export async function benchWorker() {
       await time((at) => worker.call("search", `src/f${at}.ts`, columns), SAMPLES),
     );
     worker.dispose();
+
+    // Results that a later read replaces lie far back, and so wait long for a cut that pays.
+    const alone = await open(run(cycles, { resultCharacters: 1000, files: 400 }));
+    for (const preset of ["bursty", "cache-aware"]) {
+      const change = (at) =>
+        alone.show({ extends: preset, trim: { afterCycles: afterCyclesAt(at) } });
+      report(`one agent that rereads files, under ${preset}`, cycles, await time(change, SAMPLES));
+    }
+    alone.worker.dispose();
 
     for (const format of ["OpenAI Chat", "Codex"]) {
       const records = AS_LOGGED[format](run(cycles + 40, { resultCharacters: 1000 }));
