@@ -16,7 +16,7 @@ export const enum Likeness {
 }
 
 /** The fates that a fold counts apart, in the order that it names them. Any other counts as the first. */
-export const COUNTED_FATES = ["kept", "trimmed", "capped", "protected"] as const;
+const COUNTED_FATES = ["kept", "trimmed", "capped", "protected"] as const;
 
 /** Each list is by the index of a message. */
 export interface Census {
@@ -27,9 +27,6 @@ export interface Census {
   /** For one that has gone, the step at which it left. */
   readonly leftAt: Int32Array;
 }
-
-export const isGone = (likeness: Likeness) =>
-  likeness === Likeness.Gone || likeness === Likeness.JustGone;
 
 /** Only at the agent's own call, which `isCalling` says, has anything just happened. */
 export function takeCensus(
@@ -63,4 +60,51 @@ function likenessOf(entry: Entry, step: number, isCalling: boolean): Likeness {
   if (step >= until) return isCalling && step === until ? Likeness.JustGone : Likeness.Gone;
   if (isCalling && changedAt(entry, step)) return Likeness.JustChanged;
   return step < entry.protectedUntil ? Likeness.Protected : Likeness.Present;
+}
+
+/** What some messages come to in one view. */
+export interface Headcount {
+  /** Those in the view, by fate, and their size. */
+  readonly counts: { readonly fate: (typeof COUNTED_FATES)[number]; count: number }[];
+  tokens: number;
+  /** How many have gone, at which steps, and the index of one from the last of those. */
+  gone: number;
+  readonly bursts: Set<number>;
+  lastGone: number;
+  /** The indexes of the first and last that have been sent, or -1. */
+  first: number;
+  last: number;
+}
+
+export function headcountOf(
+  { likenesses, fates, tokens, leftAt }: Census,
+  indexes: Int32Array,
+): Headcount {
+  const counts = COUNTED_FATES.map((fate) => ({ fate, count: 0 }));
+  const sums: Headcount = {
+    counts,
+    tokens: 0,
+    gone: 0,
+    bursts: new Set(),
+    lastGone: -1,
+    first: -1,
+    last: -1,
+  };
+  for (let at = 0, burst = -1; at < indexes.length; at++) {
+    const index = indexes[at] ?? 0;
+    const likeness: Likeness = likenesses[index] ?? Likeness.Any;
+    if (likeness === Likeness.Any) continue;
+    if (sums.first < 0) sums.first = index;
+    sums.last = index;
+    if (likeness === Likeness.Gone || likeness === Likeness.JustGone) {
+      sums.gone++;
+      if (leftAt[index] === burst) continue;
+      sums.bursts.add((burst = leftAt[index] ?? 0));
+      sums.lastGone = index;
+    } else {
+      (counts[fates[index] ?? 0] as { count: number }).count++;
+      sums.tokens += tokens[index] ?? 0;
+    }
+  }
+  return sums;
 }

@@ -2,11 +2,11 @@
 import { changedAt, fateOf } from "../analysis/fate";
 import { formatCount, listOf, plural } from "../base/wording";
 import { categoryOf, seenBy } from "../engine/admit";
-import { NEVER, type Departure } from "../engine/steps";
+import type { Departure } from "../engine/steps";
 import { isInView, messageAt, tokensAt } from "../engine/view";
 import type { Cell, Row } from "./protocol";
 import type { Message } from "../transcript/transcript";
-import { COUNTED_FATES, isGone, Likeness } from "./census";
+import { headcountOf } from "./census";
 import { recordedDefinitions } from "./definitions";
 import { gistOf, gistsIn, speakerOf, subjectOf } from "./gist";
 import { cycleOf, tokensOf } from "./indexes";
@@ -150,58 +150,36 @@ function foldRow(fold: Fold, stage: Stage): Row {
 }
 
 function foldCell({ indexes, open }: Fold, lane: Lane): Cell {
-  const { replay, step, entryOf } = lane;
-  const census = lane.census();
-  const counts = COUNTED_FATES.map(() => 0);
-  const removedAt = new Set<number>();
-  let lastRemovedAt = -1;
-  let departure: Departure = "rolled-off";
-  let tokens = 0;
-  let gone = 0;
-  let first = NEVER;
-  let last = -1;
-  for (let at = 0; at < indexes.length; at++) {
-    const index = indexes[at] ?? 0;
-    const likeness: Likeness = census.likenesses[index] ?? Likeness.Any;
-    if (likeness === Likeness.Any) continue;
-    if (last < 0) first = index;
-    last = index;
-    if (isGone(likeness)) {
-      gone++;
-      if (census.leftAt[index] === lastRemovedAt) continue;
-      removedAt.add((lastRemovedAt = census.leftAt[index] ?? 0));
-      departure = entryOf(index)?.unit.removal?.fate ?? departure;
-    } else {
-      const fate = census.fates[index] ?? 0;
-      counts[fate] = (counts[fate] ?? 0) + 1;
-      tokens += census.tokens[index] ?? 0;
-    }
-  }
-  const count = Object.fromEntries(COUNTED_FATES.map((fate, at) => [fate, counts[at] ?? 0]));
-  if (gone > 0 && !counts.some(Boolean)) {
+  const { replay, step } = lane;
+  const { counts, tokens, gone, bursts, lastGone, first, last } = headcountOf(
+    lane.census(),
+    indexes,
+  );
+  if (first < 0) return NOTHING;
+  const departure = lane.entryOf(lastGone)?.unit.removal?.fate ?? "rolled-off";
+  const present = counts.filter(({ count }) => count > 0);
+  if (present.length === 0)
     return {
       fate: departure,
-      changed: lane.isCalling && removedAt.has(step),
-      text: describeRemoval(departure, [...removedAt], lane),
+      changed: lane.isCalling && bursts.has(step),
+      text: describeRemoval(departure, [...bursts], lane),
     };
-  }
+
   // What the engine added within a closed fold has no row of its own.
+  let addedTokens = 0;
   for (const repair of open ? [] : replay.history.repairs) {
     const after = repair.source?.index ?? -1;
     if (after >= first && after <= last && after !== indexes.at(-1) && isInView(repair.unit, step))
-      tokens += repair.wholeTokens;
+      addedTokens += repair.wholeTokens;
   }
-  const text = Object.entries({ ...count, [DEPARTURES[departure]]: gone })
-    .filter(([, messages]) => messages > 0)
-    .map(([fate, messages]) => `${formatCount(messages)} ${fate}`);
-  return text.length > 0
-    ? {
-        fate: "kept",
-        category: count.trimmed ? "trimmed" : undefined,
-        text: text.join(", "),
-        tokens,
-      }
-    : NOTHING;
+  const words = present.map(({ fate, count }) => `${formatCount(count)} ${fate}`);
+  if (gone > 0) words.push(`${formatCount(gone)} ${DEPARTURES[departure]}`);
+  return {
+    fate: "kept",
+    category: present.some(({ fate }) => fate === "trimmed") ? "trimmed" : undefined,
+    text: words.join(", "),
+    tokens: tokens + addedTokens,
+  };
 }
 
 function toolsRow(stage: Stage): Row {

@@ -11,16 +11,17 @@ export class Drivers {
     if (earlier) [this.byUse, earlier.byUse] = [earlier.byUse, this.byUse];
   }
 
-  /** Makes every step, with the driver that last served this `use`. Without a use, the driver is not kept. */
+  /** Makes every step. The last driver for this `use` goes on if it had the same settings. Without a use, none is kept. */
   finish(
     use: string | undefined,
     asked: Settings,
     scriptUnder: (settings: Settings) => Script,
   ): Script & Steps {
-    const kept = use === undefined ? undefined : this.byUse.get(use);
     const json = JSON.stringify(asked);
+    const last = use === undefined ? undefined : this.byUse.get(use);
+    const kept = last?.json === json ? last : undefined;
     // A driver knows that settings are the same by their being the same object.
-    const settings = kept?.json === json ? kept.settings : asked;
+    const settings = kept?.settings ?? asked;
     const script = scriptUnder(settings);
     const driver = kept?.driver.resume(script) ?? new Driver(script);
     if (use !== undefined) this.byUse.set(use, { json, settings, driver });
