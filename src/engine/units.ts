@@ -18,6 +18,7 @@ const NONE: readonly never[] = [];
 /** What no policy changes is read from the blueprint, so that a replay has less to allocate. */
 export class OpenEntry implements Entry {
   readonly index: number;
+  readonly wholeTokens: number;
   position = -1;
   tokens: number;
   category: Category;
@@ -32,7 +33,7 @@ export class OpenEntry implements Entry {
     readonly unit: OpenUnit,
   ) {
     this.index = blueprint.index;
-    this.tokens = blueprint.wholeTokens;
+    this.tokens = this.wholeTokens = blueprint.wholeTokens;
     this.category = blueprint.category;
   }
 
@@ -50,9 +51,6 @@ export class OpenEntry implements Entry {
   }
   get blockCount() {
     return this.blueprint.blockCount;
-  }
-  get wholeTokens() {
-    return this.blueprint.wholeTokens;
   }
 }
 
