@@ -9,7 +9,7 @@ import { followsRun } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
 import type { Part } from "../transcript/parts";
 import { usageOf } from "../transcript/transcript";
-import { piecesByStep, type Piece } from "./pieces";
+import { piecesByStep, type UnsettledPiece } from "./pieces";
 import { correctedSizes } from "./corrections";
 
 /** How far a count may stray from its estimate: text varies this much in density. */
@@ -63,11 +63,11 @@ export function calibrate(recorded: Steps): Sizing {
   const hiddenTokens: number[] = [];
   const unrecordedTokens: number[] = [];
   const partTokens = new Map<Part, number>();
-  let unsettled: Piece[] = [request];
+  let unsettled: UnsettledPiece[] = [request];
   let hidden = 0;
   let visible = 0;
 
-  const arrive = (piece: Piece) =>
+  const arrive = (piece: UnsettledPiece) =>
     (visible += piece.tokens = piece.isFraming ? piece.tokens : Math.round(piece.tokens * scale));
   arrive(request);
   cycles.forEach((cycle, step) => {
@@ -145,7 +145,7 @@ function fitScale({ agent, outcomes }: Steps): number {
 }
 
 /** How much larger than its estimate, or with a negative sign how much smaller, a piece could be. */
-function leewayOf({ part, tokens }: Piece, sign: number): number {
+function leewayOf({ part, tokens }: UnsettledPiece, sign: number): number {
   if (part?.kind !== "reasoning" || sign < 0) return tokens * LEEWAY;
   return part.text ? tokens * REASONING_LEEWAY : OPAQUE_REASONING_TOKENS;
 }
@@ -153,13 +153,13 @@ function leewayOf({ part, tokens }: Piece, sign: number): number {
 /** Reasoning that is stored only in encrypted form could be about this long. */
 const OPAQUE_REASONING_TOKENS = 8000;
 
-const totalTokens = (pieces: readonly Piece[]) =>
+const totalTokens = (pieces: readonly UnsettledPiece[]) =>
   pieces.reduce((sum, { tokens }) => sum + tokens, 0);
 
-const totalLeeway = (pieces: readonly Piece[], sign: number) =>
+const totalLeeway = (pieces: readonly UnsettledPiece[], sign: number) =>
   pieces.reduce((tokens, piece) => tokens + leewayOf(piece, sign), 0);
 
-function explains(excess: number, pieces: readonly Piece[], hidden: number): boolean {
+function explains(excess: number, pieces: readonly UnsettledPiece[], hidden: number): boolean {
   const isWithinLeeway = Math.abs(excess) <= totalLeeway(pieces, excess) + SLACK_TOKENS;
   // Nothing hidden can have gone where nothing was hidden, so then the messages were smaller.
   return isWithinLeeway || (hidden + excess < 0 && totalTokens(pieces) + excess >= 0);
@@ -168,7 +168,7 @@ function explains(excess: number, pieces: readonly Piece[], hidden: number): boo
 /** A log that lacks its system prompt or tools has those to explain any excess. */
 function explainsFirst(
   excess: number,
-  pieces: readonly Piece[],
+  pieces: readonly UnsettledPiece[],
   { agent, messages }: Steps,
 ): boolean {
   const hasTools = agent.tools.length > 0;
@@ -180,7 +180,7 @@ function explainsFirst(
 }
 
 /** Shares `excess` among the pieces, most to the least certain, and returns how much they took. */
-function spread(excess: number, pieces: readonly Piece[]): number {
+function spread(excess: number, pieces: readonly UnsettledPiece[]): number {
   let leeway = totalLeeway(pieces, excess);
   let left = excess;
   for (const piece of pieces) {

@@ -2,7 +2,7 @@ import { NEVER, type Steps } from "../engine/steps";
 import type { Part } from "../transcript/parts";
 
 /** Something in a recorded prompt whose size is to be settled. */
-export interface Piece {
+export interface UnsettledPiece {
   readonly part?: Part;
   /** Framing, and what the engine adds, is taken as estimated. */
   readonly isFraming: boolean;
@@ -13,9 +13,9 @@ export interface Piece {
 
 /** An agent's prompts as the pieces that arrive and leave at each step. */
 export function piecesByStep({ history, outcomes, sizes }: Steps) {
-  const arriving = outcomes.map((): Piece[] => []);
-  const leaving = outcomes.map((): Piece[] => []);
-  const add = (from: number, piece: Piece) => {
+  const arriving = outcomes.map((): UnsettledPiece[] => []);
+  const leaving = outcomes.map((): UnsettledPiece[] => []);
+  const add = (from: number, piece: UnsettledPiece) => {
     if (from >= piece.until) return;
     arriving[from]?.push(piece);
     leaving[piece.until]?.push(piece);
@@ -43,7 +43,7 @@ export function piecesByStep({ history, outcomes, sizes }: Steps) {
     const tokens = call.requestTokens - (outcomes[step - 1]?.call ?? call).requestTokens;
     if (tokens !== 0) add(step, { isFraming: true, until: NEVER, tokens });
   });
-  const request: Piece = {
+  const request: UnsettledPiece = {
     isFraming: false,
     until: NEVER,
     tokens: outcomes[0]?.call.requestTokens ?? 0,

@@ -12,7 +12,7 @@ import {
   shareOfTotal,
 } from "../analysis/reports/spending";
 import { UNKNOWN } from "../analysis/spending/ledger";
-import type { Report } from "../analysis/spending/tally";
+import type { Report } from "../analysis/spending/report";
 import { textTable } from "../base/table";
 import { bar, sparkline } from "./bars";
 

@@ -3,7 +3,7 @@ import { setFlagsFromString } from "node:v8";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { spendingHtml, spendingMarkdown } from "../analysis/reports/spending-exports";
 import { dayOf } from "../analysis/spending/ledger";
-import { ReportBuilder, type Report } from "../analysis/spending/tally";
+import { ReportBuilder, type Report } from "../analysis/spending/report";
 import { InputError } from "../base/error";
 import { formatCount, plural } from "../base/wording";
 import { attempt } from "../node/files";

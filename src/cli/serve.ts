@@ -61,7 +61,7 @@ export async function serveCommand(
 ): Promise<void> {
   const lines = inputLines();
   /** Commands that came while a summary was awaited. */
-  const waiting: Line[] = [];
+  const waiting: InputLine[] = [];
   const nextLine = async () => waiting.shift() ?? (await lines.next()).value;
 
   // There is no time limit here: the client sets its own.
@@ -96,13 +96,13 @@ export async function serveCommand(
   }
 }
 
-interface Line {
+interface InputLine {
   number: number;
   /** Undefined if it is not JSON. */
   value: unknown;
 }
 
-async function* inputLines(): AsyncGenerator<Line, undefined> {
+async function* inputLines(): AsyncGenerator<InputLine, undefined> {
   let number = 0;
   for await (const text of inputTexts()) {
     number++;
@@ -123,7 +123,7 @@ async function* inputTexts(): AsyncGenerator<string> {
 }
 
 async function perform(
-  { number: line, value }: Line,
+  { number: line, value }: InputLine,
   context: Context<unknown>,
   shared: Partial<AgentOptions>,
 ): Promise<object> {

@@ -24,7 +24,7 @@ export interface Page {
   readonly older?: () => Promise<Page>;
 }
 
-interface Candidate {
+interface LogFile {
   readonly file: string;
   readonly modified: number;
 }
@@ -53,7 +53,7 @@ export class LogList {
   }
 
   /** Takes candidates until a page of them have proved to be transcripts. */
-  private async page(candidates: readonly Candidate[]): Promise<Page> {
+  private async page(candidates: readonly LogFile[]): Promise<Page> {
     const rows: LogRow[] = [];
     let taken = 0;
     while (taken < candidates.length && rows.length < PAGE_ROWS) {
@@ -67,7 +67,7 @@ export class LogList {
     return { rows, older: rest.length > 0 ? () => this.page(rest) : undefined };
   }
 
-  private async lookInto(candidates: readonly Candidate[]): Promise<void> {
+  private async lookInto(candidates: readonly LogFile[]): Promise<void> {
     if (candidates.length === 0) return;
     const found = await this.describe(candidates.map(({ file }) => file));
     candidates.forEach(({ file, modified }, at) =>
@@ -75,7 +75,7 @@ export class LogList {
     );
   }
 
-  private rowOf({ file, modified }: Candidate): LogRow | undefined {
+  private rowOf({ file, modified }: LogFile): LogRow | undefined {
     const { description } = this.known.get(file) ?? {};
     if (!description) return undefined;
     const { format, title, project } = description;

@@ -5,7 +5,7 @@ import { env, Uri, ViewColumn, window, workspace, type WebviewPanel } from "vsco
 import { spendingHtml, spendingMarkdown } from "../analysis/reports/spending-exports";
 import type { Ledger } from "../analysis/spending/ledger";
 import { overviewOf, runsBehind, tallyOf } from "../analysis/spending/overview";
-import type { Report } from "../analysis/spending/tally";
+import type { Report } from "../analysis/spending/report";
 import { Channel, type Handlers, type Packet } from "../base/channel";
 import { messageOf } from "../base/error";
 import type {

@@ -18,7 +18,7 @@ const ITEM_CHARACTERS = 160;
 const NOUNS = { text: "message", definitions: "tool", calls: "call", results: "result" };
 
 /** A piece, with the tokens of all the line's pieces in the same message. */
-interface Item {
+interface LineItem {
   readonly piece: Piece;
   tokens: number;
 }
@@ -55,8 +55,8 @@ export function describeLine(
   };
 }
 
-function itemsOf({ topic, pieces }: TopicLine): Item[] {
-  const items: Item[] = [];
+function itemsOf({ topic, pieces }: TopicLine): LineItem[] {
+  const items: LineItem[] = [];
   for (const piece of pieces) {
     const last = items.at(-1);
     if (last && topic.kind === "text" && last.piece.entry === piece.entry)
@@ -68,7 +68,7 @@ function itemsOf({ topic, pieces }: TopicLine): Item[] {
 
 function noteOn(
   { topic: { kind, category, subject }, tokens, members }: TopicLine,
-  items: readonly Item[],
+  items: readonly LineItem[],
   { agent }: Replay,
   step: number,
 ): string {
@@ -101,7 +101,7 @@ function rowOf(piece: Piece, { name: column }: Replay): RowId {
   return { kind: "message", index: source?.index ?? 0 };
 }
 
-function describeItem({ piece, tokens }: Item, replay: Replay): ContentItem {
+function describeItem({ piece, tokens }: LineItem, replay: Replay): ContentItem {
   const { part, definition } = piece;
   const call = callOf(piece, replay);
   const text = call ? `${labelOfTool(call.tool)} ${tellingArgument(call)}` : part && textOf(part);

@@ -1,8 +1,8 @@
-/** Decides which rows the grid has: long runs of messages with like fates fold into one. */
+/** Decides which rows the grid has: long stretches of messages with like fates fold into one. */
 import type { Entry } from "../engine/steps";
 import { isInView } from "../engine/view";
 import type { FrameQuery } from "./protocol";
-import { runFrom } from "./runs";
+import { stretchFrom } from "./stretches";
 import type { Lane, Stage } from "./stage";
 import { threadsOf } from "./threads";
 
@@ -108,7 +108,7 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"], sought = 
     }
   }
 
-  function addRun(from: number, to: number, depth: number, key: string): void {
+  function addStretch(from: number, to: number, depth: number, key: string): void {
     const isOneItem = endOfItem(from, to, depth) === to;
     if (
       unfolded === "all" ||
@@ -134,10 +134,15 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"], sought = 
 
     const isNested = (at: number) => subAgentAt(at, depth) !== undefined;
     for (let start = from, end; start < recent; start = end) {
-      const run = runFrom(stage, list, start, recent, isNested, summaryPlaces);
-      end = run.end;
+      const stretch = stretchFrom(stage, list, start, recent, isNested, summaryPlaces);
+      end = stretch.end;
       // Opening what has just left must not open the longer fold that starts there at other cycles.
-      addRun(start, end, depth, `fold:${list[start]}${run.hasJustGone ? `@${number}` : ""}`);
+      addStretch(
+        start,
+        end,
+        depth,
+        `fold:${list[start]}${stretch.hasJustGone ? `@${number}` : ""}`,
+      );
     }
     addMessages(recent, to, depth);
     if (agent !== calling.at(-1)) return;
@@ -151,7 +156,7 @@ export function layOut(stage: Stage, unfolded: FrameQuery["unfolded"], sought = 
     nowRow = slots.length;
     addMessages(now, nextCall, 0);
   }
-  addRun(nextCall, list.length, 0, "fold:later");
+  addStretch(nextCall, list.length, 0, "fold:later");
   return { slots, nowRow, opened };
 }
 

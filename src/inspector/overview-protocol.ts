@@ -1,6 +1,6 @@
 /** What the Overview's page and the extension say to each other. */
 import type { Overview, RunPart, Selector } from "../analysis/spending/overview";
-import type { Filter } from "../analysis/spending/tally";
+import type { Filter } from "../analysis/spending/report";
 
 /** Whose logs are read: those in the workspace, or those that the user's coding agents keep. */
 export type Scope = "workspace" | "own";

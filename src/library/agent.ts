@@ -17,7 +17,7 @@ import { readSources } from "../node/read-tools";
 import { policyError, reserveFault, type PolicyFile } from "../policy/parse";
 import { budgetOf, settingsFor } from "../policy/resolve";
 import type { ToolsPolicy } from "../policy/tools-schema";
-import type { Line } from "../readers/recording/schema";
+import type { LineOf } from "../readers/recording/schema";
 import type { Services } from "../replay/replayer";
 import { withCredentials } from "../tools/credentials";
 import { withoutSecrets } from "../tools/rules";
@@ -59,7 +59,7 @@ export class LiveAgent<Request> implements Agent<Request> {
   }
 
   append(messages: object | readonly object[], { usage, toolOutput }: AppendOptions = {}): void {
-    const line: Line<"messages"> = {
+    const line: LineOf<"messages"> = {
       type: "messages",
       agent: this.name,
       time: new Date().toISOString(),
@@ -181,7 +181,7 @@ export class LiveAgent<Request> implements Agent<Request> {
       fields,
       policy: withoutSecrets(policy),
       private: options.private || undefined,
-    } as Line<"agent">;
+    } as LineOf<"agent">;
     const setup = run.journal.setUp(line);
     this.setUpFrom = { options, policy: run.policy, setup };
     return setup;

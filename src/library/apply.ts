@@ -8,7 +8,7 @@ import type { ApplyOptions } from "./api";
 import { checkFits } from "./calls";
 import { Journal, plainJson } from "./journal";
 import { RequestPolicy } from "./policy";
-import { Thread } from "./thread";
+import { LiveConversation } from "./live-conversation";
 import { wholeRequest, type WholeRequest } from "./whole-request";
 
 export async function applyPolicy(body: unknown, options: ApplyOptions): Promise<unknown> {
@@ -32,5 +32,5 @@ export async function applyPolicy(body: unknown, options: ApplyOptions): Promise
 }
 
 export function applyOnce(request: WholeRequest, policy: RequestPolicy) {
-  return new Thread(new Journal(), request.format, policy.for(request)).prepare(request);
+  return new LiveConversation(new Journal(), request.format, policy.for(request)).prepare(request);
 }

@@ -14,8 +14,8 @@ import { endpointOf, Outgoing, type ApiPath } from "./outgoing";
 import { RequestPolicy } from "./policy";
 import { watched } from "./replies";
 import { summariserOf } from "./summariser";
-import { Thread, type Prepared } from "./thread";
-import { Threads, type Match } from "./threads";
+import { LiveConversation, type Prepared } from "./live-conversation";
+import { LiveConversations, type Match } from "./live-conversations";
 import { wholeRequest, type WholeRequest } from "./whole-request";
 
 /** With these a provider says that it will not take this body. The others say nothing of the body. */
@@ -27,9 +27,9 @@ export function contextFetch(options: FetchOptions = {}): ContextFetch {
 }
 
 /** One request in its conversation. */
-interface Call extends Prepared {
+interface PreparedCall extends Prepared {
   readonly request: WholeRequest;
-  readonly thread: Thread;
+  readonly live: LiveConversation;
 }
 
 class Relay {
@@ -38,7 +38,7 @@ class Relay {
   private readonly policy: RequestPolicy;
   private readonly folder: string | undefined;
   private readonly running = new RunningTally();
-  private readonly threads = new Threads((thread) => this.close(thread));
+  private readonly conversations = new LiveConversations((live) => this.close(live));
   private readonly notices: Notices;
 
   constructor(private readonly options: FetchOptions) {
@@ -56,7 +56,7 @@ class Relay {
     const outgoing = await Outgoing.of(input, init);
     if (endpoint.isAside) return this.sendAside(outgoing, endpoint);
 
-    let call: Call;
+    let call: PreparedCall;
     try {
       call = await this.prepare(this.read(outgoing, endpoint));
     } catch (error) {
@@ -75,11 +75,11 @@ class Relay {
   };
 
   tally(): ReturnType<ContextFetch["tally"]> {
-    return { ...this.running.totalsWith(this.threads.all), folder: this.folder };
+    return { ...this.running.totalsWith(this.conversations.all), folder: this.folder };
   }
 
   private read(outgoing: Outgoing, { format }: ApiPath): WholeRequest {
-    const earlier = this.threads.all.flatMap(({ list }) => list ?? []);
+    const earlier = this.conversations.all.flatMap(({ list }) => list ?? []);
     const { body, list } = outgoing.readBody(format, earlier);
     const { model, windowTokens, credentials } = outgoing;
     const circumstances = { format, model, windowTokens, credentials, list };
@@ -87,22 +87,26 @@ class Relay {
   }
 
   /** Where the model is named in the address, another can be chosen with no change to the body. */
-  private swapsModel({ report, request }: Call): boolean {
+  private swapsModel({ report, request }: PreparedCall): boolean {
     return report !== undefined && (this.policy.model ?? request.model) !== request.model;
   }
 
   /** Finds the request's conversation, or starts one. */
-  private prepare(request: WholeRequest): Promise<Call> {
+  private prepare(request: WholeRequest): Promise<PreparedCall> {
     const policy = this.policy.for(request);
-    const match = this.threads.find(request);
+    const match = this.conversations.find(request);
     return match ? this.goOn(match, request) : this.start(request, policy);
   }
 
-  private async start(request: WholeRequest, policy: Policy | undefined): Promise<Call> {
+  private async start(request: WholeRequest, policy: Policy | undefined): Promise<PreparedCall> {
     const file = this.folder && newRecordingIn(this.folder);
     try {
-      const thread = new Thread(new Journal(file, this.policy.redactor), request.format, policy);
-      const call = await this.goOn({ thread }, request);
+      const live = new LiveConversation(
+        new Journal(file, this.policy.redactor),
+        request.format,
+        policy,
+      );
+      const call = await this.goOn({ live }, request);
       if (file) this.running.addRecording(file);
       return call;
     } catch (error) {
@@ -112,20 +116,20 @@ class Relay {
     }
   }
 
-  private async goOn({ thread, kept }: Match, request: WholeRequest): Promise<Call> {
+  private async goOn({ live, kept }: Match, request: WholeRequest): Promise<PreparedCall> {
     try {
       const summariser = summariserOf(this.options, this.policy.redactor);
-      const prepared = await thread.prepare(request, kept, summariser);
-      this.threads.add(thread);
+      const prepared = await live.prepare(request, kept, summariser);
+      this.conversations.add(live);
       for (const notice of prepared.report?.notices ?? []) this.notices.tell(notice);
-      return { ...prepared, request, thread };
+      return { ...prepared, request, live };
     } catch (error) {
-      this.threads.drop(thread);
+      this.conversations.drop(live);
       throw error;
     }
   }
 
-  private async send(sent: Parameters<typeof fetch>, call: Call): Promise<Response> {
+  private async send(sent: Parameters<typeof fetch>, call: PreparedCall): Promise<Response> {
     const response = await this.upstream(...sent).catch((error: unknown) => {
       this.end(call);
       throw error;
@@ -133,26 +137,34 @@ class Relay {
     return this.watch(response, call);
   }
 
-  private watch(response: Response, call: Call): Response {
+  private watch(response: Response, call: PreparedCall): Response {
     if (response.ok) return watched(response, (answer, isWhole) => this.end(call, answer, isWhole));
     this.end(call);
     return response;
   }
 
   /** Nothing that goes wrong here may keep a reply from the client. */
-  private end({ thread, cycle, request }: Call, response?: JsonObject, isWhole?: boolean): void {
+  private end(
+    { live, cycle, request }: PreparedCall,
+    response?: JsonObject,
+    isWhole?: boolean,
+  ): void {
     try {
-      thread.answer(cycle, request, response, isWhole);
-      this.threads.update(thread);
+      live.answer(cycle, request, response, isWhole);
+      this.conversations.update(live);
     } catch (error) {
-      this.threads.drop(thread);
+      this.conversations.drop(live);
       this.notices.tell(`A reply was not recorded: ${this.describe(error)}`);
     }
     if (isWhole || cycle.usage) this.running.addCall(cycle, this.policy.source);
   }
 
   /** If the provider takes the original, the fault was ours, and its conversation is edited no more. */
-  private async sendOriginal(outgoing: Outgoing, call: Call, refusal: Response): Promise<Response> {
+  private async sendOriginal(
+    outgoing: Outgoing,
+    call: PreparedCall,
+    refusal: Response,
+  ): Promise<Response> {
     await refusal.body?.cancel().catch(() => undefined);
     const response = await this.upstream(...outgoing.original);
     const outcome = response.ok
@@ -163,7 +175,7 @@ class Relay {
     );
     if (!response.ok) return response;
     try {
-      this.threads.drop(call.thread);
+      this.conversations.drop(call.live);
       return this.watch(response, await this.start(call.request, undefined));
     } catch (error) {
       this.fail(error);
@@ -182,9 +194,9 @@ class Relay {
     return this.upstream(...sent);
   }
 
-  private close(thread: Thread): void {
+  private close(live: LiveConversation): void {
     try {
-      this.running.close(thread);
+      this.running.close(live);
     } catch (error) {
       this.notices.tell(`The saving leaves out a conversation: ${this.describe(error)}`);
     }

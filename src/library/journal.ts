@@ -3,7 +3,7 @@ import { messageOf } from "../base/error";
 import { parseJson, stringifyJson, type JsonObject } from "../base/json";
 import { RecordingFile } from "../node/recording-file";
 import { RecordingReader } from "../readers/recording";
-import type { Line, RecordingLine } from "../readers/recording/schema";
+import type { LineOf, RecordingLine } from "../readers/recording/schema";
 import { REDACTED, withoutCredentials } from "../tools/credentials";
 import { Redactor } from "../tools/redact";
 import { TranscriptBuilder } from "../transcript/builder";
@@ -35,7 +35,7 @@ export class Journal {
   }
 
   /** Writes the line unless the agent is already set up so, as it is when a run resumes. */
-  setUp(given: Line<"agent">): Setup {
+  setUp(given: LineOf<"agent">): Setup {
     const { setups } = this.reader;
     const plain = plainJson(given);
     const line = { ...plain };

@@ -11,10 +11,10 @@ const LAST_EVENT = /^(?:message_stop|response\.(?:completed|incomplete|failed))$
 export function watched(response: Response, onEnd: OnEnd): Response {
   const source: ReadableStreamDefaultReader<Uint8Array> | undefined = response.body?.getReader();
   if (!source) return (onEnd(undefined, false), response);
-  let reading: Reading | undefined = new Reading();
+  let reader: ResponseReader | undefined = new ResponseReader();
   function end(isWhole: boolean): void {
-    const read = reading;
-    reading = undefined;
+    const read = reader;
+    reader = undefined;
     if (read) onEnd(read.response(), isWhole);
   }
 
@@ -25,7 +25,7 @@ export function watched(response: Response, onEnd: OnEnd): Response {
     async pull(controller) {
       const { done, value } = await source.read();
       // A client may make its next call on seeing the last event, without waiting for the stream to close.
-      if (done || reading?.add(value)) end(true);
+      if (done || reader?.add(value)) end(true);
       if (done) controller.close();
       else controller.enqueue(value);
     },
@@ -43,7 +43,7 @@ export function watched(response: Response, onEnd: OnEnd): Response {
 }
 
 /** Events are read as they come, so that the end of a long stream is not held up. */
-class Reading {
+class ResponseReader {
   private readonly decoder = new TextDecoder();
   private readonly events: JsonObject[] = [];
   private unread = "";

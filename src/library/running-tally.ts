@@ -6,7 +6,7 @@ import { catalogueOf } from "../models/catalogue";
 import type { Policy } from "../policy/schema";
 import type { Cycle } from "../transcript/transcript";
 import type { Tally } from "./api";
-import type { Thread } from "./thread";
+import type { LiveConversation } from "./live-conversation";
 
 const MOST_RECORDINGS = 1000;
 
@@ -27,12 +27,12 @@ export class RunningTally {
     else this.totals.cost += cost;
   }
 
-  close({ saving }: Thread): void {
+  close({ saving }: LiveConversation): void {
     this.saved = plus(this.saved, saving);
   }
 
-  totalsWith(open: readonly Thread[]): Omit<Tally, "folder"> {
-    const saving = open.map((thread) => thread.saving).reduce(plus, this.saved);
+  totalsWith(open: readonly LiveConversation[]): Omit<Tally, "folder"> {
+    const saving = open.map((live) => live.saving).reduce(plus, this.saved);
     return { ...this.totals, saving, recordings: [...this.recordings] };
   }
 }

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, parse } from "node:path";
 import { InputError } from "../base/error";
-import { subagentFolder } from "../readers/claude-code/subagent-folder";
+import { subagentFolder } from "../readers/claude-code/sub-agent-folder";
 import { attempt } from "./files";
 
 const LOG = /\.(?:jsonl?|ndjson|traj)$/i;

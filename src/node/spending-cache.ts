@@ -20,7 +20,7 @@ import type { LedgerReading } from "./spending-read";
 /** An entry this old is deleted, so that nothing is kept for long of a log that has gone. */
 const KEPT_MS = 30 * 86_400_000;
 
-interface Entry {
+interface CacheEntry {
   /** Of the program, the prices, the log and its sub-agents' files, taken before they were read. */
   readonly stamp: string;
   /** Any other files that it rests on, each with its stamp. */
@@ -61,7 +61,7 @@ export class LedgerCache {
     const name = hashOf([this.program, path, countedElsewhere.length > 0].join("\n"));
     const entryFile = join(this.folder, `${name.toString(16)}.json`);
     const kept = orNothing(() => {
-      const entry = JSON.parse(readFileSync(entryFile, "utf8")) as Entry;
+      const entry = JSON.parse(readFileSync(entryFile, "utf8")) as CacheEntry;
       return entry.stamp === stamp && stillHolds(entry) && entry.ledger;
     });
     if (kept) return kept;
@@ -78,7 +78,7 @@ export class LedgerCache {
     return ledger;
   }
 
-  private write(file: string, entry: Entry): void {
+  private write(file: string, entry: CacheEntry): void {
     if (!this.hasWritten) {
       this.hasWritten = true;
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
@@ -99,7 +99,7 @@ function companionsOf(path: string): string[] {
 }
 
 /** Days move with the time zone, and a call without a time has the prices of the day that it was read. */
-function stillHolds({ others, madeOn, ledger }: Entry): boolean {
+function stillHolds({ others, madeOn, ledger }: CacheEntry): boolean {
   return (
     others.every(([file, stamp]) => stampOf(file) === stamp) &&
     ledger.runs.every(({ sheets }) =>

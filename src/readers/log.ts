@@ -27,7 +27,7 @@ export function isJsonLines(lines: readonly string[]): boolean {
 }
 
 /** How a log is read, once its first records have shown what it is. */
-interface Reading extends RecordReader {
+interface FormatReader extends RecordReader {
   transcript(): Transcript;
 }
 
@@ -35,7 +35,7 @@ interface Reading extends RecordReader {
 export class LogReader {
   /** It also gathers the lines that could not be read. */
   readonly builder = new TranscriptBuilder();
-  private reading: Reading | undefined;
+  private reader: FormatReader | undefined;
   private opening: LogRecord[] = [];
   private format: LogFormat | undefined;
   private wasMisjudged = false;
@@ -49,7 +49,7 @@ export class LogReader {
 
   /** Records that came later have shown that the log must be read again from its start. */
   get isOutdated(): boolean {
-    return this.wasMisjudged || this.reading?.isOutOfOrder === true;
+    return this.wasMisjudged || this.reader?.isOutOfOrder === true;
   }
 
   /** A line that cannot be read is reported, and the rest of the log goes on. */
@@ -61,35 +61,35 @@ export class LogReader {
   readRecord(record: LogRecord): void {
     const isOpening = this.opening.length < RECORDS_TO_RECOGNISE;
     if (isOpening) this.opening.push(record);
-    if (this.reading) {
+    if (this.reader) {
       // A short log is judged by what there is of it, and plain text fits several formats.
       if (isOpening) this.wasMisjudged ||= formatOf(this.opening) !== this.format;
-      this.read(record, this.reading);
+      this.read(record, this.reader);
     } else if (this.opening.length === RECORDS_TO_RECOGNISE) {
       this.start();
     }
   }
 
   inherit(records: readonly LogRecord[]): void {
-    this.reading?.inherit?.(records);
+    this.reader?.inherit?.(records);
   }
 
   addCompanion(records: readonly LogRecord[]): void {
-    this.reading?.addCompanion?.(records);
+    this.reader?.addCompanion?.(records);
   }
 
   /** The transcript as far as it has been read. */
   transcript(): Transcript {
-    const reading = this.reading ?? this.start();
-    reading.catchUp?.();
-    return reading.transcript();
+    const reader = this.reader ?? this.start();
+    reader.catchUp?.();
+    return reader.transcript();
   }
 
-  private read(record: LogRecord, reading: Reading): void {
-    this.builder.tolerate(() => reading.read(record));
+  private read(record: LogRecord, reader: FormatReader): void {
+    this.builder.tolerate(() => reader.read(record));
   }
 
-  private start(): Reading {
+  private start(): FormatReader {
     const format = (this.format = formatOf(this.opening));
     if (!format) {
       const [first] = this.opening;
@@ -98,14 +98,14 @@ export class LogReader {
         : "no line is a JSON object";
       throw unknownFormat(first?.place ?? { file: this.file, line: 1 }, found);
     }
-    const reading = (this.reading =
+    const reader = (this.reader =
       this.appending(format) ?? this.rewriting(format) ?? this.runByRun(format));
     this.onFormat(format, this.opening[0]);
-    for (const record of this.opening) this.read(record, reading);
-    return reading;
+    for (const record of this.opening) this.read(record, reader);
+    return reader;
   }
 
-  private appending({ id, lines }: LogFormat): Reading | undefined {
+  private appending({ id, lines }: LogFormat): FormatReader | undefined {
     const { builder, opening } = this;
     const { run = 1 } = this.options;
     if (!lines || !opening.some(({ value }) => lines.recognises(value))) return undefined;
@@ -113,7 +113,7 @@ export class LogReader {
     return Object.assign(lines.start(builder, opening), { transcript: () => builder.finish(id) });
   }
 
-  private rewriting(format: LogFormat): Reading | undefined {
+  private rewriting(format: LogFormat): FormatReader | undefined {
     const { changes } = format;
     if (!changes || !this.opening.some(({ value }) => changes.recognises(value))) return undefined;
     const log = changes.start();
@@ -125,7 +125,7 @@ export class LogReader {
   }
 
   /** Each line is a whole run, as in a file for fine-tuning. */
-  private runByRun(format: LogFormat): Reading {
+  private runByRun(format: LogFormat): FormatReader {
     const choice = new RunChoice(this.file, this.options);
     return {
       read({ value, place }) {

@@ -23,7 +23,7 @@ export interface Services {
 }
 
 /** Whom a replay is for. */
-type Column = Pick<Replay, "name" | "kind">;
+type ColumnId = Pick<Replay, "name" | "kind">;
 
 /** The settings that only a managed view has. Every other bears on the view under `full` too. */
 const UNMANAGED = {
@@ -72,7 +72,7 @@ export class Replayer {
   );
 
   /** `sourced` are the tools in the policy's source files. */
-  replay(column: Column, asked: Settings, sourced = NO_TOOLS): Replay {
+  replay(column: ColumnId, asked: Settings, sourced = NO_TOOLS): Replay {
     const key = JSON.stringify([column.kind, asked]);
     let latest = this.latest.get(column.name);
     if (latest?.key !== key || latest.sourced !== sourced) {
@@ -102,7 +102,7 @@ export class Replayer {
   }
 
   private create(
-    column: Column,
+    column: ColumnId,
     asked: Settings,
     sourced: readonly ToolDefinition[],
     use?: string,

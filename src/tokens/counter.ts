@@ -10,7 +10,7 @@ const LONG_RUN = new RegExp(
   "gu",
 );
 
-const enum Kind {
+const enum CharacterKind {
   Other,
   Letter,
   Digit,
@@ -21,25 +21,30 @@ const enum Kind {
   NotAsciiSpace,
 }
 
-const KINDS = new Uint8Array(1 << 16).fill(Kind.NotAscii);
+const KINDS = new Uint8Array(1 << 16).fill(CharacterKind.NotAscii);
 for (let code = 0; code < 0x80; code++) KINDS[code] = kindOf(String.fromCharCode(code));
 // Unicode's other white space, with some neighbours that only lose a cut by being listed.
-for (const code of [0x85, 0xa0, 0x1680, 0x205f, 0x3000]) KINDS[code] = Kind.NotAsciiSpace;
-KINDS.fill(Kind.NotAsciiSpace, 0x2000, 0x2030);
+for (const code of [0x85, 0xa0, 0x1680, 0x205f, 0x3000]) KINDS[code] = CharacterKind.NotAsciiSpace;
+KINDS.fill(CharacterKind.NotAsciiSpace, 0x2000, 0x2030);
 
-function kindOf(character: string): Kind {
-  if (/\s/.test(character)) return character === " " ? Kind.Space : Kind.OtherSpace;
-  if (/[a-z]/i.test(character)) return Kind.Letter;
-  if (/\d/.test(character)) return Kind.Digit;
-  return character === "'" ? Kind.Apostrophe : Kind.Other;
+function kindOf(character: string): CharacterKind {
+  if (/\s/.test(character))
+    return character === " " ? CharacterKind.Space : CharacterKind.OtherSpace;
+  if (/[a-z]/i.test(character)) return CharacterKind.Letter;
+  if (/\d/.test(character)) return CharacterKind.Digit;
+  return character === "'" ? CharacterKind.Apostrophe : CharacterKind.Other;
 }
 
 /** No token runs on past the end of an ASCII word or number, nor from anything visible into a space. */
-function isCut(previous: Kind, next: Kind): boolean {
-  if (next === previous || next >= Kind.NotAscii) return false;
-  if (previous === Kind.Letter) return next !== Kind.Apostrophe;
-  if (previous === Kind.Digit) return true;
-  return next === Kind.Space && previous !== Kind.OtherSpace && previous !== Kind.NotAsciiSpace;
+function isCut(previous: CharacterKind, next: CharacterKind): boolean {
+  if (next === previous || next >= CharacterKind.NotAscii) return false;
+  if (previous === CharacterKind.Letter) return next !== CharacterKind.Apostrophe;
+  if (previous === CharacterKind.Digit) return true;
+  return (
+    next === CharacterKind.Space &&
+    previous !== CharacterKind.OtherSpace &&
+    previous !== CharacterKind.NotAsciiSpace
+  );
 }
 
 const CUTS = Uint8Array.from({ length: 64 }, (_, pair) => Number(isCut(pair >> 3, pair & 7)));
@@ -69,7 +74,7 @@ export function createCounter(encode: CountTokens): CountTokens {
     for (let start = 0, at = 0; start < text.length; start = at) {
       let high = FIRST_HIGH;
       let low = FIRST_LOW;
-      for (let previous: number = Kind.Space; at < text.length; at++) {
+      for (let previous: number = CharacterKind.Space; at < text.length; at++) {
         const code = text.charCodeAt(at);
         const kind = KINDS[code] ?? 0;
         if (CUTS[(previous << 3) | kind]) break;

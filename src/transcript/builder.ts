@@ -47,7 +47,7 @@ export interface Added {
 export type MessageSink = Pick<TranscriptBuilder, "add" | "extend" | "last" | "hasCalls">;
 
 /** What is known of the messages for one audience. */
-interface Thread {
+interface ThreadState {
   systemPrompt?: OpenMessage;
   /** What has come since the last reply or rewind, in order. */
   readonly input: OpenMessage[];
@@ -87,7 +87,7 @@ export class TranscriptBuilder {
   /** A long list of parts that no finished transcript has yet. */
   private growing: Part[] | undefined;
   private finished: readonly Message[] = [];
-  private readonly threads = new Map<string | undefined, Thread>();
+  private readonly threads = new Map<string | undefined, ThreadState>();
 
   get last(): Message | undefined {
     return this.messages.at(-1);
@@ -334,7 +334,7 @@ export class TranscriptBuilder {
     for (const cycle of cycles.slice(first)) cycle.messagesBefore++;
   }
 
-  private threadOf({ audience }: Pick<Message, "audience">): Thread {
+  private threadOf({ audience }: Pick<Message, "audience">): ThreadState {
     let thread = this.threads.get(audience?.[0]);
     if (!thread)
       this.threads.set(

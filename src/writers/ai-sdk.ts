@@ -40,8 +40,8 @@ export function aiSdkFormat(view: View): Spelling {
       if (item.role !== "assistant" || !Array.isArray(patched?.content)) return patched;
       return { ...patched, content: asBlocks(patched.content).map(withoutItemId) };
     },
-    prompt: ([entry]) =>
-      asBlocks(entry?.content)
+    prompt: ([item]) =>
+      asBlocks(item?.content)
         .map(({ text }) => text)
         .join("\n"),
     // The results of one reply were one message, and become one again.
@@ -72,10 +72,10 @@ const MARKS: MarkStyle = {
   marksEnd: false,
   marksFields: false,
   mark: cacheControl,
-  put(entry, mark, block) {
-    if (block === undefined) return withField(entry, MARK_PATH, mark);
-    const parts = asBlocks(entry.content);
-    return { ...entry, content: parts.with(block, withField(parts[block] ?? {}, MARK_PATH, mark)) };
+  put(item, mark, block) {
+    if (block === undefined) return withField(item, MARK_PATH, mark);
+    const parts = asBlocks(item.content);
+    return { ...item, content: parts.with(block, withField(parts[block] ?? {}, MARK_PATH, mark)) };
   },
 };
 

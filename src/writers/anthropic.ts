@@ -43,10 +43,8 @@ export function anthropicFormat(view: View): Spelling {
     isPrompt: ({ at, messages }, leads) =>
       messages[0]?.role === "system" &&
       (at === undefined || (at === "appended" && (leads || !view.takesLaterSystem))),
-    prompt: (entries) =>
-      entries.length === 1
-        ? entries[0]?.content
-        : entries.flatMap(({ content }) => asBlocks(content)),
+    prompt: (items) =>
+      items.length === 1 ? items[0]?.content : items.flatMap(({ content }) => asBlocks(content)),
     arrange: withSystemBeforeReplies,
     join: (first, second) =>
       first.role === second.role && [first, second].every(isPlainTurn)
@@ -76,13 +74,13 @@ function roleOfInput({ messages }: View, at: number, before: string | undefined)
 }
 
 /** For the same reason, one of the caller's waits until the next reply. */
-function withSystemBeforeReplies(pieces: readonly RequestItem[]): RequestItem[] {
+function withSystemBeforeReplies(items: readonly RequestItem[]): RequestItem[] {
   const [arranged, waiting]: [RequestItem[], RequestItem[]] = [[], []];
-  for (const piece of pieces) {
-    const { role } = piece.value;
+  for (const item of items) {
+    const { role } = item.value;
     if (role === "assistant" && arranged.at(-1)?.value.role === "user")
       arranged.push(...waiting.splice(0));
-    (role === "system" && piece.at !== undefined ? waiting : arranged).push(piece);
+    (role === "system" && item.at !== undefined ? waiting : arranged).push(item);
   }
   return [...arranged, ...waiting];
 }
@@ -98,13 +96,13 @@ const MARKS: MarkStyle = {
   marksEnd: false,
   marksFields: true,
   mark: cacheControl,
-  put(entry, cache_control, block) {
+  put(item, cache_control, block) {
     // A definition that is not loaded is no part of the prompt.
-    if (!("role" in entry)) return entry.defer_loading ? undefined : { ...entry, cache_control };
-    const blocks = entry.clear_at ? [] : asBlocks(entry.content);
+    if (!("role" in item)) return item.defer_loading ? undefined : { ...item, cache_control };
+    const blocks = item.clear_at ? [] : asBlocks(item.content);
     const at = block ?? blocks.findLastIndex(({ type }) => TAKES_MARK.test(String(type)));
     if (!blocks[at]) return undefined;
-    return { ...entry, content: blocks.with(at, { ...blocks[at], cache_control }) };
+    return { ...item, content: blocks.with(at, { ...blocks[at], cache_control }) };
   },
 };
 

@@ -4,9 +4,9 @@ import { filterMarks, withoutMarks } from "../transcript/marks";
 import { isChanged, type MarkStyle, type RequestItem, type Sections } from "./format";
 import type { View } from "./view";
 
-/** A breakpoint, by the index of its piece. */
+/** A breakpoint, by the place of its item among all of the request's. */
 interface Mark {
-  readonly piece: number;
+  readonly place: number;
   readonly ttl?: unknown;
   readonly block?: number;
 }
@@ -31,23 +31,23 @@ export function withBreakpoints(
     at === undefined ? withoutMarks(value, [style.key]) : value,
   );
   const own: Mark[] = [];
-  values.forEach((value, piece) =>
-    filterMarks(value, [style.key], ({ ttl }) => own.push({ piece, ttl }) > 0),
+  values.forEach((value, place) =>
+    filterMarks(value, [style.key], ({ ttl }) => own.push({ place, ttl }) > 0),
   );
   const automatic = asObject(fields[style.key]);
-  const atEnd: Mark[] = automatic ? [{ piece: values.length, ttl: automatic.ttl }] : [];
+  const atEnd: Mark[] = automatic ? [{ place: values.length, ttl: automatic.ttl }] : [];
 
-  const mayCarry = (piece: number, block?: number) => {
-    if (piece < preamble - leading && !style.marksFields) return false;
-    const [value = {}, isEdited] = [values[piece], given[piece]?.isEdited];
+  const mayCarry = (place: number, block?: number) => {
+    if (place < preamble - leading && !style.marksFields) return false;
+    const [value = {}, isEdited] = [values[place], given[place]?.isEdited];
     const isText = typeof (value.content ?? value.output) === "string";
     return (isEdited || !keepsForm || !isText) && style.put(value, {}, block) !== undefined;
   };
   const wanted = wantedMarks(cache, given, preamble)
-    .filter(({ piece }) => piece < values.length - 1 || !(style.marksEnd || automatic))
-    .flatMap(({ piece, block }) => {
-      while (piece >= 0 && !mayCarry(piece, block)) [piece, block] = [piece - 1, undefined];
-      return piece < 0 || own.some((mark) => mark.piece === piece) ? [] : [{ piece, block }];
+    .filter(({ place }) => place < values.length - 1 || !(style.marksEnd || automatic))
+    .flatMap(({ place, block }) => {
+      while (place >= 0 && !mayCarry(place, block)) [place, block] = [place - 1, undefined];
+      return place < 0 || own.some((mark) => mark.place === place) ? [] : [{ place, block }];
     });
 
   // What comes after an edit is read anew, so there only the caller's last mark counts before ours.
@@ -57,27 +57,27 @@ export function withBreakpoints(
   const kept = new Set(atEnd);
   const keep = (marks: readonly Mark[], most: number) =>
     marks.forEach((mark) => kept.size < most && kept.add(mark));
-  keep([...own.slice(-1), ...own.filter(({ piece }) => piece < settled).reverse()], style.limit);
+  keep([...own.slice(-1), ...own.filter(({ place }) => place < settled).reverse()], style.limit);
   keep(wanted, style.room);
   keep(own.toReversed(), style.limit);
 
   let next = 0;
-  const marked = values.map((value, piece) =>
-    own[next]?.piece === piece
+  const marked = values.map((value, place) =>
+    own[next]?.place === place
       ? filterMarks(value, [style.key], () => kept.has(own[next++] as Mark))
       : value,
   );
   const callers = [...own, ...atEnd];
-  for (const { piece, block } of wanted.filter((mark) => kept.has(mark))) {
+  for (const { place, block } of wanted.filter((mark) => kept.has(mark))) {
     // Longer lifetimes must come first, which holds if ours take after the caller's next.
-    const model = callers.find((mark) => mark.piece > piece) ?? callers.at(-1) ?? cache;
-    const value = marked[piece] ?? {};
-    marked[piece] = style.put(value, style.mark(model?.ttl), block) ?? value;
+    const model = callers.find((mark) => mark.place > place) ?? callers.at(-1) ?? cache;
+    const value = marked[place] ?? {};
+    marked[place] = style.put(value, style.mark(model?.ttl), block) ?? value;
   }
-  const refill = (pieces: readonly RequestItem[]) =>
-    pieces.map((piece) => {
-      const value = marked.shift() ?? piece.value;
-      return value === piece.value ? piece : { ...piece, value };
+  const refill = (items: readonly RequestItem[]) =>
+    items.map((item) => {
+      const value = marked.shift() ?? item.value;
+      return value === item.value ? item : { ...item, value };
     });
   return { tools: refill(tools), prompt: refill(prompt), list: refill(list), leading };
 }
@@ -85,17 +85,17 @@ export function withBreakpoints(
 /** Where the policy wants them, the most useful first. */
 function wantedMarks(
   cache: View["cache"],
-  pieces: readonly RequestItem[],
+  items: readonly RequestItem[],
   preamble: number,
 ): Mark[] {
   const marks = (cache?.after ?? []).map((message): Mark => {
-    const holder = pieces.findIndex(
+    const holder = items.findIndex(
       ({ index, messages }) => index <= message && message < index + messages.length,
     );
-    const { index = 0, messages = [] } = pieces[holder] ?? {};
-    const piece = holder >= 0 ? holder : pieces.findLastIndex(({ index }) => index < message);
+    const { index = 0, messages = [] } = items[holder] ?? {};
+    const place = holder >= 0 ? holder : items.findLastIndex(({ index }) => index < message);
     // An item of several messages starts with its results, one block for each.
-    return { piece, block: message < index + messages.length - 1 ? message - index : undefined };
+    return { place, block: message < index + messages.length - 1 ? message - index : undefined };
   });
-  return cache?.afterSystem ? [...marks, { piece: preamble - 1 }] : marks;
+  return cache?.afterSystem ? [...marks, { place: preamble - 1 }] : marks;
 }

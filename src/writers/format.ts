@@ -11,7 +11,7 @@ export interface PartEdit {
   readonly to: WrittenPart | undefined;
 }
 
-/** One entry of the request that is being written. */
+/** One item of the request that is being written. */
 export interface RequestItem {
   readonly value: JsonObject;
   /** Those that it says, and the index of the first in the view. */
@@ -27,7 +27,7 @@ export interface RequestItem {
 
 export const isChanged = ({ isEdited, followsCut }: RequestItem) => isEdited || followsCut;
 
-/** The pieces of a request, in the order that a provider reads them. */
+/** The items of a request, in the order that a provider reads them. */
 export interface Sections {
   readonly tools: readonly RequestItem[];
   readonly prompt: readonly RequestItem[];
@@ -46,12 +46,12 @@ export interface MarkStyle {
   /** Whether the tools and the system prompt beside the list can carry one. */
   readonly marksFields: boolean;
   readonly mark: (ttl: unknown) => JsonObject;
-  /** The entry with the mark on that block, or else on its last. Undefined if it can carry none. */
+  /** The item with the mark on that block, or else on its last. Undefined if it can carry none. */
   readonly put: (value: JsonObject, mark: JsonObject, block?: number) => JsonObject | undefined;
 }
 
 export interface Spelling {
-  /** The entries for a message of a log, of another provider, or of our own. */
+  /** The items for a message of a log, of another provider, or of our own. */
   compose(message: Utterance, index: number): JsonObject[];
   /** The caller's item with these edits, or nothing if they leave none of it. */
   patch(
@@ -60,11 +60,11 @@ export interface Spelling {
     said: readonly Utterance[],
   ): JsonObject | undefined;
   /** Whether it goes in the system prompt beside the list. Only system messages come before one that `leads`. */
-  isPrompt?(piece: RequestItem, leads: boolean): boolean;
+  isPrompt?(item: RequestItem, leads: boolean): boolean;
   /** The value of that field. */
-  prompt?(entries: readonly JsonObject[]): unknown;
+  prompt?(items: readonly JsonObject[]): unknown;
   /** Mends what our edits have done to the order of the list. */
-  arrange?(pieces: readonly RequestItem[]): readonly RequestItem[];
+  arrange?(items: readonly RequestItem[]): readonly RequestItem[];
   /** Two neighbours that the caller did not give as such, as one, if the provider wants them so. */
   join?(first: JsonObject, second: JsonObject): JsonObject | undefined;
   tools(definitions: readonly ToolDefinition[]): JsonObject[] | JsonObject;

@@ -39,7 +39,7 @@ export function geminiFormat(view: View): Spelling {
     },
     patch: (item, edits, said) => patchBlocks(item, "parts", { edits, said }, patchPart),
     isPrompt: ({ at, messages }) => messages[0]?.role === "system" && typeof at !== "number",
-    prompt: (entries) => ({ parts: entries.flatMap(partsOf) }),
+    prompt: (items) => ({ parts: items.flatMap(partsOf) }),
     join: (first, second) =>
       (first.role ?? "user") === (second.role ?? "user")
         ? { ...first, parts: [...partsOf(first), ...partsOf(second)] }

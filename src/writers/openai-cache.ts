@@ -5,27 +5,27 @@ import { asBlocks, type View } from "./view";
 
 const MARK = "prompt_cache_breakpoint";
 
-/** `keyOf` says where an entry has content that may carry one. */
+/** `keyOf` says where an item has content that may carry one. */
 export function openAiMarks(
   { cache }: View,
   textType: string,
-  keyOf: (entry: JsonObject) => string | undefined,
+  keyOf: (item: JsonObject) => string | undefined,
 ): MarkStyle | undefined {
   if (cache?.kind !== "messages") return undefined;
   return {
     key: MARK,
-    // Any number is taken, but only four entries are written, of which one is at the end.
+    // Any number is taken, but only four cache entries are written, of which one is at the end.
     limit: Infinity,
     room: 3,
     marksEnd: true,
     marksFields: false,
     mark: (ttl) => ({ mode: "explicit", ...(ttl === "12h" && { ttl }) }),
-    put(entry, mark) {
-      const key = keyOf(entry) ?? "";
-      const blocks = asBlocks(entry[key], textType);
+    put(item, mark) {
+      const key = keyOf(item) ?? "";
+      const blocks = asBlocks(item[key], textType);
       const last = blocks.at(-1);
       if (!/(?:^|^input_)(?:text|image|image_url|file)$/.test(String(last?.type))) return undefined;
-      return { ...entry, [key]: blocks.with(-1, { ...last, [MARK]: mark }) };
+      return { ...item, [key]: blocks.with(-1, { ...last, [MARK]: mark }) };
     },
   };
 }

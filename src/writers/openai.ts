@@ -54,20 +54,20 @@ const withoutImage = (part: Content) =>
   part.kind === "image" ? textPart("(image follows)") : part;
 
 /** A tool message holds text only, so any image that the caller did not put there follows the last result. */
-function withImagesAfterResults(pieces: readonly RequestItem[]): RequestItem[] {
+function withImagesAfterResults(items: readonly RequestItem[]): RequestItem[] {
   const images: Content[] = [];
-  return pieces.flatMap((piece, at) => {
-    if (piece.value.role !== "tool") return [piece];
-    const content = contentOf(piece.messages.flatMap(({ parts }) => parts));
+  return items.flatMap((item, at) => {
+    if (item.value.role !== "tool") return [item];
+    const content = contentOf(item.messages.flatMap(({ parts }) => parts));
     images.push(
-      ...content.filter(({ kind, raw }) => kind === "image" && !(raw && piece.at !== undefined)),
+      ...content.filter(({ kind, raw }) => kind === "image" && !(raw && item.at !== undefined)),
     );
-    if (images.length === 0 || pieces[at + 1]?.value.role === "tool") return [piece];
+    if (images.length === 0 || items[at + 1]?.value.role === "tool") return [item];
     const value = {
       role: "user",
       content: images.splice(0).map((image) => writePart(image, false)),
     };
-    return [piece, { ...piece, value, messages: [], at: undefined }];
+    return [item, { ...item, value, messages: [], at: undefined }];
   });
 }
 

@@ -106,14 +106,14 @@ export function withOutput(item: JsonObject, result: ResultPart, asList = false)
 }
 
 /** A reply may go on after a result. If the policy removed its start, the rest has lost its reasoning. */
-export function withoutStrandedIds(pieces: readonly RequestItem[]): RequestItem[] {
-  const reasons = pieces.some(({ value }) => isReasoning(value));
+export function withoutStrandedIds(items: readonly RequestItem[]): RequestItem[] {
+  const reasons = items.some(({ value }) => isReasoning(value));
   let isStranded = false;
-  return pieces.map((piece) => {
-    const { value, followsCut } = piece;
+  return items.map((item) => {
+    const { value, followsCut } = item;
     isStranded = (isStranded || followsCut) && !isReasoning(value) && value.role !== "user";
     const losesId = reasons && isStranded && value.type === "function_call";
-    return losesId ? { ...piece, value: omit(value, ["id"]) } : piece;
+    return losesId ? { ...item, value: omit(value, ["id"]) } : item;
   });
 }
 

@@ -33,7 +33,7 @@ export function responsesFormat(view: View): Spelling {
     },
     patch: patchItem,
     isPrompt: ({ messages }) => isInstructions(messages[0]),
-    prompt: ([entry]) => entry?.content,
+    prompt: ([item]) => item?.content,
     arrange: withoutStrandedIds,
     tools: (tools) =>
       inGroups(
@@ -46,9 +46,9 @@ export function responsesFormat(view: View): Spelling {
       // The view is the whole history, so none may be added from the provider's store.
       ...cacheFields(view, omit(own, ["previous_response_id", "conversation"])),
     }),
-    marks: openAiMarks(view, "input_text", (entry) => {
-      if (takesParts(entry)) return "output";
-      return entry.role && entry.role !== "assistant" ? "content" : undefined;
+    marks: openAiMarks(view, "input_text", (item) => {
+      if (takesParts(item)) return "output";
+      return item.role && item.role !== "assistant" ? "content" : undefined;
     }),
   };
 }

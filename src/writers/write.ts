@@ -7,7 +7,7 @@ import type { Dialect, ToolDefinition } from "../transcript/transcript";
 import { withBreakpoints } from "./breakpoints";
 import { isChanged, type Spelling, type RequestItem, type Sections } from "./format";
 import { wellFormed } from "./patch";
-import { joinNeighbours, requestItemsOf } from "./pieces";
+import { joinNeighbours, requestItemsOf } from "./items";
 import { isCallers, type View } from "./view";
 
 export function write(
@@ -27,14 +27,14 @@ export function write(
   const keepsTools = body !== undefined && isSameTools(view.tools, dialect, body);
   const tools = keepsTools ? given?.tools : view.tools.length > 0 && format.tools(view.tools);
   const toolsAt = isCallers(view, dialect) ? "appended" : undefined;
-  const pieces = requestItemsOf(view.messages, dialect, format, given);
+  const items = requestItemsOf(view.messages, dialect, format, given);
   let sections = sectionsOf(
-    asArray(tools)?.map((tool) => toolPiece(tool, toolsAt)) ?? [],
-    pieces,
+    asArray(tools)?.map((tool) => toolItem(tool, toolsAt)) ?? [],
+    items,
     format,
   );
   // A whole request that no rule has edited is the caller's to arrange and to mark.
-  if (!keepsTools || pieces.some(isChanged)) {
+  if (!keepsTools || items.some(isChanged)) {
     sections = { ...sections, list: format.arrange?.(sections.list) ?? sections.list };
     if (format.marks)
       sections = withBreakpoints(sections, format.marks, {
@@ -62,15 +62,15 @@ export function write(
 
 function sectionsOf(
   tools: readonly RequestItem[],
-  pieces: readonly RequestItem[],
+  items: readonly RequestItem[],
   format: Spelling,
 ): Sections {
   const [prompt, list]: [RequestItem[], RequestItem[]] = [[], []];
   let [leads, leading] = [true, 0];
-  for (const piece of pieces) {
-    leads &&= piece.messages[0]?.role === "system" && !piece.followsCut;
-    const isPrompt = piece.at === "prompt" || format.isPrompt?.(piece, leads);
-    (isPrompt ? prompt : list).push(piece);
+  for (const item of items) {
+    leads &&= item.messages[0]?.role === "system" && !item.followsCut;
+    const isPrompt = item.at === "prompt" || format.isPrompt?.(item, leads);
+    (isPrompt ? prompt : list).push(item);
     if (leads && !isPrompt) leading++;
   }
   return { tools, prompt, list, leading };
@@ -94,7 +94,7 @@ function isSameTools(tools: readonly ToolDefinition[], dialect: Dialect, body: J
   );
 }
 
-const toolPiece = (tool: unknown, at: RequestItem["at"]): RequestItem => ({
+const toolItem = (tool: unknown, at: RequestItem["at"]): RequestItem => ({
   value: asObject(tool) ?? {},
   messages: [],
   index: -1,
@@ -105,7 +105,7 @@ const toolPiece = (tool: unknown, at: RequestItem["at"]): RequestItem => ({
 
 const valueOf = ({ value }: RequestItem) => value;
 
-/** Whether they hold the very same entries. A format may take one alone, or none, for a list. */
+/** Whether they hold the very same items. A format may take one alone, or none, for a list. */
 function isSame(a: unknown, b: unknown): boolean {
   const [these, those] = [[a ?? []].flat(), [b ?? []].flat()];
   return these.length === those.length && isShallowEqual(these, those);

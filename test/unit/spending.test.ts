@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { overviewOf, runsBehind, tallyOf } from "../../src/analysis/spending/overview";
-import { SPLITS } from "../../src/analysis/spending/tally";
+import { SPLITS } from "../../src/analysis/spending/report";
 import { readPolicy } from "../../src/node/read-policy";
 import { readTranscript } from "../../src/node/read-transcript";
 import { abridge } from "../../src/node/spending-abridge";

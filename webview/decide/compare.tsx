@@ -11,27 +11,27 @@ import { chooseColumns, focusColumn, labelOf, shownColumns } from "../state/insp
 import { review } from "../state/review";
 import { Tune } from "./tune";
 
-type Figures = Comparison & { recordedCost: Cost };
+type Compared = Comparison & { recordedCost: Cost };
 
 const sum = (
-  all: Figures[],
+  all: Compared[],
   key: "tokensSent" | "bursts" | "lostThenNeeded" | "edits" | "blindEdits",
 ) => all.reduce((total, figures) => total + figures[key], 0);
 
-function describeCacheShare(all: Figures[]): string {
+function describeCacheShare(all: Compared[]): string {
   const read = totalOf(
     all.map(({ cacheShare, tokensSent }) => cacheShare && cacheShare * tokensSent),
   );
   return read === null ? "unknown" : formatShare(read / sum(all, "tokensSent"));
 }
 
-function describeRecordedCost(all: Figures[]): string {
+function describeRecordedCost(all: Compared[]): string {
   const cost = totalOf(all.map(({ recordedCost }) => recordedCost));
   return cost === null ? "–" : formatCost(cost);
 }
 
 /** Each for one column, or for several together. */
-const FIGURES: [string, (all: Figures[]) => string][] = [
+const FIGURES: [string, (all: Compared[]) => string][] = [
   ["Peak", (all) => formatCount(Math.max(...all.map(({ peakTokens }) => peakTokens)))],
   ["Tokens sent", (all) => formatCount(sum(all, "tokensSent"))],
   ["From cache", describeCacheShare],

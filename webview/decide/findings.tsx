@@ -1,5 +1,5 @@
 import { batch } from "@preact/signals";
-import { kindsOf, type Kind } from "../../src/analysis/findings/kinds";
+import { kindsOf, type FindingKind } from "../../src/analysis/findings/kinds";
 import { describeLoss } from "../../src/analysis/findings/lost";
 import { isSameJson } from "../../src/base/json";
 import { formatCount } from "../../src/base/wording";
@@ -79,7 +79,7 @@ function KindOfFinding({
   isOpen,
   isCurrent,
 }: {
-  kind: Kind;
+  kind: FindingKind;
   isOpen: boolean;
   isCurrent: boolean;
 }) {

@@ -6,7 +6,7 @@ import {
   NO_ADVICE,
   shareOfTotal,
 } from "../../src/analysis/reports/spending";
-import type { Report } from "../../src/analysis/spending/tally";
+import type { Report } from "../../src/analysis/spending/report";
 import { Link } from "../controls";
 import { LineButton, Runs } from "./runs";
 import { attempt, host, isExpanded } from "./state";

@@ -4,7 +4,7 @@ import "../styles/sheet.css";
 import "./overview.css";
 import { render } from "preact";
 import { describeReport } from "../../src/analysis/reports/spending";
-import type { Report } from "../../src/analysis/spending/tally";
+import type { Report } from "../../src/analysis/spending/report";
 import { plural } from "../../src/base/wording";
 import type { OverviewStatus } from "../../src/inspector/overview-protocol";
 import { Button } from "../controls";

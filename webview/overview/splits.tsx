@@ -8,7 +8,7 @@ import {
   SPLITS_SHOWN,
 } from "../../src/analysis/reports/spending";
 import { CONTENTS, type ContentKind, type SplitLine } from "../../src/analysis/spending/ledger";
-import type { Report, Split } from "../../src/analysis/spending/tally";
+import type { Report, Split } from "../../src/analysis/spending/report";
 import { formatShort } from "../../src/base/wording";
 import { moveAlong } from "./arrows";
 import { LineButton, Runs, useSome } from "./runs";

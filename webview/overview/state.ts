@@ -2,7 +2,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import { dayOf } from "../../src/analysis/spending/ledger";
 import type { Overview, Selector } from "../../src/analysis/spending/overview";
-import type { Filter, Split } from "../../src/analysis/spending/tally";
+import type { Filter, Split } from "../../src/analysis/spending/report";
 import { Channel, type Packet } from "../../src/base/channel";
 import { latestOnly } from "../../src/base/latest-only";
 import type {

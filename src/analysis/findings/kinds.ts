@@ -4,7 +4,7 @@ import type { Comparison } from "../reports/comparison";
 import { describeHarm } from "../tuning/candidates";
 import type { Finding } from "./finding";
 
-export interface Kind extends Pick<Finding, "rule" | "severity"> {
+export interface FindingKind extends Pick<Finding, "rule" | "severity"> {
   readonly title: string;
   /** Whom it concerns, and its harm or price where that is known. */
   readonly stake: string;
@@ -30,7 +30,7 @@ const ORDER = Object.keys(TITLES);
 
 const ruleOf = ({ rule }: Finding) => rule.replace(/\..*/, "");
 
-export function kindsOf(all: readonly Finding[], columns: readonly Comparison[]): Kind[] {
+export function kindsOf(all: readonly Finding[], columns: readonly Comparison[]): FindingKind[] {
   const columnOf = ({ agent }: Finding) => columns.find(({ name }) => name === agent);
   const sizeOf = (finding: Finding) => columnOf(finding)?.cost ?? 0;
   const rankOf = (rule: string) => (ORDER.includes(rule) ? ORDER.indexOf(rule) : ORDER.length);

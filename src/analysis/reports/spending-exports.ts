@@ -1,6 +1,6 @@
 /** A spending report as a file to pass on. Every name in it may come from a log, and stays text. */
 import { markdownCode, markdownTable } from "../../base/table";
-import type { Report } from "../spending/tally";
+import type { Report } from "../spending/report";
 import {
   ADVICE_NOTE,
   ADVICE_TITLE,

@@ -3,7 +3,7 @@ import { formatCost, formatCount, formatShare, formatShort, plural } from "../..
 import type { MissCause } from "../../cache/simulate";
 import { describeCause } from "../miss";
 import { UNKNOWN, type SplitLine } from "../spending/ledger";
-import type { Report, Split } from "../spending/tally";
+import type { Report, Split } from "../spending/report";
 
 /** In the order that they are shown. */
 export const SPLIT_NAMES: Record<Split, string> = {

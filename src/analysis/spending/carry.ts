@@ -20,9 +20,9 @@ export function carry(
   charges: readonly (Charge | undefined)[],
   days: readonly (string | undefined)[],
 ): Carriage[] {
-  const slotOf = (piece: Piece): Slot => ({ piece, carriage: undefined });
-  const arriving = charges.map((): Slot[] => []);
-  const leaving = charges.map((): Slot[] => []);
+  const slotOf = (piece: Piece): PromptSlot => ({ piece, carriage: undefined });
+  const arriving = charges.map((): PromptSlot[] => []);
+  const leaving = charges.map((): PromptSlot[] => []);
   for (const slot of pieces.map(slotOf)) {
     arriving[slot.piece.from]?.push(slot);
     leaving[slot.piece.until]?.push(slot);
@@ -31,31 +31,31 @@ export function carry(
   const unlogged = slotOf(unloggedPiece("Not in the log"));
   const carriages: Carriage[] = [];
   /** In the order of the prompt. Those that have left are swept out now and then. */
-  let slots: Slot[] = [];
-  let unopened: Slot[] = [];
+  let slots: PromptSlot[] = [];
+  let unopened: PromptSlot[] = [];
   let [logged, left, day] = [0, 0, undefined as string | undefined];
   let [promptTokens, loggedBefore, unloggedBefore] = [Infinity, Infinity, 0];
 
   // A call charges every token alike but for its fresh end. So a meter runs for one token, and is
   // read as a piece comes and goes, and no call has to visit the whole view.
   const meter = { tokens: 0, cost: 0 };
-  function readMeter({ piece, carriage }: Slot, sign: number): void {
+  function readMeter({ piece, carriage }: PromptSlot, sign: number): void {
     if (!carriage) return;
     carriage.tokens += sign * piece.tokens * meter.tokens;
     carriage.cost += sign * piece.tokens * meter.cost;
   }
-  function open(slot: Slot, step: number): Carriage {
+  function open(slot: PromptSlot, step: number): Carriage {
     carriages.push((slot.carriage = { piece: slot.piece, step, tokens: 0, cost: 0 }));
     readMeter(slot, -1);
     return slot.carriage;
   }
-  function close(slot: Slot): void {
+  function close(slot: PromptSlot): void {
     readMeter(slot, 1);
     slot.carriage = undefined;
   }
 
   charges.forEach((charge, step) => {
-    const isInView = ({ piece }: Slot) => piece.until > step;
+    const isInView = ({ piece }: PromptSlot) => piece.until > step;
     for (const slot of leaving[step] ?? []) {
       close(slot);
       logged -= slot.piece.tokens;
@@ -98,7 +98,7 @@ export function carry(
       freshLeft -= fresh;
       carriage.cost += fresh * (freshRate - rate);
     };
-    const payUnlogged = (slot: Slot, tokens: number) => {
+    const payUnlogged = (slot: PromptSlot, tokens: number) => {
       if (tokens === 0) return;
       const carriage = slot.carriage ?? open(slot, step);
       carriage.tokens += tokens;
@@ -115,7 +115,7 @@ export function carry(
   return carriages;
 }
 
-interface Slot {
+interface PromptSlot {
   readonly piece: Piece;
   carriage: Carriage | undefined;
 }

@@ -12,7 +12,7 @@ import {
   type Report,
   type RunSheet,
   type Split,
-} from "./tally";
+} from "./report";
 
 /** No list on the screen is longer. An export as JSON has every line. */
 const MOST_LINES = 500;

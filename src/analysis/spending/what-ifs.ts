@@ -12,7 +12,7 @@ import { compactingAt } from "./compaction";
 import type { Effect, Remedy } from "./ledger";
 import type { Piece } from "./pieces";
 
-export interface AgentRun {
+export interface ChargedReplay {
   readonly format: string;
   /** As recorded. */
   readonly replay: Replay;
@@ -22,11 +22,11 @@ export interface AgentRun {
 }
 
 type StepEffect = Omit<Effect, "cycle"> & { readonly step: number };
-type WhatIf = (run: AgentRun) => Iterable<StepEffect>;
+type WhatIf = (run: ChargedReplay) => Iterable<StepEffect>;
 
 const HARMLESS = { harms: 0, chances: 0 };
 
-function* compaction({ replay, charges }: AgentRun): Iterable<StepEffect> {
+function* compaction({ replay, charges }: ChargedReplay): Iterable<StepEffect> {
   for (const point of COMPACTION_POINTS)
     for (const effect of compactingAt(point, replay, charges))
       yield { remedy: "compaction", subject: String(point), chances: 0, ...effect };
@@ -38,7 +38,7 @@ function limitOn(format: string, { tool, mcpServer }: Piece): keyof typeof LIMIT
   return tool === "Bash" ? "shell-limit" : tool === "Read" ? "read-limit" : undefined;
 }
 
-function* limits({ format, carriages }: AgentRun): Iterable<StepEffect> {
+function* limits({ format, carriages }: ChargedReplay): Iterable<StepEffect> {
   for (const { piece, step, cost } of carriages) {
     const { part, tokens, from } = piece;
     const remedy = part?.kind === "result" && limitOn(format, piece);
@@ -58,7 +58,7 @@ function* savingsUnder(remedy: Remedy, subject: string, { bill }: Replay, { cost
   }
 }
 
-function cacheLifetime({ replay }: AgentRun): Iterable<StepEffect> {
+function cacheLifetime({ replay }: ChargedReplay): Iterable<StepEffect> {
   const { agent, cacheSetting } = replay;
   const defaultTtl = cacheSetting.defaultTtl === "5m" ? "1h" : "5m";
   const remedy = agent.name === MAIN_AGENT ? "cache-lifetime" : "sub-agent-cache-lifetime";
@@ -66,7 +66,7 @@ function cacheLifetime({ replay }: AgentRun): Iterable<StepEffect> {
 }
 
 /** Whether a server or skill goes unused is known only once all the runs are added up. */
-function* offers({ carriages }: AgentRun): Iterable<StepEffect> {
+function* offers({ carriages }: ChargedReplay): Iterable<StepEffect> {
   for (const { piece, step, cost } of carriages) {
     const { kind, name } = piece.offers ?? {};
     if (kind && name)
@@ -75,7 +75,7 @@ function* offers({ carriages }: AgentRun): Iterable<StepEffect> {
 }
 
 /** Results that give a file just as an earlier one does, which is still in the prompt. */
-function* rereading({ pieces, carriages }: AgentRun): Iterable<StepEffect> {
+function* rereading({ pieces, carriages }: ChargedReplay): Iterable<StepEffect> {
   const reads = new Map<string, { text: string; until: number }[]>();
   const repeats = new Set<Piece>();
   for (const piece of pieces) {
@@ -95,7 +95,7 @@ function* rereading({ pieces, carriages }: AgentRun): Iterable<StepEffect> {
   }
 }
 
-function* cacheAware({ replay }: AgentRun): Iterable<StepEffect> {
+function* cacheAware({ replay }: ChargedReplay): Iterable<StepEffect> {
   const whatIf = replay.under(presetSettings("cache-aware"));
   yield* savingsUnder("cache-aware", "", replay, whatIf.bill);
   for (const { step, isBlind } of editsOf(whatIf, replay))
@@ -108,6 +108,6 @@ const BY_FORMAT = new Map<string, WhatIf[]>([
   [CODEX, [compaction, limits, ...FOR_ANY]],
 ]);
 
-export function* effectsOn(run: AgentRun): Iterable<StepEffect> {
+export function* effectsOn(run: ChargedReplay): Iterable<StepEffect> {
   for (const whatIf of BY_FORMAT.get(run.format) ?? FOR_ANY) yield* whatIf(run);
 }

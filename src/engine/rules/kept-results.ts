@@ -11,23 +11,23 @@ import type { Trimmer } from "./placeholder";
 import { tagsIn, type Named, type ResultTags, type Tag, type Tags } from "./tags";
 
 /** A message in a list of those that have a tag in common, the newest first. */
-class Link<Note = undefined> {
+class TagLink<Note = undefined> {
   constructor(
     readonly entry: OpenEntry,
-    readonly earlier: Link<Note> | undefined,
+    readonly earlier: TagLink<Note> | undefined,
     readonly note: Note,
   ) {}
 }
 
 /** A call that names a file or record. */
-type Mention = Link<Named>;
+type Mention = TagLink<Named>;
 
 /** The head of each tag's list. The first message to have a tag bears on no earlier one, and is in none. */
 interface Lists {
   /** The calls that name it. */
   readonly mentions: Map<Tag, Mention>;
   /** The results that have that text, or answer that call. */
-  readonly copies: Map<Tag, Link>;
+  readonly copies: Map<Tag, TagLink>;
   /** For how many calls a mention keeps a result in use, and the same if it edits. */
   readonly keepNamed: number;
   readonly mostKept: number;
@@ -125,9 +125,9 @@ export class KeptResults {
     if (kept.savedTokens > 0) this.waiting.push(kept);
   }
 
-  private link<Note>(heads: Map<Tag, Link<Note>>, tag: Tag, entry: OpenEntry, note: Note): void {
+  private link<Note>(heads: Map<Tag, TagLink<Note>>, tag: Tag, entry: OpenEntry, note: Note): void {
     if (tag.first === entry.index) return;
-    heads.set(tag, new Link(entry, heads.get(tag), note));
+    heads.set(tag, new TagLink(entry, heads.get(tag), note));
     tag.lastLink = ++this.tags.links;
   }
 }

@@ -15,9 +15,9 @@ import { Branches } from "./branches";
 import { Companions } from "./companions";
 import { AgentInput } from "./conversation";
 import { Prompts } from "./prompts";
-import { subagentFolder } from "./subagent-folder";
+import { subagentFolder } from "./sub-agent-folder";
 import { SystemTurns } from "./system-turns";
-import { Threads } from "./threads";
+import { SubAgents } from "./sub-agents";
 import { readTotals } from "./totals";
 import { expectObject, readKeyword, asText, readTime } from "../shared/fields";
 import type { LogFormat, LogRecord, RecordReader } from "../format";
@@ -52,7 +52,7 @@ export const claudeCode: LogFormat = {
 };
 
 class SessionReader implements RecordReader {
-  private readonly threads = new Threads();
+  private readonly subAgents = new SubAgents();
   private readonly conversationOf = remember<string, AgentInput>(
     () => new AgentInput(this.builder),
   );
@@ -113,7 +113,7 @@ class SessionReader implements RecordReader {
   private readRecord(record: JsonObject, place: Place): void {
     // A resumed session repeats earlier lines.
     if (this.byUuid.has(record.uuid)) return;
-    const agent = this.threads.agentOf(record);
+    const agent = this.subAgents.agentOf(record);
     const time = readTime(record.timestamp);
     const added = this.readKind(record, agent, {
       dialect: "anthropic",
@@ -188,7 +188,7 @@ class SessionReader implements RecordReader {
     const message = expectObject(record.message, facts.place, '"message"');
     const parts = readBlocks(message.content);
     const usage = readAnthropicUsage(message.usage);
-    this.threads.noteTasks(parts);
+    this.subAgents.noteTasks(parts);
 
     const key = typeof message.id === "string" ? `${agent}\n${message.id}` : undefined;
     const earlier = key && this.replies.get(key);

@@ -7,7 +7,7 @@ import type { Message, ToolDefinition } from "../../transcript/transcript";
 import { readBlocks } from "../anthropic/content";
 import { readTools } from "../shared/tools";
 
-interface Prompt {
+interface LoggedPrompt {
   readonly parts: readonly Part[];
   readonly tools: readonly ToolDefinition[];
   readonly place: Place;
@@ -17,11 +17,11 @@ interface Prompt {
 const BOUNDARY = /^__\w+__$/;
 
 export class Prompts {
-  private readonly shapes = new Map<unknown, Prompt>();
-  private readonly requests = new Map<unknown, Prompt | undefined>();
+  private readonly shapes = new Map<unknown, LoggedPrompt>();
+  private readonly requests = new Map<unknown, LoggedPrompt | undefined>();
   /** By agent. They serve for calls whose requests are not logged. */
-  private readonly snapshots = new Map<string, Prompt>();
-  private readonly inForce = new Map<string, { prompt: Prompt; message: Message }>();
+  private readonly snapshots = new Map<string, LoggedPrompt>();
+  private readonly inForce = new Map<string, { prompt: LoggedPrompt; message: Message }>();
 
   constructor(private readonly builder: TranscriptBuilder) {}
 

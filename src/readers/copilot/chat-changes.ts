@@ -2,7 +2,7 @@
 import { InputError, type Place } from "../../base/error";
 import { asArray, asNumber, dig, isObject, type JsonObject } from "../../base/json";
 
-const enum Kind {
+const enum PatchKind {
   Snapshot,
   Set,
   Push,
@@ -11,7 +11,7 @@ const enum Kind {
 
 /** Applies one line to `root.session`. */
 export function applyChange(root: JsonObject, change: JsonObject, place: Place): void {
-  const kind = change.kind as Kind;
+  const kind = change.kind as PatchKind;
   const path = ["session", ...(asArray(change.k) ?? [])].map(String);
   const key = path.pop() ?? "";
   const parent = dig(root, ...path);
@@ -22,9 +22,9 @@ export function applyChange(root: JsonObject, change: JsonObject, place: Place):
   if (!isSlot) throw new InputError(place, "this change is to something that the session lacks");
 
   const target = parent as JsonObject;
-  if (kind === Kind.Snapshot || kind === Kind.Set) target[key] = change.v;
-  else if (kind === Kind.Delete) target[key] = undefined;
-  else if (kind === Kind.Push) {
+  if (kind === PatchKind.Snapshot || kind === PatchKind.Set) target[key] = change.v;
+  else if (kind === PatchKind.Delete) target[key] = undefined;
+  else if (kind === PatchKind.Push) {
     const kept = (asArray(dig(target, key)) ?? []).slice(0, asNumber(change.i));
     target[key] = kept.concat(asArray(change.v) ?? []);
   } else throw new InputError(place, 'expected "kind" to be 0, 1, 2 or 3');

@@ -9,7 +9,7 @@ import { billAside, replaceHistory } from "../shared/history";
 import { readLooseCalls, readLooseContent } from "../shared/loose";
 import { cutAround, promptMessages } from "../shared/prompt";
 
-export class Thread {
+export class CliThread {
   /** The task of a sub-agent. Early releases log it only in the call that started it. */
   task: string | undefined;
   private systemPrompt: readonly Part[] | undefined;

@@ -13,7 +13,7 @@ import type { MessageFacts, TranscriptBuilder } from "../../transcript/builder";
 import type { Content } from "../../transcript/parts";
 import type { InnerUsage } from "../../transcript/transcript";
 import { AgentNames, sessionName } from "../shared/agent-names";
-import { Thread } from "./cli-thread";
+import { CliThread } from "./cli-thread";
 import { readKeyword, asText, readTime, withCost } from "../shared/fields";
 import type { LogFormat, LogRecord, RecordReader } from "../format";
 import { billAside } from "../shared/history";
@@ -66,16 +66,16 @@ export const copilotCli: LogFormat = {
 
 class EventReader implements RecordReader {
   private readonly names = new AgentNames();
-  private main: Thread;
+  private main: CliThread;
   private sessionCount = 0;
   /** By the agent's id, and by that of the call that started it. */
-  private readonly subAgents = new Map<unknown, Thread>();
+  private readonly subAgents = new Map<unknown, CliThread>();
   private readonly tasks = new Map<unknown, string>();
   /** For each event, how many messages there were before it. */
   private readonly points = new Map<unknown, number>();
   private readonly assets = new Map<unknown, JsonObject>();
   /** Each session's latest, since they go on counting when it is resumed. */
-  private readonly totals = new Map<Thread, InnerUsage[]>();
+  private readonly totals = new Map<CliThread, InnerUsage[]>();
 
   constructor(private readonly builder: TranscriptBuilder) {
     this.main = this.startThread(sessionName(1));
@@ -98,7 +98,7 @@ class EventReader implements RecordReader {
   private readSent(
     type: string,
     data: JsonObject,
-    thread: Thread,
+    thread: CliThread,
     facts: MessageFacts,
   ): false | void {
     switch (type) {
@@ -155,7 +155,7 @@ class EventReader implements RecordReader {
   }
 
   /** False for an event that says nothing that a transcript keeps. */
-  private readFacts(type: string, data: JsonObject, thread: Thread): false | void {
+  private readFacts(type: string, data: JsonObject, thread: CliThread): false | void {
     const { builder } = this;
     switch (type) {
       case "session.start":
@@ -199,11 +199,11 @@ class EventReader implements RecordReader {
     if (typeof model === "string" && model !== "auto") this.builder.model = model;
   }
 
-  private setWindow({ name }: Thread, tokens: number | undefined): void {
+  private setWindow({ name }: CliThread, tokens: number | undefined): void {
     if (tokens) this.builder.factsOf(name).window = tokens;
   }
 
-  private threadOf(id: unknown): Thread {
+  private threadOf(id: unknown): CliThread {
     if (!id) return this.main;
     if (!this.subAgents.has(id)) this.startSubAgent(id, {});
     return this.subAgents.get(id) ?? this.main;
@@ -219,8 +219,8 @@ class EventReader implements RecordReader {
     this.subAgents.set(id, thread).set(toolCallId, thread);
   }
 
-  private startThread(name: string): Thread {
-    return new Thread(this.builder, name, (list) => this.imagesIn(list));
+  private startThread(name: string): CliThread {
+    return new CliThread(this.builder, name, (list) => this.imagesIn(list));
   }
 
   /** Their bytes may be in an event of their own. Other attachments are spelled out in the prompt. */

@@ -12,7 +12,7 @@ const TELLING_CHARACTERS = 40;
 type SetupOf = Pick<Exchange, "tools" | "systemPrompt">;
 type Test = (conversation: Conversation) => boolean;
 
-interface Found {
+interface Continuation {
   readonly conversation: Conversation;
   /** Where the run compacted: how much of the prompt came of that. */
   readonly kept?: number;
@@ -57,7 +57,11 @@ export class Conversations {
   }
 
   /** Only a conversation that `isOpen` is considered. */
-  find(links: readonly Link[], setup: SetupOf, isOpen: Test = () => true): Found | undefined {
+  find(
+    links: readonly Link[],
+    setup: SetupOf,
+    isOpen: Test = () => true,
+  ): Continuation | undefined {
     let branched: Conversation | undefined;
     for (let at = links.length - 1; at >= 0 && !branched; at--) {
       const conversation = this.waitingAt(links, at, setup, isOpen);
@@ -110,7 +114,7 @@ export class Conversations {
   }
 
   /** The run has changed its history, and kept the end of it. */
-  private endingIn(links: readonly Link[]): Found | undefined {
+  private endingIn(links: readonly Link[]): Continuation | undefined {
     for (const [at, link] of [...links.entries()].reverse()) {
       const turn = this.endings.get(pairOf(link)) ?? this.endings.get(aloneOf(link));
       if (isLatest(turn)) return { conversation: turn.conversation, kept: at + 1 };
@@ -119,7 +123,7 @@ export class Conversations {
   }
 
   /** The run asked for a summary, and starts again from that with the same tools or system prompt. */
-  private summarisedIn(links: readonly Link[], exchange: SetupOf): Found | undefined {
+  private summarisedIn(links: readonly Link[], exchange: SetupOf): Continuation | undefined {
     const setup = setupOf(exchange);
     for (const [at, link] of links.entries()) {
       for (const line of link.said.role === "user" ? linesOf(link) : []) {

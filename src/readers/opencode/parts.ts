@@ -41,7 +41,7 @@ function readFile(file: unknown): Content[] {
   return isSpelledOut ? [] : [{ ...readOpaque(file), raw: undefined }];
 }
 
-export interface Step {
+export interface OpencodeStep {
   readonly reply: readonly Part[];
   readonly tools: readonly JsonObject[];
   /** Absent where opencode wrote the step itself, as for a command that a person ran. */
@@ -49,7 +49,7 @@ export interface Step {
 }
 
 /** An assistant's message holds one or more calls, each with the results of its tools. */
-export function stepsOf(info: JsonObject, parts: readonly JsonObject[]): Step[] {
+export function stepsOf(info: JsonObject, parts: readonly JsonObject[]): OpencodeStep[] {
   const steps: JsonObject[][] = [];
   for (const part of parts) {
     if (part.type === "step-start" || steps.length === 0) steps.push([]);

@@ -3,7 +3,7 @@ import { asString } from "../../base/json";
 import { readKeyword, asText } from "../shared/fields";
 import { gathered, type LogFormat, type ReadRun } from "../format";
 import { spansIn, type Span } from "./spans";
-import { Threads } from "./threads";
+import { SpanThreads } from "./threads";
 
 const MODEL_OPERATIONS = new Set(["chat", "text_completion", "generate_content", "call_llm"]);
 
@@ -69,7 +69,7 @@ function runsOf(all: readonly Span[]): ReadRun[] {
   return [...runs.values()]
     .filter((steps) => steps.some(isModelSpan))
     .map((steps) => (builder) => {
-      const threads = new Threads(builder);
+      const threads = new SpanThreads(builder);
       for (const span of steps) {
         const agent = [span, ...ancestorsOf(span, byId)]
           .map(({ attributes }) => asString(attributes["gen_ai.agent.name"]))

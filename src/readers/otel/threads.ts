@@ -9,7 +9,7 @@ import { inputOf, outputOf, resultIn, toolsOf, readSpanUsage } from "./messages"
 import type { Span } from "./spans";
 import { writeTurns } from "../exchanges/turns";
 
-interface Agent {
+interface TracedAgent {
   /** An agent that is started afresh has another. */
   readonly conversations: Conversations;
   latest: Conversation | undefined;
@@ -17,9 +17,9 @@ interface Agent {
 
 const factsOf = ({ place, start }: Span) => ({ place, time: start });
 
-export class Threads {
+export class SpanThreads {
   private readonly names = new AgentNames();
-  private readonly agents = new Map<string | undefined, Agent>();
+  private readonly agents = new Map<string | undefined, TracedAgent>();
   private readonly threads = new Map<Conversation, string>();
   /** Tools that have run since a last call. Their spans are used only if no prompt holds their results. */
   private readonly tools = new Map<Conversation | undefined, Span[]>();

@@ -47,19 +47,19 @@ export const pi: LogFormat = {
   },
 };
 
-interface Entry extends LogRecord {
-  readonly parent: Entry | undefined;
+interface PiEntry extends LogRecord {
+  readonly parent: PiEntry | undefined;
   /** Its place on any branch that has it. */
   readonly depth: number;
   /** What it added to the transcript when it last joined the current branch. */
   added: readonly Message[];
 }
 
-type Sendable = Pick<Entry, "value" | "depth">;
+type Sendable = Pick<PiEntry, "value" | "depth">;
 
 class SessionReader {
-  private readonly entries = new Map<unknown, Entry>();
-  private readonly branch: Entry[] = [];
+  private readonly entries = new Map<unknown, PiEntry>();
+  private readonly branch: PiEntry[] = [];
   /** The latest copy of each result, by the id of its call. */
   private readonly results = new Map<unknown, Message>();
   /** The transcript no longer has what the branch sends, and must be given that before it goes on. */
@@ -85,8 +85,8 @@ class SessionReader {
       billAside(this.builder, this.agent, readPiUsage(usage, model));
   }
 
-  private switchTo(target: Entry | undefined, facts: MessageFacts): void {
-    const rejoined: Entry[] = [];
+  private switchTo(target: PiEntry | undefined, facts: MessageFacts): void {
+    const rejoined: PiEntry[] = [];
     let fork = target;
     for (; fork && this.branch[fork.depth] !== fork; fork = fork.parent) rejoined.push(fork);
     const abandoned = this.branch.splice(fork ? fork.depth + 1 : 0).flatMap(({ added }) => added);
@@ -100,7 +100,7 @@ class SessionReader {
   }
 
   /** An entry that is not new is on a branch that the run has come back to. Its call was made before. */
-  private enter(entry: Entry, isNew: boolean): void {
+  private enter(entry: PiEntry, isNew: boolean): void {
     const { builder } = this;
     const { value } = entry;
     const kind = kindOf(value);
@@ -179,7 +179,7 @@ class SessionReader {
   }
 
   /** With those that came after it. */
-  private entriesKeptBy({ value, depth }: Entry): Sendable[] {
+  private entriesKeptBy({ value, depth }: PiEntry): Sendable[] {
     const tail = asArray(value.retainedTail)?.map((message) => ({ value: { message }, depth }));
     if (tail) return [...tail, ...this.branch.slice(depth)];
     // The first version counts lines, of which the header is one.
@@ -189,7 +189,7 @@ class SessionReader {
   }
 
   /** The entries that declare the prompt and tools. A compaction has them whole, as they then stood. */
-  private declarations(): Entry[] {
+  private declarations(): PiEntry[] {
     const all = this.branch.filter(
       ({ value }) => value.systemMessage || kindOf(value) === "system",
     );

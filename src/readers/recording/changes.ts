@@ -3,19 +3,19 @@ import { InputError, within, type Place } from "../../base/error";
 import { hashOf } from "../../base/hash";
 import { asArray, dig, stringifyJson, type JsonObject } from "../../base/json";
 import { isWrittenAlike } from "../exchanges/asked";
-import type { Line } from "./schema";
+import type { LineOf } from "./schema";
 
-export type Changes = Line<"request">["body"];
-type Piece = NonNullable<Changes[string]["list"]>[number];
+export type BodyChanges = LineOf<"request">["body"];
+type Segment = NonNullable<BodyChanges[string]["list"]>[number];
 
-export function changesTo(body: JsonObject, earlier: JsonObject): Changes {
-  const changeOf = (value: unknown, before: unknown): Changes[string] => {
+export function changesTo(body: JsonObject, earlier: JsonObject): BodyChanges {
+  const changeOf = (value: unknown, before: unknown): BodyChanges[string] => {
     const list = asArray(value);
     if (!list) return isWrittenAlike(value, before) ? {} : { value };
-    const pieces = piecesOf(list, asArray(before) ?? []);
-    const [first] = pieces;
-    const isWhole = pieces.length === 1 && Array.isArray(first) && first[1] === list.length;
-    return isWhole && list.length === asArray(before)?.length ? {} : { list: pieces };
+    const segments = segmentsOf(list, asArray(before) ?? []);
+    const [first] = segments;
+    const isWhole = segments.length === 1 && Array.isArray(first) && first[1] === list.length;
+    return isWhole && list.length === asArray(before)?.length ? {} : { list: segments };
   };
   return Object.fromEntries(
     Object.entries(body).map(([key, value]) => [key, changeOf(value, dig(earlier, key))]),
@@ -23,8 +23,8 @@ export function changesTo(body: JsonObject, earlier: JsonObject): Changes {
 }
 
 /** The body that these changes give. All that is unchanged in it is the very object that `earlier` has. */
-export function withChanges(earlier: JsonObject, changes: Changes, place: Place): JsonObject {
-  const valueOf = (key: string, change: Changes[string]) => {
+export function withChanges(earlier: JsonObject, changes: BodyChanges, place: Place): JsonObject {
+  const valueOf = (key: string, change: BodyChanges[string]) => {
     const before = dig(earlier, key);
     if (change.list) return joined(change.list, asArray(before) ?? [], within(place, key));
     return "value" in change ? change.value : before;
@@ -34,11 +34,11 @@ export function withChanges(earlier: JsonObject, changes: Changes, place: Place)
   );
 }
 
-function joined(pieces: readonly Piece[], before: readonly unknown[], place: Place): unknown[] {
+function joined(segments: readonly Segment[], before: readonly unknown[], place: Place): unknown[] {
   let copied = 0;
-  return pieces.flatMap((piece) => {
-    if (!Array.isArray(piece)) return [piece.value];
-    const [from, count] = piece;
+  return segments.flatMap((segment) => {
+    if (!Array.isArray(segment)) return [segment.value];
+    const [from, count] = segment;
     // Copying more than there was would let a small file stand for a vast one.
     if (Math.max(from + count, (copied += count)) > before.length)
       throw new InputError(place, "this takes more from the request before than that has");
@@ -46,8 +46,8 @@ function joined(pieces: readonly Piece[], before: readonly unknown[], place: Pla
   });
 }
 
-function piecesOf(list: readonly unknown[], before: readonly unknown[]): Piece[] {
-  const pieces: Piece[] = [];
+function segmentsOf(list: readonly unknown[], before: readonly unknown[]): Segment[] {
+  const segments: Segment[] = [];
   let [next, copied] = [0, 0];
   let places: Map<number, number> | undefined;
   function find(item: unknown): number | undefined {
@@ -58,14 +58,14 @@ function piecesOf(list: readonly unknown[], before: readonly unknown[]): Piece[]
     return at !== undefined && isWrittenAlike(item, before[at]) ? at : undefined;
   }
   for (const value of list) {
-    const [at, last] = [find(value), pieces.at(-1)];
-    if (at === undefined) pieces.push({ value });
+    const [at, last] = [find(value), segments.at(-1)];
+    if (at === undefined) segments.push({ value });
     else if (Array.isArray(last) && at === last[0] + last[1]) last[1]++;
-    else pieces.push([at, 1]);
+    else segments.push([at, 1]);
     if (at !== undefined) copied++;
     next = (at ?? next) + 1;
   }
-  return pieces;
+  return segments;
 }
 
 const hashes = new WeakMap<object, number>();

@@ -14,7 +14,7 @@ import { USAGE_READERS } from "./dialects";
 import { RequestReader } from "./requests";
 import { readTime } from "../shared/fields";
 import type { LogFormat, LogRecord, RecordReader } from "../format";
-import { RECORDING_FORMAT, RECORDING_VERSION, recordSchema, type Line } from "./schema";
+import { RECORDING_FORMAT, RECORDING_VERSION, recordSchema, type LineOf } from "./schema";
 import { readTools } from "../shared/tools";
 
 export const recording: LogFormat = {
@@ -40,11 +40,11 @@ export function checkVersion(header: LogRecord | undefined): void {
 
 export class RecordingReader implements RecordReader {
   /** Each agent's setup, and the line that gave it. */
-  readonly setups = new Map<string, { setup: Setup; line: Line<"agent"> }>();
+  readonly setups = new Map<string, { setup: Setup; line: LineOf<"agent"> }>();
   /** Each agent's last call. */
   private readonly calls = new Map<string, Writable<Cycle>>();
   /** One reply may be appended item by item, so the reader lasts until someone else writes or calls. */
-  private current: { line: Line<"messages">; read: ReturnType<typeof itemReader> } | undefined;
+  private current: { line: LineOf<"messages">; read: ReturnType<typeof itemReader> } | undefined;
 
   private readonly privateAgents = new Set<string>();
   readonly requests: RequestReader;
@@ -81,7 +81,7 @@ export class RecordingReader implements RecordReader {
     return this.calls.get(agent);
   }
 
-  private readSetup(line: Line<"agent">, place: Place): void {
+  private readSetup(line: LineOf<"agent">, place: Place): void {
     const { agent, format: dialect, model, fields = {}, policy } = line;
     const tools = withSourceTools(
       readTools(line, dialect, place),
@@ -92,7 +92,7 @@ export class RecordingReader implements RecordReader {
     this.builder.recognisesInjected = line.keepsInstructions === true;
   }
 
-  private readCall(line: Line<"call">, place: Place): void {
+  private readCall(line: LineOf<"call">, place: Place): void {
     const { agent, after, sizes } = line;
     const { setup = this.setups.get(agent)?.setup, asked } = this.requests;
     const body = asked?.body;
@@ -113,7 +113,7 @@ export class RecordingReader implements RecordReader {
     this.current = undefined;
   }
 
-  private readMessages(line: Line<"messages">, place: Place): void {
+  private readMessages(line: LineOf<"messages">, place: Place): void {
     const continues =
       this.current?.line.agent === line.agent && this.current.line.format === line.format;
     const read = (continues && this.current?.read) || itemReader(line.format, this.sink());
@@ -149,7 +149,7 @@ export class RecordingReader implements RecordReader {
 
 function attribute(
   draft: MessageDraft,
-  { agent, time, toolOutput, private: isPrivate }: Line<"messages">,
+  { agent, time, toolOutput, private: isPrivate }: LineOf<"messages">,
 ): MessageDraft {
   const audience = isPrivate || draft.role === "system" ? [agent] : undefined;
   const author = draft.role === "assistant" || draft.role === "tool" ? agent : undefined;

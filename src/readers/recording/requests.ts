@@ -11,7 +11,7 @@ import { Conversation, type Link, type Turn } from "../exchanges/conversation";
 import { draftOf, TurnWriter } from "../exchanges/turns";
 import { readTime } from "../shared/fields";
 import { withChanges } from "./changes";
-import type { Line } from "./schema";
+import type { LineOf } from "./schema";
 
 const RESTART_NOTE = [textPart("The client changed its history, and sent this in its place")];
 
@@ -27,7 +27,7 @@ export class RequestReader {
     this.writer = new TurnWriter(builder);
   }
 
-  readRequest(line: Line<"request">, place: Place): void {
+  readRequest(line: LineOf<"request">, place: Place): void {
     const { builder, conversation, asked: earlier } = this;
     const { agent, format: dialect, model, policy = this.setup?.policy } = line;
     const body = withChanges(earlier?.body ?? {}, line.body, within(place, "body"));
@@ -57,7 +57,7 @@ export class RequestReader {
     else builder.addCycle({ agent, messagesBefore: builder.messages.length, model, body });
   }
 
-  readReply(line: Line<"reply">, place: Place): void {
+  readReply(line: LineOf<"reply">, place: Place): void {
     const { builder, conversation } = this;
     const [cycle, dialect] = [builder.cycles[line.cycle - 1], this.asked?.dialect];
     if (!cycle || !dialect) throw new InputError(place, "no earlier line has that request");

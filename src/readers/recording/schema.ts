@@ -108,7 +108,7 @@ const call = z
   })
   .describe("A request that was made, with the sizes and the summary that it used.");
 
-const piece = z.union([
+const segment = z.union([
   z.tuple([tokens, tokens]).describe("From where in the earlier list, and how many."),
   z.object({ value: z.unknown() }),
 ]);
@@ -123,7 +123,7 @@ const request = z
     body: z
       .record(
         z.string(),
-        z.object({ value: z.unknown().optional(), list: z.array(piece).optional() }),
+        z.object({ value: z.unknown().optional(), list: z.array(segment).optional() }),
       )
       .describe("Each key's new value, or its list in pieces. With neither, it is as before."),
     kept: tokens.optional().describe("The client compacted: so many messages came of that."),
@@ -155,7 +155,7 @@ export const recordSchema = z.discriminatedUnion("type", [
 ]);
 
 export type RecordingLine = z.infer<typeof recordSchema>;
-export type Line<Type> = Extract<RecordingLine, { type: Type }>;
+export type LineOf<Type> = Extract<RecordingLine, { type: Type }>;
 
 export function recordingJsonSchema() {
   return {

@@ -21,15 +21,15 @@ export function countsIn(
 type Count = keyof Usage & (`${string}Tokens` | "webSearches");
 
 /** For each count, the paths at which it may be. A path's keys are joined by slashes. */
-type Spelling = { readonly [Key in keyof Pick<Usage, Count>]: readonly string[] };
+type UsagePaths = { readonly [Key in keyof Pick<Usage, Count>]: readonly string[] };
 
 /** `mend` turns what a format counts differently into our terms. Without input, there is no usage. */
 export function usageReader(
-  spelling: Spelling,
+  pathsByCount: UsagePaths,
   mend: (usage: Usage) => Usage = (usage) => usage,
   most = MOST_TOKENS,
 ): (value: unknown) => Usage | undefined {
-  const fields = Object.entries(spelling).map(
+  const fields = Object.entries(pathsByCount).map(
     ([count, paths]) => [count as Count, paths.map((path) => path.split("/"))] as const,
   );
   return (value) => {

@@ -4,64 +4,64 @@ import { Conversations } from "../readers/exchanges/conversations";
 import { followedBy } from "../readers/exchanges/prompt";
 import type { SplitRequest } from "../readers/request";
 import { RESTLESS_ITEMS } from "./parsed-list";
-import type { Thread } from "./thread";
+import type { LiveConversation } from "./live-conversation";
 import type { WholeRequest } from "./whole-request";
 
 /** Past either limit, the conversations that have been idle longest are let go, down to `AFTER_EVICTION` of it. */
-const MOST_THREADS = 1000;
+const MOST_CONVERSATIONS = 1000;
 const MOST_BYTES = 256e6;
 const AFTER_EVICTION = 0.9;
 
 /** A conversation that compacts can go on for ever, so once it has doubled to this size it goes on as a new one. */
-const LARGEST_THREAD_BYTES = MOST_BYTES / 4;
+const LARGEST_BYTES = MOST_BYTES / 4;
 
 export interface Match {
-  readonly thread: Thread;
+  readonly live: LiveConversation;
   /** If the client compacted: how many of the request's messages came of that. */
   readonly kept?: number;
 }
 
 /** The conversations that one client has under way. */
-export class Threads {
+export class LiveConversations {
   private readonly conversations = new Conversations();
   /** In the order of their last use. */
-  private readonly threads = new Map<Conversation, Thread>();
+  private readonly byUse = new Map<Conversation, LiveConversation>();
 
-  /** `onDrop` is given each thread that is let go. */
-  constructor(private readonly onDrop: (thread: Thread) => void) {}
+  /** `onDrop` is given each conversation that is let go. */
+  constructor(private readonly onDrop: (live: LiveConversation) => void) {}
 
-  get all(): Thread[] {
-    return [...this.threads.values()];
+  get all(): LiveConversation[] {
+    return [...this.byUse.values()];
   }
 
   /** The conversation that a request goes on with, if any. */
   find({ format, recorded, split }: WholeRequest): Match | undefined {
     const follows = followedBy(recorded);
     if (follows) {
-      const thread = this.all.findLast((each) => !each.awaited && each.storedIds.includes(follows));
-      return thread && this.unlessFull({ thread });
+      const live = this.all.findLast((each) => !each.awaited && each.storedIds.includes(follows));
+      return live && this.unlessFull({ live });
     }
     const likely = this.all.findLast((each) => each.format === format && mayLeadTo(each, split));
     const asked = readAsked(format, recorded, likely?.asked);
     const { links } = asked;
     const found = this.conversations.find(links, asked, (conversation) => {
-      const thread = this.threads.get(conversation);
-      return thread?.format === format && isOpenTo(thread, links);
+      const live = this.byUse.get(conversation);
+      return live?.format === format && isOpenTo(live, links);
     });
-    const thread = found && this.threads.get(found.conversation);
-    if (!thread || (found.kept === undefined && hasBranched(thread.conversation, links)))
+    const live = found && this.byUse.get(found.conversation);
+    if (!live || (found.kept === undefined && hasBranched(live.conversation, links)))
       return undefined;
-    return this.unlessFull({ thread, kept: found.kept });
+    return this.unlessFull({ live, kept: found.kept });
   }
 
-  /** Call it when a thread has taken a request. */
-  add(thread: Thread): void {
-    this.threads.delete(thread.conversation);
-    this.threads.set(thread.conversation, thread);
-    this.update(thread);
+  /** Call it when a conversation has taken a request. */
+  add(live: LiveConversation): void {
+    this.byUse.delete(live.conversation);
+    this.byUse.set(live.conversation, live);
+    this.update(live);
     const { all } = this;
     let [count, bytes] = [all.length, all.reduce((sum, each) => sum + each.bytes, 0)];
-    const share = () => Math.max(count / MOST_THREADS, bytes / MOST_BYTES);
+    const share = () => Math.max(count / MOST_CONVERSATIONS, bytes / MOST_BYTES);
     if (share() <= 1) return;
     const idle = [];
     for (const each of all.slice(0, -1)) {
@@ -72,26 +72,26 @@ export class Threads {
     this.drop(...idle);
   }
 
-  /** Call it when a thread has had a reply. */
-  update({ conversation }: Thread): void {
-    if (conversation.last && this.threads.has(conversation))
+  /** Call it when a conversation has had a reply. */
+  update({ conversation }: LiveConversation): void {
+    if (conversation.last && this.byUse.has(conversation))
       this.conversations.index(conversation.last);
   }
 
-  drop(...threads: Thread[]): void {
-    for (const thread of threads) if (this.threads.delete(thread.conversation)) this.onDrop(thread);
-    this.conversations.forget((conversation) => !this.threads.has(conversation));
+  drop(...byUse: LiveConversation[]): void {
+    for (const live of byUse) if (this.byUse.delete(live.conversation)) this.onDrop(live);
+    this.conversations.forget((conversation) => !this.byUse.has(conversation));
   }
 
   private unlessFull(match: Match): Match | undefined {
-    const { thread } = match;
-    const isFull = thread.bytes > Math.max(LARGEST_THREAD_BYTES, 2 * thread.startBytes);
-    return isFull ? void this.drop(thread) : match;
+    const { live } = match;
+    const isFull = live.bytes > Math.max(LARGEST_BYTES, 2 * live.startBytes);
+    return isFull ? void this.drop(live) : match;
   }
 }
 
-/** A quick guess at whether a request mostly repeats the last of this thread. */
-function mayLeadTo({ asked }: Thread, { items }: SplitRequest): boolean {
+/** A quick guess at whether a request mostly repeats the last of this conversation. */
+function mayLeadTo({ asked }: LiveConversation, { items }: SplitRequest): boolean {
   const own = asked?.split.items ?? [];
   const settled = own.length - RESTLESS_ITEMS - 1;
   return settled > 0 && [settled, 1, 0].every((at) => isWrittenAlike(own[at], items[at]));
@@ -101,7 +101,7 @@ function mayLeadTo({ asked }: Thread, { items }: SplitRequest): boolean {
  * While a call is under way, a request that only starts alike or asks the same is another conversation.
  * One that goes on in another way takes over, since clients put side questions to their own history.
  */
-function isOpenTo({ awaited, conversation }: Thread, links: readonly Link[]): boolean {
+function isOpenTo({ awaited, conversation }: LiveConversation, links: readonly Link[]): boolean {
   if (!awaited) return true;
   const own = conversation.links;
   const shared = own.slice(0, commonCount(own, links));

@@ -37,7 +37,7 @@ export interface Prepared {
 }
 
 /** One conversation of whole requests, with its own journal. Without a policy it only records. */
-export class Thread {
+export class LiveConversation {
   /** Its last call, while the provider has yet to answer. */
   awaited: Cycle | "preparing" | undefined;
   /** Those by which a request may follow it on the server. */

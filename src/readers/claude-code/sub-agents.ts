@@ -7,7 +7,7 @@ import { readBlocks } from "../anthropic/content";
 const SPAWNING_TOOLS = new Set(["Task", "Agent"]);
 
 /** Tells which agent a Claude Code record belongs to, and names each sub-agent after its task. */
-export class Threads {
+export class SubAgents {
   private readonly byAgentId = new Map<string, string>();
   /** Version 1 gives sub-agents no id, so they are traced through their parent links. */
   private readonly byUuid = new Map<unknown, string>();

@@ -1,4 +1,4 @@
-/** Turns a view's messages into the entries of a request: the caller's own where there are any. */
+/** Turns a view's messages into the items of a request: the caller's own where there are any. */
 import type { JsonObject } from "../base/json";
 import type { SplitRequest } from "../readers/request";
 import { contentIn, isBlank } from "../transcript/parts";
@@ -14,7 +14,7 @@ export function requestItemsOf(
   format: Spelling,
   given: SplitRequest | undefined,
 ): RequestItem[] {
-  const pieces: RequestItem[] = [];
+  const written: RequestItem[] = [];
   for (let index = 0, first; (first = messages[index]);) {
     const items = first.dialect === dialect ? first.items : undefined;
     let end = index + 1;
@@ -22,7 +22,7 @@ export function requestItemsOf(
     const said = messages.slice(index, end);
     let followsCut = first.followsCut === true;
     const add = (value: JsonObject, at: RequestItem["at"], isEdited: boolean) => {
-      pieces.push({ value, messages: said, index, at, isEdited, followsCut });
+      written.push({ value, messages: said, index, at, isEdited, followsCut });
       followsCut = false;
     };
 
@@ -38,7 +38,7 @@ export function requestItemsOf(
     }
     index = end;
   }
-  return pieces;
+  return written;
 }
 
 /** By its first message. A live agent sends the same trimmed results at every call. */
@@ -85,23 +85,23 @@ function partsGone(item: Item, said: readonly ViewMessage[]): PartEdit[] {
 }
 
 /** The caller's turns stay apart. Those that only we have made neighbours are joined, where the format wants that. */
-export function joinNeighbours(pieces: readonly RequestItem[], format: Spelling): JsonObject[] {
-  if (pieces.length < 2 || !format.join) return pieces.map(({ value }) => value);
+export function joinNeighbours(items: readonly RequestItem[], format: Spelling): JsonObject[] {
+  if (items.length < 2 || !format.join) return items.map(({ value }) => value);
   // Each join copies both sides, so one at a time would take quadratic time on a long run of results.
-  const half = pieces.length >> 1;
-  const left = joinNeighbours(pieces.slice(0, half), format);
-  const right = joinNeighbours(pieces.slice(half), format);
+  const half = items.length >> 1;
+  const left = joinNeighbours(items.slice(0, half), format);
+  const right = joinNeighbours(items.slice(half), format);
   const joined =
-    isOurSeam(pieces[half - 1] as RequestItem, pieces[half] as RequestItem) &&
+    isOurSeam(items[half - 1] as RequestItem, items[half] as RequestItem) &&
     format.join(left.at(-1) as JsonObject, right[0] as JsonObject);
   return joined ? left.with(-1, joined).concat(right.slice(1)) : left.concat(right);
 }
 
-function isOurSeam(before: RequestItem, piece: RequestItem): boolean {
-  if (before.at === undefined || piece.at === undefined || piece.followsCut) return true;
+function isOurSeam(before: RequestItem, after: RequestItem): boolean {
+  if (before.at === undefined || after.at === undefined || after.followsCut) return true;
   // The results of one reply may be appended one by one.
-  const areResults = [before.messages.at(-1), piece.messages[0]].every(
+  const areResults = [before.messages.at(-1), after.messages[0]].every(
     (message) => message?.role === "tool" && resultOf(message),
   );
-  return areResults && piece.at === "appended";
+  return areResults && after.at === "appended";
 }

@@ -1,4 +1,4 @@
-/** Finds the runs of messages that have like fates in every column, and so can fold into one row. */
+/** Finds the stretches of messages that have like fates in every column, and so can fold into one row. */
 import { rememberWeakly } from "../base/remember";
 import type { Transcript } from "../transcript/transcript";
 import { Likeness } from "./census";
@@ -21,8 +21,8 @@ const standingsOf = rememberWeakly(({ messages }: Transcript) =>
   ),
 );
 
-/** The run of like messages that starts at a place in the list. A sub-agent's work goes with its call. */
-export function runFrom(
+/** The stretch of like messages that starts at a place in the list. A sub-agent's work goes with its call. */
+export function stretchFrom(
   { session, lanes }: Stage,
   list: Int32Array,
   from: number,
@@ -32,7 +32,7 @@ export function runFrom(
 ): { end: number; hasJustGone: boolean } {
   const standings = standingsOf(session.transcript);
   const columns = lanes.map(({ census }) => census().likenesses);
-  const run = lanes.map(() => Likeness.Any);
+  const shared = lanes.map(() => Likeness.Any);
   const standing: Standing | undefined = standings[list[from] ?? 0];
   const fits = (at: number) => {
     const index = list[at] ?? 0;
@@ -41,13 +41,13 @@ export function runFrom(
     if (at > from && summaryPlaces.includes(index)) return false;
     for (let column = 0; column < columns.length; column++) {
       const kind: Likeness = columns[column]?.[index] ?? Likeness.Any;
-      if (kind === Likeness.Any || kind === run[column]) continue;
-      if (kind === Likeness.JustChanged || run[column] !== Likeness.Any) return false;
-      run[column] = kind;
+      if (kind === Likeness.Any || kind === shared[column]) continue;
+      if (kind === Likeness.JustChanged || shared[column] !== Likeness.Any) return false;
+      shared[column] = kind;
     }
     return true;
   };
   let end = from;
   while (end < limit && (isNested(end) || fits(end))) end++;
-  return { end: Math.max(end, from + 1), hasJustGone: run.includes(Likeness.JustGone) };
+  return { end: Math.max(end, from + 1), hasJustGone: shared.includes(Likeness.JustGone) };
 }
