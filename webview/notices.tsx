@@ -12,7 +12,7 @@ const dismissed = keptForRun<string[]>("dismissed", []);
 
 interface NoticeProps {
   level: "error" | "warning" | "info";
-  /** With this it can be dismissed, and stays so for as long as this is the same. */
+  /** What it is about. With this it can be dismissed, until it is about something else. */
   about?: string;
   children: ComponentChildren;
 }

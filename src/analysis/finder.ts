@@ -36,7 +36,7 @@ export function exactly(text: string): Finder {
   return finderBy((whole) => spellings.some((spelling) => whole.includes(spelling)));
 }
 
-/** For a person's search. */
+/** Finds text as a person means it in a search, whatever its case and spacing. */
 export function loosely(text: string): Finder {
   const pattern = loosePattern(text);
   return finderBy((whole) => pattern.test(whole));

@@ -47,7 +47,7 @@ export function excerpt(text: string, length: number): string {
   return line.length > length ? `${line.slice(0, length - 1)}…` : line;
 }
 
-/** The same, but of a path it is the end, from a whole folder on where it can be. */
+/** Shortens text. Of a path it keeps the end, from a whole folder on where it can. */
 export function shorten(text: string, length: number): string {
   if (text.length <= length || !/^\S*[/\\]\S*$/.test(text)) return excerpt(text, length);
   return `…${text.slice(1 - length).replace(/^[^/\\]*(?=[/\\].)/, "")}`;

@@ -56,7 +56,7 @@ export class Prompt {
     return Math.max(this.preambleTokens + this.tokens.through(position), 0);
   }
 
-  /** The same in the positions by which a provider looks back from a breakpoint. */
+  /** The length of a prefix in blocks, by which a provider looks back from a breakpoint. */
   blocksThrough(position: number): number {
     return this.blocks.through(position);
   }

@@ -28,7 +28,7 @@ const NEAR_END = 8;
 
 /** Edits are never undone, so an entry is good until the first edit at or before its position. */
 export function breakpointStore(prompt: Prompt, rules: CacheRules, lifetimeMs: number): Store {
-  /** By position, ascending. */
+  /** They are in ascending order of position. */
   const entries: { position: number; usedAt: number }[] = [];
 
   /** The index of the last entry at or before this position. */

@@ -13,13 +13,13 @@ export function lifetimeMs({ cache }: Model, ttl: Ttl): number {
   return cache.kind === "blocks" ? TTL_MS[ttl] : cache.lifetimeSeconds * 1000 || Infinity;
 }
 
-/** For a model with no known price. Only their ratios bear on a decision, and these are the usual ones. */
+/** The usual ratios of prices, for a model with no known price. Only ratios bear on a decision. */
 const USUAL_PRICES = { input: 1, cacheRead: 0.1, cacheWrite: 1.25, cacheWriteHour: 2, output: 5 };
 
 /** Equal terms are the very same object, so that equal calls compare as equal. */
 export const sameTerms = rememberByValue((terms: Terms) => terms);
 
-/** Undefined if nothing is cached. `ttl` applies where the policy names none. */
+/** Returns undefined if nothing is cached. `ttl` applies where the policy names none. */
 export function termsOf(
   model: Model,
   { cache }: Settings,

@@ -36,7 +36,7 @@ export interface Sizing {
   readonly estimates: Sizes;
   readonly isCalibrated: boolean;
   readonly recorded: Overhead;
-  /** The same without what the run's own compactions added or dropped, for a policy that does not keep them. */
+  /** The overhead less what the run's own compactions added or dropped, for a policy that does not keep them. */
   readonly uncompacted: Overhead;
 }
 

@@ -98,7 +98,7 @@ export async function serveCommand(
 
 interface InputLine {
   number: number;
-  /** Undefined if it is not JSON. */
+  /** It is undefined if the line is not JSON. */
   value: unknown;
 }
 

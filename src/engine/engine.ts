@@ -32,7 +32,7 @@ export class Engine {
   private readonly protection = new Protection(this.open);
   private readonly limitsOf = rememberLast(limitsOf);
   private planners: readonly Planner[] = [];
-  /** Those of them that watch entries, and those that change them later. */
+  /** The planners that watch entries, and those that change them later. */
   private trackers: readonly Planner[] = [];
   private changers: readonly Planner[] = [];
   private opening: Blueprint;

@@ -31,7 +31,7 @@ export class OpenHistory implements History {
   first: OpenUnit | undefined;
   last: OpenUnit | undefined;
   system: readonly OpenUnit[] = [];
-  /** These two are outside the totals. */
+  /** The opening message and the summary are not counted in the totals. */
   opening: OpenUnit | undefined;
   summary: OpenUnit | undefined;
 
@@ -66,7 +66,7 @@ export class OpenHistory implements History {
   private question: OpenUnit | undefined;
   /** The order after which the view differs from the prompts that the recorded reasoning came from. */
   editedAt = NEVER;
-  /** Set while the summary tells of an abandoned branch: what the next one starts from instead. */
+  /** While the summary tells of an abandoned branch, the next one starts from this instead. */
   summaryWithoutBranch: Omit<SummaryRequest, "maxTokens"> | undefined;
 
   /** Ages are counted by it. It stands still at a retry, since the agent has not answered what it was sent. */

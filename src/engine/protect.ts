@@ -12,7 +12,7 @@ interface Group {
   readonly reason: string;
   readonly limit: number;
   readonly held: OpenEntry[];
-  /** Those that newer ones have taken over from. A rewind may give them their place back. */
+  /** The entries that newer ones have taken over from. A rewind may give them their place back. */
   readonly released: OpenEntry[];
 }
 

@@ -41,7 +41,7 @@ export interface Steps {
   readonly agent: Agent;
   /** The transcript's messages in order, less those that the agent can never see. */
   readonly messages: readonly Message[];
-  /** Those of the last call, should they differ between calls. */
+  /** The settings of the last call, should they differ between calls. */
   readonly settings: Settings;
   readonly sizes: Sizes;
   readonly history: History;
@@ -57,7 +57,7 @@ export interface Call {
   readonly time: number;
   /** How many calls so far, this one included, came after one that got no reply. */
   readonly retries: number;
-  /** Absent if nothing is cached. */
+  /** It is undefined if nothing is cached. */
   readonly terms: Terms | undefined;
   readonly windowTokens: number;
   /** Kept free for the reply, whatever the policy reserves. */
@@ -94,16 +94,16 @@ export interface Terms {
 export interface Outcome {
   readonly call: Call;
   readonly tokens: number;
-  /** In this view and all before it. */
+  /** The tokens in this view and all before it. */
   readonly tokensSent: number;
-  /** The same for the views of passes, which stand for calls made before this run. */
+  /** The tokens in the views of passes so far, which stand for calls made before this run. */
   readonly tokensPassed: number;
   readonly byCategory: Readonly<TokensByCategory>;
   readonly budgetTokens: number;
   /** Results in this view that are trimmed, and messages gone so far. */
   readonly trimmed: number;
   readonly removed: number;
-  /** The same, counting only what happened in this step. */
+  /** How many were trimmed and removed in this very step. */
   readonly trimmedNow: number;
   readonly removedNow: number;
   /** How much smaller that made the view. */
@@ -158,7 +158,7 @@ export interface Entry {
   /** Its size and band after all changes so far. */
   readonly tokens: number;
   readonly category: Category;
-  /** In the order of their steps. */
+  /** Its changes, in the order of their steps. */
   readonly changes: readonly Change[];
   /** What protects it, and the first step at which nothing does. */
   readonly protectedBy: string | undefined;

@@ -61,7 +61,7 @@ export class ChosenPolicy implements Disposable {
     this.follow(nearest?.fsPath);
   }
 
-  /** With what is not saved yet. Throws if its file cannot be read. */
+  /** The policy's text, with any unsaved changes. Throws if its file cannot be read. */
   text(): string {
     return this.document?.text() ?? this.stored?.draft ?? presetText(this.preset);
   }

@@ -14,7 +14,7 @@ const AGENTS = [
   { format: "gemini-cli", agent: "Gemini CLI", command: "gemini" },
 ];
 
-/** Those for the agent that wrote a log of this format come first. `shell` is the path of the user's. */
+/** The uses for the agent that wrote a log of this format come first. `shell` is the path of the user's shell. */
 export function usesOf(policy: string, format: string, shell: string): PolicyUse[] {
   // In a terminal these can end a paste and run what follows, however they are quoted.
   if (/\p{Cc}/u.test(policy)) throw new Error("The policy's path holds a control character.");

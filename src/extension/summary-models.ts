@@ -16,7 +16,7 @@ const NO_KEY = "none";
 export interface Writer {
   label: string;
   description: string;
-  /** For its price. */
+  /** The name under which the model is priced. */
   model: string;
   inputTokens: number;
   write(prompt: string, signal: AbortSignal): Promise<string>;

@@ -9,7 +9,7 @@ const SCRIPT = join(__dirname, "worker.js");
 
 /** With this much room for new objects, most previews of a long run die before V8 has had to move them. */
 const YOUNG_MEGABYTES = 192;
-/** Those of a larger log would not fit anyway. */
+/** The previews of a larger log would not fit in that room anyway. */
 const MOST_YOUNG_LOG_BYTES = 200e6;
 
 /** A thread that suits the log in this file. */

@@ -55,7 +55,7 @@ function targetOf(call: CallPart, project: string): Gist {
   return { text: name, aside: folder };
 }
 
-/** With `namesCall`, it says which of several calls it answers. */
+/** A result in one line. With `namesCall`, that says which of several calls it answers. */
 export function outcomeOf(result: ResultPart, project: string, namesCall: boolean): Gist {
   const whole = joinText(result.content);
   const frame = OUTPUT_HEADER.exec(whole)?.[0] ?? `${whole.slice(0, 40)}\n${whole.slice(-100)}`;

@@ -64,7 +64,7 @@ function likenessOf(entry: Entry, step: number, isCalling: boolean): Likeness {
 
 /** What some messages come to in one view. */
 export interface Headcount {
-  /** Those in the view, by fate, and their size. */
+  /** How many are in the view, by fate. `tokens` is their size. */
   readonly counts: { readonly fate: (typeof COUNTED_FATES)[number]; count: number }[];
   tokens: number;
   /** How many have gone, at which steps, and the index of one from the last of those. */

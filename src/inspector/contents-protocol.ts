@@ -8,7 +8,7 @@ import type { RowId } from "./screen";
 export interface ContentsQueries {
   /** Answers at once. It has costs only if they are at hand, and never offers. */
   contents(query: ContentsQuery): Contents;
-  /** The same with both, for the column `editable`. Undefined if another question or policy came first. */
+  /** Adds costs and offers, for the column `editable`. Returns undefined if another question or policy came first. */
   appraisedContents(query: ContentsQuery, editable: string): Promise<Contents | undefined>;
 }
 
@@ -21,7 +21,7 @@ export interface ContentsQuery {
 
 export interface Contents {
   column: string;
-  /** That of the agent's latest call. Absent before its first. */
+  /** The cycle of the agent's latest call. It is absent before the first. */
   cycle?: number;
   tokens: number;
   accuracy: Accuracy;
@@ -44,7 +44,7 @@ export interface ContentLine {
   /** Over the whole run. */
   cost?: Cost;
   isProtected: boolean;
-  /** That of its largest item. */
+  /** The row of its largest item. */
   row: RowId;
   itemCount: number;
   /** The largest of them, if it is opened. */

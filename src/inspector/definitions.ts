@@ -17,7 +17,7 @@ function offeredAt(cycle: Cycle | undefined, agent: Agent | undefined): Definiti
   return stated ?? (agent ? firstToolsOf(agent) : []);
 }
 
-/** Those of the agent that makes this call. */
+/** The tool definitions of the agent that makes this call. */
 export function recordedDefinitions({ session, cycle }: Stage): Definitions {
   return offeredAt(
     cycle,

@@ -44,7 +44,7 @@ const LABELS: Partial<Record<Subject, string>> = {
   rewind: "Rewind",
 };
 
-/** Of a message in the transcript. Each is read once, since a step shows most of the same rows again. */
+/** The gists of a transcript's messages. Each is made once, since a step shows most of the same rows again. */
 export const gistsIn = remember((project: string) =>
   rememberWeakly((message: Message): Gist => ({
     label: LABELS[subjectOf(message)],

@@ -8,7 +8,7 @@ import type { Stage } from "./stage";
 
 interface Sums {
   readonly messages: readonly Message[];
-  /** For each agent. */
+  /** There is one for each agent. */
   readonly sizes: readonly (Sizes | undefined)[];
   readonly before: Float64Array;
 }

@@ -26,7 +26,7 @@ export interface RepairSlot {
   readonly kind: "repair";
   readonly lane: Lane;
   readonly entry: Entry;
-  /** Those of the other columns. */
+  /** The entries that the other columns have for this row. */
   readonly alike: Map<Lane, Entry>;
 }
 

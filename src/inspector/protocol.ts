@@ -118,7 +118,7 @@ export interface SummaryHostApi {
   keep(key: string, summary: Summary): void;
 }
 
-/** By a hash of what each summarises. */
+/** The key is a hash of what was summarised. */
 export type StoredSummaries = Record<string, Summary>;
 
 export interface HostApi extends Queries {
@@ -218,7 +218,7 @@ export interface TranscriptInfo {
 
 export interface PolicyStatus {
   name: string;
-  /** Absent for a preset. */
+  /** A preset has no file. */
   file?: string;
   /** There is no file, and the user has neither chosen nor changed anything. */
   isDefault: boolean;

@@ -101,9 +101,9 @@ export interface Frame extends Position {
   agent: string;
   pending: boolean;
   messagesSoFar: number;
-  /** Absent until the tokens have been counted. */
+  /** The size of the transcript so far. It is absent until the tokens have been counted. */
   soFar?: { tokens: number; accuracy: Accuracy };
-  /** For each column. Null before its agent's first call. */
+  /** Each column has a gauge, which is null before its agent's first call. */
   gauges: (Gauge | null)[];
   rowCount: number;
   /** The first row after the call. */
@@ -145,7 +145,7 @@ export type RowId =
 
 export interface Row {
   key: string;
-  /** Absent for a fold. */
+  /** A fold has no id. */
   id?: RowId;
   /** For a fold, whether its rows are shown. */
   open?: boolean;
@@ -179,7 +179,7 @@ export interface Gist {
   label?: string;
   text: string;
   aside?: string;
-  /** In lines. */
+  /** How many lines an edit added and removed. */
   edit?: { added: number; removed: number };
   failed?: boolean;
 }

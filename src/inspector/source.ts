@@ -16,7 +16,7 @@ import { sharedLength } from "./indexes";
 const PROBLEMS_SHOWN = 20;
 
 export class OpenSource {
-  /** As it last was when it could be read. */
+  /** The transcript as it was when it could last be read. */
   transcript: Transcript | undefined;
   private toolNames: string[] = [];
   private fault: InputError | undefined;
@@ -60,7 +60,7 @@ export class OpenSource {
     return true;
   }
 
-  /** Of a log that has only grown, it looks at the new messages alone. */
+  /** If the log has only grown, this looks at the new messages alone. */
   private noteTools({ messages }: Transcript): void {
     const from = sharedLength(this.transcript?.messages ?? [], messages);
     const added = messages.slice(from).flatMap((message) => resultOf(message)?.tool ?? []);

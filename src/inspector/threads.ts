@@ -11,7 +11,7 @@ export interface SubAgentPlaces {
   readonly order: Int32Array;
   /** For each sub-agent, the sub-agents that led to it and then itself. */
   readonly lineages: ReadonlyMap<string, readonly string[]>;
-  /** The same for the sub-agent whose thread holds a message. Empty for any other message. */
+  /** The lineage of the sub-agent whose thread holds a message. It is empty for any other message. */
   readonly lineageAt: (index: number) => readonly string[];
 }
 

@@ -23,14 +23,14 @@ export interface AgentOptions {
   fields?: object;
   /** No other agent sees what this one appends. */
   private?: boolean;
-  /** For parameters that the policy binds with `{ "caller": true }`, by the name bound. */
+  /** The values of parameters that the policy binds with `{ "caller": true }`, by the name bound. */
   values?: Record<string, unknown>;
   /** Takes the place of the server that an OpenAPI source names. */
   baseUrl?: string;
   /** Writes summaries. Without it, and whenever it fails, they are extractive. */
   summarise?: (task: SummaryTask) => Promise<string | null | undefined>;
   summariser?: {
-    /** For its price. Default: the agent's model. */
+    /** The model by which summaries are priced. Default: the agent's model. */
     model?: string;
     /** The most that one prompt may take; more is summarised in parts. Default: 60,000. */
     inputTokens?: number;
@@ -73,7 +73,7 @@ export interface Tally {
   calls: number;
   /** Dollars for the usage that was reported, at list prices. */
   cost: number;
-  /** Those that have no usage or no known price, and so are not in the cost. */
+  /** The calls that have no usage or no known price, and so are not in the cost. */
   unpricedCalls: number;
   /** An estimate in dollars, against the client's own requests. Null without a policy or a price. */
   saving: number | null;
@@ -98,7 +98,7 @@ export interface RequestOptions {
 
 export interface ToolCall {
   name: string;
-  /** As the model gave them: an object, or its JSON. */
+  /** The arguments as the model gave them: an object, or its JSON. */
   arguments: unknown;
 }
 
@@ -114,7 +114,7 @@ export interface HttpRequest {
 export interface PreparedCall {
   name: string;
   arguments: Record<string, unknown>;
-  /** For a tool from an OpenAPI source. */
+  /** The request to make, for a tool from an OpenAPI source. */
   http?: HttpRequest;
   /** For a tool from an MCP source: what its client's `callTool` takes. */
   mcp?: { name: string; arguments: Record<string, unknown> };

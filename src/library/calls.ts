@@ -171,7 +171,7 @@ export class LiveCalls {
     });
   }
 
-  /** The same, as a recording holds it. */
+  /** What a recording holds of a call. */
   private recordOf(call: Call, added: readonly Blueprint[], retrieved: string | undefined) {
     const { sizes } = this.steps;
     const used = added
@@ -233,7 +233,7 @@ export function checkFits({ tokens, windowTokens, notices }: CallReport, subject
 const totalTokens = (added: readonly Blueprint[]) =>
   added.reduce((sum, { wholeTokens }) => sum + wholeTokens, 0);
 
-/** The same object each time, so that the definitions are counted once. */
+/** Gives the same object for the same tools, so that their definitions are counted once. */
 const preambleOf = rememberWeakly((tools: readonly ToolDefinition[]) =>
   rememberWeakly((fields: JsonObject) =>
     remember((hasSystem: boolean) => ({ tools, fields, hasSystem })),

@@ -18,7 +18,7 @@ import { LiveConversation, type Prepared } from "./live-conversation";
 import { LiveConversations, type Match } from "./live-conversations";
 import { wholeRequest, type WholeRequest } from "./whole-request";
 
-/** With these a provider says that it will not take this body. The others say nothing of the body. */
+/** With these statuses a provider says that it will not take this body. The others say nothing of the body. */
 const REFUSALS = [400, 404, 413, 422];
 
 export function contextFetch(options: FetchOptions = {}): ContextFetch {

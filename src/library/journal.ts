@@ -18,7 +18,7 @@ export class Journal {
   readonly reader = new RecordingReader(this.builder);
   /** Texts that a model may be sent, but that the file may not hold. */
   credentials: readonly string[] = [];
-  /** Of all that has been written. */
+  /** The length of all that has been written. */
   length = 0;
   private readonly file: RecordingFile | undefined;
   private fault: unknown;

@@ -20,7 +20,7 @@ import type { Journal } from "./journal";
 import type { ParsedList } from "./parsed-list";
 import type { WholeRequest } from "./whole-request";
 
-/** Under this, a request whose history is on the server is a step that changes nothing. */
+/** Under this policy, a request whose history is on the server is a step that changes nothing. */
 const LEFT_ALONE: Policy = { extends: "recorded" };
 
 /** The memory for a character of the recording, a message, and a place in a request's list, as measured. */
@@ -32,7 +32,7 @@ export interface Prepared {
   /** What to send. It is the caller's very object if nothing was changed. */
   readonly body: JsonObject;
   readonly cycle: Cycle;
-  /** Present if a policy applies. */
+  /** There is a report only if a policy applies. */
   readonly report?: CallReport;
 }
 
@@ -40,9 +40,9 @@ export interface Prepared {
 export class LiveConversation {
   /** Its last call, while the provider has yet to answer. */
   awaited: Cycle | "preparing" | undefined;
-  /** Those by which a request may follow it on the server. */
+  /** The ids by which a request may follow this conversation on the server. */
   storedIds: readonly (string | undefined)[] = [];
-  /** That of its last request. */
+  /** The parsed list of its last request. */
   list: ParsedList | undefined;
   /** What it held after its first request. */
   startBytes = 0;

@@ -24,7 +24,7 @@ export interface Match {
 /** The conversations that one client has under way. */
 export class LiveConversations {
   private readonly conversations = new Conversations();
-  /** In the order of their last use. */
+  /** The conversations, in the order of their last use. */
   private readonly byUse = new Map<Conversation, LiveConversation>();
 
   /** `onDrop` is given each conversation that is let go. */

@@ -9,7 +9,7 @@ const MOST_CORRECTION = 0.5;
 /** Being wrong by this share of the budget removes little. */
 const HARMLESS_SHARE = 0.1;
 
-/** For the next call, which adds so many tokens: the last excess, and as much again in proportion. */
+/** The hidden tokens of a next call that adds `newTokens`: the last excess, and as much again in proportion. */
 export function hiddenTokensAfter(steps: Steps, newTokens: number): number {
   const step = steps.outcomes.length - 1;
   const last = steps.outcomes[step];
@@ -35,7 +35,7 @@ function excessBefore(steps: Steps, step: number): number {
   return 0;
 }
 
-/** Undefined if the call has no usage that could be the size of its prompt. */
+/** Returns undefined if the call has no usage that could be the size of its prompt. */
 function reportAt({ agent, outcomes }: Steps, step: number) {
   const [{ usage, reply, sent } = {}, outcome] = [agent.cycles[step], outcomes[step]];
   if (!usage || !outcome || usage.webSearches || reply?.parts.some(isServerCall)) return undefined;

@@ -4,7 +4,7 @@ import { lastIndexWhere } from "../base/search";
 
 /** A request's list as it came over the wire. */
 export interface ParsedList {
-  /** From just after its opening bracket. */
+  /** The list's JSON, from just after its opening bracket. */
   readonly bytes: Buffer;
   /** Where each item ends. */
   readonly ends: readonly number[];

@@ -42,7 +42,7 @@ export function livePolicy(source: string | object): PolicyFile {
 /** A policy for whole requests. One that manages nothing leaves them untouched. */
 export class RequestPolicy {
   readonly source: Policy;
-  /** As a recording may hold it. Absent if it manages nothing. */
+  /** The policy in the form that a recording may hold. It is undefined if it manages nothing. */
   readonly recorded: Policy | undefined;
   /** The one that it puts in the place of the caller's. */
   readonly model: string | undefined;
@@ -72,7 +72,7 @@ export class RequestPolicy {
     return this.secrets;
   }
 
-  /** Undefined if the request is to be left alone. */
+  /** The policy that applies to a request, or undefined if that is to be left alone. */
   for({ isOnServer }: WholeRequest): Policy | undefined {
     if (isOnServer && this.failsClosed)
       throw new InputError(

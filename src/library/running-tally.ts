@@ -13,7 +13,7 @@ const MOST_RECORDINGS = 1000;
 export class RunningTally {
   private readonly totals = { calls: 0, cost: 0, unpricedCalls: 0 };
   private readonly recordings: string[] = [];
-  /** That of the conversations which have been let go. */
+  /** What was saved in the conversations that have been let go. */
   private saved: Cost = null;
 
   addRecording(file: string): void {

@@ -11,10 +11,10 @@ import type { ParsedList } from "./parsed-list";
 /** What is known of a request beside its body. */
 export interface Circumstances {
   readonly format: Format;
-  /** For an API whose body names none. */
+  /** The model, for an API whose body names none. */
   readonly model?: string;
   readonly windowTokens?: number;
-  /** Those that it was made with, which no recording may hold. */
+  /** The credentials that the request was made with, which no recording may hold. */
   readonly credentials?: readonly string[];
   readonly list?: ParsedList;
 }

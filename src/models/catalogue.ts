@@ -6,7 +6,7 @@ import { DEFAULT_RULES, MODEL_RULES } from "./rules";
 import type { ModelOverride, ModelRules } from "./schema";
 
 export interface Model extends Readonly<ModelRules> {
-  /** The same for every spelling of one model. Empty when no model is named. */
+  /** Every spelling of one model has the same id. It is empty when no model is named. */
   readonly id: string;
   /** A name that the price data knows it by, if there is one. */
   readonly listedAs?: string;

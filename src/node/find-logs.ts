@@ -15,7 +15,7 @@ const NO_LOGS_INSIDE = new Set([".git", "node_modules", "tool-results"]);
  * A file is listed once however it is reached, and not at all if it is read along with another.
  */
 export function findLogs(paths: readonly string[]): { files: string[]; unread: InputError[] } {
-  /** By their real paths. */
+  /** The key is a file's real path. */
   const files = new Map<string, string>();
   const folders = new Set<string>();
   const unread: InputError[] = [];

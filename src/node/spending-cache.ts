@@ -21,7 +21,7 @@ import type { LedgerReading } from "./spending-read";
 const KEPT_MS = 30 * 86_400_000;
 
 interface CacheEntry {
-  /** Of the program, the prices, the log and its sub-agents' files, taken before they were read. */
+  /** The stamps of the program, the prices, the log and its sub-agents' files, taken before they were read. */
   readonly stamp: string;
   /** Any other files that it rests on, each with its stamp. */
   readonly others: readonly (readonly [string, string])[];

@@ -22,12 +22,12 @@ export interface OpenOptions extends RunOptions {
 
 /** A transcript's file, which may still be being written. */
 export class TranscriptFile {
-  /** As it last was when it could be read. */
+  /** The transcript as it was when it could last be read. */
   transcript: Transcript | undefined;
   /** Why it cannot be read as it is now. */
   fault: InputError | undefined;
   private tail: Tail | undefined;
-  /** Absent for a document, which has to be read again whole. */
+  /** A document has no reader, and has to be read again whole. */
   private log: LogReader | undefined;
   private companionFolder: string | undefined;
   private readonly companions = new Map<string, Tail>();

@@ -16,7 +16,7 @@ export interface Revision {
   readonly after: string;
 }
 
-/** By path, the changes that put `false` in the place of a setting. */
+/** The changes that put `false` in the place of a setting, by its path. */
 export type SwitchedOff = Record<string, Revision>;
 
 export type Rewrite = (text: string) => string;

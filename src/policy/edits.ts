@@ -6,7 +6,7 @@ import { patchJsonc } from "./jsonc-patch";
 
 export interface PolicyEdit {
   readonly path: JsonPath;
-  /** Absent to remove the key. */
+  /** Without a value, the key is removed. */
   readonly value?: unknown;
 }
 

@@ -38,7 +38,7 @@ export interface CallFacts extends Pick<
   readonly retries?: number;
   /** The lifetime that the caller asks of its cache, which applies where the policy names none. */
   readonly ttl?: Ttl;
-  /** Those that a recording holds, if they are for this model and these prices. */
+  /** The terms that a recording holds, if they are for this model and these prices. */
   readonly terms?: Terms;
   readonly windowOf: (model: Model) => number;
   readonly requestTokensOf: (tools: Definitions, model: Model) => number;

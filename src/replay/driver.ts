@@ -86,7 +86,7 @@ export class Driver {
     return this.steps;
   }
 
-  /** With `commit`, makes one step, so that a caller can take its time over a summary. Returns nothing after the last. */
+  /** Plans a step for `commit`, so that a caller can take its time over a summary. Returns nothing after the last. */
   plan(): Plan | undefined {
     const { engine, step } = this;
     const { agent, messages, sizes, callAt } = this.script;

@@ -103,7 +103,7 @@ export const tokensSentIn = ({ outcomes }: Steps) => outcomes.at(-1)?.tokensSent
 export interface Costs {
   cost: Cost;
   fullCost: Cost;
-  /** Null unless every call that was made reports its usage. */
+  /** It is null unless every call that was made reports its usage. */
   recordedCost: Cost;
   /** The share of all input that was read from the cache. Null if the cache is not simulated. */
   cacheShare: number | null;

@@ -66,7 +66,7 @@ export class Replayer {
 
   /** Sizes as the recorded model counts. */
   readonly ownSizing = once(() => this.evidenceFor({}).sizing);
-  /** The same before any usage corrects them. */
+  /** The recorded model's sizes, before any usage corrects them. */
   readonly ownEstimates = once(() =>
     this.services.estimatesFor(catalogueOf({})(this.source.model), this.source.dialect),
   );

@@ -16,7 +16,7 @@ export interface Summariser {
   readonly write: (prompt: string, maxTokens: number) => Promise<unknown>;
   /** The most that one prompt may take. More is summarised in parts. */
   readonly inputTokens: number;
-  /** For its price. Without one, the agent's own model is assumed. */
+  /** The model by which a summary is priced. Without one, the agent's own is assumed. */
   readonly model?: string;
   /** Is given each accepted reply that is only a step towards the summary. */
   readonly onPart?: (prompt: string, reply: string) => Promise<void>;

@@ -12,7 +12,7 @@ import { notesOn } from "./extract";
 
 const HEADING = "Extracts of earlier messages (not model-written):";
 
-/** In the order written. When room is short, each gets its share of it, and passes on what it leaves. */
+/** The sections, in the order written. When room is short, each gets its share, and passes on what it leaves. */
 const SECTIONS = [
   { key: "goal", title: "Goal:", share: 0.25 },
   { key: "earlier", title: "Earlier summary:", share: 0.5 },

@@ -25,7 +25,7 @@ const KIND_OF = new Uint8Array(1 << 16);
 for (let code = 0; code < 0x80; code++) KIND_OF[code] = findKind(code);
 for (const start of [0x80, 0x2000, 0x3000]) KIND_OF.fill(findKind(start), start);
 
-/** By the kinds of the character before and of this one. */
+/** A character's weight, by its own kind and that of the character before. */
 const WEIGHTS = Float64Array.from(
   KINDS.flatMap((before) => KINDS.map((kind) => kind.each + (kind === before ? 0 : kind.run))),
 );

@@ -3,7 +3,7 @@ import { asArray, asObject, dig, isObject, type JsonObject } from "../base/json"
 
 export const REDACTED = "[bound]";
 
-/** By whole words, since `keyword`, `author` and `max_tokens` are no secrets. */
+/** It matches whole words, since `keyword`, `author` and `max_tokens` are no secrets. */
 const CREDENTIAL_NAME =
   /(?:^|_)(?:AUTH|AUTHORIZATION|COOKIE|[A-Z]*(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?))(?:_|$)/;
 

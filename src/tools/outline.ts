@@ -34,7 +34,7 @@ const isUnseen = (element: Element) =>
 const isPassword = (element: Element) =>
   typeOf(element) === "password" || /password/i.test(element.attribs.autocomplete ?? "");
 
-/** Undefined if the text is not HTML. */
+/** Returns undefined if the text is not HTML. */
 export function outline(html: string): string | undefined {
   if (!isPage(html)) return undefined;
   const page = parseDocument(html);

@@ -79,7 +79,7 @@ export class Redactor {
     return this.isEmpty ? value : (this.copy(value, (text) => this.text(text)) as T);
   }
 
-  /** The same for definitions, fields and policies, whose names and numbers are nobody's secret. */
+  /** Like `json`, but only for distinctive secrets. The names and numbers in definitions, fields and policies are nobody's secret. */
   credentials<T>(value: T): T {
     return this.distinctive.isEmpty ? value : (this.copy(value, this.withoutDistinctive) as T);
   }

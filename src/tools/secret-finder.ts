@@ -82,7 +82,7 @@ export class SecretFinder {
     }
   }
 
-  /** In no order, and they may overlap. */
+  /** The stretches of text that hold a secret. They are in no order, and may overlap. */
   spansIn(text: string, layers = MOST_LAYERS): Stretch[] {
     if (this.isEmpty) return [];
     const spans = this.plainSpansIn(text);

@@ -68,7 +68,7 @@ const hasBadStatus = (value: unknown) =>
     (field) => typeof field === "number" && field >= 400 && field < 600,
   );
 
-/** Undefined if the text is not JSON, and so passes through. */
+/** Returns undefined if the text is not JSON, and so passes through. */
 export function select(text: string, paths: readonly string[]): Selection | undefined {
   try {
     const selections = documentsIn(text).map(({ json, value }) => selectOne(json, value, paths));

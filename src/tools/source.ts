@@ -27,7 +27,7 @@ export interface HttpOperation {
     readonly mediaType: string;
     readonly key?: string;
     readonly isRequired: boolean;
-    /** For the fields of a form that name one. */
+    /** The style of each field of a form that names one. */
     readonly styles: Readonly<Record<string, Styled>>;
   };
 }

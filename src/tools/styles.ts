@@ -50,7 +50,7 @@ export function pairsOf(
   ];
 }
 
-/** For a path or a header. */
+/** Writes a value for a path or a header. */
 export function segmentOf(
   name: string,
   value: unknown,

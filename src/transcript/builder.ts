@@ -263,7 +263,7 @@ export class TranscriptBuilder {
     this.skipped.set(kind, (this.skipped.get(kind) ?? 0) + 1);
   }
 
-  /** The same for a record of a kind that we do not know. One that may hold sent text is reported. */
+  /** Skips a record of a kind that we do not know. One that may hold sent text is reported. */
   skipUnknown(kind: string, record: unknown, place: Place): void {
     const isReported = this.reportedKinds.has(kind);
     this.skip(kind);

@@ -1,7 +1,7 @@
 /** Cache marks, which move from request to request and change nothing that the model reads. */
 import { asArray, isObject, type JsonObject } from "../base/json";
 
-/** As Anthropic, OpenAI and the AI SDK call them. */
+/** The keys that Anthropic, OpenAI and the AI SDK give a cache mark. */
 const MARK_KEYS = ["cache_control", "prompt_cache_breakpoint", "cacheControl"];
 
 /** The keys under which marks may lie. Any other may hold a tool's data, in which these are ordinary words. */

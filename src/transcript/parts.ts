@@ -40,7 +40,7 @@ export interface ReasoningPart extends Recorded {
 
 export interface CallPart extends Recorded {
   readonly kind: "call";
-  /** As recorded, so it may be empty or repeat an earlier one. */
+  /** The id as recorded, so it may be empty or repeat an earlier one. */
   readonly id: string;
   readonly tool: string;
   /** JSON text. It stays text so that large integers survive. */
@@ -53,7 +53,7 @@ export interface CallPart extends Recorded {
 
 export interface ResultPart extends Recorded {
   readonly kind: "result";
-  /** Absent for an observation that the run stored as user text. */
+  /** An observation that the run stored as user text has no call id. */
   readonly callId?: string;
   readonly content: readonly Content[];
   readonly isError?: boolean;

@@ -88,7 +88,7 @@ export function settle(
 const isSameList = (a?: readonly string[], b?: readonly string[]) =>
   a?.length === b?.length && isShallowEqual(a, b);
 
-/** In the order of their first calls. */
+/** The agents are in the order of their first calls. */
 export function cyclesByAgent(cycles: readonly Cycle[]): Map<string, Cycle[]> {
   const byAgent = new Map<string, Cycle[]>();
   for (const cycle of cycles) {

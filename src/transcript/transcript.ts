@@ -41,7 +41,7 @@ export interface Utterance {
 }
 
 export interface Message extends Utterance {
-  /** From 0. People see positions from 1. */
+  /** It counts from 0. People see positions from 1. */
   readonly index: number;
   readonly place: Place;
   /** The agent that wrote it or, for a result, that made the call. */
@@ -91,7 +91,7 @@ export interface Usage {
 }
 
 export interface InnerUsage extends Usage {
-  /** Absent if it is that of the call. */
+  /** It is absent if the model is that of the call. */
   readonly model?: string;
   /** It was for the run's own compaction, which a policy does not make. */
   readonly isCompaction?: boolean;
@@ -99,12 +99,12 @@ export interface InnerUsage extends Usage {
 
 /** One model call by one agent. */
 export interface Cycle {
-  /** From 1, across the transcript. */
+  /** It counts from 1, across the transcript. */
   readonly number: number;
   readonly agent: string;
   /** How many messages precede the call. */
   readonly messagesBefore: number;
-  /** Absent for the pending cycle, which is the call that would be made next, and for a call that failed. */
+  /** A call that failed has no reply, nor has the pending cycle, which is the call that would be made next. */
   readonly reply?: Message;
   /** The provider's id for the reply. A fork or resumed run that repeats the call has the same. */
   readonly id?: string;
@@ -189,7 +189,7 @@ export interface ToolDefinition {
   readonly parameters?: JsonObject;
   /** The entry of the request's tools that lists it: a namespace, or Gemini's declarations. */
   readonly group?: JsonObject;
-  /** Absent for one made from an OpenAPI or MCP file. */
+  /** A definition that was made from an OpenAPI or MCP file has no dialect. */
   readonly dialect?: Dialect;
   readonly raw: JsonObject;
 }
@@ -207,7 +207,7 @@ export const SCHEMA_KEYS = [
 export const isLoaded = ({ raw, group }: ToolDefinition) =>
   raw.defer_loading !== true && group?.defer_loading !== true;
 
-/** Under which key a group lists its definitions. */
+/** The key under which a group lists its definitions. */
 export const membersKeyOf = (group: JsonObject) =>
   group.type === "namespace"
     ? "tools"
@@ -235,9 +235,9 @@ export interface Transcript {
   readonly format: string;
   readonly messages: readonly Message[];
   readonly cycles: readonly Cycle[];
-  /** In the order of their first calls. */
+  /** They are in the order of their first calls. */
   readonly agents: readonly Agent[];
-  /** Present when the file is a request body. */
+  /** The other fields of the request, if the file is a request body. */
   readonly request?: RequestFields;
   /** The name that the agent's program gave the run. */
   readonly title?: string;

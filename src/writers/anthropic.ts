@@ -73,7 +73,7 @@ function roleOfInput({ messages }: View, at: number, before: string | undefined)
   return end > at && isInPlace ? "system" : "user";
 }
 
-/** For the same reason, one of the caller's waits until the next reply. */
+/** A system message of the caller's is held back until the next reply, which it must precede. */
 function withSystemBeforeReplies(items: readonly RequestItem[]): RequestItem[] {
   const [arranged, waiting]: [RequestItem[], RequestItem[]] = [[], []];
   for (const item of items) {

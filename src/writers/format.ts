@@ -14,10 +14,10 @@ export interface PartEdit {
 /** One item of the request that is being written. */
 export interface RequestItem {
   readonly value: JsonObject;
-  /** Those that it says, and the index of the first in the view. */
+  /** The messages that it holds. `index` is that of the first in the view. */
   readonly messages: readonly Utterance[];
   readonly index: number;
-  /** Absent for one that we composed. */
+  /** Where the caller had it. It is undefined for one that we composed. */
   readonly at: ItemPlace | undefined;
   /** It is not as the caller gave it. */
   readonly isEdited: boolean;

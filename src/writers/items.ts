@@ -41,7 +41,7 @@ export function requestItemsOf(
   return written;
 }
 
-/** By its first message. A live agent sends the same trimmed results at every call. */
+/** Patched results by their first message. A live agent sends the same trimmed results at every call. */
 const patchedResults = new WeakMap<
   ViewMessage,
   { said: readonly ViewMessage[]; value?: JsonObject }

@@ -83,7 +83,7 @@ export function viewAt(
   };
 }
 
-/** By its last change, since a live agent sends the same edited messages at every call. */
+/** Edited messages by their last change. A live agent sends the same ones at every call. */
 const edited = new WeakMap<Change, ViewMessage>();
 
 function sentAt(entry: Entry, step: number, sizes: Sizes): ViewMessage {

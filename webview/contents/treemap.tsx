@@ -8,7 +8,7 @@ import { showRow } from "../state/frame";
 import { pointedAt } from "./state";
 import { tooltipOf } from "./wording";
 
-/** In pixels. A narrower tile has only its tooltip. */
+/** A tile of fewer pixels than this has only its tooltip. */
 const LEAST_LABELLED_WIDTH = 44;
 const LINE_HEIGHT = 15;
 const PADDING = 3;

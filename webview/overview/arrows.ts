@@ -5,7 +5,7 @@ const MOVES: Record<string, (at: number, count: number) => number> = {
   End: (_, count) => count - 1,
 };
 
-/** For a row of buttons that is one stop of the Tab key. Returns the button that the key has moved to. */
+/** Moves along a row of buttons that is one stop of the Tab key. Returns the button that the key has moved to. */
 export function moveAlong(event: KeyboardEvent): HTMLElement | undefined {
   const buttons = [...(event.currentTarget as HTMLElement).querySelectorAll("button")];
   const at = buttons.indexOf(event.target as HTMLButtonElement);

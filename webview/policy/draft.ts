@@ -25,7 +25,7 @@ export const focusedEditable = computed(
   () => focusedColumn.value && editableFor(focusedColumn.value, columns.value),
 );
 
-/** Null until the user chooses: the panel then edits the focused agent's section, if it has one. */
+/** It is null until the user chooses. Till then the panel edits the focused agent's section, if that has one. */
 export const chosenScope = kept<string | null>("scope", null);
 
 /** A change may give the focused agent a section. That must not move the scope from under the user. */

@@ -20,7 +20,7 @@ export const wanted = signal({ firstRow: 0, rowsWanted: 60 });
 
 /** The message that a link has asked for, until it is on screen. */
 const sought = signal<Anchor>();
-/** Set while the user reads somewhere else than at the call. */
+/** Where the user is reading, if that is somewhere else than at the call. */
 export const reading = signal<Anchor | "folds">();
 
 /** `aim` is what the grid should scroll to. */
@@ -147,7 +147,7 @@ export function showMessage(index: number, column?: string): void {
   });
 }
 
-/** The same for any row. Those that are no message stand at the top, or where a summary does. */
+/** Like `showMessage`, for any row. Those that are no message stand at the top, or where a summary does. */
 export function showRow(id: RowId, column: string): void {
   if (id.kind === "message") return showMessage(id.index, column);
   batch(() => {

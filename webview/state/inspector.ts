@@ -50,7 +50,7 @@ export async function chooseColumns(): Promise<void> {
   if (chosen) toggled.value = names.map((name) => [name, chosen.includes(name)]);
 }
 
-/** Those that the user has not hidden. */
+/** The columns that the user has not hidden. */
 export const reachableColumns = computed(() => {
   const choices = new Map(toggled.value);
   return columns.value.filter(({ name }) => choices.get(name) !== false);

@@ -18,7 +18,7 @@ export function kept<Value>(key: string, initial: Value): Signal<Value> {
 
 const resets: (() => void)[] = [];
 
-/** The same for what means nothing in another run, such as a selection. */
+/** Like `kept`, for what means nothing in another run, such as a selection. */
 export function keptForRun<Value>(key: string, initial: Value): Signal<Value> {
   const state = kept(key, initial);
   resets.push(() => (state.value = initial));

@@ -6,7 +6,7 @@ const roomy = matchMedia("(min-width: 820px)");
 const hasRoom = signal(roomy.matches);
 roomy.addEventListener("change", ({ matches }) => (hasRoom.value = matches));
 
-/** Null until the user has opened or closed it. */
+/** It is null until the user has opened or closed the panel. */
 const chosen = kept<boolean | null>("panel", null);
 
 export const panelOpen = computed(() => chosen.value ?? hasRoom.value);
@@ -17,7 +17,7 @@ export function togglePanel(): void {
 
 export const timelineOpen = kept("timeline", true);
 
-/** In pixels. Each is null until the user has dragged it, and follows the window's size. */
+/** These sizes are in pixels. Each is null until the user has dragged it, and follows the window's size. */
 export const timelineHeight = kept<number | null>("timelineHeight", null);
 export const detailHeight = kept<number | null>("detailHeight", null);
 export const panelWidth = kept<number | null>("panelWidth", null);

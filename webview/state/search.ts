@@ -8,7 +8,7 @@ import { refetchOn } from "./refetch";
 
 export const query = kept("query", "");
 
-/** For the columns on screen. */
+/** What the search found in the columns on screen. */
 export const found = signal<Found>();
 
 /** Settles once `found` answers the query as it now is. */

@@ -48,7 +48,7 @@ export function topicsAt(replay: Replay, step: number): TopicLine[] {
   return [...lines.values()];
 }
 
-/** The same with the small topics grouped, the largest first. */
+/** The lines of a view, the largest first, with the small topics grouped. */
 export function linesAt(replay: Replay, step: number): TopicLine[] {
   const leastTokens = (replay.outcomes[step]?.tokens ?? 0) * LEAST_SHARE;
   const groups = new Map<Topic, TopicLine[]>();

@@ -12,7 +12,7 @@ export interface Shrinker {
   readonly label: string;
   /** A sentence that says all that it does, which may be more than to shrink one line. */
   readonly effect: string;
-  /** Within the column's settings. */
+  /** The paths are within the column's settings. */
   readonly edits: readonly PolicyEdit[];
 }
 

@@ -8,7 +8,7 @@ export interface FindingKind extends Pick<Finding, "rule" | "severity"> {
   readonly title: string;
   /** Whom it concerns, and its harm or price where that is known. */
   readonly stake: string;
-  /** Those of the dearest agent first. */
+  /** The findings of the dearest agent come first. */
   readonly findings: readonly Finding[];
 }
 

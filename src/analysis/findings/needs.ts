@@ -38,7 +38,7 @@ export function needsByReply(
   return needs;
 }
 
-/** The same without the values, which take most of the time. */
+/** Like `needsByReply`, but it leaves out the values, which take most of the time. */
 export function quotesByReply(messages: readonly Message[]): ReturnType<typeof needsByReply> {
   const needs = new Map<Message | undefined, Needs>();
   Array.from(findNeeds(messages, needs, () => {}));

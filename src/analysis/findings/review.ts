@@ -113,7 +113,7 @@ export function review(replays: readonly Replay[], policy: Policy): Finding[] {
   }
 }
 
-/** The same in steps, between which a caller can do other things. */
+/** Makes a review in steps, between which a caller can do other things. */
 export function* reviewing(replays: readonly Replay[], policy: Policy): Generator<void, Finding[]> {
   const own: Finding[] = [];
   for (const replay of replays) {

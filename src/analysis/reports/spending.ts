@@ -5,7 +5,7 @@ import { describeCause } from "../miss";
 import { UNKNOWN, type SplitLine } from "../spending/ledger";
 import type { Report, Split } from "../spending/report";
 
-/** In the order that they are shown. */
+/** The splits are shown in this order. */
 export const SPLIT_NAMES: Record<Split, string> = {
   content: "content",
   tool: "tool",

@@ -24,7 +24,7 @@ export function usesByTool(messages: readonly Message[], agent: string): Map<str
   return uses;
 }
 
-/** Those that were used, and then those that were only on offer. */
+/** The tools that were used, and then those that were only on offer. */
 export const toolNamesIn = (
   uses: ReadonlyMap<string, ToolUse>,
   definitions: readonly ToolDefinition[],

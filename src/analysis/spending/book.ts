@@ -12,7 +12,7 @@ import { piecesOf } from "./pieces";
 import { OpenSheet } from "./sheet";
 import { effectsOn } from "./what-ifs";
 
-/** The same in every log that repeats the call. Without an id or a time, only its place tells it apart. */
+/** A call's key, which is the same in every log that repeats it. Without an id or a time, only its place tells it apart. */
 export function keyOf({ id, reply, usage, number, model }: Cycle): number {
   const callIds = reply?.parts.filter(isCall).map(({ id }) => id);
   const mark = id ?? (reply?.time ? [reply.time, callIds, usage] : [reply?.place ?? number]);

@@ -30,7 +30,7 @@ export function carry(
   const prompt = slotOf(unloggedPiece("Prompt and tools"));
   const unlogged = slotOf(unloggedPiece("Not in the log"));
   const carriages: Carriage[] = [];
-  /** In the order of the prompt. Those that have left are swept out now and then. */
+  /** The pieces in the order of the prompt. Those that have left are swept out now and then. */
   let slots: PromptSlot[] = [];
   let unopened: PromptSlot[] = [];
   let [logged, left, day] = [0, 0, undefined as string | undefined];

@@ -11,10 +11,10 @@ export interface Charge {
   readonly model: Model;
   /** When it was answered, which decides its day. */
   readonly time: number;
-  /** With its output as the bill believes it. */
+  /** The call's usage, with the count of output that the bill uses. */
   readonly usage: Usage;
   readonly isEstimated: boolean;
-  /** Without the calls within it. */
+  /** What the call cost, leaving out the calls within it. */
   readonly cost: Cost;
   readonly readTokens: number;
   /** Dollars for one token that was read from the cache, and for one that was not. */

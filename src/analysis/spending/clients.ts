@@ -14,7 +14,7 @@ export const CODEX_LEEWAY = 1.2;
 
 /** A lower limit always saves more, so one is tried for each: a quarter to two fifths of its default. */
 export const LIMITS = {
-  /** In characters. The others are in tokens. */
+  /** This limit is in characters. The others are in tokens. */
   "shell-limit": 8000,
   "read-limit": 10_000,
   "mcp-limit": 6000,

@@ -97,10 +97,10 @@ export function addEffect(sum: Effect, { saving, harms, chances }: Omit<Effect, 
 /** One day of one run. */
 export interface DaySheet {
   readonly day: string;
-  /** Of its first and last calls. They are 0 if the log has no times. */
+  /** The times of the day's first and last calls. They are 0 if the log has no times. */
   readonly times: [first: number, last: number];
   readonly total: Totals;
-  /** That of its dearest call. */
+  /** The cycle of the day's dearest call. */
   readonly cycle: number;
   readonly by: Readonly<Record<SheetSplit, readonly PlacedLine[]>>;
   readonly effects: readonly Effect[];
@@ -109,7 +109,7 @@ export interface DaySheet {
 }
 
 export interface RunLedger {
-  /** From 1, in a file of several runs. */
+  /** The run's number from 1, in a file of several runs. */
   readonly number?: number;
   readonly format: string;
   readonly project: string;
@@ -127,7 +127,7 @@ export interface Ledger {
 
 const twoDigits = (number: number) => String(number).padStart(2, "0");
 
-/** As 2026-01-31, in this machine's time zone. */
+/** The day in this machine's time zone, written as 2026-01-31. */
 export function dayOf(time: number): string {
   const date = new Date(time);
   if (!time || Number.isNaN(date.getTime())) return UNKNOWN;

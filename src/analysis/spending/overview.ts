@@ -35,7 +35,7 @@ export interface RunPart {
   readonly file: string;
   readonly run: number | undefined;
   readonly project: string;
-  /** Of the sheet that has the most of it. */
+  /** The day on which the run has most of that part. */
   readonly day: string;
   readonly cycle: number;
   readonly dollars: number;

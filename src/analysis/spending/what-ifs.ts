@@ -14,7 +14,7 @@ import type { Piece } from "./pieces";
 
 export interface ChargedReplay {
   readonly format: string;
-  /** As recorded. */
+  /** The agent's run as it was recorded. */
   readonly replay: Replay;
   readonly charges: readonly (Charge | undefined)[];
   readonly pieces: readonly Piece[];

@@ -21,9 +21,9 @@ export interface Candidate extends Verdict {
 
 export interface Tuning {
   baseline: Candidate;
-  /** Those that may be recommended, the best first. */
+  /** The candidates that may be recommended, the best first. */
   ranked: Candidate[];
-  /** Those that pass and that no other beats on both cost and losses, cheapest first. */
+  /** The candidates that pass and that no other beats on both cost and losses, cheapest first. */
   front: Candidate[];
   tried: number;
 }

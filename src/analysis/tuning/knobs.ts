@@ -55,7 +55,7 @@ export function knobsOf({ trim, maxResultTokens: cap }: Settings): Knobs {
   return { trim: tidied(own), cap, tools: {} };
 }
 
-/** Without what the preset has anyway, or what has no effect at this timing. */
+/** Leaves out what the preset has anyway, and what has no effect at this timing. */
 function tidied(trim: TrimKnobs): TrimKnobs {
   const idle = trim.when === "due" ? ["keepNamed", "keepEdited"] : ["batch"];
   return Object.fromEntries(

@@ -17,10 +17,10 @@ export function parseAddress(text: string, source: string): URL {
 }
 
 export class Routes {
-  /** By the first segment of the path. */
+  /** The upstreams that a path names in its first segment. */
   private readonly named = new Map<string, Upstream>();
 
-  /** With `only`, every request goes there. */
+  /** If `only` is given, every request goes there. */
   constructor(
     readonly origin: string,
     private readonly only: URL | undefined,

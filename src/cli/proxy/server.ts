@@ -95,7 +95,7 @@ function refusalFor(error: unknown, url: URL | undefined): Refusal {
   return new Refusal(502, `${url?.origin ?? "The upstream"} could not be reached: ${cause}`);
 }
 
-/** In a shape from which the clients of all three providers show the message. */
+/** Sends an error in a shape from which the clients of all three providers show the message. */
 function refuse(response: ServerResponse, { status, message }: Refusal): void {
   const type = status < 500 ? "invalid_request_error" : "api_error";
   const error = { type, code: status, message: `context-inspector proxy: ${message}` };

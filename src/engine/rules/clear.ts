@@ -35,7 +35,7 @@ export const clear: Rule = (settings, history, sizes) => {
   /** Every result so far, and those that are yet to be cleared. */
   const uses: OpenEntry[] = [];
   let waiting: OpenEntry[] = [];
-  /** Those before it in `waiting` have been cleared, have left or are protected. */
+  /** The results before this place in `waiting` have been cleared, have left or are protected. */
   let first = 0;
 
   const isWaiting = ({ unit, category }: Entry) => unit.until === NEVER && category !== "trimmed";

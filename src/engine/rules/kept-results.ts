@@ -28,7 +28,7 @@ interface Lists {
   readonly mentions: Map<Tag, Mention>;
   /** The results that have that text, or answer that call. */
   readonly copies: Map<Tag, TagLink>;
-  /** For how many calls a mention keeps a result in use, and the same if it edits. */
+  /** For how many calls a mention keeps a result in use. `mostKept` is for a call that edits. */
   readonly keepNamed: number;
   readonly mostKept: number;
 }
@@ -38,7 +38,7 @@ const LEAST_REPLACING_SHARE = 0.5;
 
 /** Watches replies and results, and links each result to those that bear on it. */
 export class KeptResults {
-  /** Those that are still in the view and not trimmed, oldest first, as of `takeStock`. */
+  /** The results that were still in the view and not trimmed at the last `takeStock`, oldest first. */
   readonly waiting = arrayOf<KeptResult>();
   private readonly all = arrayOf<KeptResult>();
   private readonly lists: Lists;
@@ -134,7 +134,7 @@ export class KeptResults {
 
 /** A result that may be trimmed. Its lists go on growing, so each answer is for a given step. */
 export class KeptResult {
-  /** As of `takeStock`: what trimming it would save, and the clock from which it may go. */
+  /** What trimming it would save, and the clock from which it may go. `takeStock` updates both. */
   savedTokens = 0;
   due = NEVER;
 

@@ -12,7 +12,7 @@ import { Cuts, describeCut, isRash, pays, type Cut } from "./cuts";
 import { createTrimmer } from "./placeholder";
 import { Waits } from "./waits";
 
-/** From this position on, all that is due goes. */
+/** A reason to trim all that is due from some position on. */
 interface Occasion {
   readonly position: number;
   readonly reason: string;
@@ -86,7 +86,7 @@ export const trimWhenItPays: Rule = (settings, history, sizes) => {
   };
 };
 
-/** From where this call writes the cache again in any case. */
+/** Finds the position from which this call writes the cache again in any case. */
 function brokenCache(
   { call, previous, changes }: Plan,
   { unsent, step, lastChangeStep }: Readonly<OpenHistory>,

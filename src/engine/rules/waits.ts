@@ -5,7 +5,7 @@ import type { KeptResults } from "./kept-results";
 
 /** Why results were not trimmed. Each step leaves only numbers here, which are worded if someone asks. */
 export class Waits {
-  /** These are by step: its clock, and the cut that was nearest to paying. */
+  /** Each list is by step. They hold its clock, and the cut that was nearest to paying. */
   private readonly clocks: number[] = [];
   private readonly positions: number[] = [];
   private readonly carried: number[] = [];

@@ -10,7 +10,7 @@ const COMPACTION = { least: 100_000 - HEADROOM_TOKENS, most: 1_000_000 - HEADROO
 
 const OWN_CAP = "its own limits apply, in place of a quarter of the budget";
 
-/** For `.claude/settings.json`. */
+/** Writes settings for `.claude/settings.json`. */
 export const toClaudeCode: Target = (settings, express) => {
   const { model, window, maxResultTokens: cap, cache } = settings;
   const wanted = (cap || 0) * CHARACTERS_PER_TOKEN;
@@ -50,7 +50,7 @@ export const toClaudeCode: Target = (settings, express) => {
   );
 };
 
-/** For `config.toml`. */
+/** Writes settings for `config.toml`. */
 export const toCodex: Target = (settings, express) => {
   express(
     "maxResultTokens",

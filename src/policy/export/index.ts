@@ -46,7 +46,7 @@ function inForce(settings: Settings): Settings {
   return isManaged(settings) ? settings : { ...settings, ...idle };
 }
 
-/** Those that this policy uses, each with what it does. */
+/** The features that this policy uses, each with what it does. */
 function featuresOf(settings: Settings): [Feature, string][] {
   const { trim, clear, maxResultTokens, window, model, protect, tools, others, cache } = settings;
   // Rolling only to avoid an overflow leaves the making of room to the program.

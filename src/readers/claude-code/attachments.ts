@@ -12,7 +12,7 @@ export interface Attachment {
   readonly isSystem: boolean;
 }
 
-/** By type. The first match decides, and any other is a reminder. */
+/** The kind of each type of attachment. The first match decides, and any other is a reminder. */
 const KINDS: readonly (readonly [RegExp, Injected])[] = [
   [/^(?:instructions|nested_memory|output_style)/, "instructions"],
   [/^invoked_skills/, "skill"],
@@ -52,7 +52,7 @@ const HOOKS_THAT_ARE_SENT = new Set<unknown>(["SessionStart", "UserPromptSubmit"
 
 const REMINDER = /^<system-reminder>\n([^]*)\n<\/system-reminder>\s*$/;
 
-/** Undefined if its type is not known and its text is not given. It has no parts if nothing was sent. */
+/** Returns undefined if the type is not known and no text is given. The result has no parts if nothing was sent. */
 export function readAttachment(
   { attachment, rendered, renderedRole }: JsonObject,
   hasSystemTurns: boolean,

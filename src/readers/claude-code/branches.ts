@@ -6,7 +6,7 @@ import type { Message } from "../../transcript/transcript";
  * the user's side goes on from a point before a prompt that was already sent.
  */
 export class Branches {
-  /** In the order of the log. A point in the conversation is a position in this list. */
+  /** The messages in the order of the log. A point in the conversation is a position in this list. */
   private readonly messages: Message[] = [];
   /** The point after each record. */
   private readonly points = new Map<unknown, number>();

@@ -10,10 +10,10 @@ const CLEARED = [textPart("[Old tool result content cleared]")];
 
 /** One agent's input, put in the order that Claude Code sends it. */
 export class AgentInput {
-  /** Of the messages that later ones may still go ahead of. */
+  /** The ranks of the messages that later ones may still go ahead of. */
   private readonly ranks = new Map<Message, number>();
   private readonly results = new Map<unknown, Message>();
-  /** Set from a compaction until its summary: the messages that it keeps. */
+  /** The messages that a compaction keeps, held until its summary comes. */
   private kept: readonly Message[] | undefined;
   /** Whether attachments are those that follow a compaction. */
   private isRestating = false;

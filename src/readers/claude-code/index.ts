@@ -64,7 +64,7 @@ class SessionReader implements RecordReader {
   private readonly replies = new Map<string, Added>();
   private readonly callIds = new Set<unknown>();
   private readonly titles: { own?: string; byModel?: string } = {};
-  /** By the record that each ends at, which may be in another log. */
+  /** The key is the record that a summary ends at, which may be in another log. */
   private readonly summaries = new Map<unknown, string | undefined>();
   private readonly caveatUuids = new Set<unknown>();
   private readonly branches = new Branches();

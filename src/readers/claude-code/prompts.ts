@@ -19,7 +19,7 @@ const BOUNDARY = /^__\w+__$/;
 export class Prompts {
   private readonly shapes = new Map<unknown, LoggedPrompt>();
   private readonly requests = new Map<unknown, LoggedPrompt | undefined>();
-  /** By agent. They serve for calls whose requests are not logged. */
+  /** Each agent's latest prompt, which serves for calls whose requests are not logged. */
   private readonly snapshots = new Map<string, LoggedPrompt>();
   private readonly inForce = new Map<string, { prompt: LoggedPrompt; message: Message }>();
 

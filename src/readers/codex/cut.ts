@@ -19,7 +19,7 @@ export const tokenLimit = (tokens: number): Limit => ({
 
 export const USUAL_LIMIT = tokenLimit(12_000);
 
-/** From a turn's `truncation_policy`. */
+/** Reads a turn's `truncation_policy`. */
 export function readLimit(policy: unknown): Limit | undefined {
   const stated = countsIn(policy)("limit");
   if (stated === undefined) return undefined;

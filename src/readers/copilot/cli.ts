@@ -68,7 +68,7 @@ class EventReader implements RecordReader {
   private readonly names = new AgentNames();
   private main: CliThread;
   private sessionCount = 0;
-  /** By the agent's id, and by that of the call that started it. */
+  /** Each is listed by its own id, and by that of the call that started it. */
   private readonly subAgents = new Map<unknown, CliThread>();
   private readonly tasks = new Map<unknown, string>();
   /** For each event, how many messages there were before it. */

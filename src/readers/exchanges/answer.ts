@@ -10,7 +10,7 @@ import { tierOf } from "../shared/usage";
 /** The parts of a response that matter, in the provider's own form. The rest may repeat the request. */
 export interface Answer {
   id?: string;
-  /** Absent if the response is not of this format. */
+  /** There are none if the response is not of this format. */
   messages?: JsonObject[];
   usage?: JsonObject;
   model?: string;

@@ -12,7 +12,7 @@ export interface Exchange {
   readonly tools?: readonly ToolDefinition[];
   readonly prompt: readonly Utterance[];
   readonly reply?: Utterance;
-  /** Absent if no model answered. */
+  /** There is no call if no model answered. */
   readonly call?: CallDraft;
 }
 
@@ -20,7 +20,7 @@ export interface Exchange {
 export interface Link {
   readonly said: Utterance;
   readonly previous: Link | undefined;
-  /** The same for a reply and its echo in later prompts, and for a result however it is rewritten. */
+  /** A reply and its echo in later prompts have the same key, as has a result however it is rewritten. */
   readonly key: number;
   /** Stands for its key and those of all before it. */
   readonly chain: number;

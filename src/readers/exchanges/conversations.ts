@@ -23,13 +23,13 @@ const isLatest = (turn: Turn | undefined): turn is Turn =>
   turn?.conversation.last === turn && !!turn;
 
 export class Conversations {
-  /** By the chains of their last prompts, and of the replies to those. */
+  /** Turns by the chains of their last prompts, and of the replies to those. */
   private readonly waiting = new Map<number, Turn[]>();
-  /** By the chain of each reply that they have had. */
+  /** Conversations by the chain of each reply that they have had. */
   private readonly passed = new Map<number, Conversation>();
-  /** By how they end, whatever came before. */
+  /** Turns by how they end, whatever came before. */
   private readonly endings = new Map<string, Turn>();
-  /** By each line of a last reply that could be a summary. */
+  /** Turns by each line of a last reply that could be a summary. */
   private readonly summaries = new Map<number, Turn>();
   private readonly setups = new Map<Conversation, Set<number>>();
 

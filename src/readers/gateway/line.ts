@@ -62,7 +62,7 @@ export interface LoggedCall extends Exchange {
   readonly isUnread: boolean;
 }
 
-/** Undefined if the line has no request for a model. */
+/** Returns undefined if the line has no request for a model. */
 export function readCall({ value: line, place }: LogRecord): LoggedCall | undefined {
   const body = asObject(bodyOf(requestIn(line)));
   const sent = bodyOf(responseIn(line));

@@ -23,7 +23,7 @@ export function eventsIn(stream: unknown): JsonObject[] {
   });
 }
 
-/** Undefined if the events are no provider's. */
+/** The response that a stream's events add up to, or undefined if they are no provider's. */
 export function responseOf(events: readonly JsonObject[]): JsonObject | undefined {
   const failure = events.find(({ type, error }) => type === "error" || error);
   if (failure) return { error: failure.error ?? failure };

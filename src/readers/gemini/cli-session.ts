@@ -16,9 +16,9 @@ import { readGeminiParts } from "./contents";
 
 export interface ChatRecord {
   readonly kind: "message";
-  /** As it was first sent. A later write of its id completes it. */
+  /** The record as it was first sent. A later write of its id completes it. */
   record: LogRecord;
-  /** As the history now has it. */
+  /** The record as the history now has it. */
   latest: LogRecord;
 }
 

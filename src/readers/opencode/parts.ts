@@ -44,7 +44,7 @@ function readFile(file: unknown): Content[] {
 export interface OpencodeStep {
   readonly reply: readonly Part[];
   readonly tools: readonly JsonObject[];
-  /** Absent where opencode wrote the step itself, as for a command that a person ran. */
+  /** There is no call where opencode wrote the step itself, as for a command that a person ran. */
   readonly call?: CallDraft;
 }
 
@@ -74,7 +74,7 @@ function replyPartsOf({ type, text, callID, tool, state }: JsonObject): Part[] {
   return [{ kind: "call", id: asText(callID), tool: asText(tool), args }];
 }
 
-/** Undefined for a tool that has not finished. */
+/** Returns undefined for a tool that has not finished. */
 export function resultOfTool(
   { callID, state }: JsonObject,
   isPruned: boolean,

@@ -15,7 +15,7 @@ const ROLES = new Map<string, Role>([...OPENAI_ROLES, ["model", "assistant"], ["
 /** Google's ADK stores its whole request. */
 const adkRequest = (attributes: JsonObject) => decoded(attributes["gcp.vertex.agent.llm_request"]);
 
-/** Undefined where the span does not say. */
+/** The prompt of a span's call, or undefined where the span does not give it. */
 export function inputOf({ attributes, events, place }: Span): Utterance[] | undefined {
   const fromEvents = events.flatMap(({ name, attributes }) => {
     const role = /^gen_ai\.(\w+)\.message$/.exec(name)?.[1];

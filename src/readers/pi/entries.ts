@@ -18,7 +18,7 @@ export const kindOf = (entry: JsonObject) =>
 export const isFailure = ({ stopReason }: JsonObject) =>
   stopReason === "error" || stopReason === "aborted";
 
-/** Undefined for a kind that holds no message. `content` is what an edit put in place of its own. */
+/** Returns undefined for a kind that holds no message. `content` is what an edit put in place of its own. */
 export function messagesOf(
   entry: JsonObject,
   facts: MessageFacts,

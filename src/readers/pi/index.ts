@@ -178,7 +178,7 @@ class SessionReader {
     this.isStale = false;
   }
 
-  /** With those that came after it. */
+  /** The entries that a compaction keeps, with those that came after it. */
   private entriesKeptBy({ value, depth }: PiEntry): Sendable[] {
     const tail = asArray(value.retainedTail)?.map((message) => ({ value: { message }, depth }));
     if (tail) return [...tail, ...this.branch.slice(depth)];

@@ -17,7 +17,7 @@ const RESTART_NOTE = [textPart("The client changed its history, and sent this in
 
 export class RequestReader {
   readonly conversation = new Conversation();
-  /** For the last request, if a policy applies. Its call is then in a line of its own. */
+  /** The setup of the last request, if a policy applies. Its call is then in a line of its own. */
   setup: Setup | undefined;
   /** The last request, as its client made it. */
   asked: Asked | undefined;

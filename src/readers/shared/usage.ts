@@ -45,7 +45,7 @@ export function usageReader(
   };
 }
 
-/** For a count of input that leaves out what was read from or written to the cache. */
+/** Mends a count of input that leaves out what was read from or written to the cache. */
 export function addCached(usage: Usage): Usage {
   const { inputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 } = usage;
   const whole = inputTokens + cacheReadTokens + cacheWriteTokens;

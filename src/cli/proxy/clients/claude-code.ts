@@ -15,7 +15,7 @@ import {
 import { ANTHROPIC } from "./sdks";
 
 const BASE = "ANTHROPIC_BASE_URL";
-/** Under these it signs its requests for one host, or uses another API. */
+/** With any of these set, Claude Code signs its requests for one host, or uses another API. */
 const CLOUDS = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
 
 const variablesIn = (settings: unknown) => asObject(dig(settings, "env")) ?? {};
@@ -50,7 +50,7 @@ export const claudeCode: Client = (args, routes) => {
   };
 };
 
-/** In the order in which they count. */
+/** Claude Code's settings files, in their order of precedence. */
 function settingsFiles(): Layer[] {
   const home = process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
   const files = [

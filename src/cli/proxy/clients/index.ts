@@ -6,7 +6,7 @@ import { geminiCli } from "./gemini-cli";
 import type { Client, Launch } from "./launch";
 import { sdks } from "./sdks";
 
-/** By the name of the program, or of its package. */
+/** Each client is listed by the name of its program, or of its package. */
 const CLIENTS = new Map<string, Client>([
   ["claude", claudeCode],
   ["claude-code", claudeCode],
