@@ -49,11 +49,11 @@ function pageFile(file: string): string {
 async function reportCommand(paths: string[], { since, json, markdown, html }: Options) {
   const logs = paths.length > 0 ? paths : await ownLogs();
   compileSparingly();
-  const tally = new ReportBuilder({ since });
+  const builder = new ReportBuilder({ since });
   let [shownAt, hasCalls] = [Date.now(), false];
   try {
     for await (const [ledger, { done, count }] of readLedgers(logs)) {
-      tally.add(ledger);
+      builder.add(ledger);
       hasCalls ||= ledger.calls.length > 0;
       if (Date.now() - shownAt < PROGRESS_MS) continue;
       shownAt = Date.now();
@@ -63,7 +63,7 @@ async function reportCommand(paths: string[], { since, json, markdown, html }: O
     showProgress("");
   }
 
-  const report = tally.report();
+  const report = builder.report();
   if (json) printJson(report);
   else warnOfUnread(report);
   if (!hasCalls && paths.length > 0)

@@ -40,7 +40,7 @@ export function changesAt({ changes }: Pick<Entry, "changes">, step: number): re
   return isAll ? changes : changes.filter((change) => change.step <= step);
 }
 
-export function totalSaved(changes: readonly Change[]): number {
+function totalSaved(changes: readonly Change[]): number {
   let tokens = 0;
   for (const { savedTokens } of changes) tokens += savedTokens;
   return tokens;

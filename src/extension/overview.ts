@@ -4,7 +4,7 @@ import { extname, join } from "node:path";
 import { env, Uri, ViewColumn, window, workspace, type WebviewPanel } from "vscode";
 import { spendingHtml, spendingMarkdown } from "../analysis/reports/spending-exports";
 import type { Ledger } from "../analysis/spending/ledger";
-import { overviewOf, runsBehind, tallyOf } from "../analysis/spending/overview";
+import { overviewOf, runsBehind, builderOf } from "../analysis/spending/overview";
 import type { Report } from "../analysis/spending/report";
 import { Channel, type Handlers, type Packet } from "../base/channel";
 import { messageOf } from "../base/error";
@@ -83,7 +83,7 @@ export class OverviewTab {
       },
       open: ({ file, run = 1, cycle }) => this.editors.open(Uri.file(file), { run, cycle }),
       copy: (text) => env.clipboard.writeText(text),
-      export: (filter) => exportReport(tallyOf(this.ledgers, filter).report()),
+      export: (filter) => exportReport(builderOf(this.ledgers, filter).report()),
     };
   }
 

@@ -56,7 +56,7 @@ function targetOf(call: CallPart, project: string): Gist {
 }
 
 /** A result in one line. With `namesCall`, that says which of several calls it answers. */
-export function outcomeOf(result: ResultPart, project: string, namesCall: boolean): Gist {
+export function resultGist(result: ResultPart, project: string, namesCall: boolean): Gist {
   const whole = joinText(result.content);
   const frame = OUTPUT_HEADER.exec(whole)?.[0] ?? `${whole.slice(0, 40)}\n${whole.slice(-100)}`;
   const [, ...codes] = EXIT_CODE.exec(frame) ?? [];

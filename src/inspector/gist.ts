@@ -5,7 +5,7 @@ import type { Gist, Subject } from "./protocol";
 import { injectedKindOf, type Injected } from "../transcript/injected";
 import { isBlank, isCall, textOf, type Part } from "../transcript/parts";
 import { MAIN_AGENT, resultOf, type Message, type Utterance } from "../transcript/transcript";
-import { actionOf, GIST_CHARACTERS, outcomeOf } from "./actions";
+import { actionOf, GIST_CHARACTERS, resultGist } from "./actions";
 
 export function subjectOf(message: Message): Subject {
   if (message.rewindsTo !== undefined) return "rewind";
@@ -54,7 +54,7 @@ export const gistsIn = remember((project: string) =>
 
 export function gistOf(message: Utterance, project = "", namesCall = false): Gist {
   const result = resultOf(message);
-  if (result) return outcomeOf(result, project, namesCall);
+  if (result) return resultGist(result, project, namesCall);
   const [call, ...otherCalls] = message.parts.filter(isCall);
   const said = message.parts.filter(
     (part) => part.kind !== "reasoning" && !isCall(part) && !isBlank(part),

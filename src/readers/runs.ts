@@ -131,7 +131,7 @@ function describeRun(run: Transcript | InputError): string {
 }
 
 /** The start of the first message that a person typed. */
-export function firstWordsOf({ messages }: Transcript): string {
+function firstWordsOf({ messages }: Transcript): string {
   const opening = messages.find(({ typed }) => typed) ?? messages[0];
   return excerpt(joinText(opening?.parts ?? []), TITLE_CHARACTERS);
 }

@@ -57,7 +57,7 @@ export function viewAt(
   const cycle = agent.cycles[step];
   const entries = entriesAt(history, step);
   const messages = entries.map((entry): ViewMessage => {
-    const sent = sentAt(entry, step, sizes);
+    const sent = viewMessageAt(entry, step, sizes);
     if (!entry.message.items || !isAfterCut(history, step, entry)) return sent;
     return { ...sent, original: entry.message, followsCut: true };
   });
@@ -86,7 +86,7 @@ export function viewAt(
 /** Edited messages by their last change. A live agent sends the same ones at every call. */
 const edited = new WeakMap<Change, ViewMessage>();
 
-function sentAt(entry: Entry, step: number, sizes: Sizes): ViewMessage {
+function viewMessageAt(entry: Entry, step: number, sizes: Sizes): ViewMessage {
   const { message: original } = entry;
   const all = changesAt(entry, step);
   const last = all.at(-1);

@@ -9,7 +9,7 @@ import {
   COMPACTION_POINTS,
   LIMITS,
 } from "../../src/analysis/spending/clients";
-import { tallyOf } from "../../src/analysis/spending/overview";
+import { builderOf } from "../../src/analysis/spending/overview";
 import { merge } from "../../src/base/merge";
 import { readTranscript } from "../../src/node/read-transcript";
 import { readLedger } from "../../src/node/spending-read";
@@ -140,7 +140,7 @@ describe("Claude Code", () => {
     const { saving } = ledger.runs[0].sheets[0].effects.find(
       (effect) => effect.remedy === remedy && effect.subject === subject,
     );
-    expect(saving / tallyOf([ledger], {}).report().total.cost).toBeGreaterThan(0);
+    expect(saving / builderOf([ledger], {}).report().total.cost).toBeGreaterThan(0);
     expect((await claude(idle, adviceOn(CLAUDE_CODE, remedy, subject), env)).sent[0]).not.toContain(
       text,
     );

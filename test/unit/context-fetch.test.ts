@@ -201,15 +201,15 @@ test("cache-aware trims once the cache has expired, and a replay knows when that
 });
 
 test("the tally prices reported usage, and says when a policy loses money by breaking the cache", async () => {
-  const tallyOf = async (policy) => {
+  const builderOf = async (policy) => {
     const { agent, relay, sent } = startRelay({ policy });
     await agent("openai").work(12, () => words(3000));
     const inputTokens = sent.reduce((sum, text) => sum + Math.ceil(text.length / 4), 0);
     expect(relay.tally().cost).toBeCloseTo((inputTokens * 2.5 + 12 * OUTPUT_TOKENS * 10) / 1e6, 9);
     return relay.tally();
   };
-  expect((await tallyOf({ maxResultTokens: 100, trim: false })).saving).toBeGreaterThan(0);
-  expect((await tallyOf({ trim: { afterCycles: 9 } })).saving).toBeLessThan(0);
+  expect((await builderOf({ maxResultTokens: 100, trim: false })).saving).toBeGreaterThan(0);
+  expect((await builderOf({ trim: { afterCycles: 9 } })).saving).toBeLessThan(0);
 });
 
 test("a conversation that is met midway is sent what applyPolicy gives, and counts as one call", async () => {

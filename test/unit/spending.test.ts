@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { overviewOf, runsBehind, tallyOf } from "../../src/analysis/spending/overview";
+import { overviewOf, runsBehind, builderOf } from "../../src/analysis/spending/overview";
 import { SPLITS } from "../../src/analysis/spending/report";
 import { readPolicy } from "../../src/node/read-policy";
 import { readTranscript } from "../../src/node/read-transcript";
@@ -19,7 +19,7 @@ import { PROMPT_TOKENS, reading, session, times, words } from "../support/spendi
 
 const fileOf = (records) => scratch({ "run.jsonl": jsonl(records) });
 const ledgerOf = (records) => readLedger(fileOf(records)).ledger;
-const reportOn = (...logs) => tallyOf(logs.map(ledgerOf), {}).report();
+const reportOn = (...logs) => builderOf(logs.map(ledgerOf), {}).report();
 const sum = (lines, key = "cost") => lines.reduce((total, line) => total + line[key], 0);
 const named = (lines, name) => lines.find((line) => line.name === name);
 
@@ -106,7 +106,7 @@ describe("the splits add up to the total", () => {
           (elsewhere) => readLedger(file, elsewhere).ledger,
         );
         const [expected, { total, by }] = [[whole], parts].map((each) =>
-          tallyOf(each, {}).report(),
+          builderOf(each, {}).report(),
         );
         expect(total.inputTokens).toBe(expected.total.inputTokens);
         for (const split of SPLITS)
@@ -121,7 +121,7 @@ describe("the splits add up to the total", () => {
     ...Object.entries(LINES).map(([name, records]) => [name, jsonl(records)]),
     ...Object.entries(DOCUMENTS).map(([name, value]) => [name, JSON.stringify(value)]),
   ])("for the sample of %s", (_, text) => {
-    const report = tallyOf([readLedger(scratch({ log: text })).ledger], {}).report();
+    const report = builderOf([readLedger(scratch({ log: text })).ledger], {}).report();
     expect(report.total.calls).toBeGreaterThan(0);
     expectToAddUp(report);
   });
@@ -134,7 +134,7 @@ test("the total is what the inspector says the run cost", () => {
   const [replay] = new Session(readTranscript(file), counterFor).replay(
     readPolicy("recorded"),
   ).agents;
-  const { total } = tallyOf([readLedger(file).ledger], {}).report();
+  const { total } = builderOf([readLedger(file).ledger], {}).report();
   expect(total).toMatchObject({ runs: 1, calls: 5, outputTokens: 500, unpricedCalls: 0 });
   expect(total.cost).toBeCloseTo(costsOf(replay).recordedCost, 8);
 });

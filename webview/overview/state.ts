@@ -22,7 +22,7 @@ export const days = kept("days", 0);
 export const project = kept("project", "");
 export const split = kept<Split>("split", "content");
 /** The line whose runs are listed, as JSON. */
-export const expanded = kept("expanded", "");
+const expanded = kept("expanded", "");
 
 export const isExpanded = (source: Selector) => expanded.value === JSON.stringify(source);
 

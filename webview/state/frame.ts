@@ -30,7 +30,7 @@ export const frame = signal<AimedFrame>();
 export const hasRows = signal(false);
 export const detail = signal<Detail>();
 
-export const position = computed<Position | undefined>(
+const position = computed<Position | undefined>(
   () =>
     transcript.value && { cycle: cycle.value, columns: shownColumns.value.map(({ name }) => name) },
 );

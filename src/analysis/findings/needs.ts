@@ -25,7 +25,7 @@ export const isIn = (part: Part, { kind, text }: Need) =>
   kind === "value" ? valuesOf(part).has(text) : exactly(text).inPart(part);
 
 /** Going through a large transcript takes seconds, so a caller may take these steps ahead, a few at a time. */
-export const indexOf = rememberWeakly((messages: readonly Message[]) => {
+export const needsIndexOf = rememberWeakly((messages: readonly Message[]) => {
   const needs = new Map<Message | undefined, Needs>();
   return { needs, steps: findNeeds(messages, needs) };
 });
@@ -33,7 +33,7 @@ export const indexOf = rememberWeakly((messages: readonly Message[]) => {
 export function needsByReply(
   messages: readonly Message[],
 ): ReadonlyMap<Message | undefined, Needs> {
-  const { needs, steps } = indexOf(messages);
+  const { needs, steps } = needsIndexOf(messages);
   while (!steps.next().done);
   return needs;
 }

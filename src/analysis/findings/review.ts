@@ -4,7 +4,7 @@ import { brokenExpectations } from "./expectations";
 import type { Finding, Observation } from "./finding";
 import { harmOf } from "./harm";
 import { brokenLimits } from "./limits";
-import { indexOf } from "./needs";
+import { needsIndexOf } from "./needs";
 import { judgeToolRules } from "../reports/tool-verdicts";
 import { sightingsOf } from "../visibility";
 import type { JsonPath } from "../../base/error";
@@ -117,7 +117,7 @@ export function review(replays: readonly Replay[], policy: Policy): Finding[] {
 export function* reviewing(replays: readonly Replay[], policy: Policy): Generator<void, Finding[]> {
   const own: Finding[] = [];
   for (const replay of replays) {
-    for (const { steps } = indexOf(replay.messages); !steps.next().done;) yield;
+    for (const { steps } = needsIndexOf(replay.messages); !steps.next().done;) yield;
     for (const observation of diagnose(replay)) {
       if (observation) own.push(attribute(replay, policy, observation));
       yield;

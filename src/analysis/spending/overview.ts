@@ -41,11 +41,11 @@ export interface RunPart {
   readonly dollars: number;
 }
 
-export const tallyOf = (ledgers: readonly Ledger[], filter: Filter) =>
-  ledgers.reduce((tally, ledger) => tally.add(ledger), new ReportBuilder(filter));
+export const builderOf = (ledgers: readonly Ledger[], filter: Filter) =>
+  ledgers.reduce((builder, ledger) => builder.add(ledger), new ReportBuilder(filter));
 
 export function overviewOf(ledgers: readonly Ledger[], filter: Filter): Overview {
-  const report = tallyOf(ledgers, filter).report();
+  const report = builderOf(ledgers, filter).report();
   const by = { ...report.by };
   for (const split of SPLITS) if (split !== "day") by[split] = by[split].slice(0, MOST_LINES);
 
@@ -72,7 +72,7 @@ export function runsBehind(
           linesOn(sheet, source.split)
             .filter(({ name }) => name === (source.name ?? name))
             .map(({ cost, cycle }) => ({ dollars: cost, cycle }))
-      : savingsOf(source.advice, tallyOf(ledgers, filter));
+      : savingsOf(source.advice, builderOf(ledgers, filter));
 
   const parts = new Map<string, RunPart>();
   const amounts = ledgers
@@ -90,8 +90,9 @@ export function runsBehind(
 
 const largestFirst = (a: { dollars: number }, b: { dollars: number }) => b.dollars - a.dollars;
 
-function savingsOf(text: string, tally: ReportBuilder) {
-  const { effects = [] } = tally.groundedAdvice().find(({ advice }) => advice.text === text) ?? {};
+function savingsOf(text: string, builder: ReportBuilder) {
+  const { effects = [] } =
+    builder.groundedAdvice().find(({ advice }) => advice.text === text) ?? {};
   const keys = new Set(effects.map((effect) => effectKey(effect, effect)));
   return ({ run, effects }: RunSheet) =>
     effects

@@ -40,7 +40,6 @@ const LEAST_REPLACING_SHARE = 0.5;
 export class KeptResults {
   /** The results that were still in the view and not trimmed at the last `takeStock`, oldest first. */
   readonly waiting = arrayOf<KeptResult>();
-  private readonly all = arrayOf<KeptResult>();
   private readonly lists: Lists;
   private readonly tags: Tags;
   private readonly afterCycles: number;
@@ -66,11 +65,9 @@ export class KeptResults {
   }
 
   track(entry: OpenEntry): void {
-    const { callCount, trimmable, trimmableTokens } = entry.blueprint;
-    if (callCount > 0) this.noteReply(entry);
-    // A result that its placeholder would not halve is not worth losing.
-    if (trimmable !== undefined && trimmableTokens >= 2 * this.trimmer.roomTokens)
-      this.noteResult(entry);
+    if (entry.blueprint.callCount > 0) this.noteReply(entry);
+    const kept = this.of(entry);
+    if (kept) this.noteResult(kept);
   }
 
   /** Judges again those whose grounds may have changed, and forgets those that have been trimmed or have left. */
@@ -93,8 +90,17 @@ export class KeptResults {
     this.hasGiven = false;
   }
 
-  of(entry: Entry): KeptResult | undefined {
-    return this.all.find((kept) => kept.entry === entry);
+  /** Returns undefined unless the entry is a result that may be trimmed. */
+  of(given: Entry): KeptResult | undefined {
+    const entry = given as OpenEntry;
+    const { afterCycles, byTool, lists } = this;
+    const { trimmable, trimmableTokens } = entry.blueprint;
+    // A result that its placeholder would not halve is not worth losing.
+    if (trimmable === undefined || trimmableTokens < 2 * this.trimmer.roomTokens) return undefined;
+    const tags = this.tags.ofResult(entry.blueprint);
+    const own = byTool.size > 0 ? byTool.get(tags.tool) : undefined;
+    if (own === false) return undefined;
+    return new KeptResult(entry, own?.afterCycles ?? afterCycles, tags, lists);
   }
 
   /** Notes that the plan trims it. */
@@ -110,18 +116,13 @@ export class KeptResults {
     for (const named of names) this.link(this.lists.mentions, named.tag, entry, named);
   }
 
-  private noteResult(entry: OpenEntry): void {
-    const { afterCycles, byTool, lists } = this;
-    const tags = this.tags.ofResult(entry.blueprint);
-    const own = byTool.size > 0 ? byTool.get(tags.tool) : undefined;
-    if (own === false) return;
+  private noteResult(kept: KeptResult): void {
+    const { entry, tags } = kept;
     if (this.tags.repeats.has(entry.index))
-      for (const tag of tags.repeated) this.link(lists.copies, tag, entry, undefined);
-    const kept = new KeptResult(entry, own?.afterCycles ?? afterCycles, tags, lists);
+      for (const tag of tags.repeated) this.link(this.lists.copies, tag, entry, undefined);
     kept.savedTokens = this.trimmer.savingOf(entry);
     // Nothing has come after it yet.
     if (entry.protections === 0) kept.due = kept.oldAt;
-    this.all.push(kept);
     if (kept.savedTokens > 0) this.waiting.push(kept);
   }
 
@@ -141,7 +142,7 @@ export class KeptResult {
   constructor(
     readonly entry: OpenEntry,
     private readonly afterCycles: number,
-    private readonly tags: ResultTags,
+    readonly tags: ResultTags,
     private readonly lists: Lists,
   ) {}
 

@@ -37,7 +37,7 @@ export function markInTokens(mark: number, settings: Settings): number | undefin
   return window && Math.round(markOf(mark, budgetOf(window, settings)));
 }
 
-export const NO_WINDOW = 'it is a share of the budget. Give the policy a "window", or use tokens';
+const NO_WINDOW = 'it is a share of the budget. Give the policy a "window", or use tokens';
 
 /** The size at which the policy summarises, within what the target allows. */
 export function summaryMark(

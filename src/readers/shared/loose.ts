@@ -19,7 +19,7 @@ export function readLooseContent(content: unknown): Content[] {
 }
 
 /** A call without an id goes by its tool's name, and so pairs by order. */
-export function readLooseCall(value: unknown): CallPart {
+function readLooseCall(value: unknown): CallPart {
   const call = asObject(value) ?? {};
   const target = asObject(call.function) ?? call;
   const tool = asText(target.name ?? target.function_name ?? target.toolName);
