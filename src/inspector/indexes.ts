@@ -10,7 +10,7 @@ interface Sums {
   readonly messages: readonly Message[];
   /** There is one for each agent. */
   readonly sizes: readonly (Sizes | undefined)[];
-  readonly before: Float64Array;
+  readonly before: Uint32Array;
 }
 
 /** The latest for each run, by its first message, which a log keeps as it grows. */
@@ -31,7 +31,7 @@ const tokensBefore = rememberWeakly((session: Session) => {
   const isSizedAlike = earlier && sizes.every((each, at) => each && each === earlier.sizes[at]);
   const from = isSizedAlike ? sharedLength(earlier.messages, messages) : 0;
 
-  const before = new Float64Array(messages.length + 1);
+  const before = new Uint32Array(messages.length + 1);
   if (isSizedAlike) before.set(earlier.before.subarray(0, from + 1));
   let sum = before[from] ?? 0;
   for (const message of messages.slice(from))

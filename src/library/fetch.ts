@@ -27,7 +27,7 @@ export function contextFetch(options: FetchOptions = {}): ContextFetch {
 }
 
 /** One request in its conversation. */
-interface PreparedCall extends Prepared {
+interface ForwardedCall extends Prepared {
   readonly request: WholeRequest;
   readonly live: LiveConversation;
 }
@@ -56,7 +56,7 @@ class Relay {
     const outgoing = await Outgoing.of(input, init);
     if (endpoint.isAside) return this.sendAside(outgoing, endpoint);
 
-    let call: PreparedCall;
+    let call: ForwardedCall;
     try {
       call = await this.prepare(this.read(outgoing, endpoint));
     } catch (error) {
@@ -87,18 +87,18 @@ class Relay {
   }
 
   /** Where the model is named in the address, another can be chosen with no change to the body. */
-  private swapsModel({ report, request }: PreparedCall): boolean {
+  private swapsModel({ report, request }: ForwardedCall): boolean {
     return report !== undefined && (this.policy.model ?? request.model) !== request.model;
   }
 
   /** Finds the request's conversation, or starts one. */
-  private prepare(request: WholeRequest): Promise<PreparedCall> {
+  private prepare(request: WholeRequest): Promise<ForwardedCall> {
     const policy = this.policy.for(request);
     const match = this.conversations.find(request);
     return match ? this.goOn(match, request) : this.start(request, policy);
   }
 
-  private async start(request: WholeRequest, policy: Policy | undefined): Promise<PreparedCall> {
+  private async start(request: WholeRequest, policy: Policy | undefined): Promise<ForwardedCall> {
     const file = this.folder && newRecordingIn(this.folder);
     try {
       const live = new LiveConversation(
@@ -116,7 +116,7 @@ class Relay {
     }
   }
 
-  private async goOn({ live, kept }: Match, request: WholeRequest): Promise<PreparedCall> {
+  private async goOn({ live, kept }: Match, request: WholeRequest): Promise<ForwardedCall> {
     try {
       const summariser = summariserOf(this.options, this.policy.redactor);
       const prepared = await live.prepare(request, kept, summariser);
@@ -129,7 +129,7 @@ class Relay {
     }
   }
 
-  private async send(sent: Parameters<typeof fetch>, call: PreparedCall): Promise<Response> {
+  private async send(sent: Parameters<typeof fetch>, call: ForwardedCall): Promise<Response> {
     const response = await this.upstream(...sent).catch((error: unknown) => {
       this.end(call);
       throw error;
@@ -137,7 +137,7 @@ class Relay {
     return this.watch(response, call);
   }
 
-  private watch(response: Response, call: PreparedCall): Response {
+  private watch(response: Response, call: ForwardedCall): Response {
     if (response.ok) return watched(response, (answer, isWhole) => this.end(call, answer, isWhole));
     this.end(call);
     return response;
@@ -145,7 +145,7 @@ class Relay {
 
   /** Nothing that goes wrong here may keep a reply from the client. */
   private end(
-    { live, cycle, request }: PreparedCall,
+    { live, cycle, request }: ForwardedCall,
     response?: JsonObject,
     isWhole?: boolean,
   ): void {
@@ -162,7 +162,7 @@ class Relay {
   /** If the provider takes the original, the fault was ours, and its conversation is edited no more. */
   private async sendOriginal(
     outgoing: Outgoing,
-    call: PreparedCall,
+    call: ForwardedCall,
     refusal: Response,
   ): Promise<Response> {
     await refusal.body?.cancel().catch(() => undefined);

@@ -84,8 +84,8 @@ export const tagsIn = rememberWeakly<Sizes, Tags>(() => {
       const calledAt = answersAt < 0 ? index : answersAt;
       return {
         tool,
-        named: (call ? namesIn(call) : []).map((name) => heldBy(calledAt, tagOfName(name))),
-        repeated: repeatedBy(result).map((text) => heldBy(index, tagOfText(text))),
+        named: Array.from(call ? namesIn(call) : [], (name) => heldBy(calledAt, tagOfName(name))),
+        repeated: Array.from(repeatedBy(result), (text) => heldBy(index, tagOfText(text))),
       };
     }),
   };
