@@ -1,5 +1,5 @@
 /** How every message stands in one view. Folds hold thousands of them, so one walk serves them all. */
-import { changedAt, fateOf } from "../analysis/fate";
+import { changedAt, fateOf, type Fate } from "../analysis/fate";
 import type { Entry, History } from "../engine/steps";
 import { tokensAt } from "../engine/view";
 
@@ -16,7 +16,7 @@ export const enum Likeness {
 }
 
 /** The fates that a fold counts apart, in the order that it names them. Any other counts as the first. */
-const COUNTED_FATES = ["kept", "trimmed", "capped", "protected"] as const;
+const COUNTED_FATES: readonly Fate[] = ["kept", "trimmed", "capped", "protected"];
 
 /** Each list is by the index of a message. */
 export interface Census {
@@ -48,8 +48,7 @@ export function takeCensus(
       leftAt[index] = unit.until;
       continue;
     }
-    const fate = fateOf(entry, step);
-    fates[index] = fate === "trimmed" ? 1 : fate === "capped" ? 2 : fate === "protected" ? 3 : 0;
+    fates[index] = Math.max(COUNTED_FATES.indexOf(fateOf(entry, step)), 0);
     tokens[index] = tokensAt(entry, step);
   }
   return { likenesses, fates, tokens, leftAt };
@@ -65,7 +64,7 @@ function likenessOf(entry: Entry, step: number, isCalling: boolean): Likeness {
 /** What some messages come to in one view. */
 export interface Headcount {
   /** How many are in the view, by fate. `tokens` is their size. */
-  readonly counts: { readonly fate: (typeof COUNTED_FATES)[number]; count: number }[];
+  readonly counts: { readonly fate: Fate; count: number }[];
   tokens: number;
   /** How many have gone, at which steps, and the index of one from the last of those. */
   gone: number;
