@@ -1,6 +1,6 @@
 /** Why a message has its fate, in words that name the rule. */
 import { formatCount } from "../base/wording";
-import { seenBy, type Exclusion } from "../engine/admit";
+import { seenFrom, viewpointOf, type Exclusion } from "../engine/admit";
 import { NEVER } from "../engine/steps";
 import { changesAt, isInView } from "../engine/view";
 import type { Replay } from "../replay/replay";
@@ -20,7 +20,7 @@ const EXCLUSIONS: Record<Exclusion, string> = {
 export function explain(message: Message, replay: Replay, now: number): string {
   const entry = entryFinder(replay)(message.index);
   if (!entry) {
-    const seen = seenBy(replay.agent.name, message, replay.settings);
+    const seen = seenFrom(viewpointOf(replay.agent.name, replay.settings), message);
     return typeof seen === "string"
       ? EXCLUSIONS[seen]
       : "Never sent: the agent made no call after it.";

@@ -1,5 +1,5 @@
 /** Which messages an agent may see, and in what form. */
-import { remember, rememberWeakly } from "../base/remember";
+import { rememberByValue, rememberWeakly } from "../base/remember";
 import type { Settings } from "../policy/presets";
 import { followsRun, isRecorded } from "../policy/strategies";
 import type { Sizes } from "../tokens/sizes";
@@ -11,16 +11,26 @@ import type { Category, Entry, Repair } from "./steps";
 /** Why a message never enters an agent's history. */
 export type Exclusion = "elsewhere" | "compaction" | "rewrite" | "rewind" | "others" | "empty";
 
-/** What `agent` is sent for this message, or why it is sent nothing. */
-export function seenBy(agent: string, message: Message, settings: Settings): Utterance | Exclusion {
-  const { others } = settings;
+/** All that decides how an agent sees a message. Most changes of policy leave it as it is. */
+export const viewpointOf = (agent: string, settings: Settings) => ({
+  agent,
+  others: settings.others,
+  followsRun: followsRun(settings),
+  isRecorded: isRecorded(settings),
+});
+
+type Viewpoint = ReturnType<typeof viewpointOf>;
+
+/** What an agent is sent for this message, or why it is sent nothing. */
+export function seenFrom(viewpoint: Viewpoint, message: Message): Utterance | Exclusion {
+  const { agent, others, followsRun, isRecorded } = viewpoint;
   if (message.audience && !message.audience.includes(agent)) return "elsewhere";
   if (message.rewindsTo !== undefined) return "rewind";
-  if ((message.compaction || message.restated) && !followsRun(settings)) return "compaction";
+  if ((message.compaction || message.restated) && !followsRun) return "compaction";
   if (message.replaces !== undefined && message.role === "tool") return "rewrite";
   if (message.parts.every(isBlank) && (!message.items || isAppended(message))) return "empty";
   if (message.author === undefined || message.author === agent) return message;
-  if (message.handedOn && (others === "text" ? followsRun : isRecorded)(settings)) return message;
+  if (message.handedOn && (others === "text" ? followsRun : isRecorded)) return message;
   if (others === "none") return "others";
   const quoted = others === "all" ? quoteAll(message) : quoteText(message);
   return quoted.parts.length > 0 ? quoted : "others";
@@ -104,31 +114,31 @@ export function blueprintOf(
 export type Admission = Blueprint | Exclusion;
 
 /** How each of these messages enters the agent's history. The list may still grow. */
-export function admissionsOf(
+export const admissionsOf = (
   agent: string,
   messages: readonly Message[],
   settings: Settings,
   sizes: Sizes,
-): (at: number) => Admission {
-  // These are all that `seenBy` reads, so most changes of policy find the answers ready.
-  const known = admissionsBy(messages)(sizes)(
-    `${isRecorded(settings)} ${followsRun(settings)} ${settings.others} ${agent}`,
-  );
+): ((at: number) => Admission) => admissionsBy(messages)(sizes)(viewpointOf(agent, settings));
+
+const admissionsBy = rememberWeakly((messages: readonly Message[]) =>
+  rememberWeakly((sizes: Sizes) =>
+    rememberByValue((viewpoint: Viewpoint) => {
+      const known: Admission[] = [];
+      return (at: number) => (known[at] ??= admit(viewpoint, messages[at] as Message, sizes));
+    }),
+  ),
+);
+
+function admit(viewpoint: Viewpoint, source: Message, sizes: Sizes): Admission {
+  const seen = seenFrom(viewpoint, source);
+  if (typeof seen === "string") return seen;
   const blueprints = blueprintsBy(sizes);
-  function admit(source: Message): Admission {
-    const seen = seenBy(agent, source, settings);
-    if (typeof seen === "string") return seen;
-    let blueprint = blueprints.get(seen);
-    if (!blueprint) blueprints.set(seen, (blueprint = blueprintOf(seen, sizes, source)));
-    return blueprint;
-  }
-  return (at) => (known[at] ??= admit(messages[at] as Message));
+  let blueprint = blueprints.get(seen);
+  if (!blueprint) blueprints.set(seen, (blueprint = blueprintOf(seen, sizes, source)));
+  return blueprint;
 }
 
-const admissionsBy = rememberWeakly<
-  readonly Message[],
-  (sizes: Sizes) => (key: string) => Admission[]
->(() => rememberWeakly(() => remember(() => [])));
 const blueprintsBy = rememberWeakly<Sizes, WeakMap<Utterance, Blueprint>>(() => new WeakMap());
 
 // These forms are remembered because sizes are: the same object is never counted twice.

@@ -1,7 +1,7 @@
 /** Fills in the rows that are on screen. */
 import { changedAt, fateOf } from "../analysis/fate";
 import { formatCount, listOf, plural } from "../base/wording";
-import { categoryOf, seenBy } from "../engine/admit";
+import { categoryOf, seenFrom, viewpointOf } from "../engine/admit";
 import type { Departure } from "../engine/steps";
 import { isInView, messageAt, tokensAt } from "../engine/view";
 import type { Cell, Row } from "./protocol";
@@ -65,7 +65,7 @@ function messageCell(
   const fate = fateOf(entry, step);
   if (message.index >= cycle.messagesBefore) return NOTHING;
   if (!entry)
-    return seenBy(replay.agent.name, message, replay.settings) === "compaction"
+    return seenFrom(viewpointOf(replay.agent.name, replay.settings), message) === "compaction"
       ? { fate, text: "the run's own compaction is not applied" }
       : NOTHING;
   if (fate === "later") return { fate, text: "not sent yet" };
