@@ -37,7 +37,7 @@ function countedLedger(file) {
   return { file, calls: [], runs: [book(transcript, agents, () => true)] };
 }
 
-// The weights of the guess were chosen with an eye on the month's logs, and on none of these.
+// The month's logs are left out, since the weights of the guess were chosen by how they did there.
 test.each([
   ...logFolders.filter(({ name }) => ["codex", "gemini-cli", "pi"].includes(name)),
   ...["claude-code", "codex-rollout", "gemini-cli"].map((name) => ({
