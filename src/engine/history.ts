@@ -8,11 +8,10 @@ import {
   type History,
   type Reason,
   type SummaryRequest,
-  type TokensByCategory,
   type Unit,
 } from "./steps";
 import { Trail } from "./trail";
-import { OpenEntry, OpenUnit } from "./units";
+import { emptyBands, OpenEntry, OpenUnit } from "./units";
 
 /** One agent's history as the engine writes it, with running totals so that no step has to walk it all. */
 export class OpenHistory implements History {
@@ -38,17 +37,7 @@ export class OpenHistory implements History {
   tokens = 0;
   /** The share of `tokens` that may not roll off. */
   pinnedTokens = 0;
-  readonly byCategory: TokensByCategory = {
-    hidden: 0,
-    system: 0,
-    instructions: 0,
-    injected: 0,
-    summary: 0,
-    user: 0,
-    assistant: 0,
-    trimmed: 0,
-    results: 0,
-  };
+  readonly bands = emptyBands();
   trimmedResults = 0;
   /** What trimming and capping save in the view. */
   private savedTokens = 0;
@@ -81,9 +70,9 @@ export class OpenHistory implements History {
 
   /** Opens the trail. Units and entries are kept as they change. */
   mark(): void {
-    const { trail, byCategory, units, inserted, sent, unsent, repairs } = this;
+    const { trail, bands, units, inserted, sent, unsent, repairs } = this;
     trail.open();
-    for (const object of [this, byCategory, unsent]) trail.keep(object);
+    for (const object of [this, unsent, ...Object.values(bands)]) trail.keep(object);
     for (const list of [units, inserted, sent, repairs]) trail.keepLength(list);
   }
 
@@ -122,7 +111,7 @@ export class OpenHistory implements History {
 
   /** Adds a message to a unit that has not been sent yet. */
   join(unit: OpenUnit, blueprint: Blueprint): OpenEntry {
-    const entry = new OpenEntry(blueprint, unit);
+    const entry = new OpenEntry(blueprint, unit, this.bands[blueprint.category]);
     unit.entries = this.appended(unit.entries, entry);
     this.unsent.push(entry);
     if (entry.repair) this.repairs.push(entry);
@@ -153,7 +142,7 @@ export class OpenHistory implements History {
     entry.tokens -= change.savedTokens;
     this.savedTokens += savedByCutting(change);
     if (change.kind.fate === "trimmed") {
-      entry.category = "trimmed";
+      entry.band = this.bands.trimmed;
       this.trimmedResults++;
       if (entry.position > (this.newestTrimmed?.position ?? -1)) this.newestTrimmed = entry;
     }
@@ -225,7 +214,7 @@ export class OpenHistory implements History {
     if (current) this.trail.keep(current).until = this.step;
     if (!next) return undefined;
     const unit = this.createUnit("user", order);
-    unit.entries = arrayOf(new OpenEntry(next, unit));
+    unit.entries = arrayOf(new OpenEntry(next, unit, this.bands[next.category]));
     unit.tokens = next.wholeTokens;
     this.repairs.push(...unit.entries);
     this.inserted.push(unit);
@@ -245,9 +234,9 @@ export class OpenHistory implements History {
     return to;
   }
 
-  private grow({ unit, category }: OpenEntry, tokens: number): void {
+  private grow({ unit, band }: OpenEntry, tokens: number): void {
     this.tokens += tokens;
-    this.byCategory[category] += tokens;
+    band.tokens += tokens;
     this.trail.keep(unit).tokens += tokens;
     if (unit.pins > 0) this.pinnedTokens += tokens;
   }

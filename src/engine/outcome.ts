@@ -35,14 +35,14 @@ export class StepOutcome implements Outcome {
   /** What `passed` did is seen only in the view of its step, so it counts as that step's doing. */
   constructor(plan: Plan, history: OpenHistory, effects: Effects, passed: Outcome | undefined) {
     const { call, previous, isPass } = plan;
-    const bands = new Bands(history, plan);
-    const inserted = (history.opening?.tokens ?? 0) + bands.summary;
-    const tokens = history.tokens + call.requestTokens + bands.hidden + inserted;
+    const byCategory = new CategoryTokens(history, plan);
+    const inserted = (history.opening?.tokens ?? 0) + byCategory.summary;
+    const tokens = history.tokens + call.requestTokens + byCategory.hidden + inserted;
     this.call = call;
     this.tokens = tokens;
     this.tokensSent = (previous?.tokensSent ?? 0) + (isPass ? 0 : tokens);
     this.tokensPassed = (previous?.tokensPassed ?? 0) + (isPass ? tokens : 0);
-    this.byCategory = bands;
+    this.byCategory = byCategory;
     this.budgetTokens = plan.budgetTokens;
     this.trimmed = history.trimmedResults;
     this.removed = history.removedMessages;
@@ -62,7 +62,7 @@ export class StepOutcome implements Outcome {
   }
 }
 
-class Bands implements TokensByCategory {
+class CategoryTokens implements TokensByCategory {
   readonly hidden;
   readonly system;
   readonly instructions;
@@ -74,15 +74,15 @@ class Bands implements TokensByCategory {
   readonly results;
 
   constructor(history: OpenHistory, { call }: Plan) {
-    const held = history.byCategory;
+    const { bands } = history;
     this.hidden = history.hiddenAt(call);
-    this.system = held.system + call.requestTokens;
-    this.instructions = held.instructions;
-    this.injected = held.injected;
+    this.system = bands.system.tokens + call.requestTokens;
+    this.instructions = bands.instructions.tokens;
+    this.injected = bands.injected.tokens;
     this.summary = history.summary?.tokens ?? 0;
-    this.user = held.user + (history.opening?.tokens ?? 0);
-    this.assistant = held.assistant;
-    this.trimmed = held.trimmed;
-    this.results = held.results;
+    this.user = bands.user.tokens + (history.opening?.tokens ?? 0);
+    this.assistant = bands.assistant.tokens;
+    this.trimmed = bands.trimmed.tokens;
+    this.results = bands.results.tokens;
   }
 }

@@ -3,6 +3,7 @@ import type { Part } from "../transcript/parts";
 import type { Role } from "../transcript/transcript";
 import type { Blueprint } from "./admit";
 import {
+  CATEGORIES,
   NEVER,
   type Category,
   type Change,
@@ -15,13 +16,24 @@ import {
 
 const NONE: readonly never[] = [];
 
+/** How many tokens of one category are in the view. An entry holds its band, so no step looks one up by name. */
+interface Band {
+  readonly category: Category;
+  tokens: number;
+}
+
+export const emptyBands = () =>
+  Object.fromEntries(CATEGORIES.map((category) => [category, { category, tokens: 0 }])) as Record<
+    Category,
+    Band
+  >;
+
 /** What no policy changes is read from the blueprint, so that a replay has less to allocate. */
 export class OpenEntry implements Entry {
   readonly index: number;
   readonly wholeTokens: number;
   position = -1;
   tokens: number;
-  category: Category;
   changes: readonly Change[] = NONE;
   protectedBy: string | undefined = undefined;
   protectedUntil = 0;
@@ -31,12 +43,15 @@ export class OpenEntry implements Entry {
   constructor(
     readonly blueprint: Blueprint,
     readonly unit: OpenUnit,
+    public band: Band,
   ) {
     this.index = blueprint.index;
     this.tokens = this.wholeTokens = blueprint.wholeTokens;
-    this.category = blueprint.category;
   }
 
+  get category() {
+    return this.band.category;
+  }
   get message() {
     return this.blueprint.message;
   }
