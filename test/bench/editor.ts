@@ -44,7 +44,7 @@ const KEEP_LINK = `{
 /** Notes the frame in which something first shows. Looking for it from outside would slow it down. */
 const noting = (selector) => `{
   globalThis.shownAt = undefined;
-  const deadline = Date.now() + 30_000;
+  const deadline = Date.now() + 3000;
   // A webview's document is replaced as it loads, which an observer would not survive.
   const look = () => {
     if (document.querySelector("${selector}")) requestAnimationFrame(() => (globalThis.shownAt = Date.now()));
