@@ -39,11 +39,11 @@ const searched = (text: string) =>
     ? `${text.slice(0, SEARCHED_CHARACTERS)}\n${text.slice(-SEARCHED_CHARACTERS)}`
     : text;
 
-/** A changed result is a new message in each replay, but its content is the same object. */
+/** A message whose result was capped or shaped is new in each replay, but that result is the same object. */
 const notesBy = new WeakMap<object, Notes>();
 
 export function notesOn(message: Utterance): Notes {
-  const key = (message.role === "tool" && message.edited && resultOf(message)?.content) || message;
+  const key = (message.role === "tool" && message.edited && resultOf(message)) || message;
   const notes = notesBy.get(key) ?? takeNotes(message);
   notesBy.set(key, notes);
   return notes;

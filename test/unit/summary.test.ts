@@ -163,6 +163,24 @@ describe("the extractive summary", () => {
     expect(text).not.toContain("Hello");
   });
 
+  test("names the tools that failed, though their results were cleared to one placeholder", () => {
+    const use = (name, is_error) => [
+      { role: "assistant", content: [{ type: "tool_use", id: name, name, input: {} }] },
+      user([{ type: "tool_result", tool_use_id: name, content: words(50), is_error }]),
+    ];
+    const run = replayWords(
+      [
+        user("task"),
+        ...use("read", false),
+        ...use("build", true),
+        ...use("lint", true),
+        ...turns(2),
+      ],
+      { extends: "summary", clear: { trigger: 0, keep: 0, placeholder: "gone" } },
+    );
+    expect(lastSummary(run).text).toContain("Errors:\n- build: gone\n- lint: gone\n");
+  });
+
   test("is the same every time", () => {
     expect(lastSummary(replayWords(story, { extends: "summary" }))).toEqual(
       lastSummary(replayWords(story, { extends: "summary" })),
