@@ -1,18 +1,18 @@
 /** The AI SDK's model messages. */
-import { asObject, dig, omit, type JsonObject } from "../base/json";
+import { dig, isObject, omit, type JsonObject } from "../base/json";
 import { withField } from "../readers/request";
 import {
   embedded,
   isBlank,
   joinText,
+  type CallPart,
   type Content,
-  type Part,
   type ResultPart,
 } from "../transcript/parts";
 import type { Utterance } from "../transcript/transcript";
-import type { Spelling, MarkStyle, WrittenPart } from "./format";
-import { toolNamer, type NameOf } from "./names";
+import type { RequestFormat, MarkStyle, WrittenPart } from "./format";
 import { patchBlocks } from "./patch";
+import { toolNamer, type NameOf } from "./tools";
 import {
   argumentsOf,
   asBlocks,
@@ -20,11 +20,12 @@ import {
   contentOf,
   EMPTY_SCHEMA,
   isCallers,
+  partsToWrite,
   spokenContent,
   type View,
 } from "./view";
 
-export function aiSdkFormat(view: View): Spelling {
+export function aiSdkFormat(view: View): RequestFormat {
   const nameOf = toolNamer(view, "ai-sdk");
   const keepsTools = isCallers(view, "ai-sdk");
   return {
@@ -36,7 +37,7 @@ export function aiSdkFormat(view: View): Spelling {
       return content.length > 0 ? [{ ...raw, role: message.role, content }] : [];
     },
     patch(item, edits, said) {
-      const patched = patchBlocks(item, "content", { edits, said }, patchPart);
+      const patched = patchBlocks(item, "content", edits, said, patchPart);
       if (item.role !== "assistant" || !Array.isArray(patched?.content)) return patched;
       return { ...patched, content: asBlocks(patched.content).map(withoutItemId) };
     },
@@ -88,42 +89,22 @@ function patchPart(part: WrittenPart): JsonObject {
   return { ...part.raw, output: { type: "content", value } };
 }
 
-function writeParts({ role, parts, dialect, edited }: Utterance, nameOf: NameOf): JsonObject[] {
-  const own = dialect === "ai-sdk";
-  const written = parts.flatMap((part: Part): JsonObject[] => {
+function writeParts(message: Utterance, nameOf: NameOf): JsonObject[] {
+  const own = message.dialect === "ai-sdk";
+  const written = partsToWrite(message).flatMap<JsonObject>((part) => {
     const raw = own ? part.raw : undefined;
-    switch (part.kind) {
-      case "call":
-        return [
-          {
-            ...raw,
-            type: "tool-call",
-            toolCallId: part.uniqueId,
-            toolName: nameOf(part.tool),
-            input: (!part.edited && raw?.input) || argumentsOf(part),
-          },
-        ];
-      case "result":
-        return role === "tool"
-          ? [writeResult(part, raw, nameOf)]
-          : spokenContent(part).map((each) => writeContent(each, own));
-      case "reasoning":
-        return raw ? [raw] : [];
-      default:
-        return isBlank(part) ? [] : [writeContent(part, own)];
-    }
+    if (part.kind === "call") return writeCall(part, raw, nameOf);
+    if (part.kind === "result") return writeResult(part, raw, nameOf);
+    if (part.kind === "reasoning") return raw ?? [];
+    return isBlank(part) ? [] : writeContent(part, own);
   });
-  return edited && role === "assistant" ? written.map(withoutItemId) : written;
+  return message.edited && message.role === "assistant" ? written.map(withoutItemId) : written;
 }
 
 /** With its id, OpenAI would use its stored copy of an edited item, and want the reasoning before it. */
 function withoutItemId(part: JsonObject): JsonObject {
-  const openai = asObject(dig(part, "providerOptions", "openai"));
-  if (!openai || part.type === "reasoning") return part;
-  return {
-    ...part,
-    providerOptions: { ...asObject(part.providerOptions), openai: omit(openai, ["itemId"]) },
-  };
+  if (!isObject(dig(part, "providerOptions", "openai")) || part.type === "reasoning") return part;
+  return withField(part, ["providerOptions", "openai", "itemId"], undefined);
 }
 
 function writeContent(part: Content, own: boolean): JsonObject {
@@ -133,15 +114,16 @@ function writeContent(part: Content, own: boolean): JsonObject {
     : { type: "text", text: part.text };
 }
 
+function writeCall(call: CallPart, raw: JsonObject | undefined, nameOf: NameOf): JsonObject {
+  const input = (!call.edited && raw?.input) || argumentsOf(call);
+  const toolName = nameOf(call.tool);
+  return { ...raw, type: "tool-call", toolCallId: call.uniqueId, toolName, input };
+}
+
 function writeResult(result: ResultPart, raw: JsonObject | undefined, nameOf: NameOf): JsonObject {
   const output = (!result.edited && raw?.output) || writeOutput(result);
-  return {
-    ...raw,
-    type: "tool-result",
-    toolCallId: result.call?.uniqueId,
-    toolName: nameOf(result.tool ?? ""),
-    output,
-  };
+  const toolName = nameOf(result.tool ?? "");
+  return { ...raw, type: "tool-result", toolCallId: result.call?.uniqueId, toolName, output };
 }
 
 function writeOutput(result: ResultPart): JsonObject {

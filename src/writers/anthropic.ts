@@ -5,13 +5,12 @@ import {
   isBlank,
   type CallPart,
   type Content,
-  type Part,
   type ResultPart,
 } from "../transcript/parts";
 import type { ToolDefinition, Utterance } from "../transcript/transcript";
-import type { Spelling, MarkStyle, RequestItem, WrittenPart } from "./format";
-import { toolNamer, type NameOf } from "./names";
+import type { RequestFormat, MarkStyle, RequestItem, WrittenPart } from "./format";
 import { patchBlocks } from "./patch";
+import { toolNamer, type NameOf } from "./tools";
 import {
   argumentsOf,
   asBlocks,
@@ -19,14 +18,14 @@ import {
   contentOf,
   EMPTY_SCHEMA,
   isCallers,
-  spokenContent,
+  partsToWrite,
   type View,
 } from "./view";
 
 /** The API requires a limit. Every current model allows this one. */
 export const DEFAULT_MAX_TOKENS = 4096;
 
-export function anthropicFormat(view: View): Spelling {
+export function anthropicFormat(view: View): RequestFormat {
   const nameOf = toolNamer(view, "anthropic");
   let lastRole: string | undefined;
   return {
@@ -39,7 +38,7 @@ export function anthropicFormat(view: View): Spelling {
       lastRole = message.role === "assistant" ? "assistant" : roleOfInput(view, at, lastRole);
       return [{ role: lastRole, content }];
     },
-    patch: (item, edits, said) => patchBlocks(item, "content", { edits, said }, patchBlock),
+    patch: (item, edits, said) => patchBlocks(item, "content", edits, said, patchBlock),
     isPrompt: ({ at, messages }, leads) =>
       messages[0]?.role === "system" &&
       (at === undefined || (at === "appended" && (leads || !view.takesLaterSystem))),
@@ -114,22 +113,15 @@ function patchBlock(part: WrittenPart): JsonObject {
   return { ...block, content: asArray(part.raw?.content) ? asBlocks(content) : content };
 }
 
-function writeBlocks({ role, parts, dialect }: Utterance, nameOf: NameOf): JsonObject[] {
-  const own = dialect === "anthropic";
-  return parts.flatMap((part: Part): JsonObject[] => {
-    switch (part.kind) {
-      case "call":
-        return [writeCall(part, own, nameOf(part.tool))];
-      case "result":
-        return role === "tool"
-          ? [writeResult(part, own)]
-          : spokenContent(part).map((each) => writeContent(each, own));
-      case "reasoning":
-        // Only the provider's own signed block is accepted back.
-        return own && (part.raw?.signature || part.raw?.data) ? [part.raw] : [];
-      default:
-        return isBlank(part) ? [] : [writeContent(part, own)];
-    }
+function writeBlocks(message: Utterance, nameOf: NameOf): JsonObject[] {
+  const own = message.dialect === "anthropic";
+  return partsToWrite(message).flatMap<JsonObject>((part) => {
+    if (part.kind === "call") return writeCall(part, own, nameOf(part.tool));
+    if (part.kind === "result") return writeResult(part, own);
+    // Only the provider's own signed block is accepted back.
+    if (part.kind === "reasoning")
+      return own && (part.raw?.signature || part.raw?.data) ? part.raw : [];
+    return isBlank(part) ? [] : writeContent(part, own);
   });
 }
 

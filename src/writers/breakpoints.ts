@@ -50,7 +50,7 @@ export function withBreakpoints(
       return place < 0 || own.some((mark) => mark.place === place) ? [] : [{ place, block }];
     });
 
-  // What comes after an edit is read anew, so there only the caller's last mark counts before ours.
+  // The cache misses from an edit on, so of the caller's marks after it only the last takes priority over ours.
   const edit = given.findIndex(isChanged);
   const isTooMany = own.length + atEnd.length > style.limit;
   const settled = isTooMany ? preamble : edit < 0 ? Infinity : edit;
@@ -70,9 +70,9 @@ export function withBreakpoints(
   const callers = [...own, ...atEnd];
   for (const { place, block } of wanted.filter((mark) => kept.has(mark))) {
     // Longer lifetimes must come first, which holds if ours take after the caller's next.
-    const model = callers.find((mark) => mark.place > place) ?? callers.at(-1) ?? cache;
+    const like = callers.find((mark) => mark.place > place) ?? callers.at(-1) ?? cache;
     const value = marked[place] ?? {};
-    marked[place] = style.put(value, style.mark(model?.ttl), block) ?? value;
+    marked[place] = style.put(value, style.mark(like?.ttl), block) ?? value;
   }
   const refill = (items: readonly RequestItem[]) =>
     items.map((item) => {

@@ -1,11 +1,11 @@
-/** What one provider's format has to say for a request to be written in it. `write` does the rest. */
+/** What each provider's format must supply for a request to be written in it. `writers.ts` does the rest. */
 import type { JsonObject } from "../base/json";
 import type { Part, ReasoningPart } from "../transcript/parts";
 import type { ItemPlace, ToolDefinition, Utterance } from "../transcript/transcript";
 
 export type WrittenPart = Exclude<Part, ReasoningPart>;
 
-/** What a rule made of a part. Nothing takes the place of one that is left out. */
+/** What a rule made of a part. `to` is undefined if the part is left out. */
 export interface PartEdit {
   readonly from: Part;
   readonly to: WrittenPart | undefined;
@@ -50,7 +50,7 @@ export interface MarkStyle {
   readonly put: (value: JsonObject, mark: JsonObject, block?: number) => JsonObject | undefined;
 }
 
-export interface Spelling {
+export interface RequestFormat {
   /** The items for a message of a log, of another provider, or of our own. */
   compose(message: Utterance, index: number): JsonObject[];
   /** The caller's item with these edits, or nothing if they leave none of it. */
@@ -59,13 +59,13 @@ export interface Spelling {
     edits: readonly PartEdit[],
     said: readonly Utterance[],
   ): JsonObject | undefined;
-  /** Whether it goes in the system prompt beside the list. Only system messages come before one that `leads`. */
+  /** Whether it goes in the system prompt beside the list. `leads` is true of the system messages that open the view. */
   isPrompt?(item: RequestItem, leads: boolean): boolean;
-  /** The value of that field. */
+  /** The system prompt that these items make. */
   prompt?(items: readonly JsonObject[]): unknown;
   /** Mends what our edits have done to the order of the list. */
   arrange?(items: readonly RequestItem[]): readonly RequestItem[];
-  /** Two neighbours that the caller did not give as such, as one, if the provider wants them so. */
+  /** Joins two items that our edits made neighbours, if the provider wants them as one. */
   join?(first: JsonObject, second: JsonObject): JsonObject | undefined;
   tools(definitions: readonly ToolDefinition[]): JsonObject[] | JsonObject;
   /** The other fields of a request that the caller did not give whole. */

@@ -7,22 +7,20 @@ import {
   joinText,
   type CallPart,
   type Content,
-  type Part,
   type ResultPart,
 } from "../transcript/parts";
 import { resultOf, type ToolDefinition, type Utterance } from "../transcript/transcript";
-import type { Spelling, WrittenPart } from "./format";
-import { toolNamer, type NameOf } from "./names";
+import type { RequestFormat, WrittenPart } from "./format";
 import { patchBlocks } from "./patch";
-import { inGroups } from "./tools";
-import { argumentsOf, spokenContent, type View } from "./view";
+import { inGroups, toolNamer, type NameOf } from "./tools";
+import { argumentsOf, partsToWrite, type View } from "./view";
 
 const VALID_NAME = /^[A-Za-z_][\w.:-]{0,127}$/;
 
 /** Gemini 3 wants a signature on the first call of each step, and accepts this for one that it did not make. */
 const FOREIGN_SIGNATURE = "skip_thought_signature_validator";
 
-export function geminiFormat(view: View): Spelling {
+export function geminiFormat(view: View): RequestFormat {
   const nameOf = toolNamer(view, "gemini", VALID_NAME);
   const partsOf = ({ parts }: JsonObject) => [parts ?? []].flat();
   // Another provider's images follow the last response.
@@ -37,7 +35,7 @@ export function geminiFormat(view: View): Spelling {
       const role = message.role === "assistant" ? "model" : "user";
       return parts.length > 0 ? [{ role, parts }] : [];
     },
-    patch: (item, edits, said) => patchBlocks(item, "parts", { edits, said }, patchPart),
+    patch: (item, edits, said) => patchBlocks(item, "parts", edits, said, patchPart),
     isPrompt: ({ at, messages }) => messages[0]?.role === "system" && typeof at !== "number",
     prompt: (items) => ({ parts: items.flatMap(partsOf) }),
     join: (first, second) =>
@@ -49,7 +47,7 @@ export function geminiFormat(view: View): Spelling {
   };
 }
 
-/** Responses go in the order of their calls, whatever order they arrived in. A whole request has its own. */
+/** Responses go in the order of their calls, whatever order they arrived in. A whole request keeps its own order. */
 export function inCallOrder(view: View): View {
   const messages = [...view.messages];
   messages.forEach(({ parts, dialect, items }, at) => {
@@ -84,30 +82,18 @@ function patchPart(part: WrittenPart): JsonObject {
   return writeContent(part, true);
 }
 
-function writeParts({ role, parts, dialect }: Utterance, nameOf: NameOf): JsonObject[] {
-  const own = dialect === "gemini";
-  const firstCall = parts.find(isCall);
-  return parts.flatMap((part: Part): JsonObject[] => {
-    switch (part.kind) {
-      case "call":
-        return [
-          {
-            ...writeCall(part, own, nameOf),
-            ...(!own && part === firstCall && { thoughtSignature: FOREIGN_SIGNATURE }),
-          },
-        ];
-      case "result":
-        return role === "tool"
-          ? [writeResponse(part, own, nameOf)]
-          : spokenContent(part).map((each) => writeContent(each, own));
-      case "reasoning":
-        return own && part.raw ? [part.raw] : [];
-      default:
-        // A signature may arrive on an empty part, and has to go back on it.
-        return isBlank(part) && !(own && part.raw?.thoughtSignature)
-          ? []
-          : [writeContent(part, own)];
+function writeParts(message: Utterance, nameOf: NameOf): JsonObject[] {
+  const own = message.dialect === "gemini";
+  const firstCall = message.parts.find(isCall);
+  return partsToWrite(message).flatMap<JsonObject>((part) => {
+    if (part.kind === "call") {
+      const call = writeCall(part, own, nameOf);
+      return !own && part === firstCall ? { ...call, thoughtSignature: FOREIGN_SIGNATURE } : call;
     }
+    if (part.kind === "result") return writeResponse(part, own, nameOf);
+    if (part.kind === "reasoning") return own && part.raw ? part.raw : [];
+    // A signature may arrive on an empty part, and has to go back on it.
+    return isBlank(part) && !(own && part.raw?.thoughtSignature) ? [] : writeContent(part, own);
   });
 }
 

@@ -3,15 +3,15 @@ import type { JsonObject } from "../base/json";
 import type { SplitRequest } from "../readers/request";
 import { contentIn, isBlank } from "../transcript/parts";
 import { resultOf, type Dialect, type Item } from "../transcript/transcript";
-import type { PartEdit, Spelling, RequestItem } from "./format";
+import type { PartEdit, RequestFormat, RequestItem } from "./format";
 import { rebase } from "./patch";
 import type { ViewMessage } from "./view";
 
-/** `given` is the request as the caller spells it now. Its cache marks move from one call to the next. */
+/** `given` is the request as the caller has it now. Its cache marks move from one call to the next. */
 export function requestItemsOf(
   messages: readonly ViewMessage[],
   dialect: Dialect,
-  format: Spelling,
+  format: RequestFormat,
   given: SplitRequest | undefined,
 ): RequestItem[] {
   const written: RequestItem[] = [];
@@ -50,7 +50,7 @@ const patchedResults = new WeakMap<
 function patchedItem(
   item: Item,
   said: readonly ViewMessage[],
-  format: Spelling,
+  format: RequestFormat,
 ): JsonObject | undefined {
   const first = said[0] as ViewMessage;
   if (said.length === 1 && !first.original && first.parts.length >= item.parts.length)
@@ -85,7 +85,7 @@ function partsGone(item: Item, said: readonly ViewMessage[]): PartEdit[] {
 }
 
 /** The caller's turns stay apart. Those that only we have made neighbours are joined, where the format wants that. */
-export function joinNeighbours(items: readonly RequestItem[], format: Spelling): JsonObject[] {
+export function joinNeighbours(items: readonly RequestItem[], format: RequestFormat): JsonObject[] {
   if (items.length < 2 || !format.join) return items.map(({ value }) => value);
   // Each join copies both sides, so one at a time would take quadratic time on a long run of results.
   const half = items.length >> 1;

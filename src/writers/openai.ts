@@ -1,5 +1,5 @@
 /** OpenAI Chat. */
-import { asArray, asObject, dig, omit, type JsonObject } from "../base/json";
+import { asArray, asObject, omit, type JsonObject } from "../base/json";
 import {
   isCall,
   joinText,
@@ -9,15 +9,15 @@ import {
   type ResultPart,
 } from "../transcript/parts";
 import { resultOf, type ToolDefinition, type Utterance } from "../transcript/transcript";
-import type { PartEdit, Spelling, RequestItem } from "./format";
-import { safeName, toolNamer, type NameOf } from "./names";
+import type { PartEdit, RequestFormat, RequestItem } from "./format";
 import { cacheFields, openAiMarks } from "./openai-cache";
+import { safeName, toolNamer, type NameOf } from "./tools";
 import { contentOf, EMPTY_SCHEMA, NO_OUTPUT, type View } from "./view";
 
 const LONGEST_ID = 40;
 const REASONING_KEYS = ["reasoning", "reasoning_content", "reasoning_details"];
 
-export function openAiFormat(view: View): Spelling {
+export function openAiFormat(view: View): RequestFormat {
   const nameOf = toolNamer(view, "openai");
   const ids = new Map<string | undefined, string>();
   // A whole request may have its definitions in the legacy `functions`, where they are bare.
@@ -190,7 +190,7 @@ function writeTool(tool: ToolDefinition, nameOf: NameOf): JsonObject {
   if (dialect !== "openai")
     return { type: "function", function: { name, description, parameters } };
   if (raw.type !== undefined && raw.type !== "function") return raw;
-  const definition = asObject(dig(raw, "function"));
+  const definition = asObject(raw.function);
   // The legacy `functions` list holds bare definitions.
   return definition
     ? { ...raw, function: { ...definition, name } }

@@ -8,7 +8,8 @@ import type { PartEdit, WrittenPart } from "./format";
 export function patchBlocks(
   item: JsonObject,
   key: string,
-  { edits, said }: { edits: readonly PartEdit[]; said: readonly Utterance[] },
+  edits: readonly PartEdit[],
+  said: readonly Utterance[],
   write: (part: WrittenPart) => JsonObject,
 ): JsonObject | undefined {
   const blocks = asArray(item[key]);
@@ -27,7 +28,7 @@ export function patchBlocks(
   return { ...item, [key]: blocks ? parts.map(write) : joinText(parts) };
 }
 
-/** The change from `before` to `after`, made to `current`: the same item as a later request spells it. */
+/** The change from `before` to `after`, made to `current`: the same item as it stands in a later request. */
 export function rebase(before: unknown, after: unknown, current: unknown): unknown {
   if (after === before) return current;
   if (current === before) return after;

@@ -115,7 +115,7 @@ export const retrievedMessage = (text: string): Utterance => ({
   parts: [textPart(text)],
 });
 
-/** Content as a list, which text is short for. */
+/** Content as a list of blocks. A string is short for one block of text. */
 export const asBlocks = (content: unknown, textType = "text") =>
   typeof content === "string"
     ? [{ type: textType, text: content } as JsonObject]
@@ -126,11 +126,17 @@ export function contentOf(parts: readonly Part[]): Content[] {
   return contentIn(parts).filter((part) => !isBlank(part));
 }
 
-/** A result's content where there has to be some. */
+/** A result's content, or a stand-in if it has none. */
 export function spokenContent(result: ResultPart): Content[] {
   const content = contentOf([result]);
   return content.length > 0 ? content : [textPart(NO_OUTPUT)];
 }
+
+/** The parts to write as blocks. A result outside a tool's message is written as its content. */
+export const partsToWrite = ({ role, parts }: Utterance) =>
+  parts.flatMap<Part>((part) =>
+    part.kind === "result" && role !== "tool" ? spokenContent(part) : part,
+  );
 
 /** The arguments as an object, whatever the model wrote. */
 export function argumentsOf({ args }: CallPart): JsonObject {
