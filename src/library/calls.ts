@@ -1,12 +1,13 @@
 import { describeShortfall } from "../analysis/findings/shortfall";
 import type { JsonObject } from "../base/json";
 import { remember, rememberWeakly } from "../base/remember";
+import type { Ttl } from "../cache/terms";
 import { admissionsOf, type Blueprint } from "../engine/admit";
 import type { Call, Outcome, Steps } from "../engine/steps";
 import { catalogueOf, type Model } from "../models/catalogue";
 import { departureUnder, trimUnder } from "../policy/strategies";
 import { describeAssumed } from "../replay/assumed";
-import { createCall, type CallFacts } from "../replay/calls";
+import { createCall } from "../replay/calls";
 import { Driver } from "../replay/driver";
 import { Replayer, type Services } from "../replay/replayer";
 import { settingsIn } from "../replay/source";
@@ -20,8 +21,7 @@ import { resultOf, type Cycle, type Setup, type ToolDefinition } from "../transc
 import { retrievedMessage, viewAt } from "../writers/view";
 import { ContextOverflowError, type CallReport } from "./api";
 import type { Journal } from "./journal";
-import { hiddenTokensAfter } from "./overhead";
-import { replyTokensOf } from "./reply-room";
+import { hiddenTokensAfter, replyTokensOf } from "./overhead";
 
 export interface CallOptions {
   summariser?: Summariser;
@@ -90,7 +90,7 @@ export class LiveCalls {
     const [after, ttl] = [messages.length, this.ttlWith(setup, added)];
     // What follows a rewind mostly takes the place of what was counted already.
     const newTokens = admissions.includes("rewind") ? 0 : totalTokens(added);
-    const call = (this.next = this.describe(setup, added, { ...options, ttl, newTokens }));
+    const call = (this.next = this.describe(setup, added, newTokens, ttl, options));
     cycles.push({ number: journal.builder.cycles.length + 1, agent: name, messagesBefore: after });
 
     const plan = driver.plan();
@@ -138,13 +138,9 @@ export class LiveCalls {
   private describe(
     setup: Setup,
     added: readonly Blueprint[],
-    {
-      summariser,
-      retrieved,
-      windowTokens,
-      ttl,
-      newTokens,
-    }: CallOptions & Pick<CallFacts, "ttl"> & { newTokens: number },
+    newTokens: number,
+    ttl: Ttl | undefined,
+    { summariser, retrieved, windowTokens }: CallOptions,
   ): Call {
     const { name, steps } = this;
     const [settings, previous] = [settingsIn(setup)(name), this.cycles.at(-1)];

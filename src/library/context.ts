@@ -32,20 +32,18 @@ export class LiveContext<Request> extends LiveAgent<Request> implements Context<
         `${name} exists already. Use its "update" to change it.`,
       );
     const { format, model, values } = this.options;
-    // An agent that is only named is what the recording says it was.
-    const { line } = this.run.journal.reader.setups.get(name) ?? {};
-    const own =
-      options ??
-      (line &&
-        ({
-          format: line.format,
-          model: line.model,
-          tools: line.tools,
-          fields: line.fields,
-        } as Partial<AgentOptions>));
+    const own = options ?? this.recordedOptions(name);
     const agent = known ?? new LiveAgent(name, { format, model, values, ...own }, this.run);
     this.agents.set(name, agent);
     return agent as Agent<OtherRequest>;
+  }
+
+  /** An agent that is given no options is set up as the recording says it was. */
+  private recordedOptions(name: string): Partial<AgentOptions> | undefined {
+    const { line } = this.run.journal.reader.setups.get(name) ?? {};
+    if (!line) return undefined;
+    const { format, model, tools, fields } = line;
+    return { format, model, tools, fields } as Partial<AgentOptions>;
   }
 
   setPolicy(policy: string | object): void {

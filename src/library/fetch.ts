@@ -5,11 +5,10 @@ import { InputError, messageOf } from "../base/error";
 import type { JsonObject } from "../base/json";
 import { newRecordingIn, recordingsFolder } from "../node/recordings-folder";
 import type { Policy } from "../policy/schema";
-import { RequestWithheldError, type ContextFetch, type FetchOptions } from "./api";
+import { RequestWithheldError, type ContextFetch, type FetchOptions, type Tally } from "./api";
 import { applyOnce } from "./apply";
 import { Journal } from "./journal";
 import { RunningTally } from "./running-tally";
-import { Notices } from "./notices";
 import { endpointOf, Outgoing, type ApiPath } from "./outgoing";
 import { RequestPolicy } from "./policy";
 import { watched } from "./replies";
@@ -20,6 +19,11 @@ import { wholeRequest, type WholeRequest } from "./whole-request";
 
 /** With these statuses a provider says that it will not take this body. The others say nothing of the body. */
 const REFUSALS = [400, 404, 413, 422];
+
+/** The most notices that are remembered as told. */
+const MOST_NOTICES = 1000;
+
+const warn = (notice: string) => console.warn(`context-inspector: ${notice}`);
 
 export function contextFetch(options: FetchOptions = {}): ContextFetch {
   const relay = new Relay(options);
@@ -33,19 +37,18 @@ interface ForwardedCall extends Prepared {
 }
 
 class Relay {
-  /** Taken now, so that this one can be put in its place. */
+  /** It is taken at the start, so that the caller can replace the global `fetch` with ours. */
   private readonly upstream: typeof fetch;
   private readonly policy: RequestPolicy;
   private readonly folder: string | undefined;
   private readonly running = new RunningTally();
   private readonly conversations = new LiveConversations((live) => this.close(live));
-  private readonly notices: Notices;
+  private readonly told = new Set<string>();
 
   constructor(private readonly options: FetchOptions) {
     const { fetch: upstream = fetch, policy = "full", record = recordingsFolder() } = options;
     this.upstream = async (...call) => upstream(...call);
     this.policy = new RequestPolicy(policy, options.values);
-    this.notices = new Notices(options.onNotice);
     this.folder = record === false ? undefined : resolve(record);
   }
 
@@ -68,13 +71,13 @@ class Relay {
     const response = await this.send(sent, call);
     if (!isEdited || !REFUSALS.includes(response.status)) return response;
     if (!this.policy.failsClosed) return this.sendOriginal(outgoing, call, response);
-    this.notices.tell(
+    this.tell(
       `The provider refused an edited request with status ${response.status}. The policy removes secrets or fields, so the original was not sent.`,
     );
     return response;
   };
 
-  tally(): ReturnType<ContextFetch["tally"]> {
+  tally(): Tally {
     return { ...this.running.totalsWith(this.conversations.all), folder: this.folder };
   }
 
@@ -121,7 +124,7 @@ class Relay {
       const summariser = summariserOf(this.options, this.policy.redactor);
       const prepared = await live.prepare(request, kept, summariser);
       this.conversations.add(live);
-      for (const notice of prepared.report?.notices ?? []) this.notices.tell(notice);
+      for (const notice of prepared.report?.notices ?? []) this.tell(notice);
       return { ...prepared, request, live };
     } catch (error) {
       this.conversations.drop(live);
@@ -154,7 +157,7 @@ class Relay {
       this.conversations.update(live);
     } catch (error) {
       this.conversations.drop(live);
-      this.notices.tell(`A reply was not recorded: ${this.describe(error)}`);
+      this.tell(`A reply was not recorded: ${this.describe(error)}`);
     }
     if (isWhole || cycle.usage) this.running.addCall(cycle, this.policy.source);
   }
@@ -170,7 +173,7 @@ class Relay {
     const outcome = response.ok
       ? "The rest of that conversation is sent untouched."
       : `That got status ${response.status}.`;
-    this.notices.tell(
+    this.tell(
       `The provider refused an edited request with status ${refusal.status}, so the original was sent. ${outcome}`,
     );
     if (!response.ok) return response;
@@ -198,18 +201,26 @@ class Relay {
     try {
       this.running.close(live);
     } catch (error) {
-      this.notices.tell(`The saving leaves out a conversation: ${this.describe(error)}`);
+      this.tell(`The saving leaves out a conversation: ${this.describe(error)}`);
     }
   }
 
-  /** Returns only if the original may be sent. */
+  /** Tells of a fault in applying the policy, and throws unless the original may be sent. */
   private fail(error: unknown): void {
     const cause = this.describe(error);
     if (!this.policy.failsClosed)
-      return this.notices.tell(`A request was sent untouched, and was not recorded: ${cause}`);
+      return this.tell(`A request was sent untouched, and was not recorded: ${cause}`);
     const message = `A request was not sent, because the policy removes secrets or fields and could not be applied: ${cause}`;
-    this.notices.tell(message);
+    this.tell(message);
     throw new RequestWithheldError(message);
+  }
+
+  /** A fault may recur at every call, so each notice is given once. */
+  private tell(notice: string): void {
+    if (this.told.has(notice)) return;
+    if (this.told.size === MOST_NOTICES) this.told.clear();
+    this.told.add(notice);
+    (this.options.onNotice ?? warn)(notice);
   }
 
   private describe(error: unknown): string {

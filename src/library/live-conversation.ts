@@ -72,7 +72,7 @@ export class LiveConversation {
     return held + this.itemCount * ITEM_BYTES + (this.list?.bytes.length ?? 0);
   }
 
-  /** Against the client's own requests. Both sides are simulated, since only one of them was sent. */
+  /** What the policy saved against the client's own requests. Both sides are simulated, since only one of them was sent. */
   get saving(): Cost {
     const { calls, policy, services } = this;
     if (!calls?.steps.outcomes.length) return null;
@@ -122,7 +122,7 @@ export class LiveConversation {
       this.storedIds = [answer.id, storedConversationOf(request.original)];
   }
 
-  /** Says whether it is a new call, and not the client trying a failed one again. */
+  /** Records a new call and returns true. Returns false if the client is only trying a failed call again. */
   private record(request: WholeRequest, kept: number | undefined): boolean {
     const { journal } = this;
     const { format, model, recorded, isOnServer, credentials = [] } = request;
@@ -138,11 +138,9 @@ export class LiveConversation {
     const policy = this.policy && (isOnServer ? LEFT_ALONE : this.policy);
     const isSamePolicy = setup && (setup.policy.extends === "recorded") === isOnServer;
     journal.credentials = credentials;
+    const line = { type: "request", agent: MAIN_AGENT, time: new Date().toISOString() } as const;
     journal.write(
-      {
-        ...{ type: "request", agent: MAIN_AGENT, time: new Date().toISOString() },
-        ...{ format, model, kept, policy: isSamePolicy ? undefined : policy, body },
-      },
+      { ...line, format, model, kept, policy: isSamePolicy ? undefined : policy, body },
       "request",
     );
     this.itemCount += request.split.items.length;

@@ -12,7 +12,7 @@ const MOST_CONVERSATIONS = 1000;
 const MOST_BYTES = 256e6;
 const AFTER_EVICTION = 0.9;
 
-/** A conversation that compacts can go on for ever, so once it has doubled to this size it goes on as a new one. */
+/** A conversation that compacts can go on for ever, so it starts anew once it is past this size and twice its first. */
 const LARGEST_BYTES = MOST_BYTES / 4;
 
 export interface Match {
@@ -78,15 +78,16 @@ export class LiveConversations {
       this.conversations.index(conversation.last);
   }
 
-  drop(...byUse: LiveConversation[]): void {
-    for (const live of byUse) if (this.byUse.delete(live.conversation)) this.onDrop(live);
+  drop(...dropped: LiveConversation[]): void {
+    for (const live of dropped) if (this.byUse.delete(live.conversation)) this.onDrop(live);
     this.conversations.forget((conversation) => !this.byUse.has(conversation));
   }
 
   private unlessFull(match: Match): Match | undefined {
     const { live } = match;
-    const isFull = live.bytes > Math.max(LARGEST_BYTES, 2 * live.startBytes);
-    return isFull ? void this.drop(live) : match;
+    if (live.bytes <= Math.max(LARGEST_BYTES, 2 * live.startBytes)) return match;
+    this.drop(live);
+    return undefined;
   }
 }
 

@@ -102,7 +102,7 @@ export class Outgoing {
     return isLong ? LONG_WINDOW.tokens : undefined;
   }
 
-  /** What it signs in with, which an agent may well have read from its environment too. */
+  /** The keys that it is sent with. They may be in its messages too, if an agent read its environment. */
   get credentials(): string[] {
     const key = /[?&]key=([^&#]+)/.exec(addressOf(this.input))?.[1];
     return [key, ...CREDENTIAL_HEADERS.map((name) => this.headers.get(name))].flatMap(
@@ -124,7 +124,7 @@ export class Outgoing {
     return { body: inner || value, list };
   }
 
-  /** A copy, since they are kept, and the caller may use its buffer again. */
+  /** The body's bytes, decompressed. They are copied, since we keep them and the caller may use its buffer again. */
   private bytes(): Buffer {
     const { content } = this;
     if (typeof content === "string") return Buffer.from(content);

@@ -14,13 +14,13 @@ export interface ParsedList {
 /** Clients move their cache marks among the last few items, and leave those before as they were. */
 export const RESTLESS_ITEMS = 4;
 
-/** So much of an item tells one conversation from another. */
+/** This many bytes of an item are enough to tell one conversation from another. */
 const TELLING_BYTES = 256;
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] =
   Buffer.from('"\\,[]{}');
 
-/** What `tryParseJson` gives, but that items of the list under `key` may be the very ones of an earlier list. */
+/** What `tryParseJson` gives, except that items of the list under `key` may be the very ones of an earlier list. */
 export function parseWithList(
   bytes: Buffer,
   key: string,

@@ -44,7 +44,7 @@ export class RequestPolicy {
   readonly source: Policy;
   /** The policy in the form that a recording may hold. It is undefined if it manages nothing. */
   readonly recorded: Policy | undefined;
-  /** The one that it puts in the place of the caller's. */
+  /** The model that replaces the caller's, if the policy names one. */
   readonly model: string | undefined;
   /** It removes secrets or fields, so a request that it cannot be applied to must not be sent. */
   readonly failsClosed: boolean;

@@ -7,7 +7,7 @@ export type OnEnd = (response: JsonObject | undefined, isWhole: boolean) => void
 
 const LAST_EVENT = /^(?:message_stop|response\.(?:completed|incomplete|failed))$/;
 
-/** The same response, whose end is reported once: before the client can have read it. */
+/** Passes the response on, and calls `onEnd` once, before the client can have read its end. */
 export function watched(response: Response, onEnd: OnEnd): Response {
   const source: ReadableStreamDefaultReader<Uint8Array> | undefined = response.body?.getReader();
   if (!source) return (onEnd(undefined, false), response);

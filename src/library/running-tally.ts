@@ -37,7 +37,7 @@ export class RunningTally {
   }
 }
 
-/** A conversation without a price leaves the others' sum standing. */
+/** Unlike `totalOf`, this leaves out a conversation that has no price. */
 const plus = (a: Cost, b: Cost) => (a === null ? b : a + (b ?? 0));
 
 /** At list prices, unless the policy has its own. */

@@ -1,7 +1,7 @@
 import type { AgentOptions } from "./api";
 import { messageOf } from "../base/error";
 import { DEFAULT_INPUT_TOKENS, type Summariser } from "../summary/by-model";
-import { Redactor } from "../tools/redact";
+import type { Redactor } from "../tools/redact";
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 /** The longest that a timer can wait. */
@@ -13,7 +13,7 @@ const NEVER_MS = 2 ** 31 - 1;
  */
 export function summariserOf(
   { summarise, summariser = {} }: Pick<AgentOptions, "summarise" | "summariser">,
-  redactor = new Redactor(),
+  redactor: Redactor,
 ): Summariser | undefined {
   if (!summarise) return undefined;
   const { model, inputTokens = DEFAULT_INPUT_TOKENS, timeoutMs = DEFAULT_TIMEOUT_MS } = summariser;

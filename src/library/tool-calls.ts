@@ -33,12 +33,8 @@ export function secretsInOpenCalls(
   tools: readonly SourceTool[],
   rules: ToolsPolicy,
 ): string[] {
-  const turn = own.slice(
-    Math.max(
-      own.findLastIndex(({ role }) => role === "assistant"),
-      0,
-    ),
-  );
+  const lastReply = own.findLastIndex(({ role }) => role === "assistant");
+  const turn = own.slice(Math.max(lastReply, 0));
   const answered = turn.map((message) => resultOf(message)?.call);
   const open = turn
     .flatMap(({ parts }) => parts.filter(isCall))
@@ -63,16 +59,10 @@ export function prepareCall(
   { values, baseUrl }: Pick<AgentOptions, "values" | "baseUrl">,
 ): PreparedCall {
   const place = { file: call.name };
-  const offered = tools.filter(({ name }) => !ruleFor(rules, name).hide);
-  const tool = offered.find(({ name }) => name === call.name);
-  if (!tool)
-    throw new InputError(
-      place,
-      `there is no such tool. ${didYouMean(
-        call.name,
-        offered.map(({ name }) => name),
-      )}`,
-    );
+  const offered = tools.map(({ name }) => name).filter((name) => !ruleFor(rules, name).hide);
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool || !offered.includes(tool.name))
+    throw new InputError(place, `there is no such tool. ${didYouMean(call.name, offered)}`);
 
   const { bind } = ruleFor(rules, tool.name);
   const names = Object.keys(bind);
@@ -80,7 +70,7 @@ export function prepareCall(
     typeof call.arguments === "string"
       ? call.arguments.trim() || "{}"
       : stringifyJson(call.arguments ?? {});
-  // Whatever the model supplied for a bound parameter goes, wherever it put it.
+  // Anything that the model supplied for a bound parameter is removed, at any depth.
   const args = asObject(tryParseJson(unbindArguments(json, names).json));
   if (!args) throw new InputError(place, "its arguments are not a JSON object");
 
@@ -99,10 +89,9 @@ export function prepareCall(
       ? (tryParseJson(value as string) ?? value)
       : structuredClone(value);
   };
-  for (const { name, keys, schema, isCreatable } of unbindSchema(tool.parameters ?? {}, names)
-    .slots) {
+  const { slots } = unbindSchema(tool.parameters ?? {}, names);
+  for (const { name, keys, schema, isCreatable } of slots)
     fillSlot(args, keys, bound(name, schema), isCreatable);
-  }
   for (const { key, credential } of tool.http?.parameters ?? []) {
     const name = credential && boundBy(names, [key]);
     if (name) args[key] = bound(name, {});

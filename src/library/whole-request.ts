@@ -21,9 +21,9 @@ export interface Circumstances {
 
 export interface WholeRequest extends Circumstances {
   readonly original: JsonObject;
-  /** Less any bound secrets. It is the original if that has none. */
+  /** The body without bound secrets. It is the original if that has none. */
   readonly redacted: JsonObject;
-  /** Less its credentials too. */
+  /** The redacted body without its credentials. */
   readonly recorded: JsonObject;
   readonly split: SplitRequest;
   /** Its history, or the start of that, is stored by the provider. */
