@@ -4,6 +4,8 @@ import type { JsonPath } from "../base/error";
 import { asObject, copyJson, dig } from "../base/json";
 import { patchJsonc } from "./jsonc-patch";
 
+export const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
+
 export interface PolicyEdit {
   readonly path: JsonPath;
   /** Without a value, the key is removed. */
@@ -16,7 +18,7 @@ export function applyDraft(text: string, draft: readonly PolicyEdit[]): string {
 
 export function isWellFormed(text: string): boolean {
   const errors: ParseError[] = [];
-  parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  parse(text, errors, SYNTAX);
   return errors.length === 0;
 }
 

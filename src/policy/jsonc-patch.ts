@@ -1,4 +1,4 @@
-/** Makes JSON with comments say another value, and touches only what differs. No comment is lost. */
+/** Rewrites JSON with comments to hold another value, and touches only what differs. No comment is lost. */
 import { getNodeValue, parseTree, type Node } from "jsonc-parser";
 import { asArray, asObject, isObject, isSameJson } from "../base/json";
 import { commentsIn, membersOf, type Member } from "./jsonc-members";

@@ -1,12 +1,11 @@
 import { parse } from "jsonc-parser";
 import { InputError } from "../base/error";
 import { checkSyntax, locate } from "../base/locate";
+import { SYNTAX } from "./edits";
 import { describeIssues, type Fault } from "./issues";
 import { presetText } from "./presets";
 import { budgetOf, isShare, lineageOf, sectionFor, settingsFor } from "./resolve";
 import { policySchema, type Policy, type PresetName } from "./schema";
-
-const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
 
 /** A valid policy, with the text that it was read from so that later faults can name a place. */
 export interface PolicyFile {

@@ -31,7 +31,7 @@ function overlay(settings: Settings, layer: Policy | AgentPolicy = {}): Settings
   if (layer.trim && !base.trim) base.trim = DEFAULT_TRIM;
   if (layer.clear && !base.clear) base.clear = DEFAULT_CLEAR;
   const changes = Object.entries(layer).filter(([key]) => !NOT_SETTINGS.has(key));
-  // Merged, two bindings would name two sources for one value.
+  // A binding replaces its namesake whole, since merging them would name two sources for one value.
   return merge(base, Object.fromEntries(changes), ["bind"]);
 }
 

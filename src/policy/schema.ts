@@ -26,7 +26,7 @@ export const SMALLEST_SUMMARY_TOKENS = 16;
 const count = z.int().min(1);
 const calls = z.int().min(0);
 const share = z.number().min(0).max(1);
-/** So small a count is far more likely to be meant as a percentage. */
+/** A number above 1 and up to 100 is refused, since it is far more likely meant as a percentage than as tokens. */
 const mark = z
   .number()
   .min(0)

@@ -7,22 +7,31 @@ import type { Settings } from "../presets";
 import { budgetOf, isShare, markOf } from "../resolve";
 import { departureUnder } from "../strategies";
 
-/** The settings that do something to a request. */
-export type Feature =
-  | "trim"
-  | "clear"
-  | "maxResultTokens"
-  | "rolling"
-  | "summary"
-  | "window"
-  | "model"
-  | "protect"
-  | "tools"
-  | "others"
-  | "cache.ttl"
-  | "cache.breakpoints";
+/** The settings that do something to a request. Each that the policy uses has a phrase for what it does. */
+export function featuresOf(settings: Settings) {
+  const { trim, clear, maxResultTokens, window, model, protect, tools, others, cache } = settings;
+  // Rolling only to avoid an overflow leaves the making of room to the program.
+  const isLastResort = settings.keepCompactions && settings.rolling.high === 1;
+  const rolls = departureUnder(settings) === "rolled-off" && !isLastResort;
+  return {
+    trim: trim && "replacing old results with a placeholder",
+    clear: clear && "clearing old results past a trigger",
+    maxResultTokens: maxResultTokens !== false && "cutting the middle out of large results",
+    rolling: rolls && "dropping old turns as the view fills",
+    summary: summarises(settings) && "summarising old turns",
+    window: window && "a window of the policy's own",
+    model: model && "the choice of model",
+    protect: protect.length > 0 && "messages that always stay",
+    tools: Object.keys(tools).length > 0 && "bound parameters and shaped results",
+    others: others !== "text" && "what an agent sees of other agents",
+    "cache.ttl": cache.ttl && "the cache's lifetime",
+    "cache.breakpoints": cache.breakpoints !== "stable" && "where the cache is marked",
+  };
+}
 
-/** A target says of each feature that it takes up how its own version differs. */
+type Feature = keyof ReturnType<typeof featuresOf>;
+
+/** A target calls this for each feature that it supports, with the ways in which its own version differs. */
 export type Express = (feature: Feature, ...differences: (string | false)[]) => void;
 
 /** Gives the text of its settings. */
