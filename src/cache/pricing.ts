@@ -1,4 +1,4 @@
-/** Prices as a log bears them out. What a log says a call cost comes before our table. */
+/** Prices, corrected by the costs that a log states. What a log says a call cost comes before our table. */
 import { remember } from "../base/remember";
 import type { FindModel, Model } from "../models/catalogue";
 import { costOf } from "../models/prices";

@@ -16,6 +16,8 @@ import { correctedSizes } from "./corrections";
 const LEEWAY = 0.3;
 /** Stored reasoning is often only a summary of what is sent. */
 const REASONING_LEEWAY = 1.8;
+/** Reasoning that is stored only in encrypted form could be about this long. */
+const OPAQUE_REASONING_TOKENS = 8000;
 /** Room for framing and short notes that a log leaves out. */
 const SLACK_TOKENS = 50;
 /** With fewer spans than this, one jump could pass for a denser tokenizer. */
@@ -63,19 +65,19 @@ export function calibrate(recorded: Steps): Sizing {
   const hiddenTokens: number[] = [];
   const unrecordedTokens: number[] = [];
   const partTokens = new Map<Part, number>();
-  let unsettled: UnsettledPiece[] = [request];
+  let unsettled: UnsettledPiece[] = [];
   let hidden = 0;
   let visible = 0;
 
-  const arrive = (piece: UnsettledPiece) =>
-    (visible += piece.tokens = piece.isFraming ? piece.tokens : Math.round(piece.tokens * scale));
+  function arrive(piece: UnsettledPiece): void {
+    if (!piece.isFraming) piece.tokens = Math.round(piece.tokens * scale);
+    visible += piece.tokens;
+    unsettled.push(piece);
+  }
   arrive(request);
   cycles.forEach((cycle, step) => {
     const usage = usageOf(cycle);
-    for (const piece of arriving[step] ?? []) {
-      arrive(piece);
-      unsettled.push(piece);
-    }
+    for (const piece of arriving[step] ?? []) arrive(piece);
     for (const piece of leaving[step] ?? []) visible -= piece.tokens;
 
     let unrecorded = 0;
@@ -137,7 +139,7 @@ function fitScale({ agent, outcomes }: Steps): number {
     .filter(({ growth, ratio }) => growth > 0 && ratio >= 0.4 && ratio <= 3)
     .sort((a, b) => a.ratio - b.ratio);
   if (spans.length < SPANS_TO_SCALE) return 1;
-  // By the root, so that no single span outvotes the others.
+  // The median is weighted by the square root of growth, so that no single span outvotes the others.
   let weightLeft = spans.reduce((weight, { growth }) => weight + Math.sqrt(growth), 0) / 2;
   const ratio = spans.find(({ growth }) => (weightLeft -= Math.sqrt(growth)) <= 0)?.ratio ?? 1;
   // It is rounded so that one more call seldom changes it, and with it every size in the run.
@@ -149,9 +151,6 @@ function leewayOf({ part, tokens }: UnsettledPiece, sign: number): number {
   if (part?.kind !== "reasoning" || sign < 0) return tokens * LEEWAY;
   return part.text ? tokens * REASONING_LEEWAY : OPAQUE_REASONING_TOKENS;
 }
-
-/** Reasoning that is stored only in encrypted form could be about this long. */
-const OPAQUE_REASONING_TOKENS = 8000;
 
 const totalTokens = (pieces: readonly UnsettledPiece[]) =>
   pieces.reduce((sum, { tokens }) => sum + tokens, 0);
@@ -165,7 +164,7 @@ function explains(excess: number, pieces: readonly UnsettledPiece[], hidden: num
   return isWithinLeeway || (hidden + excess < 0 && totalTokens(pieces) + excess >= 0);
 }
 
-/** A log that lacks its system prompt or tools has those to explain any excess. */
+/** If a log lacks its system prompt or tools, those explain any excess at the first call, and its messages do not. */
 function explainsFirst(
   excess: number,
   pieces: readonly UnsettledPiece[],

@@ -39,14 +39,13 @@ const catalogueWith = rememberByValue((models: Overrides): FindModel => {
         ),
       )
       .map(([, rules]) => rules);
+    if (own.length === 0) return listed;
     const like = own.findLast(({ like }) => like)?.like;
     const base = like ? { ...builtIn(like), id: listed.id } : listed;
     const isWindowAssumed = base.isWindowAssumed && !own.some(({ window }) => window);
-    return own.reduce<Model>(overlay, own.length > 0 ? { ...base, isWindowAssumed } : base);
+    return own.reduce<Model>((model, rules) => merge(model, rules), { ...base, isWindowAssumed });
   });
 });
-
-const overlay = (model: Model, rules: ModelOverride) => merge(model, rules);
 
 function matches(pattern: string, name: string): boolean {
   const literal = (text: string) => text.replace(/\W/g, "\\$&");
@@ -62,7 +61,7 @@ const builtIn = remember((name: string): Model => {
   const rows = MODEL_RULES.filter(
     ([pattern]) => pattern.test(id) || pattern.test(assumedFrom ?? ""),
   );
-  return rows.reduce<Model>((model, [, rules]) => overlay(model, rules), {
+  return rows.reduce<Model>((model, [, rules]) => merge(model, rules), {
     ...DEFAULT_RULES,
     id,
     listedAs: listed && (assumedFrom ?? spelling),

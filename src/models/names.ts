@@ -21,7 +21,7 @@ export function makersName(name: string): string {
     .replace(/^claude-([4-9](?:-\d)?)-([a-z]+)/, "claude-$2-$1");
 }
 
-export interface Lineage {
+interface VersionedName {
   /** The words of the name, such as "claude-opus" or "gpt-mini". */
   readonly family: string;
   /** Comparable: 5.10 comes after 5.9. */
@@ -31,21 +31,21 @@ export interface Lineage {
 const VERSIONED = /^([a-z-]+?)-?(\d{1,2})(?:[.-](\d{1,2}))?(?!\d)(.*)$/;
 const SAYS_NOTHING = /^(?:\d*|exp|latest|preview)$/;
 
-export function versionedName(id: string): Lineage | undefined {
+export function versionedName(id: string): VersionedName | undefined {
   const [, stem, major, minor = 0, rest = ""] = VERSIONED.exec(id) ?? [];
   if (!stem) return undefined;
   const words = rest.split("-").filter((word) => !SAYS_NOTHING.test(word));
   return { family: [stem, ...words].join("-"), version: Number(major) * 100 + Number(minor) };
 }
 
-/** The latest of its family that is no later than it, or else the model whose name it only adds to. */
+/** The latest known model of its family that is no newer, or else one of its version whose name starts its own. */
 export function nearestRelative(id: string, known: readonly string[]): string | undefined {
   const own = versionedName(id);
   if (!own) return undefined;
   const others = known
     .flatMap((id) => {
-      const lineage = versionedName(id);
-      return lineage && lineage.version <= own.version ? [{ id, ...lineage }] : [];
+      const other = versionedName(id);
+      return other && other.version <= own.version ? [{ id, ...other }] : [];
     })
     .sort(
       (a, b) =>

@@ -8,7 +8,7 @@ import { messageAt } from "../engine/view";
 import type { Sizes } from "../tokens/sizes";
 import { textPart } from "../transcript/parts";
 import type { Summary } from "../transcript/transcript";
-import { notesOn } from "./extract";
+import { notesOn } from "./notes";
 
 const HEADING = "Extracts of earlier messages (not model-written):";
 
