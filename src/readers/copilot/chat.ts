@@ -7,7 +7,7 @@ import { applyChange } from "./chat-changes";
 import { expectObject, readOpaque, asText, readTime } from "../shared/fields";
 import type { LogFormat } from "../format";
 import { readLooseCalls, readLooseContent, reasoningParts } from "../shared/loose";
-import { cutAround, promptMessages, type PromptPart } from "../shared/prompt";
+import { cutAround, promptMessages, type PromptPart } from "../shared/user-message";
 import { usageReader } from "../shared/usage";
 
 const isSession = (value: unknown) =>

@@ -7,7 +7,7 @@ import type { InnerUsage, Message } from "../../transcript/transcript";
 import { asText } from "../shared/fields";
 import { billAside, replaceHistory } from "../shared/history";
 import { readLooseCalls, readLooseContent } from "../shared/loose";
-import { cutAround, promptMessages } from "../shared/prompt";
+import { cutAround, promptMessages } from "../shared/user-message";
 
 export class CliThread {
   /** The task of a sub-agent. Early releases log it only in the call that started it. */

@@ -4,8 +4,10 @@ import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../
 import { TranscriptBuilder } from "../../transcript/builder";
 import type { Dialect, Usage, Utterance } from "../../transcript/transcript";
 import { itemReader } from "../items";
-import { USAGE_READERS } from "../recording/dialects";
-import { tierOf } from "../shared/usage";
+import { tierOf, readAnthropicUsage, readOpenAiUsage } from "../shared/usage";
+import { readAiSdkUsage } from "../frameworks/ai-sdk";
+import { readGeminiUsage } from "../gemini/contents";
+import { readResponsesUsage } from "../openai/responses-items";
 
 /** The parts of a response that matter, in the provider's own form. The rest may repeat the request. */
 export interface Answer {
@@ -28,6 +30,14 @@ const OUTPUTS: Record<Dialect, (response: JsonObject) => unknown[] | undefined> 
   "ai-sdk": () => undefined,
   anthropic: ({ role, content }) => listed(role && { role, content }),
   openai: ({ choices }) => listed(dig(choices, 0, "message")),
+};
+
+export const USAGE_READERS: Record<Dialect, (usage: unknown) => Usage | undefined> = {
+  openai: readOpenAiUsage,
+  responses: readResponsesUsage,
+  anthropic: readAnthropicUsage,
+  gemini: readGeminiUsage,
+  "ai-sdk": readAiSdkUsage,
 };
 
 export const answerIn = (response: JsonObject, dialect: Dialect): Answer => ({

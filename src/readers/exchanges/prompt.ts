@@ -2,7 +2,7 @@
 import { asString, dig, type JsonObject } from "../../base/json";
 import { isBlank } from "../../transcript/parts";
 import type { Message, Utterance } from "../../transcript/transcript";
-import { promptMessages } from "../shared/prompt";
+import { promptMessages } from "../shared/user-message";
 import type { Exchange } from "./conversation";
 
 export const storedConversationOf = ({ conversation }: JsonObject) =>

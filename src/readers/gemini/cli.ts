@@ -16,7 +16,7 @@ import {
 } from "./cli-session";
 import { readGeminiParts, withToolInput } from "./contents";
 import { replaceHistory } from "../shared/history";
-import { promptMessages } from "../shared/prompt";
+import { promptMessages } from "../shared/user-message";
 import { addThoughts, usageReader } from "../shared/usage";
 
 const NOTE_TYPES = ["info", "warning", "error"];

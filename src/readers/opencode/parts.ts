@@ -10,7 +10,7 @@ import {
 } from "../../transcript/parts";
 import { readOpaque, asText, withCost } from "../shared/fields";
 import { readLooseContent } from "../shared/loose";
-import { promptMessages, type PromptPart } from "../shared/prompt";
+import { promptMessages, type PromptPart } from "../shared/user-message";
 import { addCached, addThoughts, usageReader } from "../shared/usage";
 
 /** What is sent for a result once it is pruned. The export keeps the output all the same. */

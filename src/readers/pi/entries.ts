@@ -4,7 +4,7 @@ import type { MessageDraft, MessageFacts } from "../../transcript/builder";
 import { joinText, textPart, type Content } from "../../transcript/parts";
 import { readKeyword, asText, withCost } from "../shared/fields";
 import { readLooseContent, readLooseParts } from "../shared/loose";
-import { promptMessages, type PromptPart } from "../shared/prompt";
+import { promptMessages, type PromptPart } from "../shared/user-message";
 import { addCached, usageReader } from "../shared/usage";
 
 /** An entry's message, or else the entry. */

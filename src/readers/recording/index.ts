@@ -10,7 +10,7 @@ import { contentIn } from "../../transcript/parts";
 import { noteReasoningSize } from "../../transcript/settle";
 import { withSourceTools, type Cycle, type Setup } from "../../transcript/transcript";
 import { itemReader } from "../items";
-import { USAGE_READERS } from "./dialects";
+import { USAGE_READERS } from "../exchanges/answer";
 import { RequestReader } from "./requests";
 import { readTime } from "../shared/fields";
 import type { LogFormat, LogRecord, RecordReader } from "../format";

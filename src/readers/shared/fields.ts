@@ -13,7 +13,6 @@ import {
 import type { TranscriptBuilder } from "../../transcript/builder";
 import { textPart, type Content, type OpaquePart } from "../../transcript/parts";
 import type { InnerUsage, Usage } from "../../transcript/transcript";
-import { fileIn } from "./files";
 
 export function expectObject(value: unknown, place: Place, what: string): JsonObject {
   if (!isObject(value)) throw new InputError(place, `expected ${what} to be an object`);
@@ -52,6 +51,30 @@ export function readOpaque(block: unknown): OpaquePart {
   const label = asString(dig(block, "type")) ?? "unknown";
   const text = stringifyJson(block).replace(ENCODED_DATA, '"(encoded data)"');
   return { kind: "opaque", label, text, file: fileIn(block), raw: asObject(block) };
+}
+
+const FILE_TYPES = /^(?:input_)?(?:document|file|image|audio|video)\b|^(?:document|video)_url$/;
+const GEMINI_KEYS = ["inlineData", "inline_data", "fileData", "file_data"];
+
+/** The file that a block holds or refers to, in the form of any provider. */
+function fileIn(value: unknown): OpaquePart["file"] {
+  const block = asObject(value) ?? {};
+  const type = asString(block.type);
+  const holder =
+    type === undefined
+      ? GEMINI_KEYS.map((key) => asObject(block[key])).find(Boolean)
+      : FILE_TYPES.test(type) && (asObject(block.source ?? block.file ?? block[type]) ?? block);
+  // Anthropic's documents may be plain text, which is counted as it is.
+  if (!holder || holder.type === "text" || holder.type === "content") return undefined;
+
+  const source = asString(holder.data ?? holder.file_data) ?? "";
+  const [header = "", declared] = /^data:([^;,]*)[^,]*,/.exec(source) ?? [];
+  const named = holder.media_type ?? holder.mediaType ?? holder.mimeType ?? holder.mime_type;
+  const kind = /image|audio|video/.exec(type ?? "")?.[0];
+  return {
+    mediaType: declared ?? asString(named) ?? (kind ? `${kind}/*` : "application/pdf"),
+    data: /^https?:/.test(source) ? undefined : source.slice(header.length) || undefined,
+  };
 }
 
 /** An ISO date, or seconds or milliseconds since the epoch. */

@@ -1,9 +1,9 @@
-import type { MessageDraft, MessageSink } from "../../transcript/builder";
+/** A message in the user's role may hold results, a person's words and injected text. Each becomes a message. */
+import type { MessageDraft, MessageSink, MessageFacts } from "../../transcript/builder";
+import { injectedKindOf, type Injected } from "../../transcript/injected";
+import { isBlank, textPart, type Part } from "../../transcript/parts";
 
-/**
- * A message in the user's role. Results travel in these, and each belongs with its call rather
- * than with what a person wrote beside it, so each becomes a message of its own.
- */
+/** Each result belongs with its call, and not with what a person wrote beside it. */
 export function splitResults(draft: MessageDraft): MessageDraft[] {
   const rest = draft.parts.filter((part) => part.kind !== "result");
   const results = draft.parts
@@ -22,4 +22,36 @@ export function splitResults(draft: MessageDraft): MessageDraft[] {
 
 export function addUserMessage(builder: MessageSink, draft: Omit<MessageDraft, "role">): void {
   for (const message of splitResults({ ...draft, role: "user" })) builder.add(message);
+}
+
+export interface PromptPart {
+  readonly part: Part;
+  /** What it is, unless its look says better. Absent for what a person typed. */
+  readonly injected?: Injected;
+}
+
+/** One message for each run of parts of the same kind. */
+export function promptMessages(pieces: readonly PromptPart[], facts: MessageFacts): MessageDraft[] {
+  const messages: (MessageDraft & { parts: Part[] })[] = [];
+  for (const { part, injected: given } of pieces) {
+    if (isBlank(part)) continue;
+    const injected = injectedKindOf(part) ?? given;
+    const last = messages.at(-1);
+    if (last && last.injected === injected) last.parts.push(part);
+    else messages.push({ ...facts, role: "user", parts: [part], injected, typed: !injected });
+  }
+  return messages;
+}
+
+/** Text that was sent, cut around the lines of it that a person typed. */
+export function cutAround(sent: string, typed: string): PromptPart[] {
+  const words = typed.trim();
+  if (!words) return [{ part: textPart(sent), injected: "reminder" }];
+  const start = `\n${sent}\n`.lastIndexOf(`\n${words}\n`);
+  if (start < 0) return [{ part: textPart(sent) }];
+  return [
+    { part: textPart(sent.slice(0, start)), injected: "environment" },
+    { part: textPart(words) },
+    { part: textPart(sent.slice(start + words.length)), injected: "reminder" },
+  ];
 }
