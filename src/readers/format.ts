@@ -67,3 +67,12 @@ export function gathered(runsOf: (records: readonly LogRecord[]) => ReadRun[]): 
   const records: LogRecord[] = [];
   return { read: (record) => void records.push(record), runs: () => runsOf(records) };
 }
+
+/** JSON Lines that have one message to a line. */
+export const messageLines = (
+  recognises: (record: JsonObject) => boolean,
+  read: (message: unknown, builder: TranscriptBuilder, place: Place) => void,
+): LogFormat["lines"] => ({
+  recognises,
+  start: (builder) => ({ read: ({ value, place }) => read(value, builder, place) }),
+});

@@ -16,6 +16,8 @@ const LAYOUTS: Record<Dialect, { list: string; prompt: readonly string[] }> = {
   "ai-sdk": { list: "messages", prompt: ["instructions", "system"] },
 };
 
+export const listKeyOf = (dialect: Dialect) => LAYOUTS[dialect].list;
+
 /** Where this request has each of its pieces, or would have it. */
 export function pathsIn(dialect: Dialect, body: JsonObject) {
   const { list, prompt } = LAYOUTS[dialect];
@@ -84,7 +86,7 @@ const LOGGED = ["usage", "metrics", "timestamp", "ts", "model", "extra", "agent"
 
 /** Whether a file is one request just as it was sent, and not a log that has the look of one. */
 export function isRequest(dialect: Dialect, document: unknown): document is JsonObject {
-  const list = dig(document, LAYOUTS[dialect].list);
+  const list = dig(document, listKeyOf(dialect));
   if (!isObject(document) || !list) return false;
   const isLogged = (item: unknown) => LOGGED.some((key) => dig(item, key) !== undefined);
   return (

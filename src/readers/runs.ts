@@ -4,12 +4,10 @@ import { asArray, dig } from "../base/json";
 import { excerpt, plural } from "../base/wording";
 import { TranscriptBuilder } from "../transcript/builder";
 import { joinText } from "../transcript/parts";
-import { titleOf } from "../transcript/title";
+import { titleOf, TITLE_CHARACTERS } from "../transcript/title";
 import type { Transcript } from "../transcript/transcript";
 import type { Beside, LogFormat, ReadRun } from "./format";
 import { FORMATS } from "./formats";
-
-const TITLE_CHARACTERS = 100;
 
 /** Where a list of whole runs may be. */
 const LIST_PATHS: JsonPath[] = [[], ["runs"], ["data"], ["results"]];

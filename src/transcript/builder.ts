@@ -1,5 +1,6 @@
 import { InputError, type Place } from "../base/error";
 import { isSameJson, someText } from "../base/json";
+import { remember } from "../base/remember";
 import { excerpt } from "../base/wording";
 import { injectedKindIn, injectedKindOf, isStanding, loadsSkill } from "./injected";
 import { cyclesByAgent, noteReasoningSize, settle, withPendingCycle } from "./settle";
@@ -20,9 +21,7 @@ import {
 
 export type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
 type OpenMessage = Writable<Message>;
-type AgentFacts = Writable<Pick<Agent, "window" | "autoCompactedAtTokens">> & {
-  tools?: Agent["tools"];
-};
+type AgentFacts = Partial<Writable<Pick<Agent, "tools" | "window" | "autoCompactedAtTokens">>>;
 
 export type MessageDraft = Pick<Message, "role" | "parts" | "place"> &
   Partial<Omit<Message, "index" | "answers" | "rewound" | "hadRetrieved">>;
@@ -80,14 +79,19 @@ export class TranscriptBuilder {
   readonly messages: OpenMessage[] = [];
   readonly cycles: Writable<Cycle>[] = [];
   readonly problems: Problem[] = [];
+  readonly factsOf = remember<string, AgentFacts>(() => ({}));
   private readonly skipped = new Map<string, number>();
   private readonly reportedKinds = new Set<string>();
-  private readonly facts = new Map<string, AgentFacts>();
   private readonly pairing = new Pairing();
   /** A long list of parts that no finished transcript has yet. */
   private growing: Part[] | undefined;
   private finished: readonly Message[] = [];
-  private readonly threads = new Map<string | undefined, ThreadState>();
+  /** A thread goes by the first agent of its audience. */
+  private readonly threadOf = remember<string | undefined, ThreadState>(() => ({
+    input: [],
+    injected: new Set(),
+    isCompacted: false,
+  }));
 
   get last(): Message | undefined {
     return this.messages.at(-1);
@@ -140,7 +144,7 @@ export class TranscriptBuilder {
   /** Adds a message that the log has late: ahead of its thread's latest input, so far as that passes the test. */
   addBefore(isSentAfter: (message: Message) => boolean, draft: MessageDraft): OpenMessage {
     const { message } = this.add(draft);
-    const { input } = this.threadOf(message);
+    const { input } = this.threadOf(message.audience?.[0]);
     const at = input.findLastIndex((other) => other !== message && !isSentAfter(other)) + 1;
     const next = input[at];
     if (!next || next === message) return message;
@@ -176,7 +180,7 @@ export class TranscriptBuilder {
 
   /** The system prompt of the calls from here on. Saying it again changes nothing. */
   setSystemPrompt(parts: readonly Part[], facts: MessageFacts): OpenMessage {
-    const thread = this.threadOf(facts);
+    const thread = this.threadOf(facts.audience?.[0]);
     const current = thread.systemPrompt?.rewound ? undefined : thread.systemPrompt;
     if (current && joinText(current.parts) === joinText(parts)) return current;
     const draft = { ...facts, role: "system", parts, replaces: current?.index } as const;
@@ -220,7 +224,7 @@ export class TranscriptBuilder {
       id,
       model,
       usage,
-      tools: this.facts.get(agent)?.tools,
+      tools: this.factsOf(agent).tools,
       sent,
       body,
     };
@@ -273,12 +277,6 @@ export class TranscriptBuilder {
     this.problems.push({ place, message });
   }
 
-  factsOf(agent: string): AgentFacts {
-    const facts = this.facts.get(agent) ?? {};
-    this.facts.set(agent, facts);
-    return facts;
-  }
-
   /** Runs `read` on one record. If the record is bad, that is reported and the run goes on. */
   tolerate<T>(read: () => T): T | undefined {
     try {
@@ -300,7 +298,7 @@ export class TranscriptBuilder {
         agent: this.nextAgent,
         model: this.model,
         isRequest: request?.body !== undefined,
-        toolsOf: (agent) => this.facts.get(agent)?.tools,
+        toolsOf: (agent) => this.factsOf(agent).tools,
       }),
       keepsNames,
       this.finished,
@@ -311,7 +309,7 @@ export class TranscriptBuilder {
       cycles,
       tools,
       window,
-      ...this.facts.get(formerName(name)),
+      ...this.factsOf(formerName(name)),
     }));
     const [problems, skipped] = [[...this.problems], new Map(this.skipped)];
     return { format, messages, cycles, agents, request, title, project, totals, problems, skipped };
@@ -334,18 +332,8 @@ export class TranscriptBuilder {
     for (const cycle of cycles.slice(first)) cycle.messagesBefore++;
   }
 
-  private threadOf({ audience }: Pick<Message, "audience">): ThreadState {
-    let thread = this.threads.get(audience?.[0]);
-    if (!thread)
-      this.threads.set(
-        audience?.[0],
-        (thread = { input: [], injected: new Set(), isCompacted: false }),
-      );
-    return thread;
-  }
-
   private append(message: OpenMessage): void {
-    const thread = this.threadOf(message);
+    const thread = this.threadOf(message.audience?.[0]);
     this.messages.push(message);
     if (message.role === "assistant" || message.rewindsTo !== undefined) thread.input.length = 0;
     else thread.input.push(message);

@@ -4,7 +4,7 @@ import { injectedKindOf } from "./injected";
 import { joinText } from "./parts";
 import type { Message, Transcript } from "./transcript";
 
-const TITLE_CHARACTERS = 100;
+export const TITLE_CHARACTERS = 100;
 
 /** How agents mark the person's words, where they send them among text of their own. */
 const MARKED_WORDS = /<(userRequest|user_query|user_input|task)\b[^>]*>|^## My request for \w+:/m;

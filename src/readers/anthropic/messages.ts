@@ -6,7 +6,7 @@ import { readBlocks } from "./content";
 import { addUserMessage } from "../shared/user-message";
 import { findEnvelope, readEnvelope, readMessages } from "../shared/envelope";
 import { expectObject, readRole, readTime } from "../shared/fields";
-import type { LogFormat } from "../format";
+import { messageLines, type LogFormat } from "../format";
 import { isRequest, oneByOne, readRequest } from "../request";
 import { readAnthropicUsage, usageReader } from "../shared/usage";
 
@@ -67,12 +67,7 @@ export const anthropicMessages: LogFormat = {
     },
   },
 
-  lines: {
-    recognises: (record) => "role" in record && hasOwnBlocks(record),
-    start: (builder) => ({
-      read: ({ value, place }) => readAnthropicMessage(value, builder, place),
-    }),
-  },
+  lines: messageLines((record) => "role" in record && hasOwnBlocks(record), readAnthropicMessage),
 };
 
 export function readAnthropicMessage(value: unknown, builder: MessageSink, place: Place): void {

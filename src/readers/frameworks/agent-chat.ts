@@ -1,11 +1,10 @@
 /** AutoGen's AgentChat, from release 0.4: messages that the team shares, and each agent's own events. */
-import { findList, asArray, asObject, asString, dig, isObject } from "../../base/json";
+import { findList, asArray, asObject, dig, isObject } from "../../base/json";
 import type { TranscriptBuilder } from "../../transcript/builder";
-import type { Part } from "../../transcript/parts";
 import { expectObject, readEach, readOpaque, asText, readTime } from "../shared/fields";
 import { gathered, type LogFormat, type LogRecord } from "../format";
 import { groupChat, PERSON } from "./group-chat";
-import { readLooseCalls, readLooseContent } from "../shared/loose";
+import { readLooseCalls, readLooseContent, readLooseResult } from "../shared/loose";
 import { readOpenAiUsage } from "../shared/usage";
 
 const isOwn = (value: unknown) =>
@@ -57,20 +56,12 @@ function readMessages(records: readonly LogRecord[], builder: TranscriptBuilder)
     if (!author) {
       builder.skipUnknown(type || "record without a source", value, place);
     } else if (type === "ToolCallRequestEvent") {
-      builder.add(
-        { ...reply, parts: readLooseCalls(value.content), audience: [author] },
-        { usage },
-      );
+      const calls = readLooseCalls(value.content);
+      builder.add({ ...reply, parts: calls, audience: [author] }, { usage });
     } else if (type === "ToolCallExecutionEvent") {
-      for (const { call_id, name, content, is_error } of asArray(value.content)?.filter(isObject) ??
-        []) {
-        const result: Part = {
-          kind: "result",
-          callId: asText(call_id),
-          tool: asString(name),
-          content: readLooseContent(content),
-          isError: is_error === true,
-        };
+      const results = asArray(value.content)?.filter(isObject) ?? [];
+      for (const { call_id, name, content, is_error } of results) {
+        const result = readLooseResult(call_id, content, name, is_error === true);
         builder.add({ role: "tool", parts: [result], audience: [author], place, time });
       }
     } else if (type === "ToolCallSummaryMessage" || type === "HandoffMessage") {

@@ -12,7 +12,7 @@ import {
   asText,
   readTime,
 } from "../shared/fields";
-import type { LogFormat } from "../format";
+import { messageLines, type LogFormat } from "../format";
 
 const isUiMessage = (message: unknown) =>
   dig(message, "role") !== undefined && typeof dig(message, "parts", 0, "type") === "string";
@@ -29,10 +29,7 @@ export const aiSdkUi: LogFormat = {
       readEach(envelope, builder, place, readMessage);
     },
   },
-  lines: {
-    recognises: isUiMessage,
-    start: (builder) => ({ read: ({ value, place }) => readMessage(value, builder, place) }),
-  },
+  lines: messageLines(isUiMessage, readMessage),
 };
 
 /** Sources and an application's own data are for the page, and are not sent. */

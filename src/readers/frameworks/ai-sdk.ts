@@ -5,7 +5,7 @@ import type { MessageSink, TranscriptBuilder } from "../../transcript/builder";
 import { textPart, type Content, type Part } from "../../transcript/parts";
 import { findEnvelope, readEnvelope, readMessages } from "../shared/envelope";
 import { expectObject, readKeyword, readOpaque, readRole, asText } from "../shared/fields";
-import type { LogFormat } from "../format";
+import { messageLines, type LogFormat } from "../format";
 import { OPENAI_ROLES } from "../openai/chat-message";
 import { isRequest, oneByOne, readRequest } from "../request";
 import { usageReader } from "../shared/usage";
@@ -26,10 +26,7 @@ export const aiSdk: LogFormat = {
       readMessages({ list, path }, builder, place, readLogged);
     },
   },
-  lines: {
-    recognises: hasOwnParts,
-    start: (builder) => ({ read: ({ value, place }) => readLogged(value, builder, place) }),
-  },
+  lines: messageLines(hasOwnParts, readLogged),
 };
 
 /** The system prompt is text, a message or a list of messages. */

@@ -9,7 +9,7 @@ import {
   stringifyJson,
   type JsonObject,
 } from "../../base/json";
-import type { MessageDraft, TranscriptBuilder } from "../../transcript/builder";
+import type { TranscriptBuilder, MessageFacts } from "../../transcript/builder";
 import type { CallPart, Part } from "../../transcript/parts";
 import { MAIN_AGENT } from "../../transcript/transcript";
 import { AgentNames } from "../shared/agent-names";
@@ -28,8 +28,6 @@ export const atif: LogFormat = {
       new TrajectoryReader(builder, beside).read(document, place, MAIN_AGENT),
   },
 };
-
-type Common = Omit<MessageDraft, "role" | "parts">;
 
 class TrajectoryReader {
   private readonly names = new AgentNames();
@@ -60,8 +58,8 @@ class TrajectoryReader {
       const step = expectObject(value, at, "a step");
       const results = asArray(dig(step, "observation", "results"))?.filter(isObject) ?? [];
       const compaction = step.is_copied_context === true && this.begun.has(agent);
-      const common = { place: at, time: readTime(step.timestamp), audience: [agent], compaction };
-      const calls = this.readStep(step, common, agent, asString(model));
+      const facts = { place: at, time: readTime(step.timestamp), audience: [agent], compaction };
+      const calls = this.readStep(step, facts, agent, asString(model));
       for (const reference of results.flatMap(
         (result) => asArray(result.subagent_trajectory_ref) ?? [],
       )) {
@@ -69,7 +67,7 @@ class TrajectoryReader {
         const own = embedded.find(({ value }) => id && dig(value, "trajectory_id") === id);
         this.readSubAgent(own ?? this.find(dig(reference, "trajectory_path")));
       }
-      this.readResults(step, results, calls, common);
+      this.readResults(step, results, calls, facts);
     });
     for (const unnamed of embedded) this.readSubAgent(unnamed);
 
@@ -82,7 +80,7 @@ class TrajectoryReader {
   /** Adds the step's own message, and returns its calls. */
   private readStep(
     step: JsonObject,
-    common: Common,
+    facts: MessageFacts,
     agent: string,
     usualModel?: string,
   ): CallPart[] {
@@ -93,9 +91,9 @@ class TrajectoryReader {
     if (source === "system") {
       const isPrompt = !this.begun.has(agent);
       // A copy of the prompt has never left the view, and a note of a compaction is not sent.
-      const audience = common.compaction || managementOf(step) ? [] : common.audience;
+      const audience = facts.compaction || managementOf(step) ? [] : facts.audience;
       builder.add({
-        ...common,
+        ...facts,
         role: isPrompt ? "system" : "user",
         parts,
         audience,
@@ -105,12 +103,12 @@ class TrajectoryReader {
     }
     if (!isCopy) this.begun.add(agent);
     if (source === "user") {
-      builder.add({ ...common, role: "user", parts, typed: !common.compaction });
+      builder.add({ ...facts, role: "user", parts, typed: !facts.compaction });
       return [];
     }
     if (source !== "agent")
       throw new InputError(
-        common.place,
+        facts.place,
         `this step has the source ${stringifyJson(step.source)}; expected system, user or agent`,
       );
 
@@ -120,7 +118,7 @@ class TrajectoryReader {
     const usage = callCount === 1 ? readUsage(step.metrics) : undefined;
     builder.add(
       {
-        ...common,
+        ...facts,
         role: "assistant",
         author: agent,
         parts: [...reasoningParts(step.reasoning_content), ...parts, ...calls],
@@ -134,7 +132,7 @@ class TrajectoryReader {
     step: JsonObject,
     results: JsonObject[],
     calls: CallPart[],
-    common: Common,
+    facts: MessageFacts,
   ): void {
     const unnamed = calls.filter(
       ({ id }) => !results.some((result) => result.source_call_id === id),
@@ -145,12 +143,12 @@ class TrajectoryReader {
       const callId = asString(result.source_call_id) ?? unnamed.shift()?.id;
       if (callId === undefined && content.length === 0) continue;
       if (readKeyword(step.source) !== "agent") {
-        const compaction = common.compaction || dig(managementOf(step), "boundary") === "replace";
-        this.builder.add({ ...common, role: "user", parts: content, compaction });
+        const compaction = facts.compaction || dig(managementOf(step), "boundary") === "replace";
+        this.builder.add({ ...facts, role: "user", parts: content, compaction });
       } else {
         const part: Part = { kind: "result", callId, content, tool: "observation" };
         this.builder.add({
-          ...common,
+          ...facts,
           role: callId === undefined ? "user" : "tool",
           parts: [part],
         });

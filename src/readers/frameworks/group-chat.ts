@@ -5,10 +5,10 @@
 import { within, type Place } from "../../base/error";
 import { findList, asArray, asObject, asString, dig, isObject } from "../../base/json";
 import type { TranscriptBuilder } from "../../transcript/builder";
-import { joinText, type Part } from "../../transcript/parts";
+import { joinText } from "../../transcript/parts";
 import { expectObject, readEach, readKeyword, asText } from "../shared/fields";
 import type { LogFormat } from "../format";
-import { readLooseCalls, readLooseContent } from "../shared/loose";
+import { readLooseCalls, readLooseContent, readLooseResult } from "../shared/loose";
 import { OPENAI_ROLES } from "../openai/chat-message";
 
 const LIST_PATHS = [[], ["history"], ["chat_history"], ["messages"]];
@@ -69,12 +69,8 @@ function readEntry(value: unknown, builder: TranscriptBuilder, place: Place): vo
   if (role === "system") return void builder.add({ role, parts: content, place });
   if (role === "tool") {
     for (const response of asArray(entry.tool_responses) ?? [entry]) {
-      const callId = asText(dig(response, "tool_call_id") ?? entry.name);
-      const result: Part = {
-        kind: "result",
-        callId,
-        content: readLooseContent(dig(response, "content")),
-      };
+      const callId = dig(response, "tool_call_id") ?? entry.name;
+      const result = readLooseResult(callId, dig(response, "content"));
       builder.add({ role, parts: [result], place });
     }
     return;

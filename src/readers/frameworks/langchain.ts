@@ -12,9 +12,15 @@ import {
 import type { CallDraft, TranscriptBuilder } from "../../transcript/builder";
 import { isCall, type Part } from "../../transcript/parts";
 import type { Role } from "../../transcript/transcript";
-import { expectObject, readEach, readKeyword, asText, readTime } from "../shared/fields";
-import type { LogFormat } from "../format";
-import { readLooseCalls, readLooseContent, readLooseParts, reasoningParts } from "../shared/loose";
+import { expectObject, readEach, readKeyword, readTime } from "../shared/fields";
+import { messageLines, type LogFormat } from "../format";
+import {
+  readLooseCalls,
+  readLooseContent,
+  readLooseParts,
+  reasoningParts,
+  readLooseResult,
+} from "../shared/loose";
 import { OPENAI_ROLES } from "../openai/chat-message";
 import { addUserMessage } from "../shared/user-message";
 import { readAnthropicUsage, readOpenAiUsage, usageReader } from "../shared/usage";
@@ -57,10 +63,7 @@ export const langChain: LogFormat = {
     read: (document, builder, place) =>
       readEach(findList(document, LIST_PATHS, isOwn), builder, place, readMessage),
   },
-  lines: {
-    recognises: isOwn,
-    start: (builder) => ({ read: ({ value, place }) => readMessage(value, builder, place) }),
-  },
+  lines: messageLines(isOwn, readMessage),
 };
 
 function readMessage(message: unknown, builder: TranscriptBuilder, place: Place): void {
@@ -82,13 +85,8 @@ function readMessage(message: unknown, builder: TranscriptBuilder, place: Place)
   if (role === "assistant") {
     builder.add({ ...draft, role, author: name, parts: readReply(fields) }, readCall(fields));
   } else if (role === "tool") {
-    const result: Part = {
-      kind: "result",
-      callId: asText(fields.tool_call_id ?? name),
-      tool: name,
-      content: readLooseContent(fields.content),
-      isError: fields.status === "error",
-    };
+    const isError = fields.status === "error";
+    const result = readLooseResult(fields.tool_call_id ?? name, fields.content, name, isError);
     builder.add({ ...draft, role, parts: [result] });
   } else if (role === "system") {
     builder.add({ ...draft, role, name, parts: readLooseContent(fields.content) });

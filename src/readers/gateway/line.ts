@@ -14,13 +14,14 @@ import { geminiContents } from "../gemini/contents";
 import { openAiChat } from "../openai/chat";
 import { openAiResponses } from "../openai/responses";
 import { eventsIn, responseOf } from "./streams";
+import { listKeyOf } from "../request";
 
-const APIS: readonly { dialect: Dialect; format: LogFormat; promptKey: string }[] = [
-  { dialect: "responses", format: openAiResponses, promptKey: "input" },
-  { dialect: "gemini", format: geminiContents, promptKey: "contents" },
-  { dialect: "ai-sdk", format: aiSdk, promptKey: "messages" },
-  { dialect: "anthropic", format: anthropicMessages, promptKey: "messages" },
-  { dialect: "openai", format: openAiChat, promptKey: "messages" },
+const APIS: readonly { dialect: Dialect; format: LogFormat }[] = [
+  { dialect: "responses", format: openAiResponses },
+  { dialect: "gemini", format: geminiContents },
+  { dialect: "ai-sdk", format: aiSdk },
+  { dialect: "anthropic", format: anthropicMessages },
+  { dialect: "openai", format: openAiChat },
 ];
 
 /** A log that has no responses may have each request as the line itself. */
@@ -38,7 +39,7 @@ export function isExchange(line: JsonObject): boolean {
   const isPair = requestIn(line) !== line && ("response" in line || "response_body" in line);
   if (!isPair && !("url" in line && "body" in line && !("custom_id" in line))) return false;
   const body = bodyOf(requestIn(line));
-  return APIS.some(({ promptKey }) => dig(body, promptKey) !== undefined);
+  return APIS.some(({ dialect }) => dig(body, listKeyOf(dialect)) !== undefined);
 }
 
 /** Whether it is a request that no model answers, such as for a count of tokens or for embeddings. */
@@ -70,8 +71,9 @@ export function readCall({ value: line, place }: LogRecord): LoggedCall | undefi
   if (!body) return undefined;
   // Plain text reads the same in both chat formats, so the response has the first say.
   const api =
-    APIS.find((each) => answerIn(response, each.dialect).messages && each.promptKey in body) ??
-    APIS.find(({ format }) => format.document?.recognises(body));
+    APIS.find(
+      ({ dialect }) => answerIn(response, dialect).messages && listKeyOf(dialect) in body,
+    ) ?? APIS.find(({ format }) => format.document?.recognises(body));
   const document = api?.format.document;
   if (!api || !document || !("read" in document)) return undefined;
 

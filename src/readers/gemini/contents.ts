@@ -14,7 +14,7 @@ import type { MessageSink } from "../../transcript/builder";
 import { textPart, type Content, type Part } from "../../transcript/parts";
 import type { Role, Usage } from "../../transcript/transcript";
 import { expectObject, readOpaque, readRole, asText } from "../shared/fields";
-import type { LogFormat } from "../format";
+import { messageLines, type LogFormat } from "../format";
 import { isRequest, oneByOne, readRequest } from "../request";
 import { readTools } from "../shared/tools";
 import { addUserMessage } from "../shared/user-message";
@@ -74,10 +74,7 @@ export const geminiContents: LogFormat = {
       );
     },
   },
-  lines: {
-    recognises: (record) => "role" in record && isContent(record),
-    start: (builder) => ({ read: ({ value, place }) => readGeminiContent(value, builder, place) }),
-  },
+  lines: messageLines((record) => "role" in record && isContent(record), readGeminiContent),
 };
 
 export function readGeminiContent(value: unknown, builder: MessageSink, place: Place): void {

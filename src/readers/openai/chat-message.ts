@@ -2,7 +2,7 @@
 import { within, type Place } from "../../base/error";
 import { asArray, asObject, asString, dig, omit, type JsonObject } from "../../base/json";
 import type { CallDraft, MessageDraft, MessageSink } from "../../transcript/builder";
-import { joinText, textPart, type CallPart, type Content, type Part } from "../../transcript/parts";
+import { joinText, textPart, type CallPart, type Content } from "../../transcript/parts";
 import type { Role } from "../../transcript/transcript";
 import {
   expectObject,
@@ -14,6 +14,7 @@ import {
   readTime,
 } from "../shared/fields";
 import { readOpenAiUsage } from "../shared/usage";
+import { reasoningParts } from "../shared/loose";
 
 export const OPENAI_ROLES = new Map<string, Role>([
   ["system", "system"],
@@ -71,9 +72,10 @@ export function readOpenAiMessage(
 
   if (role === "assistant") {
     const parts = [
-      ...readReasoning(message),
+      // OpenAI has no field for reasoning, but compatible servers use these.
+      ...reasoningParts(message.reasoning_content ?? message.reasoning),
       ...content,
-      ...readRefusal(message),
+      ...(typeof message.refusal === "string" ? [textPart(message.refusal)] : []),
       ...readCalls(message, place),
     ];
     const call: CallDraft = {
@@ -121,16 +123,6 @@ function readContentPart(part: unknown): Content {
   const url = asString(dig(raw, "image_url", "url") ?? raw?.image_url);
   if (url === undefined) return readOpaque(part);
   return { kind: "image", url, detail: asString(dig(raw, "image_url", "detail")), raw };
-}
-
-/** OpenAI has no field for reasoning, but compatible servers use these. */
-function readReasoning(message: JsonObject): Part[] {
-  const text = asString(message.reasoning_content ?? message.reasoning);
-  return text ? [{ kind: "reasoning", text }] : [];
-}
-
-function readRefusal({ refusal }: JsonObject): Part[] {
-  return typeof refusal === "string" ? [textPart(refusal)] : [];
 }
 
 function readCalls(message: JsonObject, place: Place): CallPart[] {

@@ -2,7 +2,7 @@ import { within } from "../../base/error";
 import { asString, dig, isObject } from "../../base/json";
 import { findEnvelope, readEnvelope, readMessages } from "../shared/envelope";
 import { readKeyword } from "../shared/fields";
-import type { LogFormat } from "../format";
+import { messageLines, type LogFormat } from "../format";
 import { isRequest, oneByOne, readRequest } from "../request";
 import { OPENAI_ROLES, readOpenAiMessage } from "./chat-message";
 
@@ -42,8 +42,5 @@ export const openAiChat: LogFormat = {
     },
   },
 
-  lines: {
-    recognises: isChatMessage,
-    start: (builder) => ({ read: ({ value, place }) => readOpenAiMessage(value, builder, place) }),
-  },
+  lines: messageLines(isChatMessage, readOpenAiMessage),
 };

@@ -1,7 +1,7 @@
 /** The items of OpenAI's Responses API, in which an unbroken run of the model's is one call. */
 import type { Place } from "../../base/error";
 import { asArray, asObject, asString, dig, omit, type JsonObject } from "../../base/json";
-import type { Added, MessageDraft, MessageSink } from "../../transcript/builder";
+import type { Added, MessageSink, MessageFacts } from "../../transcript/builder";
 import { textPart, type Content, type Part, type ResultPart } from "../../transcript/parts";
 import { expectObject, readKeyword, readOpaque, readRole, asText } from "../shared/fields";
 import { OPENAI_ROLES } from "./chat-message";
@@ -11,7 +11,7 @@ export const isOutput = (item: unknown) =>
   asString(dig(item, "type"))?.endsWith("_output") ?? false;
 
 /** What a log says of an item, beyond the item itself. */
-export type ItemFacts = Partial<Omit<MessageDraft, "role" | "parts" | "place">> & {
+export type ItemFacts = Partial<Omit<MessageFacts, "place">> & {
   /** It repeats earlier history, so a reply in it is no call of this run. */
   isCopy?: boolean;
 };

@@ -3,8 +3,8 @@ import { InputError } from "../../base/error";
 import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../../base/json";
 import { isCall, type Part } from "../../transcript/parts";
 import type { Role, ToolDefinition, Utterance } from "../../transcript/transcript";
-import { decoded, readKeyword, asText } from "../shared/fields";
-import { readLooseCalls, readLooseContent, readLooseParts } from "../shared/loose";
+import { decoded, readKeyword } from "../shared/fields";
+import { readLooseCalls, readLooseContent, readLooseParts, readLooseResult } from "../shared/loose";
 import { OPENAI_ROLES } from "../openai/chat-message";
 import type { Span } from "./spans";
 import { readTools } from "../shared/tools";
@@ -78,11 +78,8 @@ export function resultIn({ attributes }: Span): Utterance | undefined {
     attributes["gcp.vertex.agent.tool_response"];
   if (output === undefined) return undefined;
   const tool = asString(attributes["gen_ai.tool.name"]);
-  const callId = asText(attributes["gen_ai.tool.call.id"] ?? tool);
-  return {
-    role: "tool",
-    parts: [{ kind: "result", callId, tool, content: readLooseContent(output) }],
-  };
+  const callId = attributes["gen_ai.tool.call.id"] ?? tool;
+  return { role: "tool", parts: [readLooseResult(callId, output, tool)] };
 }
 
 export function toolsOf({ attributes, place }: Span): ToolDefinition[] {
@@ -155,15 +152,8 @@ function readSaid(value: unknown, usualRole: Role): Utterance[] {
   const results = parts.filter(({ kind }) => kind === "result");
   const rest = parts.filter(({ kind }) => kind !== "result");
   if (role === "tool" && results.length === 0) {
-    const callId = asText(message.tool_call_id ?? message.id ?? message.name);
-    return [
-      {
-        role,
-        parts: [
-          { kind: "result", callId, content: readLooseContent(message.content ?? message.parts) },
-        ],
-      },
-    ];
+    const callId = message.tool_call_id ?? message.id ?? message.name;
+    return [{ role, parts: [readLooseResult(callId, message.content ?? message.parts)] }];
   }
   return [
     ...results.map((result): Utterance => ({ role: "tool", parts: [result] })),

@@ -1,5 +1,6 @@
 /** Each agent's spans, as the conversations that their prompts add up to. */
 import { asString } from "../../base/json";
+import { remember } from "../../base/remember";
 import type { TranscriptBuilder } from "../../transcript/builder";
 import { MAIN_AGENT } from "../../transcript/transcript";
 import { AgentNames } from "../shared/agent-names";
@@ -12,14 +13,16 @@ import { writeTurns } from "../exchanges/turns";
 interface TracedAgent {
   /** An agent that is started afresh has another. */
   readonly conversations: Conversations;
-  latest: Conversation | undefined;
+  latest?: Conversation;
 }
 
 const factsOf = ({ place, start }: Span) => ({ place, time: start });
 
 export class SpanThreads {
   private readonly names = new AgentNames();
-  private readonly agents = new Map<string | undefined, TracedAgent>();
+  private readonly agentNamed = remember<string | undefined, TracedAgent>(() => ({
+    conversations: new Conversations(),
+  }));
   private readonly threads = new Map<Conversation, string>();
   /** Tools that have run since a last call. Their spans are used only if no prompt holds their results. */
   private readonly tools = new Map<Conversation | undefined, Span[]>();
@@ -29,11 +32,7 @@ export class SpanThreads {
 
   addCall(span: Span, name: string | undefined): void {
     const { builder } = this;
-    const agent = this.agents.get(name) ?? {
-      conversations: new Conversations(),
-      latest: undefined,
-    };
-    this.agents.set(name, agent);
+    const agent = this.agentNamed(name);
     const input = builder.tolerate(() => inputOf(span));
     const systemPrompt = input?.[0]?.role === "system" ? input[0] : undefined;
     const prompt = input?.slice(systemPrompt ? 1 : 0) ?? [];
@@ -67,7 +66,7 @@ export class SpanThreads {
   }
 
   noteTool(span: Span, name: string | undefined): void {
-    this.tools.get(this.agents.get(name)?.latest)?.push(span);
+    this.tools.get(this.agentNamed(name).latest)?.push(span);
   }
 
   end(): void {

@@ -1,9 +1,9 @@
 /** What each entry of a pi session gives the model. */
-import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../../base/json";
+import { asArray, asObject, dig, isObject, type JsonObject } from "../../base/json";
 import type { MessageDraft, MessageFacts } from "../../transcript/builder";
 import { joinText, textPart, type Content } from "../../transcript/parts";
 import { readKeyword, asText, withCost } from "../shared/fields";
-import { readLooseContent, readLooseParts } from "../shared/loose";
+import { readLooseContent, readLooseParts, readLooseResult } from "../shared/loose";
 import { promptMessages, type PromptPart } from "../shared/user-message";
 import { addCached, usageReader } from "../shared/usage";
 
@@ -41,13 +41,12 @@ export function messagesOf(
       return isFailure(body) ? [] : [{ ...facts, role: "assistant", author, parts }];
     }
     case "toolresult": {
-      const result = {
-        kind: "result",
-        callId: asText(body.toolCallId),
-        tool: asString(body.toolName),
-        content: readLooseContent(content),
-        isError: body.isError === true,
-      } as const;
+      const result = readLooseResult(
+        body.toolCallId,
+        content,
+        body.toolName,
+        body.isError === true,
+      );
       return [{ ...facts, role: "tool", parts: [result] }];
     }
     case "bashexecution": {

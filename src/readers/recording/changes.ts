@@ -4,6 +4,7 @@ import { hashOf } from "../../base/hash";
 import { asArray, dig, stringifyJson, type JsonObject } from "../../base/json";
 import { isWrittenAlike } from "../exchanges/asked";
 import type { LineOf } from "./schema";
+import { rememberWeakly } from "../../base/remember";
 
 export type BodyChanges = LineOf<"request">["body"];
 type Segment = NonNullable<BodyChanges[string]["list"]>[number];
@@ -68,11 +69,7 @@ function segmentsOf(list: readonly unknown[], before: readonly unknown[]): Segme
   return segments;
 }
 
-const hashes = new WeakMap<object, number>();
+const hashOfObject = rememberWeakly((item: object) => hashOf(stringifyJson(item)));
 
-function hashOfItem(item: unknown): number {
-  if (typeof item !== "object" || !item) return hashOf(String(item));
-  const hash = hashes.get(item) ?? hashOf(stringifyJson(item));
-  hashes.set(item, hash);
-  return hash;
-}
+const hashOfItem = (item: unknown) =>
+  typeof item === "object" && item ? hashOfObject(item) : hashOf(String(item));

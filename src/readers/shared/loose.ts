@@ -3,7 +3,13 @@
  * own near copies of those. None of it is in a form that a provider takes, so none is kept as raw.
  */
 import { asArray, asObject, asString, dig, type JsonObject } from "../../base/json";
-import { textPart, type CallPart, type Content, type Part } from "../../transcript/parts";
+import {
+  textPart,
+  type CallPart,
+  type Content,
+  type Part,
+  type ResultPart,
+} from "../../transcript/parts";
 import { readContentWith, readKeyword, readOpaque, asText } from "./fields";
 
 const CALL_TYPES = /^(?:tool[_-]?call|tool_use|function_call)$/;
@@ -33,6 +39,19 @@ function readLooseCall(value: unknown): CallPart {
 
 export const readLooseCalls = (calls: unknown) => asArray(calls)?.map(readLooseCall) ?? [];
 
+export const readLooseResult = (
+  callId: unknown,
+  content: unknown,
+  tool?: unknown,
+  isError?: boolean,
+): ResultPart => ({
+  kind: "result",
+  callId: asText(callId),
+  tool: asString(tool),
+  content: readLooseContent(content),
+  isError,
+});
+
 export const reasoningParts = (text: unknown): Part[] =>
   typeof text === "string" && text ? [{ kind: "reasoning", text }] : [];
 
@@ -51,12 +70,7 @@ function readPart(value: unknown): Part {
   if (result) {
     const tool = asString(result.name ?? result.toolName);
     const content = result.response ?? result.result ?? result.content ?? result.output;
-    return {
-      kind: "result",
-      callId: asText(callIdOf(result) ?? tool),
-      tool,
-      content: readLooseContent(content),
-    };
+    return readLooseResult(callIdOf(result) ?? tool, content, tool);
   }
 
   if (!REASONING_TYPES.test(type) && block.thought !== true) return readBlock(value);
