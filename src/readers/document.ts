@@ -17,11 +17,8 @@ export function readFromText(text: string, file: string, options: ReadOptions = 
   const lines = text.split("\n");
   if (!isJsonLines(lines.filter((line) => /\S/.test(line)).slice(0, 2)))
     return readDocument(text, file, options);
-  return readPieces(
-    lines.map((line) => `${line}\n`),
-    file,
-    options,
-  );
+  const pieces = lines.map((line) => `${line}\n`);
+  return readPieces(pieces, file, options);
 }
 
 /** Between the records of a log that was pretty-printed. One document has a comma there. */

@@ -206,16 +206,8 @@ export class TranscriptBuilder {
     this.add({ ...facts, role: "tool", parts, author, audience, dialect, replaces });
   }
 
-  addCycle({
-    agent,
-    messagesBefore,
-    reply,
-    id,
-    model = this.model,
-    usage,
-    sent,
-    body,
-  }: Omit<Cycle, "number">): Writable<Cycle> {
+  addCycle(call: Omit<Cycle, "number">): Writable<Cycle> {
+    const { agent, messagesBefore, reply, id, model = this.model, usage, sent, body } = call;
     const cycle = {
       number: this.cycles.length + 1,
       agent,
@@ -246,14 +238,11 @@ export class TranscriptBuilder {
     const thread = audience?.[0];
     const isInThread = ({ audience }: Message) =>
       thread === undefined || (audience?.includes(thread) ?? true);
+    const { messages } = this;
     let first;
-    for (let at = to; (first = this.messages[at]) && !isInThread(first);) at++;
+    for (let at = to; (first = messages[at]) && !isInThread(first);) at++;
     if (!first) return;
-    for (
-      let at = this.messages.length - 1, message;
-      at >= to && (message = this.messages[at]);
-      at--
-    ) {
+    for (let at = messages.length - 1, message; at >= to && (message = messages[at]); at--) {
       if (isInThread(message)) message.rewound = true;
       // What an earlier rewind abandoned need not be visited again.
       if (message.audience?.[0] === thread) at = message.rewindsTo ?? at;

@@ -103,11 +103,8 @@ export function embedded({ url }: ImagePart): { mediaType: string; data: string 
 
 /** What a person would call the content: results spelled out, without calls or reasoning. */
 export function contentIn(parts: readonly Part[]): Content[] {
-  return parts.flatMap((part) =>
-    part.kind === "result"
-      ? part.content
-      : part.kind === "call" || part.kind === "reasoning"
-        ? []
-        : [part],
-  );
+  return parts.flatMap((part) => {
+    if (part.kind === "result") return part.content;
+    return part.kind === "call" || part.kind === "reasoning" ? [] : [part];
+  });
 }

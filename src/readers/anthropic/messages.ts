@@ -54,12 +54,8 @@ export const anthropicMessages: LogFormat = {
       const systemKey = "system" in body ? "system" : "system_prompt";
       if (body[systemKey]) {
         const at = within(place, ...path.slice(0, -1), systemKey);
-        builder.add({
-          role: "system",
-          parts: readBlocks(body[systemKey]),
-          dialect: "anthropic",
-          place: at,
-        });
+        const parts = readBlocks(body[systemKey]);
+        builder.add({ role: "system", parts, dialect: "anthropic", place: at });
       }
       readMessages({ list, path }, builder, place, readAnthropicMessage);
       const response = dig(document, "response");

@@ -12,7 +12,7 @@ import { MAIN_AGENT, type Message } from "../../transcript/transcript";
 import { readBlocks } from "../anthropic/content";
 import { readAttachment, SystemTurns } from "./attachments";
 import { Branches } from "./branches";
-import { AgentInput } from "./conversation";
+import { AgentInput } from "./input";
 import { Prompts } from "./prompts";
 import { subagentFolder } from "./sub-agent-folder";
 import { SubAgents, Companions } from "./sub-agents";
@@ -51,9 +51,7 @@ export const claudeCode: LogFormat = {
 
 class SessionReader implements RecordReader {
   private readonly subAgents = new SubAgents();
-  private readonly conversationOf = remember<string, AgentInput>(
-    () => new AgentInput(this.builder),
-  );
+  private readonly inputOf = remember<string, AgentInput>(() => new AgentInput(this.builder));
   private readonly prompts: Prompts;
   private readonly systemTurns = new SystemTurns();
   /** The messages that each record added. */
@@ -113,19 +111,15 @@ class SessionReader implements RecordReader {
     if (this.byUuid.has(record.uuid)) return;
     const agent = this.subAgents.agentOf(record);
     const time = readTime(record.timestamp);
-    const added = this.readKind(record, agent, {
-      dialect: "anthropic",
-      place,
-      audience: [agent],
-      time,
-    });
+    const facts = { dialect: "anthropic", place, audience: [agent], time } as const;
+    const added = this.readKind(record, agent, facts);
     if (typeof record.uuid === "string") this.byUuid.set(record.uuid, added);
     if (agent === MAIN_AGENT) this.branches.note(record, added);
     this.builder.project ??= asString(record.cwd);
   }
 
   /** Returns the messages that the record adds. */
-  private readKind(record: JsonObject, agent: string, facts: MessageFacts): readonly Message[] {
+  private readKind(record: JsonObject, agent: string, facts: MessageFacts): Message[] {
     const type = readKeyword(record.type);
     if (type === "user") return this.readUser(record, agent, facts);
     if (type === "assistant") return this.readAssistant(record, agent, facts);
@@ -145,7 +139,7 @@ class SessionReader implements RecordReader {
     else if (kind === "summary") this.summaries.set(record.leafUuid, asString(record.summary));
     else if (BOOKKEEPING.has(kind)) this.builder.skip(kind);
     else this.builder.skipUnknown(kind, record, facts.place);
-    return NONE;
+    return [];
   }
 
   private readUser(record: JsonObject, agent: string, facts: MessageFacts): Message[] {
@@ -164,25 +158,16 @@ class SessionReader implements RecordReader {
     const fallback = isLocalCommand || this.caveatUuids.has(record.uuid) ? "command" : "reminder";
     const injected = typed || compaction ? undefined : (injectedKindIn(parts) ?? fallback);
     return splitResults({ role: "user", parts, typed, compaction, injected, ...facts }).map(
-      (draft) => this.conversationOf(agent).addUser(draft),
+      (draft) => this.inputOf(agent).addUser(draft),
     );
   }
 
   private readLocalCommand({ content }: JsonObject, agent: string, facts: MessageFacts): Message[] {
-    const draft = {
-      ...facts,
-      role: "user",
-      parts: readBlocks(content),
-      injected: "command",
-    } as const;
-    return [this.conversationOf(agent).addUser(draft)];
+    const parts = readBlocks(content);
+    return [this.inputOf(agent).addUser({ ...facts, role: "user", parts, injected: "command" })];
   }
 
-  private readAssistant(
-    record: JsonObject,
-    agent: string,
-    facts: MessageFacts,
-  ): readonly Message[] {
+  private readAssistant(record: JsonObject, agent: string, facts: MessageFacts): Message[] {
     const message = expectObject(record.message, facts.place, '"message"');
     const parts = readBlocks(message.content);
     const usage = readAnthropicUsage(message.usage);
@@ -194,13 +179,13 @@ class SessionReader implements RecordReader {
       this.builder.extend(earlier.message, parts);
       // Input is the same on every line of a call, while output grows.
       if (earlier.cycle && usage) earlier.cycle.usage = usage;
-      return NONE;
+      return [];
     }
     // A side question's file starts with a copy of the conversation that it branched from.
     const isCall = message.model !== "<synthetic>" && !this.callIds.has(message.id);
     if (key) this.callIds.add(message.id);
     if (isCall) this.prompts.apply(record, agent, facts);
-    this.conversationOf(agent).noteReply();
+    this.inputOf(agent).noteReply();
     const audience = record.isApiErrorMessage ? [] : facts.audience;
     const added = this.builder.add(
       { role: "assistant", author: agent, parts, ...facts, audience },
@@ -210,27 +195,21 @@ class SessionReader implements RecordReader {
     return [added.message];
   }
 
-  private readAttachment(
-    record: JsonObject,
-    agent: string,
-    facts: MessageFacts,
-  ): readonly Message[] {
+  private readAttachment(record: JsonObject, agent: string, facts: MessageFacts): Message[] {
     const type = asText(dig(record, "attachment", "type"));
     this.systemTurns.note(record);
     const attachment = readAttachment(record, this.systemTurns.applyTo(record));
-    const conversation = this.conversationOf(agent);
+    const input = this.inputOf(agent);
     if (type === "queued_command" && attachment && isQueuedPrompt(record))
-      return [
-        conversation.addUser({ ...facts, role: "user", parts: attachment.parts, typed: true }),
-      ];
+      return [input.addUser({ ...facts, role: "user", parts: attachment.parts, typed: true })];
     if (attachment?.parts.length)
-      return [conversation.addAttachment(attachment, facts, "rendered" in record)];
+      return [input.addAttachment(attachment, facts, "rendered" in record)];
 
     if (type === "prompt_snapshot")
       this.prompts.noteSnapshot(record.attachment, agent, facts.place);
     else if (attachment) this.builder.skip(`${type} attachment`);
     else this.builder.skipUnknown(`${type} attachment`, record.attachment, facts.place);
-    return NONE;
+    return [];
   }
 
   /** Progress lines repeat some of a sub-agent's messages. Its own file, if there, has them all. */
@@ -243,7 +222,7 @@ class SessionReader implements RecordReader {
 
   private readCompaction(metadata: unknown, agent: string): void {
     const kept = this.keptBy(metadata).flatMap((uuid) => this.byUuid.get(uuid) ?? []);
-    this.conversationOf(agent).startCompaction(kept.sort((a, b) => a.index - b.index));
+    this.inputOf(agent).startCompaction(kept.sort((a, b) => a.index - b.index));
     const tokens = countsIn(metadata)("preTokens");
     if (dig(metadata, "trigger") !== "auto" || !tokens) return;
     const facts = this.builder.factsOf(agent);
@@ -261,11 +240,9 @@ class SessionReader implements RecordReader {
 
   private readClearing(metadata: unknown, agent: string, facts: MessageFacts): void {
     for (const id of asArray(dig(metadata, "compactedToolIds")) ?? [])
-      this.conversationOf(agent).clearResult(id, facts);
+      this.inputOf(agent).clearResult(id, facts);
   }
 }
-
-const NONE: readonly Message[] = [];
 
 const isResult = ({ kind }: Part) => kind === "result";
 const isFromPerson = (part: Part) => !isResult(part) && !injectedKindOf(part);

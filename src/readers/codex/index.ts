@@ -2,7 +2,7 @@
 import { within, type Place } from "../../base/error";
 import { asArray, asString, dig, isSameJson, type JsonObject } from "../../base/json";
 import { excerpt } from "../../base/wording";
-import type { TranscriptBuilder } from "../../transcript/builder";
+import type { TranscriptBuilder, MessageFacts } from "../../transcript/builder";
 import { MAIN_AGENT, type Message } from "../../transcript/transcript";
 import { sessionName } from "../shared/agent-names";
 import { readLimit, tokenLimit, USUAL_LIMIT } from "./cut";
@@ -167,16 +167,16 @@ class RolloutReader implements RecordReader {
     if (kind === "response_item") return this.readItem(payload, record, facts);
 
     this.usage.noteBreak();
-    if (kind === "compacted") return this.readCompaction(payload, place, facts);
-    let turns = countsIn(payload)("num_turns") ?? 0;
+    if (kind === "compacted") this.readCompaction(payload, place, facts);
+    else this.rollBack(countsIn(payload)("num_turns") ?? 0, { ...facts, place });
+  }
+
+  private rollBack(turns: number, facts: MessageFacts): void {
+    const { messages } = this.builder;
     let first: Message | undefined;
-    for (
-      let at = this.builder.messages.length - 1, message;
-      turns > 0 && (message = this.builder.messages[at]);
-      at--
-    )
+    for (let at = messages.length - 1, message; turns > 0 && (message = messages[at]); at--)
       if (message.typed && !message.rewound) [first, turns] = [message, turns - 1];
-    if (first) this.builder.rewind(first.index, { ...facts, place });
+    if (first) this.builder.rewind(first.index, facts);
   }
 
   /** Where a fork stops repeating its parent, whatever else the parent did is abandoned. */

@@ -29,6 +29,8 @@ export const copilotChat: LogFormat = {
       // A request is written piece by piece, and is found at the line that began it.
       const places = new WeakMap<object, Place>();
       let first: Place | undefined;
+      const placeOf = (request: unknown) =>
+        places.get(asObject(request) ?? root) ?? first ?? { file: "" };
       return {
         read({ value, place }) {
           first ??= place;
@@ -37,14 +39,7 @@ export const copilotChat: LogFormat = {
           for (const request of asArray(dig(root.session, "requests"))?.filter(isObject) ?? [])
             if (!places.has(request)) places.set(request, place);
         },
-        runs: () => [
-          (builder) =>
-            readSession(
-              root.session,
-              builder,
-              (request) => places.get(asObject(request) ?? root) ?? first ?? { file: "" },
-            ),
-        ],
+        runs: () => [(builder) => readSession(root.session, builder, placeOf)],
       };
     },
   },
@@ -109,12 +104,9 @@ function readRequest(
     builder.add({ role: "assistant", parts, place, time: readTime(round.timestamp) }, {});
     for (const { id } of calls) {
       const content = asArray(dig(metadata.toolCallResults, id, "content"))?.map(readResultPart);
-      if (content)
-        builder.add({
-          role: "tool",
-          parts: [{ kind: "result", callId: providerId(id), content }],
-          place,
-        });
+      if (!content) continue;
+      const result = { kind: "result", callId: providerId(id), content } as const;
+      builder.add({ role: "tool", parts: [result], place });
     }
     const summary = asString(round.summary ?? summaries.get(round.id));
     if (summary) builder.add({ role: "user", parts: [textPart(summary)], place, compaction: true });

@@ -128,10 +128,8 @@ export class CliThread {
     const since = this.sinceSummaryBegan ?? [];
     this.sinceSummaryBegan = undefined;
     if (summary === undefined) return;
-    const typed = this.typed.slice(
-      0,
-      this.typed.length - since.filter(({ typed }) => typed).length,
-    );
+    const typedSince = since.filter(({ typed }) => typed).length;
+    const typed = this.typed.slice(0, this.typed.length - typedSince);
     const user = { ...facts, role: "user" } as const;
     const skills = [...this.skills.values()].slice(-1).map(textPart);
     this.hookText = "";

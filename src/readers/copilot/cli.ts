@@ -44,15 +44,17 @@ const COUNTS = {
   reasoningTokens: ["reasoningTokens"],
 };
 const readCounts = usageReader(COUNTS);
-const readTotal = usageReader(COUNTS, undefined, Infinity);
+const readTotalCounts = usageReader(COUNTS, undefined, Infinity);
 
-const inDollars = (units: unknown) => (asNumber(units) ?? 0) / UNITS_PER_DOLLAR;
+const dollarsIn = (bill: unknown) => (asNumber(dig(bill, "totalNanoAiu")) ?? 0) / UNITS_PER_DOLLAR;
 
 const readUsage = (usage: unknown) =>
-  withCost(
-    readCounts(usage),
-    inDollars(dig(usage, "copilotUsage", "totalNanoAiu")),
-    dig(usage, "model"),
+  withCost(readCounts(usage), dollarsIn(dig(usage, "copilotUsage")), dig(usage, "model"));
+
+const readTotals = ({ modelMetrics }: JsonObject) =>
+  Object.entries(asObject(modelMetrics) ?? {}).flatMap(
+    ([model, metrics]) =>
+      withCost(readTotalCounts(dig(metrics, "usage")), dollarsIn(metrics), model) ?? [],
   );
 
 export const copilotCli: LogFormat = {
@@ -178,18 +180,9 @@ class EventReader implements RecordReader {
         this.setWindow(thread, countsIn(usage)("maxPromptTokens"));
         return thread.readUsage(readUsage(usage), usage.apiCallId);
       }
-      case "session.shutdown": {
-        const totals = Object.entries(asObject(data.modelMetrics) ?? {}).flatMap(
-          ([model, metrics]) =>
-            withCost(
-              readTotal(dig(metrics, "usage")),
-              inDollars(dig(metrics, "totalNanoAiu")),
-              model,
-            ) ?? [],
-        );
-        this.totals.set(this.main, totals);
+      case "session.shutdown":
+        this.totals.set(this.main, readTotals(data));
         return void (builder.totals = [...this.totals.values()].flat());
-      }
       default:
         return false;
     }
@@ -209,10 +202,8 @@ class EventReader implements RecordReader {
     return this.subAgents.get(id) ?? this.main;
   }
 
-  private startSubAgent(
-    id: unknown,
-    { toolCallId, agentDisplayName, agentName }: JsonObject,
-  ): void {
+  private startSubAgent(id: unknown, data: JsonObject): void {
+    const { toolCallId, agentDisplayName, agentName } = data;
     const name = asString(agentDisplayName ?? agentName) || "sub-agent";
     const thread = this.startThread(this.names.take(name));
     thread.task = this.tasks.get(toolCallId);

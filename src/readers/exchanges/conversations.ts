@@ -143,10 +143,8 @@ export class Conversations {
     const { conversation, echo, reply } = turn;
     // In a log without responses, a reply is known only from its echo.
     if (echo) this.passed.set(echo.of.chain, conversation);
-    this.setups.set(
-      conversation,
-      (this.setups.get(conversation) ?? new Set<number>()).add(setupOf(turn)),
-    );
+    const setups = this.setups.get(conversation) ?? new Set<number>();
+    this.setups.set(conversation, setups.add(setupOf(turn)));
     for (const { chain } of conversation.links.slice(reply ? -2 : -1))
       if (!this.waiting.get(chain)?.push(turn)) this.waiting.set(chain, [turn]);
     const last = conversation.links.at(-1);

@@ -34,10 +34,7 @@ export function promptIn(
 function byKind(message: Message): Utterance[] {
   const { role, parts, name, injected, dialect, raw, items, place } = message;
   const isSplit = role === "user" && !raw && parts.length > 1 && !parts.every(isBlank);
-  return isSplit
-    ? promptMessages(
-        parts.map((part) => ({ part })),
-        { dialect, items, place },
-      )
-    : [{ role, parts, name, injected, dialect, raw, items }];
+  if (!isSplit) return [{ role, parts, name, injected, dialect, raw, items }];
+  const pieces = parts.map((part) => ({ part }));
+  return promptMessages(pieces, { dialect, items, place });
 }

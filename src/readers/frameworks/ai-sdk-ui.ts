@@ -92,13 +92,8 @@ function asModelParts(part: JsonObject): JsonObject[] {
   ];
 }
 
-function outputOf({
-  state,
-  output,
-  result,
-  errorText,
-  approval,
-}: JsonObject): JsonObject | undefined {
+function outputOf(tool: JsonObject): JsonObject | undefined {
+  const { state, output, result, errorText, approval } = tool;
   if (state === "output-error") return { type: "error-text", value: errorText };
   if (state === "output-denied")
     return { type: "execution-denied", reason: dig(approval, "reason") };

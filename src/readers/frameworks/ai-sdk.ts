@@ -32,12 +32,10 @@ export const aiSdk: LogFormat = {
 /** The system prompt is text, a message or a list of messages. */
 export function readAiSdkSystem(body: JsonObject, builder: MessageSink, place: Place): void {
   const key = "system" in body ? "system" : "instructions";
-  for (const system of [body[key] ?? []].flat())
-    readAiSdkMessage(
-      { content: system, ...asObject(system), role: "system" },
-      builder,
-      within(place, key),
-    );
+  for (const system of [body[key] ?? []].flat()) {
+    const message = { content: system, ...asObject(system), role: "system" };
+    readAiSdkMessage(message, builder, within(place, key));
+  }
 }
 
 /** Only the results in a tool's message become messages, so whatever else it holds is noted. */
@@ -73,34 +71,21 @@ function readPart(part: unknown, role: string): Part {
   if (raw.type === "reasoning") return { kind: "reasoning", text: asText(raw.text), raw };
   // A tool that the provider runs has its call and result inside the reply.
   if (raw.type === "tool-call" && !raw.providerExecuted) {
-    return {
-      kind: "call",
-      id: asText(raw.toolCallId),
-      tool: asText(raw.toolName),
-      args: stringifyJson(raw.input ?? raw.args ?? {}),
-      raw,
-    };
+    const args = stringifyJson(raw.input ?? raw.args ?? {});
+    return { kind: "call", id: asText(raw.toolCallId), tool: asText(raw.toolName), args, raw };
   }
   if (raw.type !== "tool-result" || role !== "tool") return readContent(raw);
   const output = asObject(raw.output) ?? { value: raw.result ?? raw.output };
   const listed = output.type === "content" ? asArray(output.value) : undefined;
+  const isDenied = output.type === "execution-denied";
+  const value = isDenied ? output.reason : "value" in output ? output.value : output;
   return {
     kind: "result",
     callId: asText(raw.toolCallId),
     tool: asString(raw.toolName),
-    content: listed?.map((item) => readContent(asObject(item) ?? {})) ?? [
-      textPart(
-        asText(
-          output.type === "execution-denied"
-            ? output.reason
-            : "value" in output
-              ? output.value
-              : output,
-        ),
-      ),
-    ],
+    content: listed?.map((item) => readContent(asObject(item) ?? {})) ?? [textPart(asText(value))],
     isError: asText(output.type).startsWith("error"),
-    quotesPerson: output.type === "execution-denied",
+    quotesPerson: isDenied,
     isFixed: listed?.some((item) => dig(item, "type") === "custom"),
     raw,
   };
@@ -112,11 +97,8 @@ function readContent(raw: JsonObject): Content {
     asString(raw.mediaType) ?? (asText(raw.type).startsWith("image") ? "image/png" : "");
   const data = asString(raw.image ?? raw.data ?? raw.url);
   if (!data || !mediaType.startsWith("image/")) return readOpaque(raw);
-  return {
-    kind: "image",
-    url: /^\w+:/.test(data) ? data : `data:${mediaType};base64,${data}`,
-    raw,
-  };
+  const url = /^\w+:/.test(data) ? data : `data:${mediaType};base64,${data}`;
+  return { kind: "image", url, raw };
 }
 
 export const readAiSdkUsage = usageReader({

@@ -60,9 +60,8 @@ class TrajectoryReader {
       const compaction = step.is_copied_context === true && this.begun.has(agent);
       const facts = { place: at, time: readTime(step.timestamp), audience: [agent], compaction };
       const calls = this.readStep(step, facts, agent, asString(model));
-      for (const reference of results.flatMap(
-        (result) => asArray(result.subagent_trajectory_ref) ?? [],
-      )) {
+      const references = results.flatMap((result) => asArray(result.subagent_trajectory_ref) ?? []);
+      for (const reference of references) {
         const id = dig(reference, "trajectory_id");
         const own = embedded.find(({ value }) => id && dig(value, "trajectory_id") === id);
         this.readSubAgent(own ?? this.find(dig(reference, "trajectory_path")));
@@ -71,9 +70,8 @@ class TrajectoryReader {
     });
     for (const unnamed of embedded) this.readSubAgent(unnamed);
 
-    const sequel = trajectory.continued_trajectory_ref
-      ? this.find(trajectory.continued_trajectory_ref)
-      : undefined;
+    const { continued_trajectory_ref: sequelName } = trajectory;
+    const sequel = sequelName ? this.find(sequelName) : undefined;
     if (sequel) this.read(sequel.value, sequel.place, agent);
   }
 
@@ -89,16 +87,10 @@ class TrajectoryReader {
     const source = readKeyword(step.source);
     const isCopy = step.is_copied_context === true;
     if (source === "system") {
-      const isPrompt = !this.begun.has(agent);
+      const role = this.begun.has(agent) ? "user" : "system";
       // A copy of the prompt has never left the view, and a note of a compaction is not sent.
       const audience = facts.compaction || managementOf(step) ? [] : facts.audience;
-      builder.add({
-        ...facts,
-        role: isPrompt ? "system" : "user",
-        parts,
-        audience,
-        compaction: false,
-      });
+      builder.add({ ...facts, role, parts, audience, compaction: false });
       return [];
     }
     if (!isCopy) this.begun.add(agent);
@@ -116,13 +108,9 @@ class TrajectoryReader {
     // A step may stand for no call, or for several whose usage is added up.
     const callCount = isCopy ? 0 : (countsIn(step)("llm_call_count") ?? 1);
     const usage = callCount === 1 ? readUsage(step.metrics) : undefined;
+    const reply = [...reasoningParts(step.reasoning_content), ...parts, ...calls];
     builder.add(
-      {
-        ...facts,
-        role: "assistant",
-        author: agent,
-        parts: [...reasoningParts(step.reasoning_content), ...parts, ...calls],
-      },
+      { ...facts, role: "assistant", author: agent, parts: reply },
       callCount > 0 ? { model: asString(step.model_name) ?? usualModel, usage } : undefined,
     );
     return calls;
@@ -147,11 +135,7 @@ class TrajectoryReader {
         this.builder.add({ ...facts, role: "user", parts: content, compaction });
       } else {
         const part: Part = { kind: "result", callId, content, tool: "observation" };
-        this.builder.add({
-          ...facts,
-          role: callId === undefined ? "user" : "tool",
-          parts: [part],
-        });
+        this.builder.add({ ...facts, role: callId === undefined ? "user" : "tool", parts: [part] });
       }
     }
   }

@@ -48,9 +48,8 @@ export const groupChat: LogFormat = {
   document: {
     recognises: (document) => findChat(document) !== undefined,
     read(document, builder, place) {
-      for (const [agent, prompt] of Object.entries(
-        asObject(dig(document, "system_prompt")) ?? {},
-      )) {
+      const prompts = asObject(dig(document, "system_prompt")) ?? {};
+      for (const [agent, prompt] of Object.entries(prompts)) {
         const parts = readLooseContent(prompt);
         const at = within(place, "system_prompt", agent);
         if (parts.length > 0) builder.add({ role: "system", parts, audience: [agent], place: at });

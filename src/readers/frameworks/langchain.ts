@@ -28,14 +28,12 @@ import { readAnthropicUsage, readOpenAiUsage, usageReader } from "../shared/usag
 /** A bare list, a state, a snapshot, a checkpoint, and a traced run. */
 const LIST_PATHS = [
   [],
-  ...[
-    [],
-    ["values"],
-    ["channel_values"],
-    ["checkpoint", "channel_values"],
-    ["outputs"],
-    ["output"],
-  ].map((path) => [...path, "messages"]),
+  ["messages"],
+  ["values", "messages"],
+  ["channel_values", "messages"],
+  ["checkpoint", "channel_values", "messages"],
+  ["outputs", "messages"],
+  ["output", "messages"],
 ];
 
 const ROLES = new Map<string, Role>([...OPENAI_ROLES, ["human", "user"], ["ai", "assistant"]]);
@@ -98,12 +96,8 @@ function readMessage(message: unknown, builder: TranscriptBuilder, place: Place)
 }
 
 /** A call is stored up to three times: as LangChain parsed it, in the content, and as the provider sent it. */
-function readReply({
-  content,
-  tool_calls,
-  invalid_tool_calls,
-  additional_kwargs,
-}: JsonObject): Part[] {
+function readReply(fields: JsonObject): Part[] {
+  const { content, tool_calls, invalid_tool_calls, additional_kwargs } = fields;
   const parts = readLooseParts(content);
   const legacy = dig(additional_kwargs, "function_call");
   const calls = [

@@ -104,8 +104,8 @@ function joinAnthropic(events: readonly JsonObject[]): JsonObject {
 function joinGemini(events: readonly JsonObject[]): JsonObject {
   const parts: JsonObject[] = [];
   for (const event of events) {
-    for (const part of asArray(dig(event, "candidates", 0, "content", "parts"))?.filter(isObject) ??
-      []) {
+    const pieces = asArray(dig(event, "candidates", 0, "content", "parts")) ?? [];
+    for (const part of pieces.filter(isObject)) {
       const last = parts.at(-1);
       const goesOn = last && "text" in last && "text" in part && last.thought === part.thought;
       if (goesOn) Object.assign(last, part, { text: joined([last, part], "text") });

@@ -119,10 +119,8 @@ export class GeminiChat {
       this.changes.length -= unsent.length;
       for (const { record } of unsent) this.current.delete(record.value.id);
     }
-    this.replace(
-      [...order].flatMap((id) => records.get(id) ?? []),
-      place,
-    );
+    const patched = [...order].flatMap((id) => records.get(id) ?? []);
+    this.replace(patched, place);
   }
 
   /** The whole list is written again after a rewind, on resuming, and by masking or a compression. */

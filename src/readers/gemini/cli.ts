@@ -114,11 +114,8 @@ class SessionWriter {
     const [[earlier], [context]] = [messages, drafts];
     if (!earlier || !context || !isSessionContext(context.parts)) return;
     if (joinText(earlier.parts) === joinText(context.parts)) return;
-    messages[0] = this.builder.add({
-      ...context,
-      time: undefined,
-      replaces: earlier.index,
-    }).message;
+    const updated = { ...context, time: undefined, replaces: earlier.index };
+    messages[0] = this.builder.add(updated).message;
   }
 
   private skip({ value, place }: LogRecord): void {
@@ -143,13 +140,10 @@ function messagesOf({ value, place }: LogRecord, next: JsonObject = {}): Message
   );
   const results = (asArray(value.toolCalls)?.filter(isObject) ?? [])
     .filter(({ id }) => id === undefined || !sentNext.has(id))
-    .flatMap(({ result, timestamp }) =>
-      inputOf(
-        readGeminiParts(result),
-        { ...facts, time: readTime(timestamp) ?? facts.time },
-        "file",
-      ),
-    );
+    .flatMap(({ result, timestamp }) => {
+      const time = readTime(timestamp) ?? facts.time;
+      return inputOf(readGeminiParts(result), { ...facts, time }, "file");
+    });
   return [{ ...facts, role: "assistant", parts }, ...results];
 }
 

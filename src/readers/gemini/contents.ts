@@ -80,11 +80,7 @@ export const geminiContents: LogFormat = {
 export function readGeminiContent(value: unknown, builder: MessageSink, place: Place): void {
   const content = expectObject(value, place, "a content");
   const role = readRole({ role: "user", ...content }, ROLES, place);
-  const draft = {
-    parts: readGeminiParts(content.parts),
-    dialect: "gemini",
-    place,
-  } as const;
+  const draft = { parts: readGeminiParts(content.parts), dialect: "gemini", place } as const;
   if (role === "user") addUserMessage(builder, { ...draft, typed: true });
   else builder.add({ ...draft, role }, role === "assistant" ? {} : undefined);
 }
@@ -101,25 +97,15 @@ function readPart(part: unknown): Part {
   const response = asObject(field(raw, "functionResponse"));
   // Calls may have no id. Those of one name then pair with their responses by order.
   const idOf = ({ id, name }: JsonObject) => asText(id ?? name);
-  if (call)
-    return {
-      kind: "call",
-      id: idOf(call),
-      tool: asText(call.name),
-      args: stringifyJson(call.args ?? {}),
-      raw,
-    };
-  if (response)
-    return {
-      kind: "result",
-      callId: idOf(response),
-      tool: asString(response.name),
-      content: [
-        textPart(outputOf(response.response)),
-        ...(asArray(response.parts) ?? []).map(readMedia),
-      ],
-      raw,
-    };
+  if (call) {
+    const args = stringifyJson(call.args ?? {});
+    return { kind: "call", id: idOf(call), tool: asText(call.name), args, raw };
+  }
+  if (response) {
+    const media = (asArray(response.parts) ?? []).map(readMedia);
+    const content = [textPart(outputOf(response.response)), ...media];
+    return { kind: "result", callId: idOf(response), tool: asString(response.name), content, raw };
+  }
   if (typeof raw.text === "string")
     return { kind: raw.thought ? "reasoning" : "text", text: raw.text, raw };
   return readMedia(part);

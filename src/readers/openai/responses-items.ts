@@ -62,11 +62,8 @@ export class ItemReader {
 function readModelItem(raw: JsonObject): Part {
   if (raw.type === "reasoning") {
     const summary = [...(asArray(raw.summary) ?? []), ...(asArray(raw.content) ?? [])];
-    return {
-      kind: "reasoning",
-      text: summary.map((part) => asText(dig(part, "text"))).join("\n"),
-      raw,
-    };
+    const text = summary.map((part) => asText(dig(part, "text"))).join("\n");
+    return { kind: "reasoning", text, raw };
   }
   // Tools that the provider runs have no call id, and no result of their own.
   if (raw.call_id === undefined) return readOpaque(raw);

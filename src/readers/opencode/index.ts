@@ -114,10 +114,10 @@ class SessionReader {
     const kept = first < 0 ? [] : this.stored.slice(first, asked);
     const said = [summary, ...kept].flatMap((each) => saidIn(each, facts));
     this.toPrune.clear();
-    replaceHistory(
-      this.builder,
-      said.map(({ draft }) => draft),
-    ).forEach((message, at) => this.note(said[at]?.tool, message, facts));
+    const drafts = said.map(({ draft }) => draft);
+    replaceHistory(this.builder, drafts).forEach((message, at) =>
+      this.note(said[at]?.tool, message, facts),
+    );
   }
 
   private note(tool: JsonObject | undefined, result: Message, { time = 0 }: MessageFacts): void {

@@ -119,11 +119,10 @@ function callsAmong(spans: readonly Span[], byId: ReadonlyMap<string, Span>): Ma
 /** The nearest first. */
 function ancestorsOf(span: Span, byId: ReadonlyMap<string, Span>): Span[] {
   const ancestors = new Set<Span>();
-  for (
-    let next = byId.get(span.parent);
-    next && next !== span && !ancestors.has(next);
-    next = byId.get(next.parent)
-  )
+  let next = byId.get(span.parent);
+  while (next && next !== span && !ancestors.has(next)) {
     ancestors.add(next);
+    next = byId.get(next.parent);
+  }
   return [...ancestors];
 }

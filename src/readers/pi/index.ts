@@ -164,17 +164,12 @@ class SessionReader {
       return (edit !== null && this.messagesOf(entry, facts, dig(edit, "content"))) || [];
     };
     const compaction = branch.findLast(({ value }) => kindOf(value) === "compaction");
-    const summary: MessageDraft[] = compaction
-      ? [
-          {
-            ...this.factsOf(compaction),
-            role: "user",
-            parts: readLooseContent(compaction.value.summary),
-          },
-        ]
-      : [];
-    const entries = compaction ? this.entriesKeptBy(compaction) : branch;
-    this.note(replaceHistory(this.builder, [...summary, ...entries.flatMap(sentFor)]));
+    const drafts = (compaction ? this.entriesKeptBy(compaction) : branch).flatMap(sentFor);
+    if (compaction) {
+      const parts = readLooseContent(compaction.value.summary);
+      drafts.unshift({ ...this.factsOf(compaction), role: "user", parts });
+    }
+    this.note(replaceHistory(this.builder, drafts));
     this.isStale = false;
   }
 
@@ -193,12 +188,8 @@ class SessionReader {
     const all = this.branch.filter(
       ({ value }) => value.systemMessage || kindOf(value) === "system",
     );
-    return all.slice(
-      Math.max(
-        all.findLastIndex(({ value }) => value.systemMessage),
-        0,
-      ),
-    );
+    const lastWhole = all.findLastIndex(({ value }) => value.systemMessage);
+    return all.slice(Math.max(lastWhole, 0));
   }
 
   private declare(facts: MessageFacts): void {

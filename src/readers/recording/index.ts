@@ -1,10 +1,10 @@
 /** Our own recordings. A live run passes each line through this same reader, so the two cannot differ. */
 import { InputError, within, type JsonPath, type Place } from "../../base/error";
-import {
-  type MessageDraft,
-  type MessageSink,
-  type TranscriptBuilder,
-  type Writable,
+import type {
+  MessageDraft,
+  MessageSink,
+  TranscriptBuilder,
+  Writable,
 } from "../../transcript/builder";
 import { contentIn } from "../../transcript/parts";
 import { noteReasoningSize } from "../../transcript/settle";
@@ -56,12 +56,10 @@ export class RecordingReader implements RecordReader {
 
   read({ value, place }: LogRecord): void {
     const { data: line, error } = recordSchema.safeParse(value);
-    const [issue] = error?.issues ?? [];
-    if (!line)
-      throw new InputError(
-        within(place, ...((issue?.path ?? []) as JsonPath)),
-        issue?.message ?? "invalid",
-      );
+    if (!line) {
+      const { path = [], message = "invalid" } = error.issues[0] ?? {};
+      throw new InputError(within(place, ...(path as JsonPath)), message);
+    }
     if (line.type === "agent") this.readSetup(line, place);
     if (line.type === "call") this.readCall(line, place);
     if (line.type === "messages") this.readMessages(line, place);
@@ -99,16 +97,14 @@ export class RecordingReader implements RecordReader {
     if (!setup)
       throw new InputError(place, `no earlier line sets up the agent ${JSON.stringify(agent)}`);
     const messagesBefore = Math.min(after, this.builder.messages.length);
-    this.calls.set(
+    const cycle = this.builder.addCycle({
       agent,
-      this.builder.addCycle({
-        agent,
-        messagesBefore,
-        model: setup.model,
-        sent: { ...line, setup, time: readTime(line.time), body },
-        body: setup.policy.extends === "recorded" ? body : undefined,
-      }),
-    );
+      messagesBefore,
+      model: setup.model,
+      sent: { ...line, setup, time: readTime(line.time), body },
+      body: setup.policy.extends === "recorded" ? body : undefined,
+    });
+    this.calls.set(agent, cycle);
     this.builder.factsOf(agent).window = sizes.window;
     this.current = undefined;
   }
