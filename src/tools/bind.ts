@@ -76,15 +76,11 @@ export function unbindSchema(
     const required = asArray(schema.required)?.filter((key) => !isBound(key));
     const canCreate = isCreatable && (keys.length === 0 || !required?.length);
     const kept = Object.entries(properties).flatMap(([key, child]) => {
-      const name = boundBy(names, [...keys, key]);
-      if (name)
-        slots.push({
-          name,
-          keys: [...keys, key],
-          schema: asObject(child) ?? {},
-          isCreatable: canCreate,
-        });
-      return name ? [] : [[key, visit(child, [...keys, key], followed, canCreate)] as const];
+      const path = [...keys, key];
+      const name = boundBy(names, path);
+      if (!name) return [[key, visit(child, path, followed, canCreate)] as const];
+      slots.push({ name, keys: path, schema: asObject(child) ?? {}, isCreatable: canCreate });
+      return [];
     });
     return { ...schema, properties: Object.fromEntries(kept), ...(required && { required }) };
   }
@@ -120,13 +116,8 @@ export function unbindArguments(
   const tree = names.length > 0 && tryParseJson(json) !== undefined ? parseTree(json) : undefined;
   if (!tree) return { json, removed };
   const pruned = pruneJson(json, tree, (path, node) => {
-    const name =
-      typeof path.at(-1) === "string"
-        ? boundBy(
-            names,
-            path.filter((key) => typeof key === "string"),
-          )
-        : undefined;
+    const keys = path.filter((key) => typeof key === "string");
+    const name = typeof path.at(-1) === "string" ? boundBy(names, keys) : undefined;
     if (name)
       removed.push([name, tryParseJson(json.slice(node.offset, node.offset + node.length))]);
     return name === undefined;

@@ -21,15 +21,8 @@ export function mcpTools(
         within(place, ...path, at),
         'a tool needs a "name" and an "inputSchema"',
       );
-    return {
-      ...defineTool(
-        name,
-        asString(dig(tool, "description") ?? dig(tool, "title")),
-        plainObject(schema),
-        taken,
-      ),
-      mcpName: name,
-    };
+    const description = asString(dig(tool, "description") ?? dig(tool, "title"));
+    return { ...defineTool(name, description, plainObject(schema), taken), mcpName: name };
   });
 }
 

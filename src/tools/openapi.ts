@@ -40,21 +40,10 @@ export function openApiTools(spec: Located, load: LoadNeighbour, taken: Set<stri
         parameters: [...parameters, ...credentialsOf(operation, spec, load)],
         body,
       };
-      const about = describe(
-        [...new Set([summary, description].map((text) => asString(text)?.trim()))]
-          .filter(Boolean)
-          .join(". ")
-          .replace(/\.\. /, ". "),
-      );
-      return {
-        ...defineTool(
-          asString(operationId) || `${method}${path.replace(/[{}]/g, "")}`,
-          about,
-          schema,
-          taken,
-        ),
-        http,
-      };
+      const texts = new Set([summary, description].map((text) => asString(text)?.trim()));
+      const about = describe([...texts].filter(Boolean).join(". ").replace(/\.\. /, ". "));
+      const name = asString(operationId) || `${method}${path.replace(/[{}]/g, "")}`;
+      return { ...defineTool(name, about, schema, taken), http };
     });
   });
 }
@@ -77,12 +66,8 @@ function inputsOf(item: Located, operation: Located, load: LoadNeighbour) {
       follow(child(owner, "parameters", at), load),
     ),
   );
-  const unique = new Map(
-    declared.map((parameter) => [
-      JSON.stringify([parameter.value.name, parameter.value.in]),
-      parameter,
-    ]),
-  );
+  const idOf = ({ value }: Located) => JSON.stringify([value.name, value.in]);
+  const unique = new Map(declared.map((parameter) => [idOf(parameter), parameter]));
   const parameters = [...unique.values()].map((parameter): HttpParameter => {
     const { value, place } = parameter;
     const [name, where = ""] = [asString(value.name), asString(value.in)];
@@ -97,12 +82,8 @@ function inputsOf(item: Located, operation: Located, load: LoadNeighbour) {
       load,
     );
     const description = describe(value.description);
-    const key = add(
-      name,
-      where,
-      { ...schema, ...(description && { description }) },
-      value.required || where === "path",
-    );
+    const isRequired = value.required || where === "path";
+    const key = add(name, where, { ...schema, ...(description && { description }) }, isRequired);
     return {
       key,
       name,
@@ -126,13 +107,9 @@ function inputsOf(item: Located, operation: Located, load: LoadNeighbour) {
       fields.length > 0 &&
       !schema.anyOf &&
       fields.every(([key]) => !properties.has(key) && /^[\w.-]{1,56}$/.test(key));
+    const needed = request.value.required ? asArray(schema.required) : undefined;
     for (const [key, field] of isFlat ? fields : [])
-      add(
-        key,
-        "body",
-        asObject(field) ?? {},
-        request.value.required && asArray(schema.required)?.includes(key),
-      );
+      add(key, "body", asObject(field) ?? {}, needed?.includes(key));
     body = {
       mediaType,
       key: isFlat ? undefined : add("body", "body", schema, request.value.required),
@@ -177,24 +154,12 @@ function credentialsOf(operation: Located, spec: Located, load: LoadNeighbour): 
     Object.keys(asObject(choice) ?? {}),
   );
   return [...new Set(names)].map((scheme) => {
-    const {
-      type,
-      name,
-      in: where,
-      scheme: kind,
-    } = follow(child(spec, "components", "securitySchemes", scheme), load).value;
-    if (type === "apiKey")
-      return {
-        key: String(name),
-        name: String(name),
-        in: String(where),
-        credential: { prefix: "" },
-      };
-    return {
-      key: "Authorization",
-      name: "Authorization",
-      in: "header",
-      credential: { prefix: /^basic$/i.test(asString(kind) ?? "") ? "Basic " : "Bearer " },
-    };
+    const { value } = follow(child(spec, "components", "securitySchemes", scheme), load);
+    if (value.type === "apiKey") {
+      const name = String(value.name);
+      return { key: name, name, in: String(value.in), credential: { prefix: "" } };
+    }
+    const prefix = /^basic$/i.test(asString(value.scheme) ?? "") ? "Basic " : "Bearer ";
+    return { key: "Authorization", name: "Authorization", in: "header", credential: { prefix } };
   });
 }

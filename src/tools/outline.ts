@@ -53,18 +53,14 @@ export function outline(html: string): string | undefined {
   const [title] = all(({ name }) => name === "title");
   const headings = all(({ name }) => /^h[1-6]$/.test(name));
   const links = all(({ name, attribs }) => name === "a" && "href" in attribs);
+  const linkTexts = new Map(links.map((link) => [link.attribs.href, words(link)]));
 
   const structure = {
     title: title && words(title),
     headings: orNothing(
       headings.map((heading) => `${"#".repeat(Number(heading.name[1]))} ${words(heading)}`),
     ),
-    links: orNothing(
-      [...new Map(links.map((link) => [link.attribs.href, words(link)]))].map(([href, text]) => ({
-        text,
-        href,
-      })),
-    ),
+    links: orNothing([...linkTexts].map(([href, text]) => ({ text, href }))),
     forms: orNothing(
       forms.map((form) => ({
         id: form.attribs.id,
@@ -128,6 +124,7 @@ function describe(control: Element, labels: ReadonlyMap<string | undefined, stri
     .filter(({ name }) => name === "option")
     .map(words);
   const own = tag === "select" || tag === "textarea" ? attribs["aria-label"] : words(control);
+  const flags = ["checked", "disabled", "required"].filter((flag) => flag in attribs);
   return {
     type: typeOf(control) ?? attribs.role ?? tag,
     id: attribs.id,
@@ -141,10 +138,6 @@ function describe(control: Element, labels: ReadonlyMap<string | undefined, stri
       ? undefined
       : (attribs.value ?? (tag === "textarea" ? words(control) : undefined)) || undefined,
     options: orNothing(options),
-    ...Object.fromEntries(
-      ["checked", "disabled", "required"]
-        .filter((flag) => flag in attribs)
-        .map((flag) => [flag, true]),
-    ),
+    ...Object.fromEntries(flags.map((flag) => [flag, true])),
   };
 }

@@ -16,14 +16,14 @@ function compilePattern(pattern: string): RE2JS | undefined {
   }
 }
 
-function patternFunction(test: (pattern: RE2JS, text: string) => boolean) {
+function patternFunction(method: "testExact" | "test") {
   const compiled = remember(compilePattern);
   return {
     argTypes: [FunctionExpressionType.ValueType, FunctionExpressionType.ValueType],
     returnType: FunctionExpressionType.LogicalType,
     call(text: unknown, source: unknown) {
       const pattern = typeof source === "string" ? compiled(source) : undefined;
-      return pattern !== undefined && typeof text === "string" && test(pattern, text);
+      return pattern !== undefined && typeof text === "string" && pattern[method](text);
     },
   };
 }
@@ -31,15 +31,8 @@ function patternFunction(test: (pattern: RE2JS, text: string) => boolean) {
 const environment = once(() => {
   // Depth is limited where JSON is parsed.
   const made = new JSONPathEnvironment({ maxRecursionDepth: Infinity });
-  made.functionRegister
-    .set(
-      "match",
-      patternFunction((pattern, text) => pattern.testExact(text)),
-    )
-    .set(
-      "search",
-      patternFunction((pattern, text) => pattern.test(text)),
-    );
+  made.functionRegister.set("match", patternFunction("testExact"));
+  made.functionRegister.set("search", patternFunction("test"));
   return made;
 });
 

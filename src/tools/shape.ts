@@ -54,20 +54,18 @@ export function createShape(rules: ToolsPolicy, messages: readonly Message[]): S
   const redactor = secretsIn(rules, messages);
 
   const rewrite = (part: Content, change = (text: string) => text) => {
-    const text = part.kind === "image" ? "" : redactor.text(change(part.text));
-    return part.kind === "image" || text === part.text ? part : textPart(text);
+    if (part.kind === "image") return part;
+    const text = redactor.text(change(part.text));
+    return text === part.text ? part : textPart(text);
   };
 
   function shapeResult(recorded: ResultPart): ResultPart {
     const rule = ruleFor(rules, recorded.tool);
     const part = readAs(recorded, rule);
     const { select: paths, html }: ToolRule = part.isError ? {} : rule;
-    const content = part.content.map((each) =>
-      rewrite(
-        each,
-        (text) => (paths && select(text, paths)?.json) ?? (html && outline(text)) ?? text,
-      ),
-    );
+    const reduce = (text: string) =>
+      (paths && select(text, paths)?.json) ?? (html && outline(text)) ?? text;
+    const content = part.content.map((each) => rewrite(each, reduce));
     return content.every((each, at) => each === part.content[at])
       ? part
       : { ...part, content, edited: true };

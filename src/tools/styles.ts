@@ -40,14 +40,8 @@ export function pairsOf(
   if (explode && isObject(value))
     return entriesOf(value).flatMap(([key, each]) => pairsOf(key, each, {}, escape));
   if (explode) return escaped(itemsOf(value).map((item) => [name, item]));
-  return [
-    [
-      escape(name),
-      itemsOf(value)
-        .map(escape)
-        .join(DELIMITERS.get(style) ?? ","),
-    ],
-  ];
+  const items = itemsOf(value).map(escape);
+  return [[escape(name), items.join(DELIMITERS.get(style) ?? ",")]];
 }
 
 /** Writes a value for a path or a header. */
