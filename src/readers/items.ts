@@ -7,7 +7,7 @@ import { readAnthropicMessage } from "./anthropic/messages";
 import { readAiSdkMessage } from "./frameworks/ai-sdk";
 import { readGeminiContent } from "./gemini/contents";
 import { readOpenAiMessage, withoutLogKeys } from "./openai/chat-message";
-import { ItemReader } from "./openai/responses-items";
+import { ResponsesReader } from "./openai/responses-items";
 import { keepingItems, oneByOne, type StartReading } from "./request";
 import { expectObject } from "./shared/fields";
 
@@ -38,7 +38,7 @@ const FORMATS: Record<Dialect, ItemFormat> = {
   },
   responses: {
     start(sink) {
-      const reader = new ItemReader(sink);
+      const reader = new ResponsesReader(sink);
       return (value, place) => reader.read(value, place);
     },
     inputsOf: (appended) =>

@@ -7,7 +7,7 @@ import { joinText } from "../../transcript/parts";
 import { MAIN_AGENT } from "../../transcript/transcript";
 import { cutOutput, type Limit } from "./cut";
 import { readKeyword } from "../shared/fields";
-import { isOutput, ItemReader, readContent, type ItemFacts } from "../openai/responses-items";
+import { isOutput, ResponsesReader, readContent, type ItemFacts } from "../openai/responses-items";
 import { readTools } from "../shared/tools";
 
 /** Names the kind of each part of an item. It is never sent. */
@@ -17,11 +17,11 @@ const METADATA = "internal_chat_message_metadata_passthrough";
 const OWN_TAG = /^\s*<\w+_(?:instructions|context|notification)>/;
 
 export class CodexItems {
-  readonly reader: ItemReader;
+  readonly reader: ResponsesReader;
   private baseInstructions: string | undefined;
 
   constructor(private readonly builder: TranscriptBuilder) {
-    this.reader = new ItemReader(builder);
+    this.reader = new ResponsesReader(builder);
   }
 
   /** `raw` is the item that carries them, where a release sends them as one. */

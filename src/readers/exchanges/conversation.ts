@@ -31,7 +31,7 @@ export interface Link {
 }
 
 /** What one call changed in its conversation, in the order of these fields. */
-export interface Turn extends Omit<Exchange, "prompt" | "reply"> {
+export interface CallDiff extends Omit<Exchange, "prompt" | "reply"> {
   readonly conversation: Conversation;
   /** The reply to the call before, and how this prompt repeats it. */
   echo?: { readonly of: Link; readonly said: Utterance };
@@ -95,20 +95,20 @@ export function commonCount(
 export class Conversation {
   /** Its last prompt, and the reply to that if the log has it. */
   readonly links: Link[] = [];
-  last: Turn | undefined;
+  last: CallDiff | undefined;
 
   /** Takes a call whose prompt is only what is new. */
-  extend(exchange: Exchange): Turn {
-    const turn = this.begin(exchange);
-    return this.end(turn, linksOf(exchange.prompt, this.links.at(-1)), exchange);
+  extend(exchange: Exchange): CallDiff {
+    const diff = this.begin(exchange);
+    return this.end(diff, linksOf(exchange.prompt, this.links.at(-1)), exchange);
   }
 
   /**
    * Takes a call with its whole prompt. If the run compacted, the first `kept` links are what came of that.
    * If it `isStrict`, an item that changed is taken back and put in again, and no result is rewritten.
    */
-  follow(exchange: Exchange, links: readonly Link[], kept?: number, isStrict = false): Turn {
-    const turn = this.begin(exchange);
+  follow(exchange: Exchange, links: readonly Link[], kept?: number, isStrict = false): CallDiff {
+    const diff = this.begin(exchange);
     const { links: own, last } = this;
     const asked = own.length - (last?.reply ? 1 : 0);
     let common = commonCount(own, links, isStrict);
@@ -117,7 +117,7 @@ export class Conversation {
       // Later calls are sent the echo, so it stands for a reply that the log lacks or has otherwise.
       if (common === asked || own[asked]?.detail !== echo.detail)
         own[asked] = last.reply = { ...echo, previous: own[asked - 1] };
-      turn.echo = last.reply && { of: last.reply, said: echo.said };
+      diff.echo = last.reply && { of: last.reply, said: echo.said };
       common = own.length;
     }
 
@@ -125,23 +125,23 @@ export class Conversation {
     // Some agents add to the newest messages for one call only. Little is lost by putting those in again.
     const isRecent = common >= asked - (last?.input.length ?? 0) && links.length > asked;
     if (dropped && (dropped.isCopy || (kept !== undefined && !isRecent))) {
-      turn.replacement = links.slice(0, kept ?? Math.max(common, 1));
+      diff.replacement = links.slice(0, kept ?? Math.max(common, 1));
       own.length = 0;
-      for (const link of turn.replacement) own.push(Object.assign(link, { isCopy: true }));
+      for (const link of diff.replacement) own.push(Object.assign(link, { isCopy: true }));
     } else {
-      turn.rewindsTo = dropped;
+      diff.rewindsTo = dropped;
       own.length = common;
       own.forEach((link, at) => {
         const { said, detail } = links[at] ?? link;
         const content = resultOf(said)?.content;
         if (!content || detail === link.detail) return;
         link.detail = detail;
-        turn.rewrites.push({ of: link, content });
+        diff.rewrites.push({ of: link, content });
       });
     }
     // Linked to the conversation's own, so that the rest of this prompt can be let go.
     const added = links.slice(own.length).map(({ said }) => said);
-    return this.end(turn, linksOf(added, own.at(-1)), exchange);
+    return this.end(diff, linksOf(added, own.at(-1)), exchange);
   }
 
   /** Takes the reply to its last call, which came after that was taken. */
@@ -154,14 +154,14 @@ export class Conversation {
   }
 
   /** Takes a call with its whole prompt, as if there had been none before. */
-  restart(exchange: Exchange): Turn {
+  restart(exchange: Exchange): CallDiff {
     this.links.length = 0;
     this.last = undefined;
     return this.extend(exchange);
   }
 
   /** A prompt and tools that have not changed are kept once. */
-  private begin({ facts, systemPrompt, tools, call }: Exchange): Turn {
+  private begin({ facts, systemPrompt, tools, call }: Exchange): CallDiff {
     const { last } = this;
     const promptOf = (said?: Utterance) => textIn(contentIn(said?.parts ?? []));
     const jsonOf = (list?: Exchange["tools"]) =>
@@ -179,10 +179,10 @@ export class Conversation {
     };
   }
 
-  private end(turn: Turn, input: readonly Link[], { reply }: Exchange): Turn {
-    for (const link of (turn.input = input)) this.links.push(link);
-    this.last = turn;
+  private end(diff: CallDiff, input: readonly Link[], { reply }: Exchange): CallDiff {
+    for (const link of (diff.input = input)) this.links.push(link);
+    this.last = diff;
     this.answer(reply);
-    return turn;
+    return diff;
   }
 }

@@ -1,7 +1,7 @@
 /** Finds the conversation that a call goes on with, in time that depends only on that call's size. */
 import { hashOf } from "../../base/hash";
 import { isCall, joinText } from "../../transcript/parts";
-import { Conversation, linksOf, type Exchange, type Link, type Turn } from "./conversation";
+import { Conversation, linksOf, type Exchange, type Link, type CallDiff } from "./conversation";
 
 /** Of conversations that are alike so far, this many of the latest are told apart by their details. */
 const MOST_COMPARED = 128;
@@ -18,23 +18,23 @@ interface Continuation {
   readonly kept?: number;
 }
 
-/** The maps hold the turn that made each entry, which lapses when its conversation has another. */
-const isLatest = (turn: Turn | undefined): turn is Turn =>
-  turn?.conversation.last === turn && !!turn;
+/** The maps hold the diff that made each entry, which lapses when its conversation has another. */
+const isLatest = (diff: CallDiff | undefined): diff is CallDiff =>
+  diff?.conversation.last === diff && !!diff;
 
 export class Conversations {
-  /** Turns by the chains of their last prompts, and of the replies to those. */
-  private readonly waiting = new Map<number, Turn[]>();
+  /** Diffs by the chains of their last prompts, and of the replies to those. */
+  private readonly waiting = new Map<number, CallDiff[]>();
   /** Conversations by the chain of each reply that they have had. */
   private readonly passed = new Map<number, Conversation>();
-  /** Turns by how they end, whatever came before. */
-  private readonly endings = new Map<string, Turn>();
-  /** Turns by each line of a last reply that could be a summary. */
-  private readonly summaries = new Map<number, Turn>();
+  /** Diffs by how they end, whatever came before. */
+  private readonly endings = new Map<string, CallDiff>();
+  /** Diffs by each line of a last reply that could be a summary. */
+  private readonly summaries = new Map<number, CallDiff>();
   private readonly setups = new Map<Conversation, Set<number>>();
 
   /** Takes a call with its whole prompt. One that goes on with nothing starts a conversation. */
-  add(exchange: Exchange): Turn {
+  add(exchange: Exchange): CallDiff {
     const links = linksOf(exchange.prompt);
     const { conversation, kept } = this.find(links, exchange) ?? {
       conversation: new Conversation(),
@@ -47,7 +47,7 @@ export class Conversations {
     exchange: Exchange,
     conversation: Conversation,
     after = conversation.links.at(-1),
-  ): Turn {
+  ): CallDiff {
     if (after === conversation.links.at(-1)) return this.index(conversation.extend(exchange));
     const before = [];
     for (let link = after; link; link = link.previous) before.push(link.said);
@@ -77,14 +77,14 @@ export class Conversations {
   /** Lets go of all that is known of the conversations that pass the test. */
   forget(isOver: Test): void {
     const { waiting, passed, endings, summaries, setups } = this;
-    const lasts = (turn: Turn) => isLatest(turn) && !isOver(turn.conversation);
-    for (const [chain, turns] of waiting) {
-      if (turns.some(lasts)) waiting.set(chain, turns.filter(lasts));
+    const lasts = (diff: CallDiff) => isLatest(diff) && !isOver(diff.conversation);
+    for (const [chain, diffs] of waiting) {
+      if (diffs.some(lasts)) waiting.set(chain, diffs.filter(lasts));
       else waiting.delete(chain);
     }
     for (const [chain, conversation] of passed) if (isOver(conversation)) passed.delete(chain);
-    for (const [key, turn] of endings) if (!lasts(turn)) endings.delete(key);
-    for (const [line, turn] of summaries) if (!lasts(turn)) summaries.delete(line);
+    for (const [key, diff] of endings) if (!lasts(diff)) endings.delete(key);
+    for (const [line, diff] of summaries) if (!lasts(diff)) summaries.delete(line);
     for (const conversation of setups.keys()) if (isOver(conversation)) setups.delete(conversation);
   }
 
@@ -94,11 +94,11 @@ export class Conversations {
     setup: SetupOf,
     isOpen: Test,
   ): Conversation | undefined {
-    const turns = this.waiting.get(links[at]?.chain ?? 0) ?? [];
-    let latest: Turn[] = [];
-    while (latest.length === 0 && turns.length > 0)
-      latest = turns.splice(-MOST_COMPARED).filter(isLatest);
-    turns.push(...latest);
+    const diffs = this.waiting.get(links[at]?.chain ?? 0) ?? [];
+    let latest: CallDiff[] = [];
+    while (latest.length === 0 && diffs.length > 0)
+      latest = diffs.splice(-MOST_COMPARED).filter(isLatest);
+    diffs.push(...latest);
     // A prompt that was answered goes on only with an answer. Asked again, it is another conversation.
     const fitting = latest
       .map(({ conversation }) => conversation)
@@ -116,8 +116,8 @@ export class Conversations {
   /** The run has changed its history, and kept the end of it. */
   private endingIn(links: readonly Link[]): Continuation | undefined {
     for (const [at, link] of [...links.entries()].reverse()) {
-      const turn = this.endings.get(pairOf(link)) ?? this.endings.get(aloneOf(link));
-      if (isLatest(turn)) return { conversation: turn.conversation, kept: at + 1 };
+      const diff = this.endings.get(pairOf(link)) ?? this.endings.get(aloneOf(link));
+      if (isLatest(diff)) return { conversation: diff.conversation, kept: at + 1 };
     }
     return undefined;
   }
@@ -127,9 +127,9 @@ export class Conversations {
     const setup = setupOf(exchange);
     for (const [at, link] of links.entries()) {
       for (const line of link.said.role === "user" ? linesOf(link) : []) {
-        const turn = this.summaries.get(line);
-        if (!isLatest(turn)) continue;
-        const { conversation } = turn;
+        const diff = this.summaries.get(line);
+        if (!isLatest(diff)) continue;
+        const { conversation } = diff;
         const isShorter = links.length < conversation.links.length - 1;
         if (isShorter && this.setups.get(conversation)?.has(setup))
           return { conversation, kept: at + 1 };
@@ -138,25 +138,25 @@ export class Conversations {
     return undefined;
   }
 
-  /** Makes a conversation known by its latest turn. A turn whose reply comes later is given again then. */
-  index(turn: Turn): Turn {
-    const { conversation, echo, reply } = turn;
+  /** Makes a conversation known by its latest diff. A diff whose reply comes later is given again then. */
+  index(diff: CallDiff): CallDiff {
+    const { conversation, echo, reply } = diff;
     // In a log without responses, a reply is known only from its echo.
     if (echo) this.passed.set(echo.of.chain, conversation);
     const setups = this.setups.get(conversation) ?? new Set<number>();
-    this.setups.set(conversation, setups.add(setupOf(turn)));
+    this.setups.set(conversation, setups.add(setupOf(diff)));
     for (const { chain } of conversation.links.slice(reply ? -2 : -1))
-      if (!this.waiting.get(chain)?.push(turn)) this.waiting.set(chain, [turn]);
+      if (!this.waiting.get(chain)?.push(diff)) this.waiting.set(chain, [diff]);
     const last = conversation.links.at(-1);
-    if (last?.previous) this.endings.set(pairOf(last), turn);
-    if (!reply) return turn;
+    if (last?.previous) this.endings.set(pairOf(last), diff);
+    if (!reply) return diff;
 
     this.passed.set(reply.chain, conversation);
     const hasCalls = reply.said.parts.some(isCall);
     const lines = hasCalls ? [] : linesOf(reply);
-    if (hasCalls || lines.length > 0) this.endings.set(aloneOf(reply), turn);
-    for (const line of lines) this.summaries.set(line, turn);
-    return turn;
+    if (hasCalls || lines.length > 0) this.endings.set(aloneOf(reply), diff);
+    for (const line of lines) this.summaries.set(line, diff);
+    return diff;
   }
 }
 

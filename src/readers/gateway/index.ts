@@ -1,12 +1,12 @@
 /** Logs of requests and their responses, as gateways and proxies write. Each conversation is a run. */
 import { InputError } from "../../base/error";
 import { MAIN_AGENT } from "../../transcript/transcript";
-import type { Conversation, Link, Turn } from "../exchanges/conversation";
+import type { Conversation, Link, CallDiff } from "../exchanges/conversation";
 import { Conversations } from "../exchanges/conversations";
 import { asText } from "../shared/fields";
 import type { ChangeLog, LogFormat, LogRecord, ReadRun } from "../format";
 import { isAside, isExchange, readCall, type LoggedCall } from "./line";
-import { writeTurns } from "../exchanges/turns";
+import { writeDiffs } from "../exchanges/diffs";
 
 export const gateway: LogFormat = {
   id: "gateway",
@@ -15,7 +15,7 @@ export const gateway: LogFormat = {
 };
 
 interface LoggedConversation {
-  readonly turns: Turn[];
+  readonly diffs: CallDiff[];
   /** What else its lines have to tell, and those after them that are no calls. */
   readonly notes: ReadRun[];
 }
@@ -39,8 +39,8 @@ class GatewayLog implements ChangeLog {
 
   runs(): ReadRun[] {
     if (this.firstFault && this.byConversation.size === 0) throw this.firstFault;
-    return [...this.byConversation.values()].map(({ turns, notes }) => (builder) => {
-      writeTurns(turns, builder, () => MAIN_AGENT);
+    return [...this.byConversation.values()].map(({ diffs, notes }) => (builder) => {
+      writeDiffs(diffs, builder, () => MAIN_AGENT);
       for (const note of notes) note(builder);
     });
   }
@@ -57,17 +57,17 @@ class GatewayLog implements ChangeLog {
   private add(logged: LoggedCall): void {
     const { follows, ids, request, call, facts, isUnread } = logged;
     const earlier = follows ? this.stored.get(follows) : undefined;
-    const turn = earlier
+    const diff = earlier
       ? this.conversations.addAfter(logged, ...earlier)
       : this.conversations.add(logged);
-    const { conversation } = turn;
+    const { conversation } = diff;
     const isFirst = this.byConversation.size === 0;
     const run = this.byConversation.get(conversation) ?? {
-      turns: [],
+      diffs: [],
       notes: isFirst ? this.notes : [],
     };
     this.byConversation.set(conversation, run);
-    run.turns.push(turn);
+    run.diffs.push(diff);
     this.notes = run.notes;
 
     // A stored conversation may be new, but a response that is followed was made before.

@@ -16,7 +16,7 @@ export type ItemFacts = Partial<Omit<MessageFacts, "place">> & {
   isCopy?: boolean;
 };
 
-export class ItemReader {
+export class ResponsesReader {
   /** The latest reply. Its `raw` lists the model's items as recorded. */
   reply: (Added & { items: JsonObject[] }) | undefined;
 

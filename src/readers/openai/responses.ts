@@ -6,7 +6,7 @@ import { textOf } from "../../transcript/parts";
 import { MAIN_AGENT, resultOf, type ToolDefinition } from "../../transcript/transcript";
 import { readTime } from "../shared/fields";
 import type { LogFormat } from "../format";
-import { isOutput, ItemReader, readContent, readResponsesUsage } from "./responses-items";
+import { isOutput, ResponsesReader, readContent, readResponsesUsage } from "./responses-items";
 import { isRequest, readRequest, type ReadMessage } from "../request";
 import { readTools } from "../shared/tools";
 
@@ -114,7 +114,7 @@ class AgentsRun {
   constructor(private readonly builder: TranscriptBuilder) {}
 
   into(sink: MessageSink): ReadMessage {
-    const items = new ItemReader(sink);
+    const items = new ResponsesReader(sink);
     return (item, place) => {
       const time = readTime(dig(item, "created_at"));
       items.read(asApiItem(item), place, { author: this.agent, handedOn: true, time });

@@ -4,11 +4,11 @@ import { remember } from "../../base/remember";
 import type { TranscriptBuilder } from "../../transcript/builder";
 import { MAIN_AGENT } from "../../transcript/transcript";
 import { AgentNames } from "../shared/agent-names";
-import { Conversation, type Exchange, type Turn } from "../exchanges/conversation";
+import { Conversation, type Exchange, type CallDiff } from "../exchanges/conversation";
 import { Conversations } from "../exchanges/conversations";
 import { inputOf, outputOf, resultIn, toolsOf, readSpanUsage } from "./messages";
 import type { Span } from "./spans";
-import { writeTurns } from "../exchanges/turns";
+import { writeDiffs } from "../exchanges/diffs";
 
 interface TracedAgent {
   /** An agent that is started afresh has another. */
@@ -26,7 +26,7 @@ export class SpanThreads {
   private readonly threads = new Map<Conversation, string>();
   /** Tools that have run since a last call. Their spans are used only if no prompt holds their results. */
   private readonly tools = new Map<Conversation | undefined, Span[]>();
-  private readonly turns: Turn[] = [];
+  private readonly diffs: CallDiff[] = [];
 
   constructor(private readonly builder: TranscriptBuilder) {}
 
@@ -53,15 +53,15 @@ export class SpanThreads {
     // Some instrumentations leave out the prompt, or give only what is new in it.
     const isPartial = prompt.length === 0 || prompt[0]?.role === "tool";
     if (!input && agent.latest) this.addResults(agent.latest);
-    const turn = isPartial
+    const diff = isPartial
       ? agent.conversations.addAfter(exchange, agent.latest ?? new Conversation())
       : agent.conversations.add(exchange);
-    const { conversation } = turn;
+    const { conversation } = diff;
     if (!this.threads.has(conversation)) {
       const isMain = name === undefined && !agent.latest;
       this.threads.set(conversation, isMain ? MAIN_AGENT : this.names.take(name ?? MAIN_AGENT));
     }
-    this.turns.push(turn);
+    this.diffs.push(diff);
     this.tools.set((agent.latest = conversation), []);
   }
 
@@ -71,13 +71,13 @@ export class SpanThreads {
 
   end(): void {
     for (const conversation of this.threads.keys()) this.addResults(conversation);
-    writeTurns(this.turns, this.builder, (each) => this.threads.get(each) ?? MAIN_AGENT);
+    writeDiffs(this.diffs, this.builder, (each) => this.threads.get(each) ?? MAIN_AGENT);
   }
 
   private addResults(conversation: Conversation): void {
     for (const span of this.tools.get(conversation)?.splice(0) ?? []) {
       const result = resultIn(span);
-      if (result) this.turns.push(conversation.extend({ facts: factsOf(span), prompt: [result] }));
+      if (result) this.diffs.push(conversation.extend({ facts: factsOf(span), prompt: [result] }));
     }
   }
 }

@@ -7,8 +7,8 @@ import { noteReasoningSize } from "../../transcript/settle";
 import type { Setup, Utterance } from "../../transcript/transcript";
 import { replyIn, usageIn } from "../exchanges/answer";
 import { readAsked, type Asked } from "../exchanges/asked";
-import { Conversation, type Link, type Turn } from "../exchanges/conversation";
-import { draftOf, TurnWriter } from "../exchanges/turns";
+import { Conversation, type Link, type CallDiff } from "../exchanges/conversation";
+import { draftOf, DiffWriter } from "../exchanges/diffs";
 import { readTime } from "../shared/fields";
 import { withChanges } from "./changes";
 import type { LineOf } from "./schema";
@@ -21,10 +21,10 @@ export class RequestReader {
   setup: Setup | undefined;
   /** The last request, as its client made it. */
   asked: Asked | undefined;
-  private readonly writer: TurnWriter;
+  private readonly writer: DiffWriter;
 
   constructor(private readonly builder: TranscriptBuilder) {
-    this.writer = new TurnWriter(builder);
+    this.writer = new DiffWriter(builder);
   }
 
   readRequest(line: LineOf<"request">, place: Place): void {
@@ -39,17 +39,17 @@ export class RequestReader {
     const prompt = links.map(({ said }) => said);
     const exchange = { facts, systemPrompt, tools, prompt, call: { model } };
 
-    let turn = isWhole
+    let diff = isWhole
       ? conversation.follow(exchange, links, line.kept, policy !== undefined)
       : conversation.extend(exchange);
-    if (turn.echo) this.putEcho(turn.echo.of, turn.echo.said, agent, facts);
+    if (diff.echo) this.putEcho(diff.echo.of, diff.echo.said, agent, facts);
     // A policy starts again from such a request, since what it trimmed and removed was for another history.
-    if (policy && earlier && isWhole && this.changesPast(turn, earlier, asked)) {
+    if (policy && earlier && isWhole && this.changesPast(diff, earlier, asked)) {
       builder.rewind(0, facts);
       if (builder.last?.rewindsTo === 0) Object.assign(builder.last, { parts: RESTART_NOTE });
-      turn = conversation.restart(exchange);
+      diff = conversation.restart(exchange);
     }
-    this.writer.writePrompt(turn, agent, facts);
+    this.writer.writePrompt(diff, agent, facts);
 
     this.asked = asked;
     const request = (builder.request = { dialect, fields: asked.split.fields });
@@ -74,10 +74,10 @@ export class RequestReader {
   }
 
   /** Whether the client changed what came before its last reply, or moved a message to another place in its list. */
-  private changesPast(turn: Turn, earlier: Asked, { systemPrompt, links }: Asked): boolean {
-    const losesPrompt = (earlier.systemPrompt && !systemPrompt) || this.writer.rewindsPrompt(turn);
-    if (turn.replacement || !earlier.isWhole || losesPrompt) return true;
-    const keptCount = links.length - turn.input.length;
+  private changesPast(diff: CallDiff, earlier: Asked, { systemPrompt, links }: Asked): boolean {
+    const losesPrompt = (earlier.systemPrompt && !systemPrompt) || this.writer.rewindsPrompt(diff);
+    if (diff.replacement || !earlier.isWhole || losesPrompt) return true;
+    const keptCount = links.length - diff.input.length;
     const placesOf = (link?: Link) => link?.said.items?.map(({ at }) => at).join();
     return earlier.links.some((link, at) =>
       at < keptCount

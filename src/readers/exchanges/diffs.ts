@@ -6,41 +6,41 @@ import type {
   TranscriptBuilder,
 } from "../../transcript/builder";
 import type { Message, Utterance } from "../../transcript/transcript";
-import type { Conversation, Link, Turn } from "./conversation";
+import type { Conversation, Link, CallDiff } from "./conversation";
 import { copyOf, replaceHistory } from "../shared/history";
 
-export function writeTurns(
-  turns: readonly Turn[],
+export function writeDiffs(
+  diffs: readonly CallDiff[],
   builder: TranscriptBuilder,
   agentOf: (conversation: Conversation) => string,
 ): void {
-  const writer = new TurnWriter(builder);
-  for (const turn of turns) {
-    const { reply, call } = turn;
-    const agent = agentOf(turn.conversation);
-    const facts = { ...turn.facts, audience: [agent] };
-    writer.writePrompt(turn, agent, facts);
+  const writer = new DiffWriter(builder);
+  for (const diff of diffs) {
+    const { reply, call } = diff;
+    const agent = agentOf(diff.conversation);
+    const facts = { ...diff.facts, audience: [agent] };
+    writer.writePrompt(diff, agent, facts);
     if (reply) writer.add(reply, draftOf(reply.said, agent, facts), call);
     else if (call) builder.add({ ...facts, role: "assistant", author: agent, parts: [] }, call);
   }
 }
 
-export class TurnWriter {
+export class DiffWriter {
   private readonly messages = new Map<Link | undefined, Message>();
   private systemPrompt: Message | undefined;
 
   constructor(private readonly builder: TranscriptBuilder) {}
 
-  /** Whether the turn goes back to before the system prompt that is in force. */
-  rewindsPrompt({ rewindsTo }: Turn): boolean {
+  /** Whether the diff goes back to before the system prompt that is in force. */
+  rewindsPrompt({ rewindsTo }: CallDiff): boolean {
     return (this.messages.get(rewindsTo)?.index ?? Infinity) < (this.systemPrompt?.index ?? -1);
   }
 
-  /** All that a turn changed before its reply. */
-  writePrompt(turn: Turn, agent: string, facts: MessageFacts): void {
+  /** All that a diff changed before its reply. */
+  writePrompt(diff: CallDiff, agent: string, facts: MessageFacts): void {
     const { builder, messages } = this;
-    builder.rewind(messages.get(turn.rewindsTo)?.index ?? Infinity, facts);
-    const { systemPrompt, tools, replacement = [] } = turn;
+    builder.rewind(messages.get(diff.rewindsTo)?.index ?? Infinity, facts);
+    const { systemPrompt, tools, replacement = [] } = diff;
     if (systemPrompt)
       this.systemPrompt = builder.setSystemPrompt(systemPrompt.parts, {
         items: systemPrompt.items,
@@ -49,7 +49,7 @@ export class TurnWriter {
         raw: systemPrompt.raw,
       });
     if (tools) builder.setTools(agent, tools);
-    for (const { of, content } of turn.rewrites) {
+    for (const { of, content } of diff.rewrites) {
       const earlier = messages.get(of);
       if (earlier) builder.rewriteResult(earlier, content, facts);
     }
@@ -57,7 +57,7 @@ export class TurnWriter {
     replaceHistory(builder, drafts).forEach((message, at) =>
       messages.set(replacement[at], message),
     );
-    for (const link of turn.input) this.add(link, draftOf(link.said, agent, facts));
+    for (const link of diff.input) this.add(link, draftOf(link.said, agent, facts));
   }
 
   add(link: Link, draft: MessageDraft, call?: CallDraft): Message {
