@@ -62,7 +62,7 @@ export interface ChangeLog {
   runs(): ReadRun[];
 }
 
-/** A change log that only keeps its records, for a format in which any of them bears on the rest. */
+/** A change log that just stores its records, for formats in which any record may affect the others. */
 export function gathered(runsOf: (records: readonly LogRecord[]) => ReadRun[]): ChangeLog {
   const records: LogRecord[] = [];
   return { read: (record) => void records.push(record), runs: () => runsOf(records) };

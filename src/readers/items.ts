@@ -13,7 +13,7 @@ import { expectObject } from "./shared/fields";
 
 interface ItemFormat {
   readonly start: StartReading;
-  /** What is appended may be a reply just as an SDK gave it. These are the items that a request takes for that. */
+  /** Converts an appended value, which may be a reply just as an SDK gave it, into items of a request. */
   readonly inputsOf: (appended: JsonObject) => readonly unknown[];
 }
 

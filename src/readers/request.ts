@@ -125,7 +125,7 @@ export function readRequest(
 
 type OpenItem = Writable<Item>;
 
-/** Gives each message the items that it is read from. An item that makes none is kept as it is. */
+/** Gives each message the items that it is read from. An item with no message becomes an opaque one. */
 export function keepingItems(dialect: Dialect, sink: MessageSink, start: StartReading) {
   let item: OpenItem | undefined;
   let isRead = false;

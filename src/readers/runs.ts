@@ -17,7 +17,7 @@ export interface RunOptions {
   readonly run?: number;
   /** Keeps the first run that can be shown, if the one asked for cannot. */
   readonly fallsBack?: boolean;
-  /** Is shown each run in turn, or why it cannot be read. */
+  /** Is called with each run in turn, or with the reason why it cannot be read. */
   readonly onRun?: (run: Transcript | InputError) => void;
 }
 
@@ -39,7 +39,7 @@ export function runsIn(value: unknown, place: Place, beside?: Beside): UnreadRun
     : [{ format, read: (builder) => document.read(value, builder, place, beside) }];
 }
 
-/** The runs in a list of such values. An entry that is none keeps its number. */
+/** The runs in a list of such values. An entry that is not a run still takes up a number. */
 export function runsListedIn(value: unknown, place: Place): UnreadRun[] | undefined {
   for (const path of LIST_PATHS) {
     const found = asArray(dig(value, ...path))?.map((entry, at) =>

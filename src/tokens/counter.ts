@@ -3,7 +3,7 @@ import { HashTable } from "./hash-table";
 
 export type CountTokens = (text: string) => number;
 
-/** Encoding takes quadratic time on an unbroken run, so runs are cut, at about a token a cut. */
+/** Encoding takes quadratic time on an unbroken run, so runs are cut. Each cut may add about a token. */
 const LONGEST_RUN = 512;
 const LONG_RUN = new RegExp(
   String.raw`[\p{L}\p{M}]{${LONGEST_RUN}}|\s{${LONGEST_RUN}}|[^\s\p{L}\p{N}]{${LONGEST_RUN}}`,
@@ -23,7 +23,7 @@ const enum CharacterKind {
 
 const KINDS = new Uint8Array(1 << 16).fill(CharacterKind.NotAscii);
 for (let code = 0; code < 0x80; code++) KINDS[code] = kindOf(String.fromCharCode(code));
-// Unicode's other white space, with some neighbours that only lose a cut by being listed.
+// Unicode's other white space. The range includes some neighbours, which merely get fewer cuts.
 for (const code of [0x85, 0xa0, 0x1680, 0x205f, 0x3000]) KINDS[code] = CharacterKind.NotAsciiSpace;
 KINDS.fill(CharacterKind.NotAsciiSpace, 0x2000, 0x2030);
 

@@ -4,7 +4,7 @@ import type { Meter } from "./sizes";
 
 const BYTES_PER_TOKEN = 4;
 
-/** One that is only linked, and sound or video, whose length is not read, count as one page. */
+/** A file that is only linked counts as one page. So do sound and video, whose length is not read. */
 export function fileTokens(
   { mediaType, data = "" }: NonNullable<OpaquePart["file"]>,
   pageTokens: number,

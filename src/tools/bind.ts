@@ -107,7 +107,7 @@ function withoutUnusedDefinitions(schema: JsonObject): JsonObject {
   return schema;
 }
 
-/** Recorded arguments without what is bound, cut from their own text, and the values cut. */
+/** Cuts the bound parameters out of the text of recorded arguments, and returns their values too. */
 export function unbindArguments(
   json: string,
   names: readonly string[],

@@ -5,7 +5,7 @@ import { dig, isObject, someText, tryParseJson } from "../base/json";
 import { isDistinctive, REDACTED } from "./credentials";
 import { SecretFinder, type Stretch } from "./secret-finder";
 
-/** Anything shorter is in every text, whatever a policy says. */
+/** A shorter value would match in every text, so it is ignored even if a policy calls it secret. */
 const SHORTEST_WORD = 4;
 
 /** A short secret may happen to be one of these words, which give a message its structure. */
@@ -19,7 +19,10 @@ const standsAlone = (text: string, [from, to]: Stretch) =>
   !/(?:[^\W_]|\d\.)$/.test(text.slice(Math.max(from - 2, 0), from)) &&
   !/^(?:[^\W_]|\.\d)/.test(text.slice(to, to + 2));
 
-/** Alone, and at each of the three offsets within longer base64, less what its neighbours alter. */
+/**
+ * The secret in base64: alone, and at each of the three offsets that it can have in a longer text.
+ * There, the characters that depend on its neighbours are left off.
+ */
 function inBase64(secret: string): string[] {
   const bytes = new TextEncoder().encode(secret);
   const binary = Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
@@ -74,12 +77,18 @@ export class Redactor {
     return blank(text, this.distinctive.spansIn(text).concat(isChance ? [] : words));
   }
 
-  /** Parsed messages with no secret in them, less signed reasoning that holds one. What holds none is not copied. */
+  /**
+   * Redacts parsed messages, and drops signed reasoning that holds a secret. Whatever holds no
+   * secret is not copied.
+   */
   json<T>(value: T): T {
     return this.isEmpty ? value : (this.copy(value, (text) => this.text(text)) as T);
   }
 
-  /** Like `json`, but only for distinctive secrets. The names and numbers in definitions, fields and policies are nobody's secret. */
+  /**
+   * Like `json`, but only for distinctive secrets. It is for definitions, fields and policies,
+   * whose names and numbers are not secrets.
+   */
   credentials<T>(value: T): T {
     return this.distinctive.isEmpty ? value : (this.copy(value, this.withoutDistinctive) as T);
   }

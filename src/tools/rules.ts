@@ -20,10 +20,10 @@ export function allBindings({ bind, each = {} }: ToolsPolicy): [string, Binding]
 /** A value written in a policy is no secret unless it says so. */
 export const isSecret = ({ secret, value }: Binding) => secret ?? value === undefined;
 
-/** `value` with each secret that a policy spells out left to the caller, so that it can be recorded. */
+/** A copy that can be recorded: each secret value in a policy becomes `{ caller: true }`. */
 export function withoutSecrets<T>(value: T): T {
   const scrub = (key: string, each: unknown) => {
-    // What must never be visible is often a secret, and changes no view.
+    // The texts in `neverVisible` are often secrets, and no view depends on them.
     if (key === "neverVisible" && Array.isArray(each)) return undefined;
     if (key !== "bind") return each;
     const bindings = Object.entries(each as Bindings).map(([name, binding]) => [

@@ -67,7 +67,7 @@ export class SecretFinder {
     return this.values.size === 0;
   }
 
-  /** What looks like an escape in the value itself is undone along with those around it. */
+  /** Adds its unescaped forms too, since unescaping a text also unescapes what is in the value. */
   add(value: string): void {
     for (let layer = 0; layer <= MOST_LAYERS && value.length >= 3; layer++) {
       this.values.add(lowerCase(value));

@@ -1,4 +1,4 @@
-/** Keeps only what a policy's paths name. Of JSON, only a failure in which they find nothing is kept whole. */
+/** Keeps only what a policy's paths name. A failure in which they match nothing is kept whole. */
 import { parseTree } from "jsonc-parser";
 import { messageOf, type JsonPath } from "../base/error";
 import { isObject, parseJson } from "../base/json";

@@ -1,4 +1,4 @@
-/** Rule 2, short of the cap: what the `tools` section does to definitions, calls and results. */
+/** Rule 2, except for the cap: what the `tools` section does to definitions, calls and results. */
 import { asObject, type JsonObject } from "../base/json";
 import { rememberWeakly } from "../base/remember";
 import type { ToolRule, ToolsPolicy } from "../policy/tools-schema";

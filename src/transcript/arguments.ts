@@ -7,7 +7,7 @@ import { linesQuotedIn } from "./quotes";
 const PATH_KEY = /^(?:\w*path|\w*file|file_?name|uri)s?$/i;
 const SUBJECT_KEY = /^(?:command|cmd|pattern|query|url|description)$/i;
 const ID_KEY = /(?:^|_)id$|[a-z]I[dD]$/;
-/** A name with an extension, and not one that goes on as code does. */
+/** A name with an extension, unless it continues as code does, such as `a.b(` or `a.b.c`. */
 const FILE_NAME = /(?<![\w.-])[\w-][\w.-]{0,80}\.[a-z][a-z\d]{0,5}(?![\w(-]|\.\w)/g;
 const PATCHED_FILE = /^(?:\*\*\* \w+ File: |\+\+\+ (?:b\/)?)(.+)/m;
 

@@ -33,7 +33,7 @@ export type CallDraft = Pick<Cycle, "id" | "model" | "usage">;
 
 const LONG_LIST = 16;
 
-/** Ids, hashes, paths and dates have no space in them, and few are this long. */
+/** Tells prose from ids, hashes, paths and dates, which have no spaces and are seldom this long. */
 const PROSE = /\S\s+\S|\P{ASCII}|^.{200}/u;
 
 /** A message that was added, and its cycle if it has one. Some logs amend both on later lines. */
@@ -42,7 +42,7 @@ export interface Added {
   readonly cycle?: Writable<Cycle>;
 }
 
-/** What the reader of a single message needs. A recording puts one of its own in between. */
+/** What the reader of a single message needs of a builder. A recording passes a wrapper. */
 export type MessageSink = Pick<TranscriptBuilder, "add" | "extend" | "last" | "hasCalls">;
 
 /** What is known of the messages for one audience. */
@@ -73,7 +73,7 @@ export class TranscriptBuilder {
   /** A log that declares its agents keeps their names, even if there is only one. */
   keepsNames = false;
 
-  /** Whether injected text and skills are known by their look. Early recordings were sent without that. */
+  /** Whether injected text and skills are recognised by their text. Early recordings did not do that. */
   recognisesInjected = true;
 
   readonly messages: OpenMessage[] = [];
@@ -83,7 +83,7 @@ export class TranscriptBuilder {
   private readonly skipped = new Map<string, number>();
   private readonly reportedKinds = new Set<string>();
   private readonly pairing = new Pairing();
-  /** A long list of parts that no finished transcript has yet. */
+  /** A long list of parts that may be pushed to, since no finished transcript shares it yet. */
   private growing: Part[] | undefined;
   private finished: readonly Message[] = [];
   /** A thread goes by the first agent of its audience. */
@@ -141,7 +141,7 @@ export class TranscriptBuilder {
     };
   }
 
-  /** Adds a message that the log has late: ahead of its thread's latest input, so far as that passes the test. */
+  /** Adds a message that was logged late. It moves ahead of the latest input that `isSentAfter` it. */
   addBefore(isSentAfter: (message: Message) => boolean, draft: MessageDraft): OpenMessage {
     const { message } = this.add(draft);
     const { input } = this.threadOf(message.audience?.[0]);
@@ -226,7 +226,7 @@ export class TranscriptBuilder {
 
   extend(message: OpenMessage, parts: readonly Part[]): void {
     const before = message.parts.length;
-    // Copying leaves no spare room in a list, but one that goes on growing is only copied once.
+    // `concat` leaves no spare room in a list, but is quadratic, so a long list grows in place.
     if (message.parts === this.growing) for (const part of parts) this.growing.push(part);
     else message.parts = message.parts.concat(parts);
     if (before > LONG_LIST) this.growing = message.parts as Part[];
@@ -353,7 +353,7 @@ export class TranscriptBuilder {
   }
 }
 
-/** Names what the agent's program put in, where the reader has not. */
+/** Sets the kind of injected text, where the reader has not. */
 function recognise(message: OpenMessage): void {
   const result = resultOf(message);
   if (result && loadsSkill(result)) message.injected = "skill";

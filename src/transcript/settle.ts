@@ -33,7 +33,7 @@ export function withPendingCycle(
   ];
 }
 
-/** A request may end in a reply for the model to go on with: one that was paused, or is marked as a start. */
+/** A request may end in a reply that the model is to continue: a paused one, or a prefix. */
 const isUnfinished = ({ parts, raw }: Message) =>
   parts.at(-1)?.kind === "opaque" || raw?.prefix === true;
 
@@ -99,7 +99,7 @@ export function cyclesByAgent(cycles: readonly Cycle[]): Map<string, Cycle[]> {
   return byAgent;
 }
 
-/** Tells the reasoning in a reply its true size, where the usage has it. */
+/** Gives the reasoning in a reply its true size, where the usage reports it. */
 export function noteReasoningSize({ reply, usage }: Cycle): void {
   if (!reply || !usage?.reasoningTokens) return;
   const reasoning = reply.parts.filter((part) => part.kind === "reasoning");

@@ -95,7 +95,7 @@ function unwrapped(part: Part): Part {
 
 /** Whether an agent's model is sent system messages within the conversation. A log says so only after its first call. */
 export class SystemTurns {
-  /** An agent was taken to have them, and had not, so its log must be read again. */
+  /** An agent was wrongly assumed to be sent them, so the log must be read again. */
   wasMisjudged = false;
   private readonly byAgentId = new Map<unknown, boolean>();
   private readonly guessed = new Set<unknown>();

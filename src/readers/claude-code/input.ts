@@ -68,7 +68,7 @@ export class AgentInput {
   }
 
   private place(draft: MessageDraft, rank: number): Message {
-    // A result is sent with its call wherever it stands, so it need only not hold others back.
+    // A result is sent with its call wherever it stands, so it only has to pass system messages.
     const passes = rank === ORDER.result ? ORDER.text : rank;
     const message = this.builder.addBefore((other) => (this.ranks.get(other) ?? 0) > passes, draft);
     this.ranks.set(message, rank);

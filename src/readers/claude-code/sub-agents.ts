@@ -49,7 +49,7 @@ export class SubAgents {
 
 /** Records from sub-agents' own files, which wait for their place in the session by time. */
 export class Companions {
-  /** Files that grow side by side have been merged in another order than a fresh reading would give. */
+  /** Records were merged in another order than a fresh reading would give, as when files grow together. */
   isOutOfOrder = false;
   /** The latest first. */
   private waiting: { record: LogRecord; time: number }[] = [];

@@ -1,4 +1,4 @@
-/** Codex rollouts: Responses items among events that tell the same again, and the usage. */
+/** Codex rollouts: Responses items, mixed with events that repeat them or report usage. */
 import { within, type Place } from "../../base/error";
 import { asArray, asString, dig, isSameJson, type JsonObject } from "../../base/json";
 import { excerpt } from "../../base/wording";
@@ -59,8 +59,9 @@ class RolloutReader implements RecordReader {
   private agent = MAIN_AGENT;
   private limit = USUAL_LIMIT;
 
-  /** What has made the history, each with the index of its first message. A fork repeats these. */
+  /** The records of the history, each with the index of its first message. A fork repeats these. */
   private history: { payload: JsonObject; index: number }[] = [];
+  /** How many of them a fork has repeated so far. Undefined unless one is doing so. */
   private repeated: number | undefined;
 
   /** The calls in a fork's history were its parent's. It is read from the parent's file, or is a copy. */

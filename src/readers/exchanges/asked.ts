@@ -11,7 +11,7 @@ export interface Asked {
   readonly dialect: Dialect;
   readonly body: JsonObject;
   readonly split: SplitRequest;
-  /** Otherwise its list follows what the server has stored. */
+  /** It has the whole history. Otherwise its list continues one that the server has stored. */
   readonly isWhole: boolean;
   readonly systemPrompt: Utterance | undefined;
   readonly tools: readonly ToolDefinition[];
@@ -20,7 +20,7 @@ export interface Asked {
 
 const PLACE = { file: "request" };
 
-/** `earlier` may be any request. It only saves time, so far as the two start alike. */
+/** `earlier` may be any request. The items that both start with are not read again. */
 export function readAsked(dialect: Dialect, body: JsonObject, earlier?: Asked): Asked {
   const split = splitRequest(dialect, body);
   const isWhole = !followedBy(body);

@@ -22,7 +22,7 @@ export interface Link {
   readonly previous: Link | undefined;
   /** A reply and its echo in later prompts have the same key, as has a result however it is rewritten. */
   readonly key: number;
-  /** Stands for its key and those of all before it. */
+  /** A hash of its key and of the keys of all the links before it. */
   readonly chain: number;
   /** What `key` leaves out: the content of a result, or the ids of a reply's calls. */
   detail: string;
@@ -33,7 +33,7 @@ export interface Link {
 /** What one call changed in its conversation, in the order of these fields. */
 export interface CallDiff extends Omit<Exchange, "prompt" | "reply"> {
   readonly conversation: Conversation;
-  /** The reply to the call before, and how this prompt repeats it. */
+  /** The reply to the call before, and its echo: the copy of it that this prompt has. */
   echo?: { readonly of: Link; readonly said: Utterance };
   rewindsTo?: Link;
   readonly rewrites: { readonly of: Link; readonly content: readonly Content[] }[];
@@ -74,7 +74,10 @@ export function linksOf(messages: readonly Utterance[], previous?: Link): Link[]
   });
 }
 
-/** How many messages the two start with alike. If it `isStrict`, only whole items count, and a reply only with the same results. */
+/**
+ * How many messages both lists start with. With `isStrict`, the count never ends inside an item,
+ * and a reply counts only if its results are the same too.
+ */
 export function commonCount(
   own: readonly Link[],
   links: readonly Link[],
@@ -114,7 +117,7 @@ export class Conversation {
     let common = commonCount(own, links, isStrict);
     const echo = links[asked];
     if (last?.call && common >= asked && echo?.said.role === "assistant") {
-      // Later calls are sent the echo, so it stands for a reply that the log lacks or has otherwise.
+      // Later calls are sent the echo, so it replaces a logged reply that is missing or differs.
       if (common === asked || own[asked]?.detail !== echo.detail)
         own[asked] = last.reply = { ...echo, previous: own[asked - 1] };
       diff.echo = last.reply && { of: last.reply, said: echo.said };
@@ -144,7 +147,7 @@ export class Conversation {
     return this.end(diff, linksOf(added, own.at(-1)), exchange);
   }
 
-  /** Takes the reply to its last call, which came after that was taken. */
+  /** Adds the reply to its last call, if that call was added without one. */
   answer(reply: Utterance | undefined): Link | undefined {
     const { links, last } = this;
     const [link] = linksOf(reply?.parts.length ? [reply] : [], links.at(-1));

@@ -18,7 +18,7 @@ interface Continuation {
   readonly kept?: number;
 }
 
-/** The maps hold the diff that made each entry, which lapses when its conversation has another. */
+/** An entry of the maps below is valid only while its diff is the latest of its conversation. */
 const isLatest = (diff: CallDiff | undefined): diff is CallDiff =>
   diff?.conversation.last === diff && !!diff;
 
@@ -99,7 +99,8 @@ export class Conversations {
     while (latest.length === 0 && diffs.length > 0)
       latest = diffs.splice(-MOST_COMPARED).filter(isLatest);
     diffs.push(...latest);
-    // A prompt that was answered goes on only with an answer. Asked again, it is another conversation.
+    // An answered prompt continues only with a reply. The same prompt again is another
+    // conversation.
     const fitting = latest
       .map(({ conversation }) => conversation)
       .filter((each) => each.links.length === at + 1 || links[at + 1]?.said.role === "assistant")
@@ -138,7 +139,7 @@ export class Conversations {
     return undefined;
   }
 
-  /** Makes a conversation known by its latest diff. A diff whose reply comes later is given again then. */
+  /** Indexes a conversation by its latest diff. Call it again if the reply to that comes later. */
   index(diff: CallDiff): CallDiff {
     const { conversation, echo, reply } = diff;
     // In a log without responses, a reply is known only from its echo.

@@ -16,7 +16,7 @@ export const gateway: LogFormat = {
 
 interface LoggedConversation {
   readonly diffs: CallDiff[];
-  /** What else its lines have to tell, and those after them that are no calls. */
+  /** Writes the other facts of its lines, and notes the lines after them that are not calls. */
   readonly notes: ReadRun[];
 }
 

@@ -69,7 +69,7 @@ export function readCall({ value: line, place }: LogRecord): LoggedCall | undefi
   const sent = bodyOf(responseIn(line));
   const response = (isObject(sent) ? sent : responseOf(eventsIn(sent))) ?? {};
   if (!body) return undefined;
-  // Plain text reads the same in both chat formats, so the response has the first say.
+  // Plain text reads the same in both chat formats, so the response is checked first.
   const api =
     APIS.find(
       ({ dialect }) => answerIn(response, dialect).messages && listKeyOf(dialect) in body,

@@ -1,4 +1,7 @@
-/** Gemini CLI's log of changes to a list of messages, as what happened to that list. */
+/**
+ * Reads Gemini CLI's log of edits to its list of messages as writes, rewinds, rewrites and
+ * compressions.
+ */
 import { within, type Place } from "../../base/error";
 import {
   asArray,
@@ -25,7 +28,7 @@ export interface ChatRecord {
 export type ChatChange =
   | ChatRecord
   | { readonly kind: "rewind"; readonly to: ChatRecord; readonly place: Place }
-  /** Its results, or the session's context, now read otherwise. */
+  /** The text of its results, or of the session's context, has changed. */
   | { readonly kind: "rewrite"; readonly of: ChatRecord; readonly record: LogRecord }
   | { readonly kind: "compression"; readonly history: readonly ChatRecord[] }
   | { readonly kind: "unknown"; readonly record: LogRecord };
@@ -49,7 +52,7 @@ export function partsOf({ content, toolCalls }: JsonObject): Part[] {
   );
 }
 
-/** All that a message says, but for what can be rewritten where it stands. */
+/** A message's text, without the results and session context that can be rewritten in place. */
 function gistOf(message: JsonObject): string {
   const parts = partsOf(message);
   if (isSessionContext(parts)) return "context";

@@ -147,7 +147,7 @@ function messagesOf({ value, place }: LogRecord, next: JsonObject = {}): Message
   return [{ ...facts, role: "assistant", parts }, ...results];
 }
 
-/** `kind` is that of whatever is no result, where a person cannot have typed it. */
+/** `kind` is given to the parts that are not results, where a person cannot have typed them. */
 function inputOf(parts: readonly Part[], facts: MessageFacts, kind?: Injected): MessageDraft[] {
   const results = parts.filter((part) => part.kind === "result");
   if (results.length > 0) kind = "file";

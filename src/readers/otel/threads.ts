@@ -11,7 +11,7 @@ import type { Span } from "./spans";
 import { writeDiffs } from "../exchanges/diffs";
 
 interface TracedAgent {
-  /** An agent that is started afresh has another. */
+  /** An agent that is started afresh has a new conversation. */
   readonly conversations: Conversations;
   latest?: Conversation;
 }

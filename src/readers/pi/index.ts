@@ -62,7 +62,7 @@ class SessionReader {
   private readonly branch: PiEntry[] = [];
   /** The latest copy of each result, by the id of its call. */
   private readonly results = new Map<unknown, Message>();
-  /** The transcript no longer has what the branch sends, and must be given that before it goes on. */
+  /** The transcript's history differs from the branch's, so it must be restated before the next message. */
   private isStale = false;
 
   constructor(

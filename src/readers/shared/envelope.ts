@@ -56,7 +56,7 @@ export function readEnvelope(
   return envelope;
 }
 
-/** A provider would refuse a whole request, or a list made for one, for one bad message. A log goes on. */
+/** One bad message fails a whole request or a bare list, as at a provider. In a log it is skipped. */
 export const readMessages: typeof readEach = (envelope = {}, builder, place, read) => {
   const { list = [], path = [] } = envelope;
   if (path.length > 0 && !builder.request) return readEach(envelope, builder, place, read);

@@ -103,7 +103,7 @@ export function withCost(
   );
 }
 
-/** A key such as a role or a type, as it compares whatever its case. */
+/** A word such as a role or a type, trimmed and in lower case so that it can be compared. */
 export const readKeyword = (value: unknown) => asString(value)?.trim().toLowerCase() ?? "";
 
 /** Reads each entry of a log's list. One that cannot be read is reported, and the rest go on. */

@@ -15,13 +15,13 @@ export function replaceHistory(
   });
 }
 
-/** A transcript writes on the parts that join it, so no part may join twice. */
+/** The builder alters the parts that it is given, so a part must not be added twice. */
 export const copyOf = (draft: MessageDraft): MessageDraft => ({
   ...draft,
   parts: draft.parts.map((part) => ({ ...part })),
 });
 
-/** Bills a call for a summary, whose prompt the log lacks, with the agent's latest call. */
+/** The log lacks the prompt of a call for a summary, so its usage is added to the agent's latest call. */
 export function billAside(
   builder: TranscriptBuilder,
   agent: string,

@@ -23,7 +23,7 @@ type Count = keyof Usage & (`${string}Tokens` | "webSearches");
 /** For each count, the paths at which it may be. A path's keys are joined by slashes. */
 type UsagePaths = { readonly [Key in keyof Pick<Usage, Count>]: readonly string[] };
 
-/** `mend` turns what a format counts differently into our terms. Without input, there is no usage. */
+/** `mend` converts counts that a format defines otherwise. Usage with no input is undefined. */
 export function usageReader(
   pathsByCount: UsagePaths,
   mend: (usage: Usage) => Usage = (usage) => usage,

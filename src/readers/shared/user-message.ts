@@ -26,7 +26,7 @@ export function addUserMessage(builder: MessageSink, draft: Omit<MessageDraft, "
 
 export interface PromptPart {
   readonly part: Part;
-  /** What it is, unless its look says better. Absent for what a person typed. */
+  /** Its kind, unless its opening shows another. Absent for what a person typed. */
   readonly injected?: Injected;
 }
 
