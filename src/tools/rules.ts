@@ -1,3 +1,4 @@
+import { isObject } from "../base/json";
 import type { Binding, ToolRule, ToolsPolicy } from "../policy/tools-schema";
 
 export type Bindings = Readonly<Record<string, Binding>>;
@@ -25,7 +26,8 @@ export function withoutSecrets<T>(value: T): T {
   const scrub = (key: string, each: unknown) => {
     // The texts in `neverVisible` are often secrets, and no view depends on them.
     if (key === "neverVisible" && Array.isArray(each)) return undefined;
-    if (key !== "bind") return each;
+    // A bound value may have a key of this name too.
+    if (key !== "bind" || !isObject(each)) return each;
     const bindings = Object.entries(each as Bindings).map(([name, binding]) => [
       name,
       binding?.secret && binding.value !== undefined ? { caller: true } : binding,

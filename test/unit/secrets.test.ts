@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { withCredentials, withoutCredentials } from "../../src/tools/credentials";
 import { Redactor } from "../../src/tools/redact";
+import { withoutSecrets } from "../../src/tools/rules";
 
 function redactorOf(name, value, isDeclared = false) {
   const redactor = new Redactor();
@@ -106,4 +107,17 @@ test("what signs in to a remote server is blanked for the record, and put back f
     ...request,
     tools: request.tools.slice(1),
   });
+});
+
+test.each([["0.0.0.0"], [["a"]], [null]])(
+  "a recorded policy keeps a value whose `bind` is %j",
+  (bind) => {
+    const server = { value: { bind } };
+    const policy = { tools: { bind: { server, key: { value: "hunter2", secret: true } } } };
+    expect(withoutSecrets(policy)).toEqual({ tools: { bind: { server, key: { caller: true } } } });
+  },
+);
+
+test("a policy whose `bind` is undefined can be recorded", () => {
+  expect(withoutSecrets({ tools: { bind: undefined } })).toEqual({ tools: {} });
 });
