@@ -167,6 +167,12 @@ test("skills, files, commands and extensions' messages are not what a person typ
   expect([titleOf(transcript), transcript.problems]).toEqual(["Tidy up", []]);
 });
 
+test("words that open like a named file, but never close it, stay one typed message", () => {
+  const words = '<file name="a.txt"> is what the tag looks like';
+  const transcript = open(user(words));
+  expect([inputKinds(transcript), titleOf(transcript)]).toEqual([["typed"], words]);
+});
+
 test("the first system message is the prompt, and later ones stand until a compaction takes them in", () => {
   const system = (fields) => ({ role: "system", content: "", ...fields });
   const [bash, edit] = [{ name: "bash" }, { name: "edit" }];

@@ -72,8 +72,8 @@ const UNSENT = { audience: [] };
 /** pi puts a skill, or the files that were named, ahead of the person's words. */
 function piecesOf(part: Content): PromptPart[] {
   const [, tag] = (part.kind === "text" && /^<(skill|file) name="/.exec(part.text)) || [];
-  if (!tag) return [{ part }];
   const text = joinText([part]);
+  if (!tag || !text.includes(`</${tag}>`)) return [{ part }];
   const end = text.lastIndexOf(`</${tag}>`) + `</${tag}>`.length;
   return [
     { part: textPart(text.slice(0, end)), injected: tag === "skill" ? "skill" : "file" },
