@@ -218,6 +218,16 @@ test("suggestions name constant parameters, unused fields, idle tools and calls 
   });
 });
 
+test("a field that holds an integer too large for a double is listed with all its digits", () => {
+  const id = "1234567890123456789";
+  const { run } = runInWords({
+    messages: [user("go"), call("a", "post"), result("a", `{"id": ${id}}`), say(`It is ${id}.`)],
+  });
+  expect(toolReport(run).tools[0].fields).toEqual([
+    { path: "$.id", example: id, isUsedLater: true },
+  ]);
+});
+
 test("the command shows the sample's saving", { timeout: 30_000 }, () => {
   const args = ["tools", SAMPLE, "--policy", "docs/examples/shop-tools.context-policy.json"];
   const { tools, tokensBefore, tokensAfter, traffic, unmatched } = cli(...args, "--json").json();

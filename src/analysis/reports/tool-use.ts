@@ -1,5 +1,5 @@
 /** An agent's calls and results by tool, and what became of the values in the results. */
-import { isObject, tryParseJson } from "../../base/json";
+import { isObject, stringifyJson, tryParseJson } from "../../base/json";
 import { rememberWeakly } from "../../base/remember";
 import { excerpt } from "../../base/wording";
 import { selectableIn } from "../../tools/select";
@@ -75,7 +75,7 @@ export function fieldsOf(
     }
     const field = fields.get(path) ?? {
       path,
-      example: excerpt(JSON.stringify(value), 60),
+      example: excerpt(stringifyJson(value), 60),
       isUsedLater: false,
     };
     const isMentioned = (text: string) =>
