@@ -19,7 +19,7 @@ const DOMINANT_SHARE = 0.2;
 const NOTABLE_COST = 0.02;
 const TRIED_BATCHES = [5, 10, 20];
 
-/** A fix is offered only if a replay shows that it works. After each, it yields nothing, so that a caller may pause. */
+/** Fixes are tried by replaying them. `undefined` is yielded between replays, so that a caller may pause. */
 type Diagnosis = Generator<Observation | undefined>;
 
 export function* diagnose(replay: Replay): Diagnosis {
@@ -38,16 +38,16 @@ const times = (steps: readonly number[]) =>
   steps.length > 1 ? ` This holds at ${plural(steps.length, "cycle")}.` : "";
 
 function* sizeFaults(replay: Replay): Diagnosis {
-  const kinds = [
-    ["overflow", "error", ({ overflow }: Outcome) => overflow],
-    ["over-budget", "error", ({ overBudget, overflow }: Outcome) => overBudget && !overflow],
+  const faults: [string, Observation["severity"], (outcome: Outcome) => boolean][] = [
+    ["overflow", "error", ({ overflow }) => overflow],
+    ["over-budget", "error", ({ overBudget, overflow }) => overBudget && !overflow],
     [
       "low-out-of-reach",
       "warning",
-      ({ lowOutOfReach, overBudget }: Outcome) => lowOutOfReach && !overBudget,
+      ({ lowOutOfReach, overBudget }) => lowOutOfReach && !overBudget,
     ],
-  ] as const;
-  for (const [rule, severity, holds] of kinds) {
+  ];
+  for (const [rule, severity, holds] of faults) {
     const steps = stepsWhere(replay, holds);
     const [step] = steps;
     if (step === undefined) continue;
@@ -60,18 +60,14 @@ function* sizeFaults(replay: Replay): Diagnosis {
     let fix;
     for (const [label, key, value] of remedies) {
       const { outcomes } = replay.under({ ...replay.asked, [key]: value });
-      if (!outcomes.some((outcome) => holds(outcome) || outcome.overBudget))
+      if (!outcomes.some((outcome) => holds(outcome) || outcome.overBudget)) {
         fix = fixBy(label, [key], value);
-      if (fix) break;
+        break;
+      }
       yield;
     }
-    yield {
-      rule,
-      severity,
-      step,
-      message: `${describeShortfall(replay, step)}${times(steps)}`,
-      fix,
-    };
+    const message = `${describeShortfall(replay, step)}${times(steps)}`;
+    yield { rule, severity, step, message, fix };
   }
 }
 
@@ -98,11 +94,9 @@ function* burstRuns(replay: Replay): Generator<Observation> {
     (outcome, step) => isBurst(outcome) && (replay.outcomes[step - 1]?.removedNow ?? 0) > 0,
   );
   const [step] = steps;
-  if (
-    step === undefined ||
-    (departureUnder(replay.settings) === "summarised" && summary.when === "every-cycle")
-  )
-    return;
+  const isMeant =
+    departureUnder(replay.settings) === "summarised" && summary.when === "every-cycle";
+  if (step === undefined || isMeant) return;
   const budgetTokens = replay.outcomes[step]?.budgetTokens ?? 1;
   const share = markOf(rolling.low, budgetTokens) / budgetTokens;
   const low = Math.max(Math.round(share * 100 - 25) / 100, 0.1);
@@ -129,20 +123,15 @@ function* costlyTrimming(replay: Replay): Diagnosis {
   };
   const untrimmed = costOf(false);
   if (untrimmed >= bill.total * (1 - NOTABLE_COST)) return;
-  let batched = { batch: 1, cost: Infinity };
+  let leastCost = untrimmed;
+  let fix = fixBy(`Stop trimming: ${formatCost(untrimmed)}`, ["trim"], false);
   for (const batch of trim.when === "due" ? TRIED_BATCHES : []) {
     yield;
     const cost = costOf({ ...trim, batch });
-    if (cost < batched.cost) batched = { batch, cost };
+    if (cost >= leastCost) continue;
+    leastCost = cost;
+    fix = fixBy(`Batch by ${batch}: ${formatCost(cost)}`, ["trim", "batch"], batch);
   }
-  const fix =
-    batched.cost < untrimmed
-      ? fixBy(
-          `Batch by ${batched.batch}: ${formatCost(batched.cost)}`,
-          ["trim", "batch"],
-          batched.batch,
-        )
-      : fixBy(`Stop trimming: ${formatCost(untrimmed)}`, ["trim"], false);
   const message = `Trimming breaks the cache ${plural(misses.length, "time")}, and costs more than it saves, as simulated: ${formatCost(bill.total)} against ${formatCost(untrimmed)} without it.`;
   yield {
     rule: "trim-costs-more",

@@ -1,5 +1,8 @@
 import type { JsonPath } from "../../base/error";
+import { dig } from "../../base/json";
 import type { PolicyEdit } from "../../policy/edits";
+import type { Policy } from "../../policy/schema";
+import type { Replay } from "../../replay/replay";
 
 export interface Finding {
   rule: string;
@@ -24,3 +27,24 @@ export const fixBy = (label: string, path: JsonPath, value: unknown) => ({
   label,
   edits: [{ path, value }],
 });
+
+/** Where a setting is written: in the agent's own section if that has it, or else among the shared ones. */
+export function placeOf(policy: Policy, agent: string, path: JsonPath): JsonPath {
+  const depth = path[0] === "protect" ? 1 : 2;
+  return dig(policy.agents, agent, ...path.slice(0, depth)) === undefined
+    ? path
+    : ["agents", agent, ...path];
+}
+
+export function attribute(
+  replay: Replay,
+  policy: Policy,
+  { step, path, ...observation }: Observation,
+): Finding {
+  return {
+    ...observation,
+    agent: replay.name,
+    cycle: replay.agent.cycles[step]?.number ?? 1,
+    path: path && placeOf(policy, replay.name, path),
+  };
+}

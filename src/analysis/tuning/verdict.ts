@@ -3,7 +3,7 @@ import type { PolicyFile } from "../../policy/parse";
 import { isManaged, keepsFirstTyped } from "../../policy/strategies";
 import type { Replay } from "../../replay/replay";
 import type { Session } from "../../replay/session";
-import { brokenIn } from "../findings/review";
+import { brokenIn } from "../findings/expectations";
 import { figuresOf, judgedIn, totalFigures } from "../reports/comparison";
 import type { Verdict } from "./candidates";
 
