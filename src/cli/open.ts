@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Unread } from "../analysis/reports/side-by-side";
+import type { Unread } from "../analysis/spending/report";
 import { formatPlace, InputError } from "../base/error";
 import { didYouMean } from "../base/nearest";
 import { remember } from "../base/remember";

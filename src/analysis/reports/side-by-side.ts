@@ -2,19 +2,15 @@
 import type { Cost } from "../../base/cost";
 import { markdownCode, markdownTable, textTable, type Rows } from "../../base/table";
 import { formatCost, formatCount, plural, runLabel } from "../../base/wording";
+import type { Unread } from "../spending/report";
 import { totalPair, type Figures, type Pair } from "./comparison";
-
-export interface Unread {
-  file: string;
-  message: string;
-}
 
 export interface RunPair extends Pair {
   file: string;
   run: number | undefined;
 }
 
-export interface SideBySide {
+interface SideBySide {
   /** The policies, as the user named them. */
   names: Record<keyof Pair, string>;
   runs: readonly RunPair[];

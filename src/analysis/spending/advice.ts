@@ -27,10 +27,8 @@ export interface ProjectEffect extends Effect {
 
 /** The sum of the effects that one piece of advice rests on. */
 interface Grounds extends ProjectEffect {
-  readonly effects: readonly ProjectEffect[];
+  readonly effects: ProjectEffect[];
 }
-
-type Wording = Omit<Advice, "saving">;
 
 const inClaudeCode = (settings: object, where = "~/.claude/settings.json") => ({
   setting: JSON.stringify(settings),
@@ -66,7 +64,7 @@ const PROGRAMS = new Map([
   [CODEX, { name: "Codex", command: "codex", instructions: "AGENTS.md" }],
 ]);
 
-const WORDINGS: Record<Remedy, (grounds: Grounds) => Wording> = {
+const WORDINGS: Record<Remedy, (grounds: Grounds) => Omit<Advice, "saving">> = {
   compaction: ({ format, subject, harms }) => ({
     text: `Have ${PROGRAMS.get(format)?.name} compact at ${formatShort(+subject)} tokens`,
     harm:
@@ -146,15 +144,17 @@ export function advise(
   usedIn: ReadonlyMap<string, ReadonlySet<string>>,
   totalCost: number,
 ): { advice: Advice; effects: readonly ProjectEffect[] }[] {
-  const groups = new Map<string, Grounds & { effects: ProjectEffect[] }>();
+  const groups = new Map<string, Grounds>();
   for (const effect of effects) {
     const { format, remedy, subject, project } = effect;
     if (remedy === "unused-skill" && usedIn.has(subject)) continue;
     if (remedy === "unused-server" && usedIn.get(subject)?.has(project)) continue;
     const key = JSON.stringify([PROGRAMS.get(format)?.name, remedy, POOLED.has(remedy) || subject]);
     const group = groups.get(key);
-    if (group) addEffect(group, effect);
-    if (!group?.effects.push(effect)) groups.set(key, { ...effect, effects: [effect] });
+    if (group) {
+      addEffect(group, effect);
+      group.effects.push(effect);
+    } else groups.set(key, { ...effect, effects: [effect] });
   }
   const ranked = [...groups.values()]
     .filter(({ saving }) => saving > 0 && saving >= totalCost * LEAST_SHARE)

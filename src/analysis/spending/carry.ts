@@ -5,7 +5,7 @@
 import type { Charge } from "./charges";
 import { unloggedPiece, type Piece } from "./pieces";
 
-/** What a piece cost in a stretch of calls on one day. */
+/** What it cost to send a piece in a stretch of calls on one day. */
 export interface Carriage {
   readonly piece: Piece;
   /** The first step of that stretch. */
@@ -36,8 +36,8 @@ export function carry(
   let [logged, left, day] = [0, 0, undefined as string | undefined];
   let [promptTokens, loggedBefore, unloggedBefore] = [Infinity, Infinity, 0];
 
-  // A call charges every token alike but for its fresh end. So a meter runs for one token, and is
-  // read as a piece comes and goes, and no call has to visit the whole view.
+  // A call charges one rate for every token but those at its fresh end. The meter adds up what one token
+  // has cost so far, and is read when a piece arrives and when it leaves, so no call visits the whole view.
   const meter = { tokens: 0, cost: 0 };
   function readMeter({ piece, carriage }: PromptSlot, sign: number): void {
     if (!carriage) return;
@@ -72,7 +72,7 @@ export function carry(
 
     const { usage, readTokens, readRate, freshRate } = charge;
     const hidden = Math.max(usage.inputTokens - logged, 0);
-    // A prompt that the log leaves out shows best while the conversation is short.
+    // The size of a system prompt that the log leaves out is best judged while the conversation is short.
     if (logged < loggedBefore / 2) promptTokens = Math.min(promptTokens, hidden);
     promptTokens = Math.min(promptTokens, usage.inputTokens);
     const unloggedTokens = Math.max(hidden - promptTokens, 0);

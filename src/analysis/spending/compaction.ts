@@ -5,7 +5,7 @@
 import type { Steps } from "../../engine/steps";
 import type { Charge } from "./charges";
 
-/** The medians of twelve compactions by Claude Code: the summary, and all that the next prompt had gained on the first. */
+/** The medians of twelve compactions by Claude Code: the size of the summary, and how much larger the next prompt was than the run's first. */
 const SUMMARY_TOKENS = 3000;
 const RESTART_TOKENS = 12_000;
 

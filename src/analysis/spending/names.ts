@@ -21,7 +21,7 @@ export const serverOfCall = ({ tool, raw }: CallPart) => serverIn(tool) ?? serve
 export const skillOf = ({ tool, args }: CallPart) =>
   tool === "Skill" ? asString(dig(tryParseJson(args), "skill")) : undefined;
 
-/** No path is as long or has a line break, so such an argument is text, and stays out of a report. */
+/** An argument that is longer, or has a line break, is text and not a path, and stays out of a report. */
 const PATH = /^.{1,400}$/;
 const ABSOLUTE = /^(?:[/\\~]|\w+:)/;
 

@@ -21,7 +21,7 @@ export interface Piece {
   readonly tool?: string;
   readonly mcpServer?: string;
   readonly file?: string;
-  /** The server or skill that it only offers. */
+  /** The server or skill that it defines or lists, whether or not that is ever called. */
   readonly offers?: Loaded;
 }
 
@@ -37,7 +37,7 @@ const CONTENT_OF: Record<Category, ContentKind> = {
   results: "Tool results",
 };
 
-/** What the log leaves out is not among them. */
+/** Every piece that the log holds. `carry` adds what it leaves out. */
 export function piecesOf(replay: Replay, project: string | undefined): Piece[] {
   const { history, outcomes } = replay;
   const inserted = history.inserted.flatMap(({ entries }) => entries);
@@ -52,7 +52,7 @@ export function piecesOf(replay: Replay, project: string | undefined): Piece[] {
   );
 }
 
-/** Providers add a prompt of their own to any definitions, and listing one twice leaves that out. */
+/** A definition's size is what a second copy adds, since providers add a prompt of their own to the first. */
 export const definitionSizesBy = rememberWeakly((sizes: Sizes) =>
   rememberWeakly((tool: ToolDefinition) => {
     const sizeOf = (...tools: ToolDefinition[]) =>
@@ -128,7 +128,7 @@ export function entryPieces(entry: Entry, { sizes }: Replay, project: string | u
   return pieces.reverse();
 }
 
-/** What a prompt holds that its log does not: from the start, and what has come since. */
+/** Stands for tokens that were sent and that the log does not hold. */
 export const unloggedPiece = (content: ContentKind): Piece => ({
   content,
   tokens: 0,

@@ -25,12 +25,18 @@ export interface Filter {
   readonly project?: string;
 }
 
+/** A file that could not be read whole, and why. */
+export interface Unread {
+  readonly file: string;
+  readonly message: string;
+}
+
 export interface Report {
   readonly total: Totals & { readonly runs: number };
   /** Days are in their order, and all else has the dearest first. */
   readonly by: Readonly<Record<Split, readonly SplitLine[]>>;
   readonly advice: readonly Advice[];
-  readonly unread: readonly { readonly file: string; readonly message: string }[];
+  readonly unread: readonly Unread[];
 }
 
 /** A sheet, with the run that it belongs to. */
@@ -86,7 +92,7 @@ export class ReportBuilder {
   private readonly lines = SPLITS.map((split) => [split, new Lines()] as const);
   private readonly effects = new Map<string, ProjectEffect>();
   private readonly usedIn = new Map<string, Set<string>>();
-  private readonly unread: Report["unread"][number][] = [];
+  private readonly unread: Unread[] = [];
 
   constructor(private readonly filter: Filter = {}) {}
 

@@ -12,7 +12,7 @@ import { compactingAt } from "./compaction";
 import type { Effect, Remedy } from "./ledger";
 import type { Piece } from "./pieces";
 
-export interface ChargedReplay {
+interface ChargedReplay {
   readonly format: string;
   /** The agent's run as it was recorded. */
   readonly replay: Replay;
@@ -82,7 +82,7 @@ function* rereading({ pieces, carriages }: ChargedReplay): Iterable<StepEffect> 
     const { part, file, from, until } = piece;
     if (!file || part?.kind !== "result" || part.isError) continue;
     const text = textOf(part);
-    // What a call that changes a file is told is short, and the same each time.
+    // A write or an edit gets a short confirmation, the same each time, which is no repeated read.
     if (text.length <= (part.call?.args.length ?? 0)) continue;
     const earlier = reads.get(file) ?? [];
     if (earlier.some((read) => read.until > from && read.text === text)) repeats.add(piece);
