@@ -6,10 +6,10 @@ import {
   comparisonOf,
   figuresOf,
   judgedIn,
-  sumOf,
   totalFigures,
   type Figures,
 } from "../analysis/reports/comparison";
+import { sumOf } from "../analysis/sums";
 import { describeHarm } from "../analysis/tuning/candidates";
 import { asString, dig, tryParseJson } from "../base/json";
 import { formatCost, formatCount, formatShare, plural, runLabel } from "../base/wording";

@@ -6,13 +6,14 @@ import { usageOf } from "../../transcript/transcript";
 import { carry, type Carriage } from "../spending/carry";
 import { chargeAt, type Charge } from "../spending/charges";
 import { piecesOf } from "../spending/pieces";
+import { addTo } from "../sums";
 import type { TopicLine } from "./lines";
 import { topicsIn, type Topic } from "./topics";
 
 export interface InputCosts {
   /** They add up to the cost of the agent's input. There are none if a call's price is unknown. */
   readonly carriages: readonly Carriage[] | undefined;
-  /** Otherwise they follow the usage in the log. */
+  /** Whether the costs are simulated, or follow the usage in the log. */
   readonly isSimulated: boolean;
 }
 
@@ -29,7 +30,8 @@ function* costingInput(replay: Replay): Generator<void, InputCosts> {
     const usage = usageAt(step);
     const charge = usage && chargeAt(replay, step, usage, Infinity);
     if (charge?.cost === null) return { carriages: undefined, isSimulated };
-    yield void charges.push(charge);
+    charges.push(charge);
+    yield;
   }
   const pieces = piecesOf(replay, undefined);
   yield;
@@ -52,10 +54,7 @@ export interface TopicCosts {
 export function* costingTopics(replay: Replay): Generator<void, TopicCosts> {
   const { carriages, isSimulated } = yield* costingInput(replay);
   const [byTopic, topicOf] = [new Map<Topic, number>(), topicsIn(replay)];
-  for (const { piece, cost } of carriages ?? []) {
-    const topic = topicOf(piece);
-    yield void byTopic.set(topic, (byTopic.get(topic) ?? 0) + cost);
-  }
+  for (const { piece, cost } of carriages ?? []) yield addTo(byTopic, topicOf(piece), cost);
   return { byTopic: carriages && byTopic, isSimulated };
 }
 

@@ -4,6 +4,7 @@ import type { Entry } from "../../engine/steps";
 import { entriesAt } from "../../engine/view";
 import type { Replay } from "../../replay/replay";
 import { entryPieces, requestPieces, unloggedPiece, type Piece } from "../spending/pieces";
+import { sumOf } from "../sums";
 import { topicsIn, type Topic } from "./topics";
 
 /** A topic with less than this share of the view is counted under its group. */
@@ -58,11 +59,8 @@ export function linesAt(replay: Replay, step: number): TopicLine[] {
   }
   return Array.from(groups, ([topic, lines]) => ({
     topic: (lines.length === 1 && lines[0]?.topic) || topic,
-    tokens: Math.round(tokensIn(lines)),
+    tokens: Math.round(sumOf(lines, ({ tokens }) => tokens)),
     pieces: lines.flatMap(({ pieces }) => pieces),
     members: lines.map(({ topic }) => topic),
   })).sort((a, b) => b.tokens - a.tokens);
 }
-
-const tokensIn = (items: readonly { tokens: number }[]) =>
-  items.reduce((sum, { tokens }) => sum + tokens, 0);

@@ -7,6 +7,7 @@ import type { Settings } from "../../policy/presets";
 import { isManaged } from "../../policy/strategies";
 import type { Replay } from "../../replay/replay";
 import { editsOf } from "../findings/harm";
+import { sumOf } from "../sums";
 import { topicsAt, type TopicLine } from "./lines";
 import { rulesFor, type Shrinker } from "./rules";
 
@@ -39,7 +40,7 @@ const trialOf = (replay: Replay): Trial => ({
   blindEdits: once(() => editsOf(replay).filter(({ isBlind }) => isBlind).length),
 });
 
-/** The next cycle has much the same rules. Only those last used are kept, since a replay is large. */
+/** Trials are kept for the next cycle, which tries much the same rules. Only the last used stay, since a replay is large. */
 const trialsOn = rememberWeakly((replay: Replay) => ({
   base: trialOf(replay),
   byEdits: new Map<string, Trial>(),
@@ -61,12 +62,12 @@ export function* weighing(
 ): Generator<unknown, Prospect[]> {
   const { base, byEdits } = trialsOn(replay);
   const unused = new Set(byEdits.keys());
-  const viewOf = rememberWeakly(
+  const tokensByTopic = rememberWeakly(
     (trial: Trial) =>
       new Map(topicsAt(trial.replay, step).map(({ topic, tokens }) => [topic, tokens])),
   );
   const sizeIn = (trial: Trial, { members }: TopicLine) =>
-    Math.round(members.reduce((sum, topic) => sum + (viewOf(trial).get(topic) ?? 0), 0));
+    Math.round(sumOf(members, (topic) => tokensByTopic(trial).get(topic) ?? 0));
 
   function tryOut({ edits }: Shrinker): Trial {
     const key = JSON.stringify(edits);

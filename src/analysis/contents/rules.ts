@@ -37,41 +37,29 @@ function hiding({ pieces }: TopicLine, agent: Agent): Shrinker[] {
     .flatMap(({ definition }) => definition?.name ?? [])
     .filter((name) => !toolsCalledBy(agent).has(name));
   if (unused.length === 0) return [];
-  return [
-    {
-      label: unused.length === pieces.length ? "Hide" : `Hide ${unused.length} unused`,
-      effect: `Hides ${plural(unused.length, "tool")} that this agent never calls in this run.`,
-      edits: unused.map((name) => ({ path: ["tools", "each", name, "hide"], value: true })),
-    },
-  ];
+  const label = unused.length === pieces.length ? "Hide" : `Hide ${unused.length} unused`;
+  const effect = `Hides ${plural(unused.length, "tool")} that this agent never calls in this run.`;
+  const edits = unused.map((name) => ({ path: ["tools", "each", name, "hide"], value: true }));
+  return [{ label, effect, edits }];
 }
 
 function emptying({ trim }: Settings): Shrinker[] {
   if (!trim || trim.arguments) return [];
-  return [
-    {
-      label: "Trim arguments",
-      effect: "Empties the arguments of any call whose result is trimmed.",
-      edits: [{ path: ["trim", "arguments"], value: true }],
-    },
-  ];
+  const effect = "Empties the arguments of any call whose result is trimmed.";
+  const edits = [{ path: ["trim", "arguments"], value: true }];
+  return [{ label: "Trim arguments", effect, edits }];
 }
 
 function trimming(tool: string, { trim }: Settings): Shrinker[] {
   if (!trim) {
-    // It is spelled out, since what a part of it starts from depends on where it is written.
+    // The whole of `trim` is written, since a part of it would inherit the rest from wherever it stands.
     const edits = [{ path: ["trim"], value: PRESETS["cache-aware"].trim }];
     return [{ label: "Trim", effect: "Trims any tool's old results when that pays.", edits }];
   }
-  return afterCyclesOf(tool, trim) > SOONER_CYCLES
-    ? [
-        {
-          label: "Trim sooner",
-          effect: `Lets results of ${tool} be trimmed after ${plural(SOONER_CYCLES, "call")}.`,
-          edits: [{ path: ["trim", "tools", tool, "afterCycles"], value: SOONER_CYCLES }],
-        },
-      ]
-    : [];
+  if (afterCyclesOf(tool, trim) <= SOONER_CYCLES) return [];
+  const effect = `Lets results of ${tool} be trimmed after ${plural(SOONER_CYCLES, "call")}.`;
+  const edits = [{ path: ["trim", "tools", tool, "afterCycles"], value: SOONER_CYCLES }];
+  return [{ label: "Trim sooner", effect, edits }];
 }
 
 /** It is 0 for a tool that the policy never trims, which is a choice to respect. */
@@ -83,11 +71,7 @@ function afterCyclesOf(tool: string, { tools, afterCycles }: TrimSettings): numb
 function capping({ pieces }: TopicLine): Shrinker[] {
   const cap = CAPS.find((cap) => pieces.some(({ tokens }) => tokens >= cap * 1.5));
   if (!cap) return [];
-  return [
-    {
-      label: `Cap at ${formatShort(cap)}`,
-      effect: `Keeps only the head and tail of any result over ${formatCount(cap)} tokens.`,
-      edits: [{ path: ["maxResultTokens"], value: cap }],
-    },
-  ];
+  const effect = `Keeps only the head and tail of any result over ${formatCount(cap)} tokens.`;
+  const edits = [{ path: ["maxResultTokens"], value: cap }];
+  return [{ label: `Cap at ${formatShort(cap)}`, effect, edits }];
 }

@@ -29,14 +29,8 @@ function topic(
   subject?: string,
   group?: Topic,
 ): Topic {
-  return {
-    key: JSON.stringify([kind, category, name, subject]),
-    kind,
-    category,
-    name,
-    subject,
-    group,
-  };
+  const key = JSON.stringify([kind, category, name, subject]);
+  return { key, kind, category, name, subject, group };
 }
 
 const text = (category: Category, name: string, subject?: string) =>
@@ -82,7 +76,7 @@ const subjectOf = rememberWeakly((call: CallPart) =>
   excerpt(tellingArgument(call), SUBJECT_CHARACTERS),
 );
 
-/** They are kept for each agent, so that its replays under all policies have the very same. */
+/** Topics are compared by identity, so all of an agent's replays share these. */
 const namedTopicsOf = rememberWeakly<Agent, ReturnType<typeof namedTopics>>(namedTopics);
 
 function namedTopics() {

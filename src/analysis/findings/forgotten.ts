@@ -4,9 +4,10 @@ import type { Replay } from "../../replay/replay";
 import type { Shape } from "../../tools/shape";
 import { joinText } from "../../transcript/parts";
 import { resultOf, type Message } from "../../transcript/transcript";
+import { ownCompactionsIn } from "../reports/digest";
 import { valuesOf } from "./values";
 
-export interface Forgotten {
+interface Forgotten {
   typed: string[];
   files: string[];
   identifiers: string[];
@@ -32,13 +33,9 @@ function forgottenBy(summary: string, messages: readonly Message[], shape?: Shap
   const written = replaced.filter(
     (message) => message.typed || (message.role === "assistant" && !resultOf(message)),
   );
-  const missing = [
-    ...new Map(
-      written.flatMap(({ parts }) =>
-        parts.flatMap((part) => (part.kind === "reasoning" ? [] : [...valuesOf(part)])),
-      ),
-    ),
-  ].filter(([value]) => !summary.includes(value));
+  const said = written.flatMap(({ parts }) => parts).filter(({ kind }) => kind !== "reasoning");
+  const values = new Map(said.flatMap((part) => [...valuesOf(part)]));
+  const missing = [...values].filter(([value]) => !summary.includes(value));
   const ofKind = (...kinds: string[]) =>
     missing.filter(([, kind]) => kinds.includes(kind)).map(([value]) => value);
   return {
@@ -88,26 +85,17 @@ export function compactionsOf(replay: Replay): (Forgotten & { cycle: number; ori
   const { agent, messages, outcomes } = replay;
   const cycleAfter = ({ index }: Message) =>
     agent.cycles.find(({ messagesBefore }) => messagesBefore > index)?.number ?? 0;
-  return [
-    ...messages
-      .filter(({ compaction }, at) => compaction && !messages[at - 1]?.compaction)
-      .map((message) => ({
-        cycle: cycleAfter(message),
-        origin: "recorded",
-        ...forgottenByCompaction(message, messages, outcomes.at(-1)?.call.shape),
-      })),
-    ...outcomes.flatMap(({ summary }, step) =>
-      summary
-        ? [
-            {
-              cycle: agent.cycles[step]?.number ?? 0,
-              origin: summary.origin,
-              ...forgottenAt(replay, step, step),
-            },
-          ]
-        : [],
-    ),
-  ];
+  const recorded = ownCompactionsIn(messages).map((message) => ({
+    cycle: cycleAfter(message),
+    origin: "recorded",
+    ...forgottenByCompaction(message, messages, outcomes.at(-1)?.call.shape),
+  }));
+  const ours = outcomes.flatMap(({ summary }, step) => {
+    if (!summary) return [];
+    const cycle = agent.cycles[step]?.number ?? 0;
+    return { cycle, origin: summary.origin, ...forgottenAt(replay, step, step) };
+  });
+  return [...recorded, ...ours];
 }
 
 /** Ready to paste into a prompt or an instructions file. Empty if nothing was forgotten. */

@@ -7,10 +7,11 @@ import type { Entry } from "../../engine/steps";
 import { changesAt, isInView, messageAt } from "../../engine/view";
 import type { Replay } from "../../replay/replay";
 import { entryFinder } from "../fate";
+import { sumOf } from "../sums";
 import type { Loss } from "./lost";
 import { isIn, needsByReply, quotesByReply, type Need } from "./needs";
 
-export interface Harm {
+interface Harm {
   /** One for each blind edit, and one for each other reply that uses a lost value. */
   readonly losses: Loss[];
   /** Calls that quote text which the recorded view held. */
@@ -23,7 +24,7 @@ export const harmOf = rememberWeakly((replay: Replay): Harm => {
   return { losses, edits: edits.length, blindEdits: edits.filter(({ isBlind }) => isBlind).length };
 });
 
-/** Each edit alone, which is far quicker to find than the whole harm. */
+/** Only the edits, which are far quicker to find than the lost values. */
 export const editsOf = (replay: Replay, recorded = replay.recorded) =>
   judge(replay, recorded, quotesByReply(replay.messages)).edits;
 
@@ -64,8 +65,8 @@ export function totalHarm(replays: readonly Replay[]): Harm {
   const harms = replays.map(harmOf);
   return {
     losses: harms.flatMap(({ losses }) => losses),
-    edits: harms.reduce((sum, { edits }) => sum + edits, 0),
-    blindEdits: harms.reduce((sum, { blindEdits }) => sum + blindEdits, 0),
+    edits: sumOf(harms, ({ edits }) => edits),
+    blindEdits: sumOf(harms, ({ blindEdits }) => blindEdits),
   };
 }
 

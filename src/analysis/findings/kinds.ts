@@ -1,6 +1,7 @@
 /** Findings gathered by kind across agents, with what is at stake in each. */
 import { formatCost, plural } from "../../base/wording";
 import type { Comparison } from "../reports/comparison";
+import { sumOf } from "../sums";
 import { describeHarm } from "../tuning/candidates";
 import type { Finding } from "./finding";
 
@@ -42,8 +43,8 @@ export function kindsOf(all: readonly Finding[], columns: readonly Comparison[])
         .sort((a, b) => sizeOf(b) - sizeOf(a));
       const agents = [...new Set(findings.map(({ agent }) => agent))];
       const sum = (key: "edits" | "blindEdits" | "lostThenNeeded") =>
-        findings.reduce((total, finding) => total + (columnOf(finding)?.[key] ?? 0), 0);
-      const waste = findings.reduce((total, { waste = 0 }) => total + waste, 0);
+        sumOf(findings, (finding) => columnOf(finding)?.[key] ?? 0);
+      const waste = sumOf(findings, ({ waste = 0 }) => waste);
       const stake = [
         agents.length > 1 ? plural(agents.length, "agent") : agents[0],
         waste > 0 && `${formatCost(waste)} as simulated`,

@@ -6,7 +6,7 @@ import type { Policy } from "../../policy/schema";
 import { isManaged } from "../../policy/strategies";
 import type { Replay } from "../../replay/replay";
 import { resultOf } from "../../transcript/transcript";
-import { judgeToolRules } from "../reports/tool-verdicts";
+import { judgeToolRules } from "../reports/tool-rule-matches";
 import { diagnose } from "./diagnose";
 import { brokenIn } from "./expectations";
 import { attribute, type Finding } from "./finding";

@@ -2,7 +2,7 @@
 import { rememberWeakly } from "../../base/remember";
 import { textOf, type Part } from "../../transcript/parts";
 
-export type ValueKind = "url" | "file" | "id" | "number";
+type ValueKind = "url" | "file" | "id" | "number";
 
 const URL = /https?:\/\/[^\s"'`<>()[\]\\]*[\w/]/g;
 // These two find what is rare in text, a dot or a digit, and the start of its word is found afterwards.
@@ -44,10 +44,12 @@ function eachWord(
   }
 }
 
+/** A part's text with spaces for escaped line breaks, which in JSON would join their "n" to the next word. */
+export const spacedTextOf = (part: Part) => textOf(part).replace(/\\[nrt]/g, " ");
+
 /** Visits each value, as often as it occurs. */
 export function eachValue(part: Part, visit: (value: string, kind: ValueKind) => void): void {
-  // In JSON text, an escaped line break would join its "n" to the next word.
-  const text = textOf(part).replace(/\\[nrt]/g, " ");
+  const text = spacedTextOf(part);
   for (const [url] of text.matchAll(URL)) visit(url, "url");
   // A file goes by its name alone, since one path is written in many ways.
   eachWord(text, EXTENSION, (file, stem) => {

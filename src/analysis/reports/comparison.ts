@@ -2,6 +2,7 @@
 import { totalOf, type Cost } from "../../base/cost";
 import { costsOf, tokensSentIn, type Costs, type Replay } from "../../replay/replay";
 import { harmOf, totalHarm } from "../findings/harm";
+import { sumOf } from "../sums";
 import { digest } from "./digest";
 
 /** One column's figures. */
@@ -42,9 +43,6 @@ export interface Figures {
   blindEdits: number;
   overBudgetCycles: number;
 }
-
-export const sumOf = <Item>(items: readonly Item[], each: (item: Item) => number) =>
-  items.reduce((sum, item) => sum + each(item), 0);
 
 /** A what-if is an experiment, so it counts only when it is asked for by name. */
 export const judgedIn = (replays: readonly Replay[], agent: string | undefined) =>

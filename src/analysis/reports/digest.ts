@@ -24,10 +24,9 @@ export interface Digest {
 
 export const isBurst = ({ removedNow }: Outcome) => removedNow > 0;
 
-/** One compaction may put in several messages. */
-const compactionsIn = rememberWeakly(
-  (messages: readonly Message[]) =>
-    messages.filter(({ compaction }, at) => compaction && !messages[at - 1]?.compaction).length,
+/** The first message of each of the run's own compactions, which may put in several. */
+export const ownCompactionsIn = rememberWeakly((messages: readonly Message[]) =>
+  messages.filter(({ compaction }, at) => compaction && !messages[at - 1]?.compaction),
 );
 
 export function digest({ agent, outcomes, messages, full }: Replay): Digest {
@@ -41,7 +40,7 @@ export function digest({ agent, outcomes, messages, full }: Replay): Digest {
     trimmedResults: 0,
     overBudgetCycles: 0,
     overflowCycles: 0,
-    ownCompactions: compactionsIn(messages),
+    ownCompactions: ownCompactionsIn(messages).length,
   };
   outcomes.forEach((outcome, step) => {
     const fullTokens = full.outcomes[step]?.tokens ?? 0;

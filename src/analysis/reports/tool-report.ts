@@ -14,6 +14,8 @@ import { textOf, textPart, type Part } from "../../transcript/parts";
 import type { ToolDefinition } from "../../transcript/transcript";
 import { inputCostsOf, type InputCosts } from "../contents/costs";
 import { definitionSizesBy } from "../spending/pieces";
+import { addTo, sumOf } from "../sums";
+import { judgeToolRules } from "./tool-rule-matches";
 import { suggestRules, type Suggestion } from "./tool-suggestions";
 import {
   constantArguments,
@@ -23,9 +25,8 @@ import {
   type ResultField,
   type ToolUse,
 } from "./tool-use";
-import { judgeToolRules } from "./tool-verdicts";
 
-/** Tokens, each part counted once; and `sent`, in which each counts at every call that holds it. */
+/** The first three count each part once. `sent` counts it at every call that holds it. */
 export interface ToolTokens {
   definition: number;
   arguments: number;
@@ -34,7 +35,7 @@ export interface ToolTokens {
 }
 
 /** `cost` is what sending all that cost as input, with the cache. */
-export type ToolFigures = ToolTokens & { cost: Cost };
+type ToolFigures = ToolTokens & { cost: Cost };
 
 export interface ToolLine {
   name: string;
@@ -52,7 +53,7 @@ export interface ToolReport {
   tools: ToolLine[];
   /** Arguments and results together, each counted once. */
   traffic: { before: number; after: number };
-  /** Otherwise the costs follow the usage in the log. */
+  /** Whether the costs are simulated, or follow the usage in the log. */
   isSimulated: boolean;
   suggestions: Suggestion[];
   /** Rules that have no effect on this run. */
@@ -79,17 +80,13 @@ export function toolReport(after: Replay): ToolReport {
       const part = selectsWrapping(rule) ? whole : unwrapMcp(whole);
       return { message, part: { ...part, content: [textPart(conceal(textOf(part)))] } };
     });
-    const shown = { ...use, results };
-    const keptBy = remember(
-      (path: string) =>
-        new Set(
-          fieldsOf(shown, messages, (text) => select(text, [path])?.json ?? "").map(
-            (field) => field.path,
-          ),
-        ),
-    );
+    const keptBy = remember((path: string) => {
+      const kept = fieldsOf(results, messages, (text) => select(text, [path])?.json ?? "");
+      return new Set(kept.map((field) => field.path));
+    });
+    const given = use.calls.map(({ part }) => asObject(tryParseJson(part.args)));
     const constants = new Map(
-      constantArguments(use).map(([key, value]) => {
+      constantArguments(given).map(([key, value]) => {
         const isHidden =
           isSecret(bind[boundBy(Object.keys(bind), [key]) ?? ""] ?? { value }) ||
           (namesCredential(key) && isDistinctive(key, String(value)));
@@ -99,7 +96,6 @@ export function toolReport(after: Replay): ToolReport {
     const declared = asObject(
       definitions.find((tool) => tool.name === name)?.parameters?.properties,
     );
-    const given = use.calls.map(({ part }) => asObject(tryParseJson(part.args)));
     const names = new Set([declared, ...given].flatMap((keys) => Object.keys(keys ?? {})));
     const valuesOf = (key: string) =>
       new Set(
@@ -116,7 +112,7 @@ export function toolReport(after: Replay): ToolReport {
         constant: constants.get(key),
         varies: valuesOf(key).size > 1,
       })),
-      fields: fieldsOf(shown, messages).map((field) => ({
+      fields: fieldsOf(results, messages).map((field) => ({
         ...field,
         keptBy: paths?.find((path) => keptBy(path).has(field.path)),
       })),
@@ -126,13 +122,13 @@ export function toolReport(after: Replay): ToolReport {
     (a, b) => (b.before.cost ?? 0) - (a.before.cost ?? 0) || b.before.sent - a.before.sent,
   );
   const traffic = (side: "before" | "after") =>
-    tools.reduce((sum, tool) => sum + tool[side].arguments + tool[side].results, 0);
+    sumOf(tools, (tool) => tool[side].arguments + tool[side].results);
   return {
     tools,
     traffic: { before: traffic("before"), after: traffic("after") },
     isSimulated: costs.isSimulated,
     suggestions: suggestRules(tools, uses, settings.tools),
-    unmatched: judgeToolRules(after)
+    unmatched: [...judgeToolRules(after)]
       .filter(({ isMatched }) => !isMatched)
       .map(({ message }) => message),
   };
@@ -151,33 +147,25 @@ function figuresByTool(
   uses: ReadonlyMap<string, ToolUse>,
 ) {
   const costs = new Map<string | undefined, number>();
-  for (const { piece, cost } of carriages ?? []) {
-    const tool = piece.definition?.name ?? piece.tool;
-    costs.set(tool, (costs.get(tool) ?? 0) + cost);
-  }
+  for (const { piece, cost } of carriages ?? [])
+    addTo(costs, piece.definition?.name ?? piece.tool, cost);
   const sent = new Map<string | undefined, number>();
   for (const { message, changes, unit, repair } of history.sent) {
     const until = Math.min(unit.until, outcomes.length);
     for (const part of repair ? [] : message.parts) {
       if (part.kind !== "call" && part.kind !== "result") continue;
-      const saved = changes.reduce(
-        (sum, change) =>
-          sum + (change.part === part ? change.savedTokens * (until - change.step) : 0),
-        0,
+      const saved = sumOf(changes, (change) =>
+        change.part === part ? change.savedTokens * (until - change.step) : 0,
       );
-      sent.set(
-        part.tool,
-        (sent.get(part.tool) ?? 0) + sizes.part(part) * (until - unit.from) - saved,
-      );
+      addTo(sent, part.tool, sizes.part(part) * (until - unit.from) - saved);
     }
   }
   const { tools = [], shape = (part: Part) => part } = outcomes.at(-1)?.call ?? {};
   const once = (items: readonly { part: Part }[] = []) =>
-    items.reduce((sum, { part }) => sum + sizes.part(shape(part)), 0);
+    sumOf(items, ({ part }) => sizes.part(shape(part)));
   return (name: string): ToolFigures => {
-    const definition = tools
-      .filter((tool) => tool.name === name)
-      .reduce((sum, tool) => sum + definitionSizesBy(sizing.estimates)(tool), 0);
+    const definitions = tools.filter((tool) => tool.name === name);
+    const definition = sumOf(definitions, definitionSizesBy(sizing.estimates));
     const { calls, results } = uses.get(name) ?? {};
     return {
       definition,

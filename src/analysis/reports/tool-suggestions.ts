@@ -75,14 +75,8 @@ function* companions(uses: ReadonlyMap<string, ToolUse>): Generator<Suggestion> 
     const [next, ...others] = new Set(
       order.flatMap((name, at) => (name === tool ? [order[at + 1]] : [])),
     );
-    if (
-      calls.length < FEWEST_CALLS ||
-      !next ||
-      next === tool ||
-      others.length > 0 ||
-      uses.get(next)?.calls.length !== calls.length
-    )
-      continue;
+    if (calls.length < FEWEST_CALLS || !next || next === tool || others.length > 0) continue;
+    if (uses.get(next)?.calls.length !== calls.length) continue;
     yield {
       kind: "always-together",
       tool,

@@ -1,10 +1,11 @@
 /** An agent's calls and results by tool, and what became of the values in the results. */
-import { isObject, stringifyJson, tryParseJson } from "../../base/json";
+import { isObject, stringifyJson, type JsonObject } from "../../base/json";
 import { rememberWeakly } from "../../base/remember";
 import { excerpt } from "../../base/wording";
 import { selectableIn } from "../../tools/select";
 import { isCall, textOf, type CallPart, type ResultPart } from "../../transcript/parts";
 import { resultOf, type Message, type ToolDefinition } from "../../transcript/transcript";
+import { spacedTextOf } from "../findings/values";
 
 export interface ToolUse {
   readonly calls: { part: CallPart; message: Message }[];
@@ -37,9 +38,7 @@ const lastMentions = rememberWeakly((messages: readonly Message[]) => {
   const last = new Map<string, number>();
   for (const { role, parts, index } of messages) {
     if (role !== "assistant") continue;
-    // Arguments are JSON, in which a line break would join its "n" to the next word.
-    for (const part of parts)
-      for (const word of wordsIn(textOf(part).replace(/\\[nrt]/g, " "))) last.set(word, index);
+    for (const part of parts) for (const word of wordsIn(spacedTextOf(part))) last.set(word, index);
   }
   return last;
 });
@@ -56,10 +55,11 @@ export interface ResultField {
 /** Keys that are data, such as ids, rather than the names of fields. */
 const isMap = (value: object) => Object.keys(value).every((key) => /\d{3}/.test(key));
 
-const step = (key: string) => (/^[A-Za-z_]\w*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`);
+const segmentOf = (key: string) =>
+  /^[A-Za-z_]\w*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
 
 export function fieldsOf(
-  { results }: ToolUse,
+  results: ToolUse["results"],
   messages: readonly Message[],
   shape = (text: string) => text,
 ): ResultField[] {
@@ -70,7 +70,7 @@ export function fieldsOf(
     if (isObject(value)) {
       const wild = isMap(value);
       return Object.entries(value).forEach(([name, each]) =>
-        visit(each, path + (wild ? ".*" : step(name)), at, wild ? name : undefined),
+        visit(each, path + (wild ? ".*" : segmentOf(name)), at, wild ? name : undefined),
       );
     }
     const field = fields.get(path) ?? {
@@ -91,12 +91,11 @@ export function fieldsOf(
 }
 
 /** Each argument that every call has, with the same value. */
-export function constantArguments({ calls }: ToolUse): [name: string, value: unknown][] {
-  const [first, ...rest] = calls.map(({ part }) => tryParseJson(part.args));
-  return Object.entries(isObject(first) ? first : {}).filter(
+export function constantArguments([first, ...rest]: readonly (JsonObject | undefined)[]) {
+  return Object.entries(first ?? {}).filter(
     ([name, value]) =>
       typeof value !== "object" &&
       typeof value !== "bigint" &&
-      rest.every((args) => isObject(args) && args[name] === value),
+      rest.every((args) => args?.[name] === value),
   );
 }

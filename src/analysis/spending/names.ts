@@ -3,6 +3,7 @@ import { asString, dig, tryParseJson } from "../../base/json";
 import { fileOf } from "../../transcript/arguments";
 import { textOf, type CallPart, type Part } from "../../transcript/parts";
 import type { ToolDefinition } from "../../transcript/transcript";
+import { addTo } from "../sums";
 
 /** A server or skill that is loaded, whether or not it is ever called. */
 export interface Loaded {
@@ -46,6 +47,6 @@ export function listedIn(part: Part): { offer: Loaded; share: number }[] {
     : (["server", LISTED_TOOL] as const);
   const shares = new Map<string, number>();
   for (const [line, name = ""] of text.matchAll(pattern))
-    shares.set(name, (shares.get(name) ?? 0) + line.length / text.length);
+    addTo(shares, name, line.length / text.length);
   return Array.from(shares, ([name, share]) => ({ offer: { kind, name }, share }));
 }

@@ -6,7 +6,8 @@ import { isManaged } from "../../policy/strategies";
 import type { Replay } from "../../replay/replay";
 import type { Session } from "../../replay/session";
 import { resultOf } from "../../transcript/transcript";
-import { judgedIn, sumOf } from "../reports/comparison";
+import { judgedIn } from "../reports/comparison";
+import { addTo, sumOf } from "../sums";
 import { priceOf, type Candidate, type Tuning } from "./candidates";
 import {
   deeperBursts,
@@ -18,8 +19,7 @@ import {
   withEdits,
   type Knobs,
 } from "./knobs";
-import { rankingFor } from "./ranking";
-import { totalVerdict, verdictOn } from "./verdict";
+import { rankingFor, totalVerdict, verdictOn } from "./verdict";
 
 export const DEFAULT_TRIALS = 300;
 /** Only this many tools, those with the most to trim, get a depth of their own. */
@@ -68,7 +68,9 @@ export function* tuning(
       continue;
     }
     const changes = editsFor(knobs, file.policy, agent);
-    if (seen.size === seen.add(JSON.stringify(changes)).size) continue;
+    const key = JSON.stringify(changes);
+    if (seen.has(key)) continue;
+    seen.add(key);
     const candidate = judge(changes, turnsIn(knobs));
     knobsBy.set(candidate, knobs);
     if (!candidate.passes && knobs === UNTURNED) queue.push(...deeperBursts(knobs));
@@ -86,7 +88,7 @@ function heaviestTools(replays: readonly Replay[]): string[] {
   const tokens = new Map<string, number>();
   for (const { message, wholeTokens } of replays.flatMap(({ history }) => history.sent)) {
     const tool = resultOf(message)?.tool;
-    if (tool) tokens.set(tool, (tokens.get(tool) ?? 0) + wholeTokens);
+    if (tool) addTo(tokens, tool, wholeTokens);
   }
   return [...tokens]
     .sort((a, b) => b[1] - a[1])
