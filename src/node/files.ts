@@ -1,4 +1,4 @@
-import { closeSync, openSync, readFileSync, readSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from "node:fs";
 import { InputError, type Place } from "../base/error";
 
 /** Just under the longest string that V8 can hold. */
@@ -35,26 +35,27 @@ export function decode(bytes: Uint8Array, place: Place): string {
 }
 
 export function readText(file: string): string {
-  return decode(
-    attempt({ file }, () => readFileSync(file)),
-    { file },
-  );
+  return attempt({ file }, () => utf8.decode(readFileSync(file)));
+}
+
+/** No reader ever sees the file half written. */
+export function writeAtomically(file: string, text: string, mode?: number): void {
+  writeFileSync(`${file}.${process.pid}`, text, { mode });
+  renameSync(`${file}.${process.pid}`, file);
 }
 
 export function readBytes(file: string, position: number, length: number): Buffer {
   const descriptor = attempt({ file }, () => openSync(file, "r"));
   try {
     const bytes = Buffer.alloc(length);
-    return bytes.subarray(
-      0,
-      attempt({ file }, () => readSync(descriptor, bytes, { position })),
-    );
+    const count = attempt({ file }, () => readSync(descriptor, bytes, { position }));
+    return bytes.subarray(0, count);
   } finally {
     closeSync(descriptor);
   }
 }
 
-/** The file's lines from a byte offset, each with its line break. Each is overwritten by those after it. */
+/** The file's lines from a byte offset, each with its line break. They share a buffer, so copy any that is kept. */
 export function* readLines(file: string, from = 0): Generator<Buffer, void> {
   const descriptor = attempt({ file }, () => openSync(file, "r"));
   try {
@@ -62,13 +63,11 @@ export function* readLines(file: string, from = 0): Generator<Buffer, void> {
     let unfinished: Buffer[] = [];
     for (let offset = from, lineStart = from; ;) {
       if (offset - lineStart > MOST_TEXT_BYTES) throw new InputError({ file }, TOO_LONG);
-      const chunk = buffer.subarray(
-        0,
-        attempt({ file }, () =>
-          readSync(descriptor, buffer, { position: from > 0 ? offset : null }),
-        ),
-      );
-      if (chunk.length === 0) break;
+      // A pipe has no positions, and is read from where it stands.
+      const position = from > 0 ? offset : null;
+      const count = attempt({ file }, () => readSync(descriptor, buffer, { position }));
+      if (count === 0) break;
+      const chunk = buffer.subarray(0, count);
       offset += chunk.length;
       let start = 0;
       for (let end; (end = chunk.indexOf(NEWLINE, start) + 1) > 0; start = end) {

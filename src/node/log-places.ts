@@ -23,6 +23,8 @@ export function localPlaces(env = process.env, home = homedir()): LogPlace[] {
     files: async () => (await Promise.all(searches.map((search) => filesIn(...search)))).flat(),
   });
   const codex = folder("CODEX_HOME", ".codex");
+  const copilot = join(folder("COPILOT_HOME", ".copilot"), "session-state");
+  const gemini = join(folder("GEMINI_CLI_HOME"), ".gemini", "tmp");
   const pi = env.PI_CODING_AGENT_SESSION_DIR;
   return [
     place("Claude Code", [join(folder("CLAUDE_CONFIG_DIR", ".claude"), "projects"), ANY, LOG]),
@@ -32,33 +34,24 @@ export function localPlaces(env = process.env, home = homedir()): LogPlace[] {
       [join(codex, "sessions"), LOG],
       [join(codex, "archived_sessions"), LOG],
     ),
-    place("Gemini CLI", [
-      join(folder("GEMINI_CLI_HOME"), ".gemini", "tmp"),
-      ANY,
-      /^chats$/,
-      /\.jsonl?$/,
-    ]),
+    place("Gemini CLI", [gemini, ANY, /^chats$/, /\.jsonl?$/]),
     place(
       "pi",
       pi
         ? [folder("PI_CODING_AGENT_SESSION_DIR"), LOG]
         : [join(folder("PI_CODING_AGENT_DIR", ".pi", "agent"), "sessions"), ANY, LOG],
     ),
-    place(
-      "Copilot CLI",
-      [join(folder("COPILOT_HOME", ".copilot"), "session-state"), ANY, /^events\.jsonl$/],
-      [join(folder("COPILOT_HOME", ".copilot"), "session-state"), LOG],
-    ),
+    place("Copilot CLI", [copilot, ANY, /^events\.jsonl$/], [copilot, LOG]),
   ];
 }
 
-/** Apart from the others, since a call that went through the proxy is also in its agent's own log. */
+/** It is not among the local places, since a call that went through the proxy is also in its agent's own log. */
 export const recordingsPlace: LogPlace = {
   label: "Recordings",
   files: () => filesIn(recordingsFolder(), LOG),
 };
 
-/** One name for each level. The tools keep far more beside their logs, and no other folder is read. */
+/** Takes a pattern for each level of the path. The tools keep far more beside their logs, and no other folder is read. */
 async function filesIn(folder: string, ...[name, ...deeper]: RegExp[]): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
   const paths = entries

@@ -1,5 +1,5 @@
 /** Price data that is newer than this release. It is fetched only when the user asks. */
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import {
   calcPrice,
@@ -10,7 +10,7 @@ import {
 import { InputError, messageOf } from "../base/error";
 import { plural } from "../base/wording";
 import { storedPricesFile } from "./cache-folder";
-import { attempt, readText } from "./files";
+import { attempt, readText, writeAtomically } from "./files";
 
 export const PRICES_URL = REMOTE_DATA_JSON_URL;
 
@@ -26,8 +26,7 @@ export function storePrices(text: string, source: string): string {
   const file = storedPricesFile();
   attempt({ file }, () => {
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(`${file}.${process.pid}`, text);
-    renameSync(`${file}.${process.pid}`, file);
+    writeAtomically(file, text);
   });
   return `The prices of ${plural(providers.flatMap(({ models }) => models).length, "model")} are now in ${file}.`;
 }

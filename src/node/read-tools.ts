@@ -4,7 +4,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import { isNode, LineCounter, parseDocument } from "yaml";
 import { InputError, messageOf, type Place } from "../base/error";
 import { asObject, dig } from "../base/json";
-import { remember } from "../base/remember";
+import { remember, rememberByValue } from "../base/remember";
 import { parseJsonDocument } from "../readers/document";
 import { mcpTools } from "../tools/mcp";
 import { openApiTools } from "../tools/openapi";
@@ -17,11 +17,10 @@ export const beside = (file: string, relative: string) =>
 function parseYaml(file: string) {
   const lineCounter = new LineCounter();
   const yaml = parseDocument(readText(file), { lineCounter, merge: true, prettyErrors: false });
-  const placeAt = (offset = 0) => ({
-    file,
-    line: lineCounter.linePos(offset).line,
-    column: lineCounter.linePos(offset).col,
-  });
+  const placeAt = (offset = 0) => {
+    const { line, col: column } = lineCounter.linePos(offset);
+    return { file, line, column };
+  };
   return { yaml, placeAt };
 }
 
@@ -70,14 +69,13 @@ export function readToolFile(file: string, taken = new Set<string>()): SourceToo
 /** The tools in a policy's sources. They are read again only when one of the files has changed. */
 export function readSources(policyFile: string, sources: readonly string[]): readonly SourceTool[] {
   const files = sources.map((source) => beside(policyFile, source));
-  return readVersions(
-    JSON.stringify(files.map((file) => [file, attempt({ file }, () => statSync(file).mtimeMs)])),
-  );
+  const modifiedAt = files.map((file) => attempt({ file }, () => statSync(file).mtimeMs));
+  return readVersions({ files, modifiedAt });
 }
 
-const readVersions = remember((json: string) => {
+const readVersions = rememberByValue(({ files }: { files: string[]; modifiedAt: number[] }) => {
   const taken = new Set<string>();
-  return (JSON.parse(json) as [string][]).flatMap(([file]) => {
+  return files.flatMap((file) => {
     const tools = readToolFile(file, taken);
     if (!tools)
       throw new InputError(

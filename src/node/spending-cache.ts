@@ -1,19 +1,11 @@
 /** Ledgers kept from earlier reports, in a folder that only this user can read. */
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { version } from "../../package.json";
 import { dayOf, UNKNOWN, type Ledger } from "../analysis/spending/ledger";
 import { hashOf } from "../base/hash";
 import { inCacheFolder, storedPricesFile } from "./cache-folder";
+import { writeAtomically } from "./files";
 import { companionFolderOf } from "./find-logs";
 import type { LedgerReading } from "./spending-read";
 
@@ -52,7 +44,7 @@ export class LedgerCache {
     read: () => Promise<LedgerReading>,
   ): Promise<Ledger> {
     const own = orNothing(() => statSync(path).isFile() && [path, ...companionsOf(path)]);
-    // A pipe has nothing to know it by.
+    // A pipe has no stamp that would show whether it has changed.
     if (!own) return (await read()).ledger;
 
     const stamp = [this.programStamp, hashOf(countedElsewhere.join()), ...own.map(stampOf)].join(
@@ -68,7 +60,7 @@ export class LedgerCache {
 
     const { ledger, sources } = await read();
     orNothing(() => {
-      // What a log lacks may be a file beside it, which shows in their folder when it comes.
+      // The fault may be a missing file beside the log, whose arrival changes the folder's stamp.
       const lacked = ledger.fault && ledger.runs.length > 0 ? [dirname(path)] : [];
       const others = [...sources, ...lacked]
         .filter((source) => !own.includes(source))
@@ -85,8 +77,7 @@ export class LedgerCache {
       for (const old of readdirSync(this.folder).map((name) => join(this.folder, name)))
         if (Date.now() - statSync(old).mtimeMs > KEPT_MS) rmSync(old);
     }
-    writeFileSync(`${file}.${process.pid}`, JSON.stringify(entry), { mode: 0o600 });
-    renameSync(`${file}.${process.pid}`, file);
+    writeAtomically(file, JSON.stringify(entry), 0o600);
   }
 }
 

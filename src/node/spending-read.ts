@@ -29,7 +29,8 @@ export function readLedger(file: string, countedElsewhere: readonly number[] = [
 
   function isCounted(cycle: Cycle): boolean {
     const key = keyOf(cycle);
-    return !elsewhere.has(key) && calls.push(key) > 0;
+    if (!elsewhere.has(key)) calls.push(key);
+    return !elsewhere.has(key);
   }
 
   function enter(transcript: Transcript, number: number | undefined): void {
@@ -62,13 +63,10 @@ export function readLedger(file: string, countedElsewhere: readonly number[] = [
   const more = faults.length > 1 ? ` (and ${formatCount(faults.length - 1)} more)` : "";
   const fault =
     faults[0] && `${faults[0]}${more}${calls.length > 0 ? "; the rest is counted" : ""}`;
-  return {
-    ledger: { file, runs, calls, fault },
-    sources: [...sources],
-  };
+  return { ledger: { file, runs, calls, fault }, sources: [...sources] };
 }
 
-/** The file is named beside it, so only another file is named in it. */
+/** A report prints the log's name before its fault, so the fault names only a file other than the log. */
 function describeFault(file: string, place: Place, reason: string): string {
   if (place.file !== file) return `${formatPlace(place)}: ${reason}`;
   const position = formatPlace({ ...place, file: "" })

@@ -8,7 +8,7 @@ const loadPrices = once(() => (loadStoredPrices(), true));
 
 const handlers = {
   read(file: string, countedElsewhere: readonly number[]) {
-    // Here, bad prices reach the caller as the input error that they are.
+    // They are loaded within a call, so that bad prices reach the caller as an input error.
     loadPrices();
     return readLedger(file, countedElsewhere);
   },

@@ -12,7 +12,7 @@ import { Pool } from "./spending-pool";
 /** So many logs are read ahead of the one that is due, which keeps every core busy behind a long one. */
 const READ_AHEAD = 256;
 
-export interface Progress {
+interface Progress {
   readonly done: number;
   readonly count: number;
 }
@@ -42,7 +42,7 @@ export async function* readLedgers(
       const readAnew = () => pool.read(path, countedElsewhere);
       return { ...(await cache.ledgerOf(path, countedElsewhere, readAnew)), file };
     } catch (error) {
-      // A log's own faults are in its ledger.
+      // A log's own faults are in its ledger, so an input error here is about the stored prices.
       if (error instanceof InputError) badPrices = error;
       return unreadLog(file, messageOf(error));
     }

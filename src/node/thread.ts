@@ -3,7 +3,7 @@ import { Channel, type Methods, type Packet } from "../base/channel";
 
 /** Typed calls to a worker thread. If it dies, every call that is waiting fails with the cause. */
 export class WorkerThread<Api extends Methods<Api>> extends Channel<Api> {
-  /** It has died or been ended, so its failures are no news. */
+  /** It has died or been ended, so nothing more that it does is reported. */
   isStopped = false;
 
   constructor(

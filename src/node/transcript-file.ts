@@ -41,6 +41,7 @@ export class TranscriptFile {
   update(): boolean {
     const { tail, log, fault } = this;
     try {
+      // If a check throws, the next update opens the file afresh.
       this.tail = undefined;
       const changes = tail ? [tail.check(), ...this.checkCompanions()] : ["replaced"];
       this.tail = tail;
