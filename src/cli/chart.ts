@@ -1,11 +1,23 @@
+/** Charts in text, drawn in eighths of a character. A share is from 0 to 1. */
 import { isBurst } from "../analysis/reports/digest";
 import { formatShort } from "../base/wording";
 import type { Replay } from "../replay/replay";
-import { RISING_EIGHTHS } from "./bars";
 
+const RISING_EIGHTHS = " ▁▂▃▄▅▆▇█";
+const WIDENING_EIGHTHS = " ▏▎▍▌▋▊▉";
 const WIDTH = 64;
 const HEIGHT = 5;
 const GUTTER = 7;
+
+export const sparkline = (shares: readonly number[]) =>
+  shares.map((share) => RISING_EIGHTHS[Math.ceil(share * 8)]).join("");
+
+export function bar(share: number, width: number): string {
+  const eighths = Math.round(share * width * 8);
+  return ("█".repeat(eighths >> 3) + WIDENING_EIGHTHS.charAt(eighths & 7))
+    .padEnd(width)
+    .slice(0, width);
+}
 
 /** The size of each view as a few lines of text. A column shows the largest of its cycles. */
 export function chart({ agent, outcomes }: Replay): string[] {
@@ -32,10 +44,7 @@ export function chart({ agent, outcomes }: Replay): string[] {
     column.some(({ overflow }) => overflow) ? "!" : column.some(isBurst) ? "▲" : "─",
   );
   const range = `cycles ${agent.cycles[0]?.number} to ${agent.cycles.at(-1)?.number}`;
-  const key = [
-    axis.includes("▲") ? "  ▲ burst" : "",
-    axis.includes("!") ? "  ! overflow" : "",
-  ].join("");
+  const key = (axis.includes("▲") ? "  ▲ burst" : "") + (axis.includes("!") ? "  ! overflow" : "");
   const margin = " ".repeat(GUTTER);
   return [...bars, `${margin} └${axis.join("")}`, `${margin}  ${range}${key}`];
 }

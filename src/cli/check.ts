@@ -24,8 +24,7 @@ import { BAD_INPUT, printJson, printLines } from "./terminal";
 const FAILED = 1;
 
 interface CheckOptions extends CommonOptions {
-  json?: boolean;
-  /** CI logs are shared, so nothing of a transcript's text is printed without it. */
+  /** CI logs are shared, so a transcript's text is printed only if this is set. */
   showText?: boolean;
 }
 

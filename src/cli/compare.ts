@@ -8,7 +8,6 @@ import { BAD_INPUT, printJson, printLines } from "./terminal";
 interface CompareOptions extends Omit<CommonOptions, "policy"> {
   base?: string;
   head: string;
-  json?: boolean;
   markdown?: boolean;
 }
 

@@ -8,10 +8,7 @@ import {
 import { open, type CommonOptions } from "./open";
 import { printJson, printLines } from "./terminal";
 
-export function findCommand(
-  file: string,
-  options: CommonOptions & { text: string; json?: boolean },
-): void {
+export function findCommand(file: string, options: CommonOptions & { text: string }): void {
   const opened = open(file, options);
   const finder = loosely(options.text);
   const found = opened.agents.map((replay) => ({

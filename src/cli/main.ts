@@ -1,6 +1,8 @@
 /** Adds every command but `report` to the program, which `start.ts` runs. */
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { loadStoredPrices, PRICES_URL } from "../node/prices";
+import { download } from "../node/download";
+import { readText } from "../node/files";
+import { loadStoredPrices, PRICES_URL, storePrices } from "../node/prices";
 import { TARGETS } from "../policy/export";
 import { PRESET_NAMES } from "../policy/schema";
 import { DEFAULT_TRIALS } from "../analysis/tuning/tune";
@@ -13,9 +15,9 @@ import { program } from "./program";
 import type { ProxyOptions } from "./proxy/command";
 import { replayCommand } from "./replay";
 import { serveCommand } from "./serve";
+import { printLines } from "./terminal";
 import { toolsCommand } from "./tools";
 import { tuneCommand } from "./tune";
-import { updatePricesCommand } from "./update-prices";
 import { viewCommand } from "./view";
 
 const POLICY = `a policy file, or one of ${PRESET_NAMES.join(", ")}`;
@@ -140,7 +142,10 @@ const updatePrices = program
   .command("update-prices")
   .description("fetch the latest prices and windows of models")
   .option("--from <address or file>", "the price data of genai-prices", PRICES_URL)
-  .action(updatePricesCommand);
+  .action(async ({ from }: { from: string }) => {
+    const text = /^https?:/.test(from) ? await download(from) : readText(from);
+    printLines([storePrices(text, from)]);
+  });
 
 program.hook("preAction", (_, command) => {
   if (command !== updatePrices) loadStoredPrices();

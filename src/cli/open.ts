@@ -20,6 +20,7 @@ export interface CommonOptions {
   policy?: string;
   agent?: string;
   run?: number;
+  json?: boolean;
 }
 
 export interface Run {
@@ -58,7 +59,7 @@ export function eachRun(
   const { files, unread: missing } = findLogs(paths);
   const unread: Unread[] = [];
   let visited = 0;
-  /** The files whose calls another has brought in, as a trajectory does those of its sequel. */
+  /** Files whose calls were already read with another, as a trajectory's sequel is with that trajectory. */
   const included = new Set<string>();
 
   function giveUp(file: string, error: unknown): void {
@@ -122,14 +123,9 @@ export function replayRun(
 
   const chosen = agents.filter(({ name }) => agent === undefined || name === agent);
   if (agent !== undefined && chosen.length === 0) {
-    const hint = didYouMean(
-      agent,
-      agents.map(({ name }) => name),
-    );
-    throw new InputError(
-      { file },
-      worded(`--agent: there is no agent ${JSON.stringify(agent)}. ${hint}`),
-    );
+    const names = agents.map(({ name }) => name);
+    const reason = `--agent: there is no agent ${JSON.stringify(agent)}. ${didYouMean(agent, names)}`;
+    throw new InputError({ file }, worded(reason));
   }
   for (const stray of strays) warnOnce(`note: ${errorOf(stray).message}`);
   return chosen;

@@ -9,7 +9,7 @@ import { chart } from "./chart";
 import { open, type CommonOptions } from "./open";
 import { printJson, printLines } from "./terminal";
 
-export function replayCommand(file: string, options: CommonOptions & { json?: boolean }): void {
+export function replayCommand(file: string, options: CommonOptions): void {
   const { session, agents } = open(file, options);
   const { transcript } = session;
   if (options.json) return printJson(report(transcript, agents));

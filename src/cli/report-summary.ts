@@ -14,7 +14,7 @@ import {
 import { UNKNOWN } from "../analysis/spending/ledger";
 import type { Report } from "../analysis/spending/report";
 import { textTable } from "../base/table";
-import { bar, sparkline } from "./bars";
+import { bar, sparkline } from "./chart";
 
 const MOST_LINES = 3;
 const MOST_DAYS = 60;
@@ -46,12 +46,12 @@ function splitRows(report: Report): string[][] {
   return sections.flatMap(({ title, rows }, at) => [
     ["", "", "", "", ""],
     [title, "", ...(at === 0 ? ["cost", "share", "tokens"] : [])],
-    ...rows.map((row) => [`  ${shorten(row.label)}`, bar(row.bar, BAR_WIDTH), ...row.figures]),
+    ...rows.map((row) => [`  ${fitLabel(row.label)}`, bar(row.bar, BAR_WIDTH), ...row.figures]),
   ]);
 }
 
 /** The end of a path says most. */
-function shorten(label: string): string {
+function fitLabel(label: string): string {
   if (label.length <= LABEL_WIDTH) return label;
   return /[/\\]/.test(label)
     ? `…${label.slice(1 - LABEL_WIDTH)}`

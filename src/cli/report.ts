@@ -8,11 +8,11 @@ import { InputError } from "../base/error";
 import { formatCount, plural } from "../base/wording";
 import { attempt } from "../node/files";
 import { ownLogs, readLedgers } from "../node/spending";
-import { bar } from "./bars";
+import { bar } from "./chart";
 import { summaryOf } from "./report-summary";
 import { printJson, printLines, showProgress, warn } from "./terminal";
 
-/** Quicker work shows no progress, and it is redrawn no more often. */
+/** Progress is first shown after this long, and is redrawn at most this often. */
 const PROGRESS_MS = 200;
 const MOST_WARNINGS = 10;
 

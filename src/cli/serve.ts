@@ -47,7 +47,7 @@ const commandSchema = z.discriminatedUnion("method", [
   z.strictObject({ ...common, method: z.literal("status") }),
 ]);
 
-export interface ServeOptions {
+interface ServeOptions {
   policy?: string;
   agent?: string;
   as: Format;

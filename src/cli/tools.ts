@@ -5,6 +5,7 @@ import {
   toolReport,
 } from "../analysis/reports/tool-report";
 import { InputError } from "../base/error";
+import { textTable } from "../base/table";
 import { formatCost, formatCount, formatShare, plural } from "../base/wording";
 import { catalogueOf } from "../models/catalogue";
 import { readPolicy } from "../node/read-policy";
@@ -26,12 +27,10 @@ interface Listing {
   report?: ToolReport;
 }
 
-export function toolsCommand(file: string, options: CommonOptions & { json?: boolean }): void {
+export function toolsCommand(file: string, options: CommonOptions): void {
   const { before, after, sizes, report } = list(file, options);
-  const [tokensBefore, tokensAfter] = [
-    definitionTokens(before, sizes),
-    definitionTokens(after, sizes),
-  ];
+  const tokensBefore = definitionTokens(before, sizes);
+  const tokensAfter = definitionTokens(after, sizes);
   if (options.json) {
     const tools = after.map(({ name, description = "", parameters = EMPTY_SCHEMA }) => ({
       name,
@@ -91,16 +90,9 @@ const change = (before: number, after: number) => arrow(formatCount(before), for
 function describeReport(report: ToolReport): string[] {
   const { tools, traffic, isSimulated, suggestions, unmatched } = report;
   const keys: (keyof ToolTokens)[] = ["definition", "arguments", "results", "sent"];
+  const costTitle = isSimulated ? "input cost, simulated" : "input cost";
   const rows = [
-    [
-      "tool",
-      "calls",
-      "definition",
-      "arguments",
-      "results",
-      "sent over the run",
-      `input cost${isSimulated ? ", simulated" : ""}`,
-    ],
+    ["tool", "calls", "definition", "arguments", "results", "sent over the run", costTitle],
     ...tools.map(({ name, calls, before, after }) => [
       name,
       formatCount(calls),
@@ -108,7 +100,6 @@ function describeReport(report: ToolReport): string[] {
       arrow(formatCost(before.cost), formatCost(after.cost)),
     ]),
   ];
-  const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const saved =
     traffic.before > 0 ? `, ${formatShare(1 - traffic.after / traffic.before)} saved` : "";
   const section = (title: string, lines: string[]) =>
@@ -116,13 +107,7 @@ function describeReport(report: ToolReport): string[] {
   return [
     `Arguments and results, each counted once: ${change(traffic.before, traffic.after)} tokens${saved}.`,
     "",
-    ...rows.map((row) =>
-      row
-        .map((cell, column) =>
-          column === 0 ? cell.padEnd(width(0)) : cell.padStart(width(column)),
-        )
-        .join("  "),
-    ),
+    ...textTable(rows),
     ...section("Rules with no effect:", unmatched),
     ...section(
       "Suggestions, from this run alone:",

@@ -19,7 +19,6 @@ import { BAD_INPUT, printJson, printLines, showProgress } from "./terminal";
 interface TuneOptions extends CommonOptions {
   trials: number;
   out?: string;
-  json?: boolean;
 }
 
 const MOST_SHOWN = 6;
@@ -64,16 +63,15 @@ export function tuneCommand(paths: string[], options: TuneOptions): void {
 function describe({ baseline, best, front, tried, heldOutRuns }: TuningReport, chosen: number) {
   const sides = (title: string, side: "heldOut" | "inSample") => {
     const [before, after] = [baseline[side], best?.[side]];
-    const share = before && after && priceOf(before) > 0 && priceOf(after) / priceOf(before);
-    return before
-      ? [
-          "",
-          title,
-          `  Now:  ${describeCandidate(before)}`,
-          `  Best: ${after ? describeCandidate(after) : "none passes without losing more"}`,
-          ...(share ? [`  That is ${formatShare(share)} of what it costs now.`] : []),
-        ]
-      : [];
+    if (!before) return [];
+    const share = after && priceOf(before) > 0 && priceOf(after) / priceOf(before);
+    return [
+      "",
+      title,
+      `  Now:  ${describeCandidate(before)}`,
+      `  Best: ${after ? describeCandidate(after) : "none passes without losing more"}`,
+      ...(share ? [`  That is ${formatShare(share)} of what it costs now.`] : []),
+    ];
   };
   const stride = Math.ceil(front.length / MOST_SHOWN);
   const shown = front.filter((_, at) => (front.length - 1 - at) % stride === 0);
@@ -89,7 +87,7 @@ function describe({ baseline, best, front, tried, heldOutRuns }: TuningReport, c
   ];
 }
 
-/** Before the search, which takes a while. A slip must not overwrite a log. */
+/** Runs before the search, which takes a while. A mistyped `--out` must not overwrite a log. */
 function checkOut(out: string): void {
   if (!existsSync(dirname(out))) throw new InputError({ file: dirname(out) }, "no such folder");
   try {

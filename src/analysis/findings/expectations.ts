@@ -26,8 +26,8 @@ export function brokenIn(replays: readonly Replay[], policy: Policy): Finding[] 
     else if (own) findings.push(...brokenLimits([replay], { maxBlindShare: 1, ...own }, policy));
   }
 
-  // What the shared section expects, it also expects of the run as a whole. Such a finding is placed
-  // in that section whatever the agents' own hold, so no policy is passed on.
+  // What the shared section expects, it also expects of the run as a whole. These findings are
+  // placed by an empty policy, so that they point at the shared section and never at an agent's own.
   const agents = replays.filter(({ kind }) => kind === "agent");
   const [first] = agents;
   if (!first) return findings;

@@ -56,7 +56,7 @@ export function relayTo(relay: typeof fetch, routes: Routes, onNotice: (text: st
 }
 
 function destinationOf({ url = "", headers }: IncomingMessage, routes: Routes): URL {
-  // A browser says where a request comes from, and a name that was made to resolve here is still the host.
+  // A browser adds these headers, and after DNS rebinding the Host header still has the page's own name.
   const isFromPage = "origin" in headers || "sec-fetch-site" in headers;
   if (isFromPage || !isLoopback(headers.host?.replace(/:\d+$/, "") ?? ""))
     throw new Refusal(403, "Only programs on this machine may use the proxy, and no web page.");

@@ -27,19 +27,13 @@ export const codex: Client = (args, routes) => {
   );
   const provider = setting("model_provider") ?? "openai";
   const key = provider === "openai" ? "openai_base_url" : `model_providers.${provider}.base_url`;
-  const base = routes.baseFor(
-    "codex",
-    () => {
-      const own = setting(key);
-      if (own) return parseAddress(own, key);
-      if (provider === "openai") return ownServer;
-      throw new InputError(
-        { file: key },
-        "Codex's configuration does not set this. Use --upstream.",
-      );
-    },
-    "/v1",
-  );
+  function findUpstream(): Upstream {
+    const own = setting(key);
+    if (own) return parseAddress(own, key);
+    if (provider === "openai") return ownServer;
+    throw new InputError({ file: key }, "Codex's configuration does not set this. Use --upstream.");
+  }
+  const base = routes.baseFor("codex", findUpstream, "/v1");
 
   // With a ChatGPT login it would compress with zstd, which Node 20 cannot read.
   const ours = ["-c", `${key}=${base}`, "-c", "features.enable_request_compression=false"];

@@ -16,7 +16,7 @@ import { GEMINI } from "./sdks";
 
 const CODE_ASSIST = "https://cloudcode-pa.googleapis.com";
 
-/** It has a variable for each way of signing in: with a key, with Google, and to Vertex AI. */
+/** Gemini CLI has a variable for each way of signing in: with a key, with Google, and to Vertex AI. */
 export const geminiCli: Client = (args, routes) => {
   const home = process.env.GEMINI_CLI_HOME || homedir();
   const layers = [ENVIRONMENT, ...nearestDotEnv(home)];
@@ -26,14 +26,10 @@ export const geminiCli: Client = (args, routes) => {
   });
 
   const hasChosen =
-    [".", home].some((folder) =>
-      dig(
-        clientSettingsIn(join(folder, ".gemini", "settings.json")),
-        "security",
-        "auth",
-        "selectedType",
-      ),
-    ) || ["GOOGLE_GENAI_USE_GCA", "GOOGLE_GENAI_USE_VERTEXAI"].some(valueOf);
+    [".", home].some((folder) => {
+      const settings = clientSettingsIn(join(folder, ".gemini", "settings.json"));
+      return dig(settings, "security", "auth", "selectedType");
+    }) || ["GOOGLE_GENAI_USE_GCA", "GOOGLE_GENAI_USE_VERTEXAI"].some(valueOf);
   if (!hasChosen)
     warn(
       'note: Behind a proxy, Gemini CLI needs security.auth.selectedType in its settings, such as "gemini-api-key".',
@@ -53,7 +49,7 @@ function vertexAt(location: unknown): string {
   return `https://${isRegion ? `${location}-` : ""}aiplatform.googleapis.com`;
 }
 
-/** It loads only the first that it finds, from here upwards and then at home. */
+/** Gemini CLI loads only the first `.env` that it finds, from here upwards and then at home. */
 function nearestDotEnv(home: string): Layer[] {
   const folders = [process.cwd()];
   for (let at = process.cwd(); dirname(at) !== at;) folders.push((at = dirname(at)));

@@ -56,7 +56,8 @@ export function addressIn(
     if (!layer) continue;
     const source = layer.file ? `${layer.file}: ${name}` : name;
     const url = parseAddress(asString(layer.variables[name]) ?? "", source);
-    // To follow it might hand the user's key to a stranger. To ignore it might hand one provider another's.
+    // Following a project's address could send the user's key to a stranger. Ignoring it could send
+    // the key for that address to the usual provider.
     if (layer.isProjects && url.origin !== own.origin && !isLoopback(url.hostname))
       throw new InputError(
         { file: source },
