@@ -23,11 +23,10 @@ export class Editors implements Disposable {
   private readonly snapshots = new Snapshots();
 
   constructor(context: ExtensionContext, problems: Problems) {
-    const { snapshots } = this;
     const provider: CustomReadonlyEditorProvider = {
       openCustomDocument: (uri) => ({ uri, dispose() {} }),
       resolveCustomEditor: ({ uri }, panel) => {
-        const inspector = new Inspector(uri, panel, context, { snapshots, problems });
+        const inspector = new Inspector(uri, panel, context, this.snapshots, problems);
         this.inspectors.add(inspector);
         panel.onDidDispose(() => {
           this.inspectors.delete(inspector);
@@ -38,7 +37,7 @@ export class Editors implements Disposable {
     const editors = [DEFAULT_EDITOR, OPTIONAL_EDITOR].map((id) =>
       window.registerCustomEditorProvider(id, provider),
     );
-    this.registration = Disposable.from(snapshots, ...editors);
+    this.registration = Disposable.from(this.snapshots, ...editors);
   }
 
   get active(): Inspector | undefined {

@@ -18,7 +18,7 @@ import type {
   TranscriptInfo,
 } from "../inspector/protocol";
 import { ChosenPolicy } from "./chosen-policy";
-import { copyRequest } from "./copy-request";
+import { copyPolicyUse, copyRequest } from "./copying";
 import { load } from "./loader";
 import { askForCycle, pickColumns, pickRun, showDiff, showPlace, showText } from "./navigation";
 import { Origin } from "./origin";
@@ -26,12 +26,11 @@ import { loadPage } from "./page";
 import { nameOf, pickPolicy } from "./policy-files";
 import { previewPolicy } from "./preview";
 import type { Problems } from "./problems";
+import { withProgressBar } from "./progress";
 import { Reviewer } from "./reviewer";
 import type { Snapshots } from "./snapshots";
 import { ModelSummaries } from "./summaries";
 import { tabName } from "./tab-name";
-import { tune } from "./tuning";
-import { copyPolicyUse } from "./use-policy";
 import { threadFor, WorkerClient } from "./worker-client";
 
 /** A cycle of one run in a file, both from 1. */
@@ -52,7 +51,6 @@ export class Inspector implements Disposable {
   private readonly store: Memento;
   private reading: { transcript: TranscriptInfo; fault?: string } | undefined;
   private onScreen: FrameQuery | undefined;
-  private readonly snapshots: Snapshots;
   private isTuning = false;
   /** Where to go once the page can show it. Hiding a tab ends its page. */
   private awaitedCycle: number | undefined;
@@ -62,9 +60,9 @@ export class Inspector implements Disposable {
     address: Uri,
     readonly panel: WebviewPanel,
     context: ExtensionContext,
-    { snapshots, problems }: { snapshots: Snapshots; problems: Problems },
+    private readonly snapshots: Snapshots,
+    problems: Problems,
   ) {
-    this.snapshots = snapshots;
     const { extensionUri, workspaceState } = context;
     this.origin = new Origin(address);
     this.store = workspaceState;
@@ -196,8 +194,7 @@ export class Inspector implements Disposable {
           this.origin.isText ? this.origin.uri : undefined,
         ),
       showText: (row, position) => showText(this.worker, this.snapshots, row, position),
-      showDiff: (row, column, cycle) =>
-        showDiff(this.worker, this.snapshots, row, { column, cycle }),
+      showDiff: (row, column, cycle) => showDiff(this.worker, this.snapshots, row, column, cycle),
     };
   }
 
@@ -259,12 +256,20 @@ export class Inspector implements Disposable {
     }
   });
 
+  /** Searches in short slices, between which the worker still answers the page. Cancelling keeps what was found. */
   private async tune(): Promise<void> {
     if (this.isTuning) return;
     this.isTuning = true;
     try {
       await this.refresh();
-      await tune(this.worker);
+      const { worker } = this;
+      await withProgressBar("Looking for a better policy", async (report, token) => {
+        for (let isFirst = true; ; isFirst = false) {
+          const { tried, share } = await worker.call("tune", isFirst);
+          if (share === 1 || token.isCancellationRequested) return;
+          report(`${tried} tried`, share);
+        }
+      });
     } finally {
       this.isTuning = false;
       await this.refresh();

@@ -1,14 +1,19 @@
-import { commands, Uri, window, type ExtensionContext } from "vscode";
+import { copyFile, mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { commands, ProgressLocation, Uri, window, type ExtensionContext } from "vscode";
+import { messageOf } from "../base/error";
 import { COLUMN_COMMANDS, STEP_COMMANDS, type InspectorState } from "../inspector/protocol";
+import { download } from "../node/download";
 import { Editors } from "./editors";
 import { OverviewTab } from "./overview";
 import { servePolicyLanguage } from "./policy-language";
 import { Problems } from "./problems";
 import { followRenames } from "./renames";
-import { installSample } from "./sample";
 import { setUpEndpoint } from "./summary-models";
 import { TranscriptsView } from "./transcripts-view";
-import { updatePrices } from "./update-prices";
+import { WorkerClient } from "./worker-client";
+
+const SAMPLE = "synthetic-coding.transcript.jsonl";
 
 /** What tests in the extension host can observe, since they cannot see into a webview. */
 export interface Exports {
@@ -68,4 +73,28 @@ async function chooseTranscript(): Promise<Uri | undefined> {
   if (uri && !uri.path.endsWith(".context-policy.json")) return uri;
   const picked = await window.showOpenDialog({ title: "Inspect Context", openLabel: "Inspect" });
   return picked?.[0];
+}
+
+/** Copies the sample to where a policy can be saved beside it. */
+async function installSample({ extensionPath, globalStorageUri }: ExtensionContext): Promise<Uri> {
+  const folder = join(globalStorageUri.fsPath, "coding-sample");
+  await mkdir(folder, { recursive: true });
+  await copyFile(join(extensionPath, "media", "samples", "coding", SAMPLE), join(folder, SAMPLE));
+  return Uri.file(join(folder, SAMPLE));
+}
+
+/** Only a worker has the price library, and only the extension host may use the network. */
+async function updatePrices(): Promise<void> {
+  const worker = new WorkerClient();
+  try {
+    const url = await worker.call("pricesUrl");
+    const progress = { location: ProgressLocation.Notification, title: `Fetching ${url}` };
+    const text = await window.withProgress(progress, () => download(url));
+    const stored = await worker.call("storePrices", text, url);
+    void window.showInformationMessage(`${stored} Inspectors opened from now on use them.`);
+  } catch (error) {
+    void window.showErrorMessage(messageOf(error));
+  } finally {
+    worker.dispose();
+  }
 }

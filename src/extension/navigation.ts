@@ -17,10 +17,7 @@ export async function showPlace(
   uri = Uri.file(file),
 ): Promise<void> {
   const selection = new Range(line - 1, column - 1, line - 1, column - 1);
-  await commands.executeCommand("vscode.openWith", uri, "default", {
-    ...BESIDE,
-    selection,
-  });
+  await commands.executeCommand("vscode.openWith", uri, "default", { ...BESIDE, selection });
 }
 
 export async function showText(
@@ -46,7 +43,8 @@ export async function showDiff(
   worker: WorkerClient,
   snapshots: Snapshots,
   row: RowId,
-  { column, cycle }: { column: string; cycle: number },
+  column: string,
+  cycle: number,
 ): Promise<void> {
   const texts = await Promise.all(
     [undefined, column].map((sentTo) =>

@@ -18,7 +18,7 @@ import { ownLogs, readLedgers } from "../node/spending";
 import type { Editors } from "./editors";
 import { loadPage } from "./page";
 import { WORKSPACE } from "./transcripts-view";
-import { WorkerClient } from "./worker-client";
+import { Describer } from "./worker-client";
 
 /** The page adds everything up again each time, so it is told of progress no more often. */
 const PROGRESS_MS = 400;
@@ -42,7 +42,7 @@ export class OverviewTab {
   private ledgers: Ledger[] = [];
   private reading: OverviewStatus | undefined;
   private cancellation = new AbortController();
-  private describer: WorkerClient | undefined;
+  private readonly describer = new Describer();
 
   constructor(
     extensionUri: Uri,
@@ -54,7 +54,7 @@ export class OverviewTab {
     panel.onDidDispose(() => {
       this.isClosed = true;
       this.cancellation.abort();
-      this.describer?.dispose();
+      this.describer.stop();
       this.page.close(new Error("The Overview was closed."));
     });
     loadPage(panel.webview, extensionUri, "overview");
@@ -75,12 +75,7 @@ export class OverviewTab {
       },
       overview: (filter) => overviewOf(this.ledgers, filter),
       runs: (filter, source) => runsBehind(this.ledgers, filter, source),
-      title: async (file) => {
-        if (!this.describer || this.describer.isStopped)
-          this.describer = new WorkerClient({}, () => {});
-        const [found] = await this.describer.call("describe", [file]);
-        return found?.title;
-      },
+      title: async (file) => (await this.describer.describe([file]))[0]?.title,
       open: ({ file, run = 1, cycle }) => this.editors.open(Uri.file(file), { run, cycle }),
       copy: (text) => env.clipboard.writeText(text),
       export: (filter) => exportReport(builderOf(this.ledgers, filter).report()),

@@ -1,7 +1,8 @@
-import { ProgressLocation, window, type ExtensionContext, type Uri } from "vscode";
+import { window, type ExtensionContext, type Uri } from "vscode";
 import type { Handlers } from "../base/channel";
 import { messageOf } from "../base/error";
 import type { StoredSummaries, SummaryHostApi } from "../inspector/protocol";
+import { withProgressBar } from "./progress";
 import { pickWriter } from "./summary-models";
 import type { WorkerClient } from "./worker-client";
 
@@ -34,15 +35,9 @@ export class ModelSummaries {
   async write(worker: WorkerClient, column: string): Promise<void> {
     const writer = this.active ? undefined : await pickWriter(this.context.secrets);
     if (!writer) return;
-    const options = {
-      location: ProgressLocation.Notification,
-      title: `Summarising ${column}`,
-      cancellable: true,
-    };
-    await window.withProgress(options, async (bar, token) => {
+    await withProgressBar(`Summarising ${column}`, async (report, token) => {
       const stop = new AbortController();
       token.onCancellationRequested(() => stop.abort());
-      let shown = 0;
       this.active = {
         stop,
         complete: (prompt) =>
@@ -52,10 +47,7 @@ export class ModelSummaries {
                 if (stop.signal.aborted) return null;
                 throw error;
               }),
-        progress: (cycle, share) => {
-          bar.report({ message: `cycle ${cycle}`, increment: 100 * (share - shown) });
-          shown = share;
-        },
+        progress: (cycle, share) => report(`cycle ${cycle}`, share),
       };
       try {
         const { model, inputTokens } = writer;

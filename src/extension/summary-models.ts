@@ -61,10 +61,9 @@ export async function setUpEndpoint(secrets: SecretStorage): Promise<boolean> {
   if (key === undefined) return false;
   if (key === NO_KEY) await secrets.delete(keyName(endpoint));
   else if (key) await secrets.store(keyName(endpoint), key);
-  await workspace
-    .getConfiguration(SECTION)
-    .update("endpoint", endpoint, ConfigurationTarget.Global);
-  await workspace.getConfiguration(SECTION).update("model", model, ConfigurationTarget.Global);
+  const settings = workspace.getConfiguration(SECTION);
+  await settings.update("endpoint", endpoint, ConfigurationTarget.Global);
+  await settings.update("model", model, ConfigurationTarget.Global);
   return true;
 }
 

@@ -14,7 +14,7 @@ import {
 import { isSameJson } from "../base/json";
 import { LogList, type LogRow, type Page } from "./log-list";
 import { localPlaces, recordingsPlace, type LogPlace } from "../node/log-places";
-import { WorkerClient } from "./worker-client";
+import { Describer } from "./worker-client";
 
 const VIEW = "contextInspector.transcripts";
 const LOG_PATTERN = "**/*.{json,jsonl,ndjson,traj}";
@@ -46,7 +46,7 @@ export class TranscriptsView implements TreeDataProvider<Node>, Disposable {
   private local: readonly LogList[] = [];
   /** The first page of each list, as it is shown. */
   private readonly pages = new Map<LogList, Page>();
-  private worker: WorkerClient | undefined;
+  private readonly describer = new Describer();
   private watching: Disposable | undefined;
 
   constructor() {
@@ -99,10 +99,7 @@ export class TranscriptsView implements TreeDataProvider<Node>, Disposable {
   }
 
   private listOf(place: LogPlace): LogList {
-    return new LogList(place, (files) => {
-      if (!this.worker || this.worker.isStopped) this.worker = new WorkerClient({}, () => {});
-      return this.worker.call("describe", files);
-    });
+    return new LogList(place, (files) => this.describer.describe(files));
   }
 
   private async nodesIn(list: LogList): Promise<Node[]> {
@@ -135,7 +132,7 @@ export class TranscriptsView implements TreeDataProvider<Node>, Disposable {
     this.watching = new Disposable(() => {
       watcher.dispose();
       clearInterval(timer);
-      this.worker?.dispose();
+      this.describer.stop();
     });
   }
 

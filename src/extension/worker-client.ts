@@ -22,10 +22,24 @@ export function threadFor(file: string, script = SCRIPT): Worker {
 /** The thread that reads, counts and replays, so that the extension host never waits. */
 export class WorkerClient extends WorkerThread<WorkerApi> {
   constructor(
-    handlers: Partial<Handlers<WorkerHostApi>>,
-    onDeath: (cause: Error) => void,
+    handlers: Partial<Handlers<WorkerHostApi>> = {},
+    onDeath?: (cause: Error) => void,
     thread = new Worker(SCRIPT),
   ) {
     super(thread, handlers, onDeath);
+  }
+}
+
+/** Reads the titles of logs, in a worker that is started whenever one is needed. */
+export class Describer {
+  private worker: WorkerClient | undefined;
+
+  describe(files: string[]) {
+    if (!this.worker || this.worker.isStopped) this.worker = new WorkerClient();
+    return this.worker.call("describe", files);
+  }
+
+  stop(): void {
+    this.worker?.dispose();
   }
 }

@@ -1,5 +1,7 @@
+/** The commands that put a request, or the way to use a policy, on the clipboard. */
 import { env, window } from "vscode";
 import type { Dialect } from "../transcript/transcript";
+import { usesOf } from "./policy-uses";
 import type { WorkerClient } from "./worker-client";
 
 const FORMATS: Record<Dialect, string> = {
@@ -42,4 +44,20 @@ async function askForModel(format: string, unfit: string | undefined): Promise<s
     validateInput: (text) => (text.trim() ? undefined : "Type the name of a model."),
   });
   return answer?.trim();
+}
+
+/** `policy` is a file or a preset. The text is only copied: nothing is ever run. */
+export async function copyPolicyUse(policy: string, format: string): Promise<void> {
+  const items = usesOf(policy, format, env.shell).map((use) => ({
+    ...use,
+    label: use.agent,
+    detail: use.text,
+  }));
+  const picked = await window.showQuickPick(items, {
+    title: "Use this policy",
+    placeHolder: "Choose your agent, to copy its command or line",
+  });
+  if (!picked) return;
+  await env.clipboard.writeText(picked.text);
+  void window.showInformationMessage(`Copied. ${picked.hint}`);
 }
