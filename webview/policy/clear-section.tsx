@@ -1,10 +1,10 @@
 import { asArray } from "../../src/base/json";
 import { listOf } from "../../src/base/wording";
 import type { Settings } from "../../src/policy/presets";
-import { Checkbox, IconButton, Select, TextField } from "../controls";
+import { IconButton, Select } from "../controls";
 import { ready } from "../state/inspector";
-import { edit, editScope } from "./draft";
-import { Choice, Count, Field, Range, Section } from "./fields";
+import { editScope } from "./draft";
+import { Choice, Count, Field, Flag, Range, Section, Switch, Text } from "./fields";
 
 type Clear = Exclude<Settings["clear"], false>;
 
@@ -24,15 +24,12 @@ export function ClearTrigger({ clear: { trigger, keep } }: { clear: Clear }) {
 }
 
 export function ClearSection({ clear }: Pick<Settings, "clear">) {
-  const toggle = (on: boolean) => editScope({ path: ["clear"], value: on && {}, switchesOn: on });
   const emptied = clear && asArray(clear.arguments)?.map(String);
   return (
     <Section title="Context editing" state={clear ? "on" : "off"}>
-      <Field>
-        <Checkbox checked={clear !== false} onChange={toggle}>
-          Clear results past a trigger
-        </Checkbox>
-      </Field>
+      <Switch path={["clear"]} checked={clear !== false}>
+        Clear results past a trigger
+      </Switch>
       {clear && (
         <>
           <Choice
@@ -43,21 +40,10 @@ export function ClearSection({ clear }: Pick<Settings, "clear">) {
             options={UNITS}
           />
           <Count label="At least" path={["clear", "atLeast"]} value={clear.atLeast} least={0} />
-          <Field path={["clear", "placeholder"]}>
-            <TextField
-              label="Cleared text"
-              value={clear.placeholder}
-              onCommit={(text) => edit([["clear", "placeholder"], text || undefined])}
-            />
-          </Field>
-          <Field path={["clear", "arguments"]}>
-            <Checkbox
-              checked={clear.arguments !== false}
-              onChange={(on) => edit([["clear", "arguments"], on])}
-            >
-              Clear the arguments {emptied ? `of ${listOf(emptied)}` : "too"}
-            </Checkbox>
-          </Field>
+          <Text label="Cleared text" path={["clear", "placeholder"]} value={clear.placeholder} />
+          <Flag path={["clear", "arguments"]} checked={clear.arguments !== false}>
+            Clear the arguments {emptied ? `of ${listOf(emptied)}` : "too"}
+          </Flag>
           <Exceptions except={clear.except} />
         </>
       )}

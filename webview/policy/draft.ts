@@ -80,9 +80,9 @@ export function editScope(...changes: PolicyChange[]): void {
   );
 }
 
-/** Sets each path, within the panel's scope, to its value. Undefined removes the key. */
-export function edit(...changes: (readonly [path: JsonPath, value: unknown])[]): void {
-  editScope(...changes.map(([path, value]) => ({ path, value })));
+/** Sets one key within the panel's scope. Undefined removes the key. */
+export function edit(path: JsonPath, value: unknown): void {
+  editScope({ path, value });
 }
 
 /** Changes one column, leaving the others as they are. */

@@ -3,9 +3,9 @@ import type { JsonPath } from "../../src/base/error";
 import { formatCount, formatShare, formatShort, listOf } from "../../src/base/wording";
 import { faultInCount, parseCount } from "../../src/inspector/counts";
 import { isShare, markOf } from "../../src/policy/resolve";
-import { Icon, Select, Slider, TextField } from "../controls";
+import { Checkbox, Icon, Select, Slider, TextField } from "../controls";
 import { kept } from "../state/kept";
-import { edit, overriders, shown } from "./draft";
+import { edit, editScope, overriders, shown } from "./draft";
 
 const openSections = kept<string[]>("sections", []);
 
@@ -88,7 +88,7 @@ export function Range({
         max={Math.max(max, value)}
         {...range}
         valueText={format(value)}
-        onInput={onInput ?? ((next) => edit([path, next]))}
+        onInput={onInput ?? ((next) => edit(path, next))}
       />
       <span class="reading">{format(value)}</span>
     </Field>
@@ -113,7 +113,48 @@ export function Choice<Value extends string>({
 }: ChoiceProps<Value>) {
   return (
     <Field label={label} path={path}>
-      <Select label={name} {...list} onChange={(value) => edit([path, value || undefined])} />
+      <Select label={name} {...list} onChange={(value) => edit(path, value || undefined)} />
+    </Field>
+  );
+}
+
+interface FlagProps {
+  path: JsonPath;
+  checked: boolean;
+  children: ComponentChildren;
+}
+
+/** A checkbox for one key of the policy. */
+export function Flag({ path, ...checkbox }: FlagProps) {
+  return (
+    <Field path={path}>
+      <Checkbox {...checkbox} onChange={(on) => edit(path, on)} />
+    </Field>
+  );
+}
+
+/** A checkbox that switches a whole rule on or off. */
+export function Switch({ path, ...checkbox }: FlagProps) {
+  const toggle = (on: boolean) => editScope({ path, value: on && {}, switchesOn: on });
+  return (
+    <Field>
+      <Checkbox {...checkbox} onChange={toggle} />
+    </Field>
+  );
+}
+
+interface TextProps {
+  label: string;
+  path: JsonPath;
+  value: string;
+  placeholder?: string;
+}
+
+/** A field for some text. Emptying it removes the key. */
+export function Text({ path, ...field }: TextProps) {
+  return (
+    <Field path={path}>
+      <TextField {...field} onCommit={(text) => edit(path, text || undefined)} />
     </Field>
   );
 }
@@ -139,7 +180,7 @@ export function Count({ label, path, value: previewed, least, placeholder, canBe
         value={value === false ? "off" : value === undefined ? "" : formatCount(value)}
         placeholder={placeholder}
         check={(text) => (text && !isOff(text) ? faultInCount(text, least) : undefined)}
-        onCommit={(text) => edit([path, isOff(text) ? false : parseCount(text)])}
+        onCommit={(text) => edit(path, isOff(text) ? false : parseCount(text))}
       />
     </Field>
   );

@@ -2,11 +2,11 @@ import { formatShort } from "../../src/base/wording";
 import type { Settings } from "../../src/policy/presets";
 import { departureUnder, isManaged } from "../../src/policy/strategies";
 import type { Strategy } from "../../src/policy/schema";
-import { Checkbox, Slider } from "../controls";
+import { Slider } from "../controls";
 import { STRATEGY_NAMES } from "../labels";
 import { columns, ready } from "../state/inspector";
-import { edit, shown } from "./draft";
-import { Choice, describeShare, Field, Range, Section, shareOf } from "./fields";
+import { edit, editScope, shown } from "./draft";
+import { Choice, describeShare, Field, Flag, Range, Section, shareOf } from "./fields";
 
 const HIGH = ["rolling", "high"];
 const LOW = ["rolling", "low"];
@@ -29,9 +29,9 @@ export function Marks({ settings, budgetTokens }: { settings: Settings; budgetTo
   // Either mark pushes the other along. Marks that the file has out of order are both written anew.
   const isAtFault = ready.value?.policy.faults.some(({ place }) => place.path?.includes("rolling"));
   const setMarks = (marks: { high: number; low: number }) =>
-    edit(
-      ...(marks.high !== high || isAtFault ? [[HIGH, marks.high] as const] : []),
-      ...(marks.low !== low || isAtFault ? [[LOW, marks.low] as const] : []),
+    editScope(
+      ...(marks.high !== high || isAtFault ? [{ path: HIGH, value: marks.high }] : []),
+      ...(marks.low !== low || isAtFault ? [{ path: LOW, value: marks.low }] : []),
     );
   return (
     <>
@@ -64,14 +64,9 @@ export function HistorySection({ settings }: { settings: Settings }) {
         options={Object.entries(STRATEGY_NAMES) as [Strategy, string][]}
       />
       {isManaged(settings) && (
-        <Field path={["keepCompactions"]}>
-          <Checkbox
-            checked={settings.keepCompactions}
-            onChange={(on) => edit([["keepCompactions"], on])}
-          >
-            Keep the run's own compactions
-          </Checkbox>
-        </Field>
+        <Flag path={["keepCompactions"]} checked={settings.keepCompactions}>
+          Keep the run's own compactions
+        </Flag>
       )}
       {departureUnder(settings) === "summarised" && <SummaryFields summary={settings.summary} />}
       {hasOthers && (
@@ -107,7 +102,7 @@ function SummaryFields({ summary: { when, keepLast, maxTokens } }: Pick<Settings
           max={FIT}
           value={kept === "fit" ? FIT : kept}
           valueText={String(kept)}
-          onInput={(count) => edit([["summary", "keepLast"], count === FIT ? "fit" : count])}
+          onInput={(count) => edit(["summary", "keepLast"], count === FIT ? "fit" : count)}
         />
         <span class="reading">{kept === "fit" ? "all that fit" : kept}</span>
       </Field>

@@ -1,31 +1,37 @@
+import type { JsonPath } from "../../src/base/error";
 import { dig } from "../../src/base/json";
 import { formatCount, plural } from "../../src/base/wording";
 import type { Settings, TrimSettings } from "../../src/policy/presets";
-import { Checkbox, IconButton, Select, TextField } from "../controls";
+import { IconButton, Select } from "../controls";
 import { ready } from "../state/inspector";
 import { edit, editScope, written } from "./draft";
-import { Choice, Count, describeShare, Field, Range, Section, shareOf } from "./fields";
+import {
+  Choice,
+  Count,
+  describeShare,
+  Field,
+  Flag,
+  Range,
+  Section,
+  shareOf,
+  Switch,
+  Text,
+} from "./fields";
 
 const MOST_CYCLES = 50;
-
-const inCalls = (count: number) => plural(count, "call");
 
 const OCCASIONS = [
   ["it-pays", "When it pays"],
   ["due", "As soon as due"],
 ] as const;
 
-export function TrimAfter({ trim }: { trim: TrimSettings }) {
-  return (
-    <Range
-      label="Trim after"
-      path={["trim", "afterCycles"]}
-      value={trim.afterCycles}
-      min={1}
-      max={MOST_CYCLES}
-      format={inCalls}
-    />
-  );
+/** A slider for a number of calls. */
+function Calls(props: { label: string; path: JsonPath; value: number; min?: number }) {
+  return <Range min={0} max={MOST_CYCLES} format={(count) => plural(count, "call")} {...props} />;
+}
+
+export function TrimAfter({ trim: { afterCycles } }: { trim: TrimSettings }) {
+  return <Calls label="Trim after" path={["trim", "afterCycles"]} value={afterCycles} min={1} />;
 }
 
 export function TrimSection({
@@ -35,17 +41,14 @@ export function TrimSection({
   settings: Settings;
   budgetTokens: number;
 }) {
-  const toggle = (on: boolean) => editScope({ path: ["trim"], value: on && {}, switchesOn: on });
   return (
     <Section
       title="Trimming"
       state={!trim ? "off" : trim.when === "due" ? "when due" : "when it pays"}
     >
-      <Field>
-        <Checkbox checked={trim !== false} onChange={toggle}>
-          Trim old results
-        </Checkbox>
-      </Field>
+      <Switch path={["trim"]} checked={trim !== false}>
+        Trim old results
+      </Switch>
       {trim && (
         <>
           <Choice
@@ -65,22 +68,8 @@ export function TrimSection({
             />
           ) : (
             <>
-              <Range
-                label="Keep named"
-                path={["trim", "keepNamed"]}
-                value={trim.keepNamed}
-                format={inCalls}
-                min={0}
-                max={MOST_CYCLES}
-              />
-              <Range
-                label="Keep edited"
-                path={["trim", "keepEdited"]}
-                value={trim.keepEdited}
-                format={inCalls}
-                min={0}
-                max={MOST_CYCLES}
-              />
+              <Calls label="Keep named" path={["trim", "keepNamed"]} value={trim.keepNamed} />
+              <Calls label="Keep edited" path={["trim", "keepEdited"]} value={trim.keepEdited} />
             </>
           )}
           <Range
@@ -92,18 +81,10 @@ export function TrimSection({
             step={0.05}
             format={(share) => (share ? describeShare(share, budgetTokens) : "always")}
           />
-          <Field path={["trim", "placeholder"]}>
-            <TextField
-              label="Placeholder"
-              value={trim.placeholder}
-              onCommit={(text) => edit([["trim", "placeholder"], text || undefined])}
-            />
-          </Field>
-          <Field path={["trim", "arguments"]}>
-            <Checkbox checked={trim.arguments} onChange={(on) => edit([["trim", "arguments"], on])}>
-              Empty the call's arguments too
-            </Checkbox>
-          </Field>
+          <Text label="Placeholder" path={["trim", "placeholder"]} value={trim.placeholder} />
+          <Flag path={["trim", "arguments"]} checked={trim.arguments}>
+            Empty the call's arguments too
+          </Flag>
         </>
       )}
       <Count
@@ -139,7 +120,7 @@ export function ToolsSection({ trim }: { trim: TrimSettings }) {
               format={(cycles) => (rule ? `after ${cycles}` : "never")}
               onInput={(cycles) =>
                 cycles === MOST_CYCLES + 1
-                  ? edit([path, false])
+                  ? edit(path, false)
                   : editScope(
                       { path, value: {}, switchesOn: true },
                       { path: [...path, "afterCycles"], value: cycles },
@@ -150,7 +131,7 @@ export function ToolsSection({ trim }: { trim: TrimSettings }) {
               icon="close"
               label={`Remove the rule for ${tool}`}
               disabled={written(path) === undefined}
-              onClick={() => edit([path, undefined])}
+              onClick={() => edit(path, undefined)}
             />
           </div>
         );
@@ -161,7 +142,7 @@ export function ToolsSection({ trim }: { trim: TrimSettings }) {
             label="Add a rule for a tool"
             value=""
             options={[["", "Add a rule…"], ...unruled.map((tool) => [tool, tool] as const)]}
-            onChange={(tool) => edit([["trim", "tools", tool], { afterCycles: trim.afterCycles }])}
+            onChange={(tool) => edit(["trim", "tools", tool], { afterCycles: trim.afterCycles })}
           />
         </Field>
       )}

@@ -2,9 +2,9 @@ import { formatCount, formatShort } from "../../src/base/wording";
 import type { WindowSource } from "../../src/replay/window";
 import type { Settings } from "../../src/policy/presets";
 import type { Column } from "../../src/inspector/protocol";
-import { Slider, TextField } from "../controls";
+import { Slider } from "../controls";
 import { edit, shown } from "./draft";
-import { Count, describeShare, Field, Range, Section } from "./fields";
+import { Count, describeShare, Field, Range, Section, Text } from "./fields";
 
 const WINDOW_SOURCES: Record<WindowSource, string> = {
   policy: "",
@@ -34,18 +34,15 @@ export function WindowField({ settings, column }: WindowProps) {
 
 export function WindowSection({ settings, column }: WindowProps) {
   const tokens = shown(["window"], settings.window ?? column.window.tokens);
-  const setWindow = (window: number) => edit([["window"], window]);
   const reserveIsShare = settings.reserve < 1;
   return (
     <Section title="Model and window" state={settings.model}>
-      <Field path={["model"]}>
-        <TextField
-          label="Model"
-          value={settings.model ?? ""}
-          placeholder={column.model ?? "not recorded"}
-          onCommit={(model) => edit([["model"], model || undefined])}
-        />
-      </Field>
+      <Text
+        label="Model"
+        path={["model"]}
+        value={settings.model ?? ""}
+        placeholder={column.model ?? "not recorded"}
+      />
       <Field label="Size" path={["window"]}>
         {/* On a logarithmic scale, from 1,000 to 2 million. */}
         <Slider
@@ -55,7 +52,7 @@ export function WindowSection({ settings, column }: WindowProps) {
           step={0.05}
           value={Math.log10(tokens)}
           valueText={formatShort(tokens)}
-          onInput={(power) => setWindow(Number((10 ** power).toPrecision(2)))}
+          onInput={(power) => edit(["window"], Number((10 ** power).toPrecision(2)))}
         />
         <span class="reading">{formatShort(tokens)}</span>
       </Field>
