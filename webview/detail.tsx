@@ -1,11 +1,10 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { loosePattern } from "../src/analysis/finder";
 import { plural } from "../src/base/wording";
 import { isManaged } from "../src/policy/strategies";
 import type { Block, RowId } from "../src/inspector/protocol";
-import { CopyLink } from "./copy-link";
 import { Icon, IconButton, Link } from "./controls";
-import { act } from "./host";
+import { act, host, reportFailure } from "./host";
 import { FATES } from "./labels";
 import { editColumn } from "./policy/draft";
 import { closeDetails, detail, openInEditor, selection } from "./state/frame";
@@ -14,6 +13,8 @@ import { detailHeight, pixels } from "./state/layout";
 import { Sash } from "./sash";
 import { found } from "./state/search";
 import { cycle } from "./state/stepping";
+
+const CONFIRMATION_MS = 2500;
 
 /** The selected row in full, and why each column has it as it does. */
 export function DetailPane() {
@@ -71,8 +72,7 @@ export function DetailPane() {
           {forgotten && (
             <>
               <h3>
-                What it replaced and does not mention{" "}
-                <CopyLink text={forgotten}>Copy for a prompt</CopyLink>
+                What it replaced and does not mention <CopyLink text={forgotten} />
               </h3>
               <pre class="forgotten">{forgotten}</pre>
               <h3>The summary</h3>
@@ -102,6 +102,28 @@ function ProtectLink({ name, message }: { name: string; message: number }) {
     >
       {isProtected ? "Stop protecting" : "Protect"}
     </Link>
+  );
+}
+
+/** Copies some text, and says that it did. */
+function CopyLink({ text }: { text: string }) {
+  const [isCopied, setCopied] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setCopied(false), CONFIRMATION_MS);
+    return () => clearTimeout(timer);
+  }, [isCopied]);
+  const copy = () => void host.call("copy", text).then(() => setCopied(true), reportFailure);
+  return (
+    <>
+      <Link onClick={copy}>Copy for a prompt</Link>{" "}
+      <span class="copied" aria-live="polite">
+        {isCopied && (
+          <>
+            <Icon name="check" /> Copied
+          </>
+        )}
+      </span>
+    </>
   );
 }
 

@@ -13,7 +13,6 @@ import { panelOpen, timelineOpen } from "./state/layout";
 import { review } from "./state/review";
 import { cycle, goTo, step } from "./state/stepping";
 import { SearchAnswers } from "./search";
-import { explainClipped } from "./tooltips";
 import { TabBar, TabContent } from "./tabs";
 import { Timeline } from "./timeline/timeline";
 import { Toolbar } from "./toolbar";
@@ -39,6 +38,15 @@ function Page() {
       {panelOpen.value && <PolicyPanel />}
     </>
   );
+}
+
+/** Gives text that is cut off a tooltip with all of it, when the pointer comes. */
+function explainClipped({ target }: Event): void {
+  const clipped = (target as Element).closest<HTMLElement>(".clip");
+  if (!clipped || (clipped.title && !clipped.dataset.isExplained)) return;
+  clipped.dataset.isExplained = "true";
+  if (clipped.scrollWidth > clipped.clientWidth) clipped.title = clipped.textContent;
+  else clipped.removeAttribute("title");
 }
 
 render(

@@ -9,8 +9,8 @@ import { reportFailure } from "./host";
 import { SearchBox } from "./search";
 import { folding, frame } from "./state/frame";
 import { chooseColumns, columns, focusedColumn, ready, shownColumns } from "./state/inspector";
+import { TABS, tab } from "./state/layout";
 import { review } from "./state/review";
-import { TABS, tab } from "./state/tab";
 import { ToolsTab } from "./tools/tab";
 
 export function TabBar() {

@@ -1,11 +1,11 @@
 /** The lines by size, each with its cost, its rows and its offer. */
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { formatCount } from "../../src/base/wording";
 import type { ContentLine, Contents } from "../../src/inspector/contents-protocol";
 import type { Column } from "../../src/inspector/protocol";
 import { Icon } from "../controls";
 import { showRow } from "../state/frame";
 import { Remedy } from "./remedy";
-import { useKeyboard } from "./keyboard";
 import { opened, pointedAt } from "./state";
 import { dollars, titleOf, tooltipOf } from "./wording";
 
@@ -128,4 +128,31 @@ function Items({ line: { items, itemCount }, column }: { line: ContentLine; colu
       )}
     </>
   );
+}
+
+const MOVES: Record<string, number> = { ArrowUp: -1, ArrowDown: 1 };
+
+/** Returns the table's props. Up and Down move the focus; Left and Right step, as they do everywhere. */
+function useKeyboard() {
+  const ref = useRef<HTMLTableElement>(null);
+  const names = () => [...(ref.current?.querySelectorAll<HTMLElement>(".name") ?? [])];
+  function place(): number {
+    const row = document.activeElement?.closest("tr");
+    return names().findIndex((name) => row?.contains(name));
+  }
+
+  // A step or an offer may move or remove the line that has the focus.
+  const [focused, before] = [document.activeElement as HTMLElement, place()];
+  useLayoutEffect(() => {
+    if (before < 0 || place() >= 0 || !document.hasFocus()) return;
+    (focused.isConnected ? focused : (names()[before] ?? names().at(-1)))?.focus();
+  });
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const by = MOVES[event.key];
+    if (!by) return;
+    names()[place() + by]?.focus();
+    event.preventDefault();
+  }
+  return { ref, onKeyDown };
 }

@@ -5,9 +5,8 @@ import type { ContentLine } from "../../src/inspector/contents-protocol";
 import type { Column } from "../../src/inspector/protocol";
 import { editableFor } from "../columns";
 import { Icon, Link } from "../controls";
-import { editColumn } from "../policy/draft";
+import { editColumn, isPreviewed } from "../policy/draft";
 import { columns, focusColumn, labelOf } from "../state/inspector";
-import { isPreviewed } from "../state/unconfirmed";
 
 interface RemedyProps {
   line: ContentLine;

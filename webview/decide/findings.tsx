@@ -9,9 +9,9 @@ import { editColumn } from "../policy/draft";
 import { showMessage } from "../state/frame";
 import { columnNamed, focusColumn, focusedColumn, labelOf, ready } from "../state/inspector";
 import { keptForRun } from "../state/kept";
+import { tab } from "../state/layout";
 import { review } from "../state/review";
 import { goTo } from "../state/stepping";
-import { tab } from "../state/tab";
 
 const MOST_LOSSES_SHOWN = 100;
 /** So few findings need no folding. */

@@ -1,5 +1,5 @@
 /** Turns moves of the page's controls into changes of the policy. */
-import { batch, computed } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { JsonPath } from "../../src/base/error";
 import { dig, isSameJson } from "../../src/base/json";
 import { latestOnly } from "../../src/base/latest-only";
@@ -12,10 +12,14 @@ import { act, host, reportFailure } from "../host";
 import { frameQuery } from "../state/frame";
 import { columns, focusColumn, focusedColumn, ready } from "../state/inspector";
 import { kept } from "../state/kept";
-import { unconfirmed } from "../state/unconfirmed";
 import { forColumn } from "./targets";
 
 export const ALL_AGENTS = "";
+
+/** Changes that the preview does not show yet, in order, so that a control never jumps back. */
+const unconfirmed = signal<readonly PolicyChange[]>([]);
+
+export const isPreviewed = computed(() => unconfirmed.value.length === 0);
 
 export const editableColumns = computed(() =>
   columns.value.filter(({ kind }) => kind !== "recorded"),

@@ -7,8 +7,7 @@ import { act, reportFailure } from "../host";
 import { Sash } from "../sash";
 import { hasRows } from "../state/frame";
 import { ready } from "../state/inspector";
-import { panelWidth, pixels } from "../state/layout";
-import { tab } from "../state/tab";
+import { panelWidth, pixels, tab } from "../state/layout";
 import { CacheSection } from "./cache-section";
 import { ClearSection, ClearTrigger } from "./clear-section";
 import {

@@ -9,8 +9,8 @@ import { Icon, Link } from "../controls";
 import { act, host, reportFailure } from "../host";
 import { accountOf, agentAccounts } from "../state/books";
 import { focusColumn, labelOf } from "../state/inspector";
+import { tab } from "../state/layout";
 import { review } from "../state/review";
-import { tab } from "../state/tab";
 import { describeTotals } from "../timeline/legend";
 import { editColumn } from "./draft";
 

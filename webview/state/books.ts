@@ -4,10 +4,10 @@ import { latestOnly } from "../../src/base/latest-only";
 import type { Books } from "../../src/inspector/protocol";
 import { partnerOf } from "../columns";
 import { host } from "../host";
+import { isPreviewed } from "../policy/draft";
 import { hasRows } from "./frame";
 import { columns, focusedColumn, shownColumns } from "./inspector";
 import { afterPaint, refetchOn } from "./refetch";
-import { isPreviewed } from "./unconfirmed";
 
 export const books = signal<Books>();
 

@@ -6,10 +6,10 @@ import type { Anchor } from "../grid/reading";
 import { act, host } from "../host";
 import { focusColumn, ready, shownColumns, transcript } from "./inspector";
 import { kept, keptForRun } from "./kept";
+import { tab } from "./layout";
 import { afterPaint, refetchOn } from "./refetch";
 import { found } from "./search";
 import { cycle, isFollowing, visited } from "./stepping";
-import { tab } from "./tab";
 
 export const folding = kept("folding", true);
 const unfolded = keptForRun<string[]>("unfolded", []);

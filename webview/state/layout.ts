@@ -23,3 +23,7 @@ export const detailHeight = kept<number | null>("detailHeight", null);
 export const panelWidth = kept<number | null>("panelWidth", null);
 
 export const pixels = (size: number | null) => (size === null ? undefined : `${size}px`);
+
+export const TABS = ["Views", "Contents", "Findings", "Compare", "Tools"] as const;
+
+export const tab = kept<(typeof TABS)[number]>("tab", "Views");
