@@ -2,12 +2,12 @@ import { totalOf } from "../src/base/cost";
 import { formatCost, formatCount, plural } from "../src/base/wording";
 import type { TranscriptInfo } from "../src/inspector/protocol";
 import { agentAccounts } from "./state/books";
-import { columns } from "./state/inspector";
+import { agentColumns } from "./state/inspector";
 
 /** Which run this is, and what it cost in all. */
 export function Heading({ transcript }: { transcript: TranscriptInfo }) {
   const { title = "Untitled run", project, formatName, cycleCount } = transcript;
-  const agents = columns.value.filter(({ kind }) => kind === "agent");
+  const agents = agentColumns.value;
   const subAgents = agents.filter(({ isSubAgent }) => isSubAgent).length;
   const compactions = agentAccounts.value.reduce(
     (sum, { digest }) => sum + digest.ownCompactions,

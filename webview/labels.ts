@@ -1,4 +1,5 @@
 /** The page's words and icons for the engine's ideas. */
+import { formatCount } from "../src/base/wording";
 import type { Category, Departure } from "../src/engine/steps";
 import type { Settings } from "../src/policy/presets";
 import { isManaged } from "../src/policy/strategies";
@@ -68,6 +69,9 @@ export const ACCURACIES: Record<Accuracy, { sign: string; meaning: string }> = {
   calibrated: { sign: "≈", meaning: "calibrated on the usage in the log" },
   estimated: { sign: "~", meaning: "estimated by counting offline" },
 };
+
+export const formatTokens = (tokens: number, accuracy: Accuracy) =>
+  ACCURACIES[accuracy].sign + formatCount(tokens);
 
 /** Completes "5 messages…". */
 export const DEPARTURE_NAMES: Record<Departure, string> = {

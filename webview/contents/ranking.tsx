@@ -1,22 +1,16 @@
 /** The lines by size, each with its cost, its rows and its offer. */
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { formatCount } from "../../src/base/wording";
-import type { ContentLine, Contents } from "../../src/inspector/contents-protocol";
+import type { ContentLine } from "../../src/inspector/contents-protocol";
 import type { Column } from "../../src/inspector/protocol";
 import { Icon } from "../controls";
 import { showRow } from "../state/frame";
 import { Remedy } from "./remedy";
-import { opened, pointedAt } from "./state";
+import { opened, pointedAt, type ShownContents } from "./state";
 import { dollars, titleOf, tooltipOf } from "./wording";
 
-interface RankingProps {
-  contents: Contents;
-  column: Column;
-  isAppraised: boolean;
-}
-
-export function Ranking({ contents, column, isAppraised }: RankingProps) {
-  const { lines, tokens, costs } = contents;
+export function Ranking({ contents, column }: { contents: ShownContents; column: Column }) {
+  const { lines, tokens, costs, isAppraised } = contents;
   return (
     <div class="ranking">
       <table aria-label="Contents by size" {...useKeyboard()}>

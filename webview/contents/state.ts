@@ -13,7 +13,8 @@ import { cycle } from "../state/stepping";
 const REST_MS = 120;
 
 /** Until it is appraised, it has the costs and offers of the one before, so that they do not flicker. */
-export const contents = signal<Contents & { isAppraised: boolean }>();
+export type ShownContents = Contents & { isAppraised: boolean };
+export const contents = signal<ShownContents>();
 /** The key of the line that shows its items. */
 export const opened = keptForRun("openedContents", "");
 /** The key of the line or tile under the pointer. */

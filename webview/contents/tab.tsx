@@ -4,8 +4,8 @@ import { useLayoutEffect } from "preact/hooks";
 import { formatCount } from "../../src/base/wording";
 import type { Column } from "../../src/inspector/protocol";
 import { Link } from "../controls";
-import { ACCURACIES } from "../labels";
-import { columns, focusColumn, labelOf, shownColumns } from "../state/inspector";
+import { ACCURACIES, formatTokens } from "../labels";
+import { columns, focusColumn, labelOf, shownNames } from "../state/inspector";
 import { cycle } from "../state/stepping";
 import { Ranking } from "./ranking";
 import { contents, followContents, opened } from "./state";
@@ -15,7 +15,7 @@ export function ContentsTab({ column }: { column: Column }) {
   useLayoutEffect(followContents, [column.name, columns.value, cycle.value, opened.value]);
   const shown = contents.value;
   if (!shown) return null;
-  const { sign, meaning } = ACCURACIES[shown.accuracy];
+  const { meaning } = ACCURACIES[shown.accuracy];
   return (
     <div class="contents" data-cycle={shown.cycle} aria-busy={!shown.isAppraised}>
       <p class="contents-heading">
@@ -25,18 +25,14 @@ export function ContentsTab({ column }: { column: Column }) {
             "has made no call yet."
           ) : (
             <>
-              is sent{" "}
-              <b title={meaning}>
-                {sign}
-                {formatCount(shown.tokens)}
-              </b>{" "}
-              tokens at cycle {formatCount(shown.cycle)}.
+              is sent <b title={meaning}>{formatTokens(shown.tokens, shown.accuracy)}</b> tokens at
+              cycle {formatCount(shown.cycle)}.
             </>
           )}
         </span>
-        {shownColumns.value
-          .filter(({ name }) => name !== column.name)
-          .map(({ name }) => (
+        {shownNames.value
+          .filter((name) => name !== column.name)
+          .map((name) => (
             <Link key={name} onClick={() => focusColumn(name)}>
               Show {labelOf(name)}
             </Link>
@@ -45,7 +41,7 @@ export function ContentsTab({ column }: { column: Column }) {
       {shown.lines.length > 0 && (
         <div class="contents-body">
           <Treemap contents={shown} />
-          <Ranking contents={shown} column={column} isAppraised={shown.isAppraised} />
+          <Ranking contents={shown} column={column} />
         </div>
       )}
     </div>

@@ -11,7 +11,7 @@ import type { Preview, Tuned } from "../../src/inspector/protocol";
 import { Button, Link } from "../controls";
 import { act } from "../host";
 import { editPolicy } from "../policy/draft";
-import { ready } from "../state/inspector";
+import { agentColumns, ready } from "../state/inspector";
 import { cycleCount } from "../state/stepping";
 
 const PLOT = { width: 560, height: 170, left: 56, right: 60, top: 14, bottom: 34 };
@@ -49,7 +49,7 @@ function Result({ preview, ...tuned }: Exclude<Tuned, "outdated"> & { preview: P
     tried,
   } = tuning;
   const pick = (point: Candidate) => editPolicy(editsTo(point, tuning, preview.policy));
-  const agents = preview.columns.filter(({ kind }) => kind === "agent");
+  const agents = agentColumns.value;
   return (
     <>
       <p role="note">

@@ -30,12 +30,13 @@ export function Grid({ frame }: { frame: AimedFrame }) {
   const callTop = useRef(0);
   const [isScrolledSideways, setScrolledSideways] = useState(false);
   const body = useRef<HTMLDivElement>(null);
+  const topRow = () => (scroller.current?.scrollTop ?? 0) / ROW_PIXELS;
+  const scrollToRow = (row: number) => scroller.current?.scrollTo({ top: row * ROW_PIXELS });
   const visibleRows = () =>
     ((scroller.current?.clientHeight ?? 0) - (body.current?.offsetTop ?? 0)) / ROW_PIXELS;
 
   const want = () => {
-    const top = (scroller.current?.scrollTop ?? 0) / ROW_PIXELS;
-    const firstRow = Math.max(Math.floor(top / MARGIN_ROWS) - 1, 0) * MARGIN_ROWS;
+    const firstRow = Math.max(Math.floor(topRow() / MARGIN_ROWS) - 1, 0) * MARGIN_ROWS;
     const rowsWanted = (Math.ceil(visibleRows() / MARGIN_ROWS) + 3) * MARGIN_ROWS;
     if (firstRow !== wanted.value.firstRow || rowsWanted !== wanted.value.rowsWanted)
       wanted.value = { firstRow, rowsWanted };
@@ -66,7 +67,7 @@ export function Grid({ frame }: { frame: AimedFrame }) {
         typeof aim === "object"
           ? (aim.rowsDown ?? Math.floor(visibleRows() / 3))
           : ROWS_ABOVE_CHANGE;
-      scroller.current?.scrollTo({ top: (sought.row - rowsDown) * ROW_PIXELS });
+      scrollToRow(sought.row - rowsDown);
     } else if (aim || !isPlaced.current) {
       callRow.current = nowRow;
       showCall();
@@ -77,7 +78,7 @@ export function Grid({ frame }: { frame: AimedFrame }) {
   const selectedAt = frame.rows.findIndex(({ key }) => key === selection.value?.key);
 
   const noteReading = () => {
-    const top = (scroller.current?.scrollTop ?? 0) / ROW_PIXELS;
+    const top = topRow();
     reading.value = rowBeingRead(frame, selectedAt, top, top + visibleRows());
   };
   useLayoutEffect(noteReading, [frame, selectedAt]);
@@ -85,10 +86,7 @@ export function Grid({ frame }: { frame: AimedFrame }) {
   const reveal = (offset: number) => {
     release();
     const row = frame.firstRow + offset;
-    const top = (scroller.current?.scrollTop ?? 0) / ROW_PIXELS;
-    scroller.current?.scrollTo({
-      top: Math.min(Math.max(top, row + 1 - visibleRows()), row) * ROW_PIXELS,
-    });
+    scrollToRow(Math.min(Math.max(topRow(), row + 1 - visibleRows()), row));
   };
 
   // Opening the details takes room from the grid, which must not hide the row just chosen.

@@ -9,7 +9,7 @@ import type { Column, Frame, Gauge } from "../../src/inspector/protocol";
 import { isWhatIf } from "../columns";
 import { Icon, IconButton, Link } from "../controls";
 import { act } from "../host";
-import { ACCURACIES, CATEGORY_NAMES, describeSettings } from "../labels";
+import { ACCURACIES, CATEGORY_NAMES, describeSettings, formatTokens } from "../labels";
 import { chartOf } from "../state/books";
 import { showMessage } from "../state/frame";
 import { columnNamed, columns, focusColumn, focusedColumn, transcript } from "../state/inspector";
@@ -27,8 +27,7 @@ export function Heads({ frame }: { frame: Frame }) {
           <b>Full transcript</b>
           {soFar && (
             <span class="total" title={`Tokens so far, ${ACCURACIES[soFar.accuracy].meaning}`}>
-              {ACCURACIES[soFar.accuracy].sign}
-              {formatCount(soFar.tokens)}
+              {formatTokens(soFar.tokens, soFar.accuracy)}
             </span>
           )}
         </div>
@@ -101,8 +100,7 @@ function ColumnHead({
             class={`total ${gauge.overBudget ? "over" : ""}`}
             title={`Tokens in view, ${ACCURACIES[gauge.accuracy].meaning}, and their share of the window`}
           >
-            {ACCURACIES[gauge.accuracy].sign}
-            {formatCount(gauge.tokens)}
+            {formatTokens(gauge.tokens, gauge.accuracy)}
             <span class="share"> · {formatShare(gauge.tokens / gauge.windowTokens)}</span>
           </span>
         )}

@@ -6,7 +6,7 @@ import { partnerOf } from "../columns";
 import { host } from "../host";
 import { isPreviewed } from "../policy/draft";
 import { hasRows } from "./frame";
-import { columns, focusedColumn, shownColumns } from "./inspector";
+import { agentColumns, columns, focusedColumn, shownColumns } from "./inspector";
 import { afterPaint, refetchOn } from "./refetch";
 
 export const books = signal<Books>();
@@ -19,7 +19,7 @@ export const chartOf = (column: string | undefined) =>
 
 /** One for each of the run's agents, under the policy. */
 export const agentAccounts = computed(() =>
-  columns.value.flatMap(({ name, kind }) => (kind === "agent" && accountOf(name)) || []),
+  agentColumns.value.flatMap(({ name }) => accountOf(name) ?? []),
 );
 
 const charted = computed(() => {

@@ -4,7 +4,7 @@ import { latestOnly } from "../../src/base/latest-only";
 import type { Detail, Frame, FrameQuery, Position, Row, RowId } from "../../src/inspector/protocol";
 import type { Anchor } from "../grid/reading";
 import { act, host } from "../host";
-import { focusColumn, ready, shownColumns, transcript } from "./inspector";
+import { focusColumn, ready, shownNames, transcript } from "./inspector";
 import { kept, keptForRun } from "./kept";
 import { tab } from "./layout";
 import { afterPaint, refetchOn } from "./refetch";
@@ -31,8 +31,7 @@ export const hasRows = signal(false);
 export const detail = signal<Detail>();
 
 const position = computed<Position | undefined>(
-  () =>
-    transcript.value && { cycle: cycle.value, columns: shownColumns.value.map(({ name }) => name) },
+  () => transcript.value && { cycle: cycle.value, columns: shownNames.value },
 );
 
 /** Long enough for a step to be painted, and shorter than a key's repeat. */
@@ -50,7 +49,7 @@ const searched = computed(() => found.value?.text);
 function aim(): AimedFrame["aim"] {
   if (sought.value) return sought.value;
   const { cycle: cycleShown, columns = [] } = frame.value ?? {};
-  const hasJustBeenCounted = columns.length === 0 && shownColumns.value.length > 0;
+  const hasJustBeenCounted = columns.length === 0 && shownNames.value.length > 0;
   if (folding.value !== foldingShown || hasJustBeenCounted) return "now";
   if (cycle.value === cycleShown) return undefined;
   if (cycle.value === visited.value) return "change";

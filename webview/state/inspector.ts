@@ -14,6 +14,8 @@ export const transcript = computed(() =>
   "transcript" in inspector.value ? inspector.value.transcript : undefined,
 );
 export const columns = computed(() => ready.value?.preview.columns ?? []);
+/** One for each of the run's agents, under the policy. */
+export const agentColumns = computed(() => columns.value.filter(({ kind }) => kind === "agent"));
 
 export function show(state: InspectorState): void {
   batch(() => {
@@ -31,6 +33,7 @@ export const shownColumns = computed(() => {
   const defaults = defaultColumns(columns.value, chosenAgent.value);
   return columns.value.filter((column) => choices.get(column.name) ?? defaults.includes(column));
 });
+export const shownNames = computed(() => shownColumns.value.map(({ name }) => name));
 
 /** The column that the timeline draws. */
 export const focusedColumn = computed(
@@ -42,11 +45,7 @@ export const focusedColumn = computed(
 
 export async function chooseColumns(): Promise<void> {
   const names = columns.value.map(({ name }) => name);
-  const chosen = await host.call(
-    "pickColumns",
-    names,
-    shownColumns.value.map(({ name }) => name),
-  );
+  const chosen = await host.call("pickColumns", names, shownNames.value);
   if (chosen) toggled.value = names.map((name) => [name, chosen.includes(name)]);
 }
 
@@ -58,7 +57,7 @@ export const reachableColumns = computed(() => {
 
 /** If the column is not on screen, its agent takes the place of the one that was last brought there. */
 export function focusColumn(name: string): void {
-  const isShown = () => shownColumns.value.some((column) => column.name === name);
+  const isShown = () => shownNames.value.includes(name);
   batch(() => {
     if (!isShown()) chosenAgent.value = columnNamed(name)?.agent ?? "";
     if (!isShown()) toggled.value = [...new Map(toggled.value).set(name, true)];

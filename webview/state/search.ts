@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { latestOnly } from "../../src/base/latest-only";
 import type { Found } from "../../src/inspector/protocol";
 import { host } from "../host";
-import { shownColumns } from "./inspector";
+import { shownNames } from "./inspector";
 import { kept } from "./kept";
 import { refetchOn } from "./refetch";
 
@@ -13,9 +13,9 @@ export const found = signal<Found>();
 
 /** Settles once `found` answers the query as it now is. */
 export const search = latestOnly(async () => {
-  const columns = shownColumns.value.map(({ name }) => name);
+  const columns = shownNames.value;
   const isAsked = query.value.trim() && columns.length > 0;
   found.value = isAsked ? await host.call("search", query.value, columns) : undefined;
 });
 
-refetchOn(search, query, shownColumns);
+refetchOn(search, query, shownNames);

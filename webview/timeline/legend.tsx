@@ -5,7 +5,7 @@ import { CATEGORIES } from "../../src/engine/steps";
 import type { Chart } from "../../src/inspector/protocol";
 import { Icon } from "../controls";
 import { CATEGORY_NAMES } from "../labels";
-import { columns, labelOf } from "../state/inspector";
+import { agentColumns, labelOf } from "../state/inspector";
 import { visitAgent } from "../state/stepping";
 import { isNotable } from "./marks";
 import { showsFull, showsUsage } from "./overlays";
@@ -59,7 +59,7 @@ export function Legend({ column, partner, children }: LegendProps) {
 
 /** Names the column. Among several agents, a native list lies over the name and chooses another. */
 function AgentPicker({ column }: { column: Chart }) {
-  const agents = columns.value.filter(({ kind }) => kind === "agent");
+  const agents = agentColumns.value;
   return (
     <span class="agent-picker">
       <b class="clip">{labelOf(column.name)}</b>

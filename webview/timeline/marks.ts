@@ -15,8 +15,9 @@ const LINE_PIXELS = 12;
 const PLACES_TRIED = 200;
 
 /** A canvas in CSS pixels, with the plot's edges and scales. */
-export interface Sheet {
+export interface Canvas {
   ctx: CanvasRenderingContext2D;
+  colours: Palette;
   left: number;
   right: number;
   top: number;
@@ -28,8 +29,9 @@ export interface Sheet {
 export function drawMarks(plot: uPlot, column: Chart, overlays: Overlays, colours: Palette): void {
   const { ctx, bbox } = plot;
   const ratio = uPlot.pxRatio;
-  const sheet: Sheet = {
+  const canvas: Canvas = {
     ctx,
+    colours,
     left: bbox.left / ratio,
     right: (bbox.left + bbox.width) / ratio,
     top: bbox.top / ratio,
@@ -45,21 +47,17 @@ export function drawMarks(plot: uPlot, column: Chart, overlays: Overlays, colour
     textBaseline: "middle",
     lineWidth: 1,
   });
-  drawLimits(sheet, column, colours);
-  drawCache(sheet, column, colours);
-  if (!overlays.partner) drawOverflow(sheet, column, colours);
-  drawOverlays(sheet, column, overlays, colours);
-  nameBands(sheet, column, colours);
-  for (const chart of [overlays.partner ?? [], column].flat()) drawEvents(sheet, chart, colours);
+  drawLimits(canvas, column);
+  drawCache(canvas, column);
+  if (!overlays.partner) drawOverflow(canvas, column);
+  drawOverlays(canvas, column, overlays);
+  nameBands(canvas, column);
+  for (const chart of [overlays.partner ?? [], column].flat()) drawEvents(canvas, chart);
   ctx.restore();
 }
 
 /** Each band that has room is named where it is thickest, so that none is known by its colour alone. */
-function nameBands(
-  { ctx, left, right, top, x, y }: Sheet,
-  { series }: Chart,
-  colours: Palette,
-): void {
+function nameBands({ ctx, left, right, top, x, y, colours }: Canvas, { series }: Chart): void {
   const stride = Math.ceil(series.cycle.length / PLACES_TRIED);
   const steps = [...series.cycle.keys()].filter((step) => step % stride === 0);
   let places = steps.map((step) => ({
@@ -100,9 +98,8 @@ function nameBands(
 }
 
 function drawLimits(
-  { ctx, left, right, top, y }: Sheet,
+  { ctx, left, right, top, y, colours }: Canvas,
   { window, settings }: Chart,
-  colours: Palette,
 ): void {
   const budget = budgetOf(window.tokens, settings);
   const marks = isManaged(settings)
@@ -135,9 +132,8 @@ function drawLimits(
 }
 
 function drawEvents(
-  { ctx, left, right, top, bottom, x, y }: Sheet,
+  { ctx, left, right, top, bottom, x, y, colours }: Canvas,
   { series }: Chart,
-  colours: Palette,
 ): void {
   const ticks = new Set<number>();
   const jumps = new Map<number, number>();
@@ -167,9 +163,8 @@ export function isNotable({ unrecordedTokens, tokens }: Series, step: number): b
 
 /** Each call is a bar, filled from below by the share read from the cache. The rest is what missed. */
 function drawCache(
-  { ctx, left, right, bottom, x }: Sheet,
+  { ctx, left, right, bottom, x, colours }: Canvas,
   { series, costs }: Chart,
-  colours: Palette,
 ): void {
   if (costs.cacheShare === null) return;
   const top = bottom + STRIP_PIXELS + 2;
@@ -195,11 +190,7 @@ function drawCache(
   ctx.fillText("cache", right + 6, top + height / 2 + 1);
 }
 
-function drawOverflow(
-  { ctx, left, right, top, x }: Sheet,
-  { digest }: Chart,
-  colours: Palette,
-): void {
+function drawOverflow({ ctx, left, right, top, x, colours }: Canvas, { digest }: Chart): void {
   const cycle = digest.fullOverflowCycle;
   if (cycle === undefined || x(cycle) < left || x(cycle) > right) return;
   const label = `nothing removed: overflows at cycle ${formatCount(cycle)}`;

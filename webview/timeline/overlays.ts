@@ -2,8 +2,7 @@
 import type { Sighting } from "../../src/analysis/visibility";
 import type { Chart } from "../../src/inspector/protocol";
 import { labelOf } from "../state/inspector";
-import type { Sheet } from "./marks";
-import type { Palette } from "./palette";
+import type { Canvas } from "./marks";
 
 export interface Overlays {
   /** The one among the others that is the same agent's record, or its what-if. */
@@ -22,10 +21,9 @@ export const showsFull = ({ digest }: Chart, partner: Chart | undefined) =>
 const BAR_PIXELS = 13;
 
 export function drawOverlays(
-  { ctx, left, right, top, bottom, x, y }: Sheet,
+  { ctx, left, right, top, bottom, x, y, colours }: Canvas,
   focused: Chart,
   { partner, others, sightings }: Overlays,
-  colours: Palette,
 ): void {
   ctx.save();
   ctx.clip(new Path2D(`M${left} ${top}H${right}V${bottom}H${left}z`));

@@ -4,7 +4,7 @@ import { formatCost, formatCount, formatShare, plural } from "../../src/base/wor
 import { CATEGORIES } from "../../src/engine/steps";
 import { departureUnder } from "../../src/policy/strategies";
 import type { Chart } from "../../src/inspector/protocol";
-import { ACCURACIES, CATEGORY_NAMES, DEPARTURE_NAMES } from "../labels";
+import { CATEGORY_NAMES, DEPARTURE_NAMES, formatTokens } from "../labels";
 import { labelOf } from "../state/inspector";
 
 /** Past this distance from the left edge, the tooltip has room on the pointer's left. */
@@ -43,8 +43,7 @@ export function Tooltip({ column, partner, step, left }: TooltipProps) {
         Cycle {formatCount(at(series.cycle))} of {labelOf(column.name)}, {accuracy}
       </b>
       <b>
-        {ACCURACIES[accuracy].sign}
-        {formatCount(tokens)} · {dollars(series.cost)} simulated
+        {formatTokens(tokens, accuracy)} · {dollars(series.cost)} simulated
       </b>
       {CATEGORIES.toReversed()
         .filter((category) => at(series.byCategory[category]) !== 0)
