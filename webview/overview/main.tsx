@@ -1,6 +1,5 @@
 import "@vscode/codicons/dist/codicon.css";
 import "../styles/base.css";
-import "../styles/sheet.css";
 import "./overview.css";
 import { render } from "preact";
 import { describeReport } from "../../src/analysis/reports/spending";

@@ -1,5 +1,4 @@
 /** Ranks the focused column's tools by what they cost, and writes rules for them. */
-import "./tools.css";
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { ToolLine, ToolReport, ToolTokens } from "../../src/analysis/reports/tool-report";
