@@ -10,7 +10,7 @@ import { h, type ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { once } from "../src/base/remember";
 
-/** It takes a while, and the first rows need none of it. */
+/** Registering is slow and the first rows need no controls, so it waits for the first control. */
 const register = once(() =>
   provideVSCodeDesignSystem().register(
     vsCodeButton(),
@@ -129,7 +129,7 @@ interface TextFieldProps {
   onCommit: (text: string) => void;
 }
 
-/** The toolkit's own cannot say what is wrong with its text. */
+/** The toolkit's text field cannot say what is wrong with its text. */
 export function TextField({ label, value, placeholder, check, onCommit }: TextFieldProps) {
   const ref = useRef<HTMLInputElement>(null);
   const id = useId();

@@ -12,7 +12,7 @@ const dismissed = keptForRun<string[]>("dismissed", []);
 
 interface NoticeProps {
   level: "error" | "warning" | "info";
-  /** What it is about. With this it can be dismissed, until it is about something else. */
+  /** Makes the notice dismissible. It comes back when this text changes. */
   about?: string;
   children: ComponentChildren;
 }
@@ -65,7 +65,7 @@ function PolicyNotices({ name, file = name, faults, isReadable }: PolicyStatus) 
       {file !== name && place.line && (
         <Link onClick={() => act("showPolicyFile", place)}>Go to it</Link>
       )}{" "}
-      {/* The panel shows the value that stands in, so it has no way of its own to this one. */}
+      {/* The panel shows the value that is used instead, so it cannot remove the faulty one. */}
       {severity === "error" && place.file === file && place.path?.length ? (
         <Link onClick={() => editPolicy([{ path: place.path ?? [] }])}>Remove it</Link>
       ) : null}

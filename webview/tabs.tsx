@@ -47,7 +47,7 @@ export function TabBar() {
   );
 }
 
-/** On its own, so that a step does not render the whole page again. */
+/** A component of its own, so that a step does not render the whole page again. */
 export function TabContent() {
   const column = focusedColumn.value;
   const preview = ready.value?.preview;

@@ -10,9 +10,9 @@ import { renamed } from "./renames";
 
 interface Stored {
   source: PolicySource;
-  /** The user chose it. Otherwise it is the default, and is stored only while it has a draft. */
+  /** Whether the user chose this source. The default is stored only while it has a draft. */
   chosen: boolean;
-  /** A preset as it has been changed. It has no document that could hold that. */
+  /** The text of a changed preset, which has no document to hold its changes. */
   draft?: string;
 }
 

@@ -9,7 +9,7 @@ const FIRST_WAIT_MS = 1000;
 /** A longer wait is the user's to decide on. */
 const LONGEST_WAIT_MS = 60_000;
 /** These say that the same request may succeed later. */
-const PASSING_STATUSES = [408, 429, 500, 502, 503, 504, 529];
+const RETRIED_STATUSES = [408, 429, 500, 502, 503, 504, 529];
 
 export interface Endpoint {
   address: string;
@@ -28,7 +28,7 @@ export async function complete(
   if (key && /[^ -~]/.test(key)) throw new Error("its key has a character that cannot be sent");
   const headers = new Headers({ "content-type": "application/json" });
   if (key) headers.set("authorization", `Bearer ${key}`);
-  // Azure, which is known by this parameter, takes a key under a name of its own.
+  // An address with this parameter is Azure's, which takes the key in a header of its own.
   if (key && url.searchParams.has("api-version")) headers.set("api-key", key);
 
   for (let retries = 0; ; retries++) {
@@ -47,7 +47,7 @@ export async function complete(
     await response.body?.cancel();
     const waitMs = askedWaitMs(response) ?? FIRST_WAIT_MS * 2 ** retries;
     if (
-      !PASSING_STATUSES.includes(response.status) ||
+      !RETRIED_STATUSES.includes(response.status) ||
       retries === RETRIES ||
       waitMs > LONGEST_WAIT_MS
     )

@@ -34,7 +34,7 @@ export class Origin {
     return document.getText();
   }
 
-  /** Only the worker can tell of a file. An editor that was closed leaves its last text. */
+  /** Always true of a file, which only the worker can check. A closed editor keeps its last text. */
   get mayHaveChanged(): boolean {
     return (
       !this.isText ||

@@ -28,8 +28,9 @@ const WRITE_ATTEMPTS = 3;
  * unsaved, shares it between inspectors, and asks before a save would overwrite a newer file.
  */
 export class PolicyDocument implements Disposable {
-  /** What the document has yet to take. Previews do not wait for it. */
+  /** Changes that are not in the document yet. Previews do not wait for them to be written. */
   private pending: Rewrite[] = [];
+  /** The text before and after the pending changes. */
   private ahead: Revision | undefined;
   /** What the panel has done to the document since anyone else changed it. */
   private tweak: Revision | undefined;
@@ -90,7 +91,7 @@ export class PolicyDocument implements Disposable {
 
   async revert(): Promise<void> {
     [this.pending, this.ahead] = [[], undefined];
-    // One may be on its way.
+    // Waits for a write that may be on its way.
     await this.write();
     if (this.unsaved) await readAgain(this.unsaved);
   }
@@ -131,7 +132,7 @@ export class PolicyDocument implements Disposable {
     clearTimeout(this.timer);
     for (let attempt = 1; this.pending.length > 0; attempt++) {
       const document = await workspace.openTextDocument(this.uri);
-      // VS Code does not watch a file outside the workspace, and would take its own lag for a conflict.
+      // VS Code does not watch a file outside the workspace, and would report its stale text as a conflict.
       if (!document.isDirty && isBehind(document)) await readAgain(document);
       const [before, after, count] = [document.getText(), this.text(), this.pending.length];
       const edit = new WorkspaceEdit();
@@ -166,7 +167,7 @@ export class PolicyDocument implements Disposable {
 const isBehind = (document: TextDocument) =>
   document.getText().replaceAll("\r", "") !== readText(document.uri.fsPath).replaceAll("\r", "");
 
-/** VS Code reverts only the active editor, so the document is made that for a moment. */
+/** VS Code reverts only the active editor, so the document is shown for a moment. */
 async function readAgain(document: TextDocument): Promise<void> {
   const run = (command: string) =>
     window.activeTextEditor?.document === document && commands.executeCommand(command);

@@ -53,8 +53,8 @@ export function usesOf(policy: string, format: string, shell: string): PolicyUse
 /** A backslash is escaped outside the quotes too, since fish reads it within them. */
 const forUnix = (text: string) => `'${text.replace(/['\\]/g, "'\\$&'")}'`;
 
-/** It also takes typographic quotes for plain ones. */
+/** PowerShell also reads typographic quotes as plain ones. */
 const forPowerShell = (text: string) => `'${text.replace(/['‘’‚‛]/g, "$&$&")}'`;
 
-/** It expands variables even within quotes. A path on Windows cannot hold a quote. */
+/** cmd expands variables even within quotes. A path on Windows cannot hold a quote. */
 const forCmd = (text: string) => `"${text.replace(/[%!]/g, '"^$&"')}"`;

@@ -4,7 +4,7 @@ import type { ChosenPolicy } from "./chosen-policy";
 import type { Previewed } from "./reviewer";
 import type { WorkerClient } from "./worker-client";
 
-/** Replays under the policy as it now stands. If that cannot be read at all, the last one holds. */
+/** Replays under the policy as it now stands. If it cannot be read at all, the last valid one is used. */
 export async function previewPolicy(
   worker: WorkerClient,
   chosen: ChosenPolicy,

@@ -27,7 +27,7 @@ export interface FileProblems {
   problems: readonly PolicyProblem[];
 }
 
-/** What is wrong with policy files, as squiggles and in Problems. What several report shows once. */
+/** What is wrong with policy files, as squiggles and in Problems. A problem that is reported twice shows once. */
 export class Problems implements Disposable {
   private readonly collection = languages.createDiagnosticCollection();
   private readonly reports = new Map<object, { uri: Uri; diagnostics: Diagnostic[] }>();

@@ -53,7 +53,7 @@ export class ModelSummaries {
         const { model, inputTokens } = writer;
         await worker.call("writeSummaries", column, { model, inputTokens });
       } catch (error) {
-        // The page may be hidden by now, so VS Code says it.
+        // The page may be hidden by now, so the error goes in a notification.
         if (!stop.signal.aborted) void window.showErrorMessage(messageOf(error));
       } finally {
         this.active = undefined;

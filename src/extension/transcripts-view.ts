@@ -65,7 +65,7 @@ export class TranscriptsView implements TreeDataProvider<Node>, Disposable {
     this.changes.fire(undefined);
   }
 
-  /** The user's own logs are private, so they are not so much as listed until this is asked for. */
+  /** The user's own logs are private, so they are not even listed until the user asks. */
   async showLocalLogs(shows: boolean): Promise<void> {
     this.local = shows ? localPlaces().map((place) => this.listOf(place)) : [];
     await commands.executeCommand("setContext", "contextInspector.showsLocalLogs", shows);
@@ -160,7 +160,7 @@ function branch(label: string, state: TreeItemCollapsibleState, children: Node["
 function leaf({ file, label, detail, title }: LogRow, place: LogPlace): Node {
   const uri = Uri.file(file);
   return Object.assign(new Node(label), {
-    // Titles repeat and rows move, so the selection holds on to this.
+    // Titles repeat and rows move, so the selection is kept by this id.
     id: `${place.label} ${file}`,
     description: detail,
     tooltip: [title, workspace.asRelativePath(uri)].filter(Boolean).join("\n"),

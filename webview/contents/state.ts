@@ -1,4 +1,4 @@
-/** Keeps the contents in step with the cycle and the policy. Only the tab calls this, so it rests with the tab. */
+/** Keeps the contents in step with the cycle and the policy. Nothing is fetched while the tab is hidden. */
 import { signal } from "@preact/signals";
 import { latestOnly } from "../../src/base/latest-only";
 import type { Contents, ContentsQuery } from "../../src/inspector/contents-protocol";
@@ -12,7 +12,7 @@ import { cycle } from "../state/stepping";
 /** Longer than a key's repeat, so that no rule is tried while the user steps or drags. */
 const REST_MS = 120;
 
-/** Until it is appraised, it has the costs and offers of the one before, so that they do not flicker. */
+/** Until they are appraised, contents keep the earlier costs and offers, so that those do not flicker. */
 export type ShownContents = Contents & { isAppraised: boolean };
 export const contents = signal<ShownContents>();
 /** The key of the line that shows its items. */
@@ -22,7 +22,7 @@ export const pointedAt = signal<string>();
 
 let isFollowed = false;
 let appraisal: number | undefined;
-/** Counts what has been asked, so that a late answer is known. */
+/** Numbers the requests, so that the answer to an older one can be ignored. */
 let asked = 0;
 
 function withEarlier(latest: Contents, earlier: Contents | undefined): Contents {

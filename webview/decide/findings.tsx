@@ -20,7 +20,7 @@ const MOST_OPEN = 3;
 /** By rule, the kinds that the user has opened or closed. */
 const toggled = keptForRun<Record<string, boolean>>("findingKinds", {});
 
-function visit(column: string, cycle: number, message?: number): void {
+function showInViews(column: string, cycle: number, message?: number): void {
   batch(() => {
     focusColumn(column);
     goTo(cycle);
@@ -56,11 +56,11 @@ export function FindingsTab() {
           </p>
           {own.slice(0, MOST_LOSSES_SHOWN).map((loss, at) => (
             <div key={at}>
-              <Link onClick={() => visit(name, loss.cycle, loss.neededIn)}>
+              <Link onClick={() => showInViews(name, loss.cycle, loss.neededIn)}>
                 Cycle {formatCount(loss.cycle)}
               </Link>{" "}
               {describeLoss(loss)}, from{" "}
-              <Link onClick={() => visit(name, loss.cycle, loss.lostFrom)}>
+              <Link onClick={() => showInViews(name, loss.cycle, loss.lostFrom)}>
                 message {formatCount(loss.lostFrom)}
               </Link>
             </div>
@@ -99,8 +99,8 @@ function KindOfFinding({
         return (
           <p key={agent + message} class="finding">
             <b>{labelOf(agent)}:</b>{" "}
-            <MessageLinks text={message} onPick={(index) => visit(agent, cycle, index + 1)} />{" "}
-            <Link onClick={() => visit(agent, cycle)}>Cycle {formatCount(cycle)}</Link>
+            <MessageLinks text={message} onPick={(index) => showInViews(agent, cycle, index + 1)} />{" "}
+            <Link onClick={() => showInViews(agent, cycle)}>Cycle {formatCount(cycle)}</Link>
             {fix && column && " · "}
             {fix && column && (
               <Link disabled={!isCurrent} onClick={() => editColumn(column, fix.edits)}>

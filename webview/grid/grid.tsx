@@ -4,7 +4,7 @@ import { formatCount } from "../../src/base/wording";
 import {
   detail,
   openInEditor,
-  reading,
+  beingRead,
   select,
   selection,
   toggleFold,
@@ -79,7 +79,7 @@ export function Grid({ frame }: { frame: AimedFrame }) {
 
   const noteReading = () => {
     const top = topRow();
-    reading.value = rowBeingRead(frame, selectedAt, top, top + visibleRows());
+    beingRead.value = rowBeingRead(frame, selectedAt, top, top + visibleRows());
   };
   useLayoutEffect(noteReading, [frame, selectedAt]);
 

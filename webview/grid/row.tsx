@@ -13,7 +13,7 @@ interface RowProps {
   row: Row;
   /** Its place among all rows. */
   at: number;
-  /** It is the first after the call. */
+  /** Whether this is the first row after the call. */
   isNow: boolean;
   columns: readonly string[];
   selected: boolean;
@@ -64,7 +64,7 @@ function flagged(cell: Cell, { id }: Row, column: string | undefined) {
 interface CellProps {
   cell: Cell;
   column?: string;
-  /** It goes before the text. A fate's own goes after, so that texts line up. */
+  /** Shown before the text. A fate's icon goes after the text, so that texts line up. */
   icon?: string;
 }
 

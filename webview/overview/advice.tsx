@@ -21,10 +21,10 @@ export function AdviceList({ report }: { report: Report }) {
       <p class="muted">{report.advice.length > 0 ? ADVICE_NOTE : NO_ADVICE}</p>
       <ul>
         {report.advice.map(({ text, saving, harm, setting, where }) => {
-          const source = { advice: text };
+          const selector = { advice: text };
           return (
             <li key={text} class="advice">
-              <LineButton source={source}>
+              <LineButton selector={selector}>
                 <span>{text}</span>
                 <span class="saving">−{formatDollars(saving)}</span>
                 <span class="muted">{shareOfTotal(saving, report)}</span>
@@ -34,7 +34,7 @@ export function AdviceList({ report }: { report: Report }) {
                 <span class="muted">In {where}:</span> <code>{setting}</code>{" "}
                 <Link onClick={() => copy(setting)}>{copied === setting ? "Copied" : "Copy"}</Link>
               </p>
-              {isExpanded(source) && <Runs source={source} />}
+              {isExpanded(selector) && <Runs selector={selector} />}
             </li>
           );
         })}

@@ -22,7 +22,7 @@ export function DayChart({ overview: { report, contentByDay } }: { overview: Ove
     <section aria-label="Cost by day">
       <div class="days" role="toolbar" aria-label="Days" onKeyDown={moveAlong}>
         {days.flatMap((day, at) => {
-          const source = { split: "day", name: day.name } as const;
+          const selector = { split: "day", name: day.name } as const;
           const label = `${day.name}: ${formatDollars(day.cost)}`;
           return [
             gapBefore(day, at) > 0 && <span key={at} style={{ flexGrow: gapBefore(day, at) }} />,
@@ -31,12 +31,12 @@ export function DayChart({ overview: { report, contentByDay } }: { overview: Ove
               type="button"
               title={label}
               aria-label={label}
-              aria-pressed={isExpanded(source)}
+              aria-pressed={isExpanded(selector)}
               tabIndex={day === stop ? 0 : -1}
               onFocus={() => setFocused(day.name)}
               onClick={() => {
                 split.value = "day";
-                toggle(source);
+                toggle(selector);
               }}
             >
               <Stack height={scale(day)} contents={contentByDay[day.name] ?? []} />

@@ -15,22 +15,22 @@ const MORE = 20;
 
 /** A line, which shows or hides its runs. */
 export function LineButton({
-  source,
+  selector,
   children,
 }: {
-  source: Selector;
+  selector: Selector;
   children: ComponentChildren;
 }) {
-  const isOpen = isExpanded(source);
+  const isOpen = isExpanded(selector);
   return (
-    <button type="button" class="line" aria-expanded={isOpen} onClick={() => toggle(source)}>
+    <button type="button" class="line" aria-expanded={isOpen} onClick={() => toggle(selector)}>
       <Icon name={isOpen ? "chevron-down" : "chevron-right"} />
       {children}
     </button>
   );
 }
 
-/** The first few items, and a last item for their list that asks for more. */
+/** The first few items, and a "Show more" item to end their list. */
 export function useSome<Item>(items: readonly Item[], first: number) {
   const [asked, setAsked] = useState(0);
   const count = Math.max(asked, first);
@@ -53,12 +53,12 @@ function useAnswer<Answer>(ask: () => Promise<Answer>, causes: unknown[]): Answe
   return answer;
 }
 
-export function Runs({ source, first = FIRST_RUNS }: { source: Selector; first?: number }) {
-  const all = useAnswer(() => host.call("runs", filter.value, source), [overview.value]);
+export function Runs({ selector, first = FIRST_RUNS }: { selector: Selector; first?: number }) {
+  const all = useAnswer(() => host.call("runs", filter.value, selector), [overview.value]);
   const [parts, more] = useSome(all ?? [], first);
   const list = useRef<HTMLUListElement>(null);
   useLayoutEffect(() => {
-    if (all && isExpanded(source))
+    if (all && isExpanded(selector))
       list.current?.parentElement?.scrollIntoView({ block: "nearest" });
   }, [!all]);
   return (

@@ -55,7 +55,7 @@ export function Splits({ report }: { report: Report }) {
       <div key={shown} role="tabpanel" aria-label={`By ${SPLIT_NAMES[shown]}`}>
         {HINTS[shown] && <p class="muted">{HINTS[shown]}</p>}
         {shown === "run" ? (
-          <Runs source={{ split: shown }} first={FIRST_LINES} />
+          <Runs selector={{ split: shown }} first={FIRST_LINES} />
         ) : (
           <Lines report={report} by={shown} />
         )}
@@ -79,11 +79,11 @@ function Lines({ report, by }: { report: Report; by: Split }) {
         ))}
       </li>
       {lines.map((line) => {
-        const source = { split: by, name: line.name };
+        const selector = { split: by, name: line.name };
         const category = by === "content" ? CONTENTS[line.name as ContentKind] : "assistant";
         return (
           <li key={line.name}>
-            <LineButton source={source}>
+            <LineButton selector={selector}>
               <Label by={by} line={line} />
               <span
                 class="bar"
@@ -94,7 +94,7 @@ function Lines({ report, by }: { report: Report; by: Split }) {
               <span class="muted">{shareOfTotal(line.cost, report)}</span>
               <span class="muted">{formatShort(line.tokens)}</span>
             </LineButton>
-            {isExpanded(source) && <Runs source={source} />}
+            {isExpanded(selector) && <Runs selector={selector} />}
           </li>
         );
       })}

@@ -24,10 +24,10 @@ export const split = kept<Split>("split", "content");
 /** The line whose runs are listed, as JSON. */
 const expanded = kept("expanded", "");
 
-export const isExpanded = (source: Selector) => expanded.value === JSON.stringify(source);
+export const isExpanded = (selector: Selector) => expanded.value === JSON.stringify(selector);
 
-export function toggle(source: Selector): void {
-  expanded.value = isExpanded(source) ? "" : JSON.stringify(source);
+export function toggle(selector: Selector): void {
+  expanded.value = isExpanded(selector) ? "" : JSON.stringify(selector);
 }
 
 export const filter = computed((): Filter => {

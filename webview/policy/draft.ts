@@ -29,12 +29,12 @@ export const focusedEditable = computed(
   () => focusedColumn.value && editableFor(focusedColumn.value, columns.value),
 );
 
-/** It is null until the user chooses. Till then the panel edits the focused agent's section, if that has one. */
+/** Null until the user chooses a scope. Until then the panel edits the focused agent's section, if that has one. */
 export const chosenScope = kept<string | null>("scope", null);
 
 /** A change may give the focused agent a section. That must not move the scope from under the user. */
 const heldScope = kept<{ subject: string; scope: string } | null>("heldScope", null);
-/** It holds while the policy and the focus stay. */
+/** A held scope lasts until the policy or the focused column changes. */
 const subject = computed(() => `${ready.value?.policy.name} ${focusedEditable.value?.name}`);
 
 /** The column whose section the panel edits. Without one, it edits what all agents share. */

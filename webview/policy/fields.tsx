@@ -97,7 +97,7 @@ export function Range({
 
 interface ChoiceProps<Value extends string> {
   label: string;
-  /** What a screen reader calls it, where the label leans on its surroundings. */
+  /** What a screen reader calls it, where the label alone would be unclear. */
   name?: string;
   path: JsonPath;
   value: Value;

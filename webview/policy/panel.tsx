@@ -26,7 +26,7 @@ import { Outlook, Result } from "./result";
 import { ToolsSection, TrimAfter, TrimSection } from "./trim-section";
 import { WindowField, WindowSection } from "./window-section";
 
-/** It has its room from the first rows on, so that they do not move when the preview comes. */
+/** The panel takes its room from the start, so that the rows do not move when the preview comes. */
 export function PolicyPanel() {
   const policy = ready.value?.policy;
   // The agent whose window turns shares into tokens.
@@ -85,7 +85,7 @@ function Controls({ settings, column }: { settings: Settings; column: Column }) 
   );
 }
 
-/** It decides what every other control changes, so it is never folded away. */
+/** The scope decides what every other control changes, so it is never folded away. */
 function Scope() {
   const editable = editableColumns.value;
   if (editable.length < 2 && !scopeColumn.value) return null;

@@ -28,7 +28,7 @@ const charted = computed(() => {
   return [...drawn, ...shownColumns.value];
 });
 
-/** Books that take longer than this would be felt by the next move of a slider. */
+/** Books that take longer would delay the next move of a slider, so they wait for a pause. */
 const QUICK_MS = 33;
 const LONGEST_REST_MS = 200;
 

@@ -21,7 +21,7 @@ export const wanted = signal({ firstRow: 0, rowsWanted: 60 });
 /** The message that a link has asked for, until it is on screen. */
 const sought = signal<Anchor>();
 /** Where the user is reading, if that is somewhere else than at the call. */
-export const reading = signal<Anchor | "folds">();
+export const beingRead = signal<Anchor | "folds">();
 
 /** `aim` is what the grid should scroll to. */
 export type AimedFrame = Frame & { aim?: "now" | "change" | Anchor };
@@ -36,7 +36,7 @@ const position = computed<Position | undefined>(
 
 /** Long enough for a step to be painted, and shorter than a key's repeat. */
 const LOOK_AHEAD_MS = 20;
-/** The most that come before the first message. */
+/** The most rows that can come before the first message. */
 const PREAMBLE_ROWS = 3;
 
 let foldingShown = folding.peek();
@@ -53,7 +53,7 @@ function aim(): AimedFrame["aim"] {
   if (folding.value !== foldingShown || hasJustBeenCounted) return "now";
   if (cycle.value === cycleShown) return undefined;
   if (cycle.value === visited.value) return "change";
-  const read = wasFollowing && isFollowing.value ? reading.value : undefined;
+  const read = wasFollowing && isFollowing.value ? beingRead.value : undefined;
   return read === "folds" ? undefined : (read ?? "now");
 }
 
@@ -105,7 +105,7 @@ const fetchFrame = latestOnly(async () => {
   if (!query) return;
   [foldingShown, wasFollowing] = [folding.value, isFollowing.value];
   const answer = atHand.value.get(JSON.stringify(query)) ?? host.call("frame", query);
-  // One that came with the preview is rendered in the same pass.
+  // A frame that came with the preview is rendered in the same pass.
   const rows = answer instanceof Promise ? await answer : answer;
   batch(() => {
     frame.value = { ...rows, rows: reusing(frame.value?.rows ?? [], rows.rows), aim: target };

@@ -55,7 +55,7 @@ export const reachableColumns = computed(() => {
   return columns.value.filter(({ name }) => choices.get(name) !== false);
 });
 
-/** If the column is not on screen, its agent takes the place of the one that was last brought there. */
+/** If the column is not on screen, its agent replaces the agent that was last chosen. */
 export function focusColumn(name: string): void {
   const isShown = () => shownNames.value.includes(name);
   batch(() => {
@@ -75,7 +75,7 @@ export function focusAgent(agent: string): void {
 export const columnNamed = (name: string | undefined) =>
   columns.value.find((column) => column.name === name);
 
-/** A column's name in a sentence, where no badge says that it did not happen. */
+/** A column's name for a sentence, which has no badge to mark a what-if. */
 export function labelOf(name: string): string {
   const column = columnNamed(name);
   return column?.kind === "agent" && isWhatIf(column, columns.value) ? `${name} (what-if)` : name;

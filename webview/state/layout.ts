@@ -6,7 +6,7 @@ const roomy = matchMedia("(min-width: 820px)");
 const hasRoom = signal(roomy.matches);
 roomy.addEventListener("change", ({ matches }) => (hasRoom.value = matches));
 
-/** It is null until the user has opened or closed the panel. */
+/** Null until the user has opened or closed the panel. */
 const chosen = kept<boolean | null>("panel", null);
 
 export const panelOpen = computed(() => chosen.value ?? hasRoom.value);

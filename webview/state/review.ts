@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import type { Review } from "../../src/inspector/protocol";
 
-/** It follows each preview once the policy has come to rest. */
+/** The findings. They arrive after a preview, once the policy has stopped changing. */
 export const review = signal<Review>();
 
 /** For each column, its flagged replies by message number. */

@@ -24,7 +24,7 @@ const stops = computed(() =>
   Int32Array.from(reachableColumns.value.flatMap(({ stopCycles }) => [...stopCycles])).sort(),
 );
 
-/** The cycle that was gone to for its burst or trim, whose rows then show what changed and not the call. */
+/** The cycle of a burst or trim that the user jumped to. The grid then shows what changed, not the call. */
 export const visited = signal<number>();
 
 /** Where a command would go, or undefined when it has nowhere to go. */

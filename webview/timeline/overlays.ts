@@ -11,7 +11,7 @@ export interface Overlays {
   sightings: readonly { column: string; sightings: readonly Sighting[] }[];
 }
 
-/** A line is drawn only where it says what no other does. */
+/** These two lines are drawn only where they show something that no other line does. */
 export const showsUsage = (column: Chart, partner: Chart | undefined) =>
   !partner && !column.showsRecord && column.series.recordedTokens.some(Boolean);
 
@@ -47,7 +47,7 @@ export function drawOverlays(
       if (chart.series.trimmedNow[step] && before > now) ctx.lineTo(x(number), y(before));
       ctx.lineTo(x(number), y(now));
     });
-    // A casing keeps the line clear of any band.
+    // A wider stroke in the background colour sets the line off from the bands.
     Object.assign(ctx, { strokeStyle: colours.surface, lineWidth: 3.5 }).stroke();
     Object.assign(ctx, { strokeStyle: colour, fillStyle: colour, lineWidth: 1.5 }).stroke();
     if (chart !== partner)

@@ -29,7 +29,7 @@ const charts = computed(() => {
   return { focused, partner, others: all.filter(isDrawn) };
 });
 
-/** It keeps its room while the figures are on their way, and shows its children there meanwhile. */
+/** The timeline keeps its room until the figures come, and shows its children there meanwhile. */
 export function Timeline({ children }: { children: ComponentChildren }) {
   return (
     <section
@@ -43,7 +43,7 @@ export function Timeline({ children }: { children: ComponentChildren }) {
   );
 }
 
-/** On its own, so that a change of policy renders nothing here until its charts have come. */
+/** A component of its own, so that a change of policy renders nothing here until its charts have come. */
 function Charts() {
   return charts.value && <ChartView {...charts.value} />;
 }

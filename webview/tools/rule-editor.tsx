@@ -103,7 +103,7 @@ interface TickProps {
   children: ComponentChildren;
 }
 
-/** A wider rule cannot be dropped here alone, so removing it is a step of its own that says so. */
+/** An inherited rule cannot be unticked for one tool or column, so a link offers to remove it for all. */
 function Tick({ source, ...checkbox }: TickProps) {
   return (
     <>
