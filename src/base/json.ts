@@ -71,6 +71,15 @@ export function copyJson(value: unknown): unknown {
 
 export const isSameJson = (a: unknown, b: unknown) => stringifyJson(a) === stringifyJson(b);
 
+/** Like `isSameJson`, but keys may stand in any order, as they do in what a person types. */
+export function isEquivalent(a: unknown, b: unknown): boolean {
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return a === b;
+  return (
+    Array.isArray(a) === Array.isArray(b) &&
+    Object.keys({ ...a, ...b }).every((key) => isEquivalent(dig(a, key), dig(b, key)))
+  );
+}
+
 /** `text` indented if it is a JSON object or list, with every number as it was written. */
 export function prettyJson(text: string): string | undefined {
   try {

@@ -1,6 +1,6 @@
 /** What the inspector's controls do to a policy's text, which may have changed since they were drawn. */
 import { parse } from "jsonc-parser";
-import { asArray, dig, isObject, isSameJson } from "../base/json";
+import { asArray, dig, isObject, isEquivalent } from "../base/json";
 import { applyDraft, type PolicyEdit } from "./edits";
 
 export interface PolicyChange extends PolicyEdit {
@@ -23,7 +23,7 @@ export type Rewrite = (text: string) => string;
 
 const valueAt = (text: string, { path }: PolicyEdit) => dig(parse(text), ...path);
 const has = (list: readonly unknown[], item: unknown) =>
-  list.some((each) => isSameJson(each, item));
+  list.some((each) => isEquivalent(each, item));
 
 /** Makes a change to `text` into a rewrite that holds for a later text too. Updates `switchedOff`. */
 export function rewriteFor(change: PolicyChange, text: string, switchedOff: SwitchedOff): Rewrite {

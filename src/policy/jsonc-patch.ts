@@ -1,6 +1,6 @@
 /** Rewrites JSON with comments to hold another value, and touches only what differs. No comment is lost. */
 import { getNodeValue, parseTree, type Node } from "jsonc-parser";
-import { asArray, asObject, isObject, isSameJson } from "../base/json";
+import { asArray, asObject, isObject, isEquivalent } from "../base/json";
 import { commentsIn, membersOf, type Member } from "./jsonc-members";
 
 /** A new value stays on one line if it is no longer than this. */
@@ -40,7 +40,7 @@ class Patcher {
   /** `comments` are those that the old value had inside it, and the new has no place for. */
   patch(node: Node, value: unknown, newline: string): { source: string; comments: string[] } {
     const source = this.text.slice(node.offset, node.offset + node.length);
-    if (isSameJson(getNodeValue(node), value)) return { source, comments: [] };
+    if (isEquivalent(getNodeValue(node), value)) return { source, comments: [] };
     const isAlike =
       node.type === "object" ? isObject(value) : node.type === "array" && asArray(value);
     const isBare = !node.children?.length && node.parent && !source.includes("/");
@@ -143,11 +143,11 @@ function matchEntries(members: readonly Member[], list: readonly unknown[]): Wan
   const free = new Set(members);
   const take = (member?: Member) => (member && free.delete(member) ? member : undefined);
   const same = list.map((value) =>
-    take([...free].find((member) => isSameJson(valueOf(member), value))),
+    take([...free].find((member) => isEquivalent(valueOf(member), value))),
   );
   return list.map((value, at) => {
     const old = Object.entries(asObject(members[at] && valueOf(members[at])) ?? {});
-    const isEdited = old.some(([key, field]) => isSameJson(asObject(value)?.[key], field));
+    const isEdited = old.some(([key, field]) => isEquivalent(asObject(value)?.[key], field));
     return { value, member: same[at] ?? (isEdited ? take(members[at]) : undefined) };
   });
 }

@@ -22,6 +22,12 @@ describe("a change to a list", () => {
     expect(after([a, c], { ...adding, value: [] })).toEqual([c]);
   });
 
+  test("knows an entry whose keys the file has in another order than the preview", () => {
+    const protect = [{ latest: 1, matching: "a", role: "user" }, b];
+    const was = inspect(pair, { protect }).columns[0].settings.protect;
+    expect(after(protect, { path: ["protect"], was, value: was.slice(1) })).toEqual([b]);
+  });
+
   test("starts from the inherited list, and adds nothing twice", () => {
     expect(after(undefined, adding)).toEqual([a, b]);
     expect(after([a, b], adding)).toEqual([a, b]);
