@@ -1,5 +1,5 @@
 /** What the engine is told of each call. */
-import { isSameJson } from "../base/json";
+import { isEquivalent, isSameJson } from "../base/json";
 import { rememberWeakly } from "../base/remember";
 import { sameTerms, termsOf, type Ttl } from "../cache/terms";
 import { overheadUnder, type Sizing } from "../calibration/calibrate";
@@ -228,9 +228,14 @@ function stretchesOf({ cycles }: Agent): number[] {
 /** How many steps, from the first, these settings give the views that were really sent. */
 function stepsAsSent(settings: Settings, sent: readonly Settings[]): number {
   // Neither of these changes a view.
-  const keyOf = rememberWeakly((each: Settings) =>
-    JSON.stringify(withoutSecrets({ ...each, cache: undefined, expect: undefined })),
+  const viewSettingsOf = (each: Settings) =>
+    withoutSecrets({ ...each, cache: undefined, expect: undefined });
+  // Only among `models` does order matter, since a later pattern overrides an earlier one.
+  const isAlike = rememberWeakly(
+    (each: Settings) =>
+      isSameJson(each.models, settings.models) &&
+      isEquivalent(viewSettingsOf(each), viewSettingsOf(settings)),
   );
-  const first = sent.findIndex((each) => keyOf(each) !== keyOf(settings));
+  const first = sent.findIndex((each) => !isAlike(each));
   return first < 0 ? sent.length : first;
 }

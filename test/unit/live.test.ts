@@ -231,6 +231,25 @@ test("reasoning that an edit invalidated stays out, while later reasoning is sen
   ]);
 });
 
+test("a recording replays as it was sent under its own policy, in whatever order that lists its tools", async () => {
+  const record = newFile();
+  const policyWith = (tools) => ({ trim: { afterCycles: 1, batch: 3, tools } });
+  const context = start({
+    format: "anthropic",
+    model: "claude-opus-5-5",
+    record,
+    policy: policyWith({ ask: false, plan: false }),
+  });
+  context.append(user("go"));
+  const sent = [];
+  for (const id of "abcdef") {
+    sent.push(JSON.stringify(await context.request()));
+    context.append(EXCHANGES.anthropic(id, words(30)));
+  }
+  expect(replayedRequests(record, policyWith({ ask: false, plan: false }))).toEqual(sent);
+  expect(replayedRequests(record, policyWith({ plan: false, ask: false }))).toEqual(sent);
+});
+
 test.each(["full", "recorded", { strategy: "full" }, { agents: { a: { extends: "recorded" } } }])(
   "%j is refused, at the start and later",
   (policy) => {
