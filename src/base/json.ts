@@ -130,6 +130,11 @@ export function someText(value: unknown, test: (text: string) => boolean): boole
   );
 }
 
+export const mapValues = <From, To>(
+  object: Readonly<Record<string, From>>,
+  change: (key: string, value: From) => To,
+) => Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(key, value)]));
+
 /** `object` without `keys`; the very same object when it has none of them. */
 export function omit(object: JsonObject, keys: readonly string[]): JsonObject {
   if (!keys.some((key) => key in object)) return object;

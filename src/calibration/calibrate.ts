@@ -3,6 +3,7 @@
  * belongs to the messages that arrived between them, so far as they can explain it. The rest is
  * hidden: the system prompt and tools that the log leaves out, and any later unrecorded change.
  */
+import { sumOf } from "../base/collections";
 import type { Steps } from "../engine/steps";
 import type { Settings } from "../policy/presets";
 import { followsRun } from "../policy/strategies";
@@ -140,7 +141,7 @@ function fitScale({ agent, outcomes }: Steps): number {
     .sort((a, b) => a.ratio - b.ratio);
   if (spans.length < SPANS_TO_SCALE) return 1;
   // The median is weighted by the square root of growth, so that no single span outvotes the others.
-  let weightLeft = spans.reduce((weight, { growth }) => weight + Math.sqrt(growth), 0) / 2;
+  let weightLeft = sumOf(spans, ({ growth }) => Math.sqrt(growth)) / 2;
   const ratio = spans.find(({ growth }) => (weightLeft -= Math.sqrt(growth)) <= 0)?.ratio ?? 1;
   // It is rounded so that one more call seldom changes it, and with it every size in the run.
   return Math.round(ratio * 100) / 100;
@@ -152,11 +153,10 @@ function leewayOf({ part, tokens }: UnsettledPiece, sign: number): number {
   return part.text ? tokens * REASONING_LEEWAY : OPAQUE_REASONING_TOKENS;
 }
 
-const totalTokens = (pieces: readonly UnsettledPiece[]) =>
-  pieces.reduce((sum, { tokens }) => sum + tokens, 0);
+const totalTokens = (pieces: readonly UnsettledPiece[]) => sumOf(pieces, ({ tokens }) => tokens);
 
 const totalLeeway = (pieces: readonly UnsettledPiece[], sign: number) =>
-  pieces.reduce((tokens, piece) => tokens + leewayOf(piece, sign), 0);
+  sumOf(pieces, (piece) => leewayOf(piece, sign));
 
 function explains(excess: number, pieces: readonly UnsettledPiece[], hidden: number): boolean {
   const isWithinLeeway = Math.abs(excess) <= totalLeeway(pieces, excess) + SLACK_TOKENS;

@@ -1,3 +1,4 @@
+import { sumOf } from "../base/collections";
 import { compactionsOf, forgottenText } from "../analysis/findings/forgotten";
 import { harmOf } from "../analysis/findings/harm";
 import { describeLoss } from "../analysis/findings/lost";
@@ -9,7 +10,6 @@ import {
   totalFigures,
   type Figures,
 } from "../analysis/reports/comparison";
-import { sumOf } from "../analysis/sums";
 import { describeHarm } from "../analysis/tuning/candidates";
 import { asString, dig, tryParseJson } from "../base/json";
 import { formatCost, formatCount, formatShare, plural, runLabel } from "../base/wording";

@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, relative, sep } from "node:path";
+import { withEdits } from "../policy/edits";
 import { describeCandidate, priceOf, type Tuning } from "../analysis/tuning/candidates";
 import { HeldOut, Sample, type TuningReport } from "../analysis/tuning/held-out";
-import { withEdits } from "../analysis/tuning/knobs";
 import { tuning } from "../analysis/tuning/tune";
 import { InputError } from "../base/error";
 import { stringifyJson } from "../base/json";

@@ -1,5 +1,5 @@
 /** Previews as much of a policy as is valid, so that one bad value does not stop the others. */
-import { withEdits } from "../analysis/tuning/knobs";
+import { withEdits } from "../policy/edits";
 import { InputError, type JsonPath } from "../base/error";
 import { dig, isSameJson } from "../base/json";
 import { checkPolicy, parseValue, type PolicyFile } from "../policy/parse";

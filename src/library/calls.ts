@@ -1,3 +1,4 @@
+import { sumOf } from "../base/collections";
 import { describeShortfall } from "../analysis/findings/shortfall";
 import type { JsonObject } from "../base/json";
 import { remember, rememberWeakly } from "../base/remember";
@@ -226,8 +227,7 @@ export function checkFits({ tokens, windowTokens, notices }: CallReport, subject
   });
 }
 
-const totalTokens = (added: readonly Blueprint[]) =>
-  added.reduce((sum, { wholeTokens }) => sum + wholeTokens, 0);
+const totalTokens = (added: readonly Blueprint[]) => sumOf(added, ({ wholeTokens }) => wholeTokens);
 
 /** Gives the same object for the same tools, so that their definitions are counted once. */
 const preambleOf = rememberWeakly((tools: readonly ToolDefinition[]) =>

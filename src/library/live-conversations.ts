@@ -1,3 +1,4 @@
+import { sumOf } from "../base/collections";
 import { isWrittenAlike, readAsked } from "../readers/exchanges/asked";
 import { commonCount, type Conversation, type Link } from "../readers/exchanges/conversation";
 import { Conversations } from "../readers/exchanges/conversations";
@@ -60,7 +61,7 @@ export class LiveConversations {
     this.byUse.set(live.conversation, live);
     this.update(live);
     const { all } = this;
-    let [count, bytes] = [all.length, all.reduce((sum, each) => sum + each.bytes, 0)];
+    let [count, bytes] = [all.length, sumOf(all, ({ bytes }) => bytes)];
     const share = () => Math.max(count / MOST_CONVERSATIONS, bytes / MOST_BYTES);
     if (share() <= 1) return;
     const idle = [];

@@ -1,7 +1,7 @@
 /** What the inspector's controls do to a policy's text, which may have changed since they were drawn. */
 import { parse } from "jsonc-parser";
 import { asArray, dig, isObject, isEquivalent } from "../base/json";
-import { applyDraft, type PolicyEdit } from "./edits";
+import { applyEdit, type PolicyEdit } from "./edits";
 
 export interface PolicyChange extends PolicyEdit {
   /** For a list: the items that `value` was made from. Only the difference is applied. */
@@ -29,7 +29,7 @@ const has = (list: readonly unknown[], item: unknown) =>
 export function rewriteFor(change: PolicyChange, text: string, switchedOff: SwitchedOff): Rewrite {
   const { path, value, was, switchesOn } = change;
   const key = JSON.stringify(path);
-  const set = (text: string, value: unknown) => applyDraft(text, [{ path, value }]);
+  const set = (text: string, value: unknown) => applyEdit(text, { path, value });
   const current = valueAt(text, change);
 
   if (switchesOn) {

@@ -1,8 +1,9 @@
-/** Edits to a policy's text, which keep its comments and layout. */
+/** Edits to a policy, or to its text, where they keep comments and layout. */
 import { parse, type ParseError } from "jsonc-parser";
 import type { JsonPath } from "../base/error";
 import { asObject, copyJson, dig } from "../base/json";
 import { patchJsonc } from "./jsonc-patch";
+import type { Policy } from "./schema";
 
 export const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
 
@@ -12,8 +13,10 @@ export interface PolicyEdit {
   readonly value?: unknown;
 }
 
-export function applyDraft(text: string, draft: readonly PolicyEdit[]): string {
-  return draft.reduce(applyEdit, text);
+export function withEdits(policy: Policy, edits: readonly PolicyEdit[]): Policy {
+  return copyJson(
+    edits.reduce<unknown>((edited, { path, value }) => withValue(edited, path, value), policy),
+  ) as Policy;
 }
 
 export function isWellFormed(text: string): boolean {
@@ -22,7 +25,7 @@ export function isWellFormed(text: string): boolean {
   return errors.length === 0;
 }
 
-function applyEdit(text: string, { path, value }: PolicyEdit): string {
+export function applyEdit(text: string, { path, value }: PolicyEdit): string {
   const policy: unknown = parse(text);
   if (value === undefined && dig(policy, ...path) === undefined) return text;
   return patchJsonc(text, copyJson(withValue(policy, path, value)) ?? {});

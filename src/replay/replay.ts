@@ -1,3 +1,4 @@
+import { sumOf } from "../base/collections";
 import { type Cost, totalOf } from "../base/cost";
 import type { Bill } from "../cache/bill";
 import type { CacheSetting } from "../cache/simulate";
@@ -112,7 +113,7 @@ export interface Costs {
 export function costsOf(replay: Replay): Costs {
   const { agent, outcomes, bill } = replay;
   const made = replay.recordedCosts.filter((_, step) => agent.cycles[step]?.reply);
-  const read = bill.cache.reduce((sum, { readTokens }) => sum + readTokens, 0);
+  const read = sumOf(bill.cache, ({ readTokens }) => readTokens);
   const isCached = outcomes.some(({ call }) => call.model.cache.kind !== "none");
   return {
     cost: bill.total,

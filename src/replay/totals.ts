@@ -1,4 +1,5 @@
 /** Some logs have usage only for the whole run. It is shared among the calls, so that the simulation adds up to it. */
+import { sumOf } from "../base/collections";
 import type { Steps } from "../engine/steps";
 import { catalogueOf } from "../models/catalogue";
 import type { Agent, Cycle, InnerUsage, Transcript, Usage } from "../transcript/transcript";
@@ -18,8 +19,8 @@ export function shareTotals(totals: readonly InnerUsage[], agents: readonly Step
   for (const id of new Set(totals.map(idOf))) {
     const own = calls.filter(({ cycle }) => idOf(cycle) === id);
     const sum = (key: keyof Usage & `${string}Tokens`) =>
-      totals.reduce((tokens, total) => tokens + (idOf(total) === id ? (total[key] ?? 0) : 0), 0);
-    const missing = own.reduce((left, { tokens }) => left - tokens, sum("inputTokens"));
+      sumOf(totals, (total) => (idOf(total) === id ? (total[key] ?? 0) : 0));
+    const missing = sum("inputTokens") - sumOf(own, ({ tokens }) => tokens);
     for (const { cycle, tokens } of own) {
       // A total that is too small is of only some of the calls, as when a run was killed.
       const inputTokens = tokens + Math.max(Math.round(missing / own.length), 0);

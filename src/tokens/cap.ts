@@ -1,4 +1,5 @@
 /** Cuts an oversized result down to its head and tail. */
+import { sumOf } from "../base/collections";
 import { SMALLEST_CAP_TOKENS } from "../policy/schema";
 import { joinText, textPart, type Content, type ResultPart } from "../transcript/parts";
 import type { Sizes } from "./sizes";
@@ -10,7 +11,7 @@ const isWhole = (part: Content) => part.kind === "image" || (part.kind === "opaq
 export function cappedTokens(result: ResultPart, limit: number, scale: Scale): number {
   // Text is cut to fill the limit, but whole images and files may leave some of it unused.
   if (!result.content.some(isWhole)) return limit;
-  return capContent(result, limit, scale).reduce((tokens, part) => tokens + scale.part(part), 0);
+  return sumOf(capContent(result, limit, scale), scale.part);
 }
 
 export function capContent(result: ResultPart, limit: number, scale: Scale): Content[] {

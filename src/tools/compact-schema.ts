@@ -1,6 +1,6 @@
 /** An OpenAPI schema as plain JSON Schema with no references, which every provider accepts. */
 import { formatPlace } from "../base/error";
-import { asArray, asObject, asString, isObject, type JsonObject } from "../base/json";
+import { asArray, asObject, asString, isObject, mapValues, type JsonObject } from "../base/json";
 import { excerpt } from "../base/wording";
 import { child, follow, type LoadNeighbour, type Located } from "./references";
 
@@ -120,9 +120,7 @@ function pruneRequired({ required, ...schema }: JsonObject): JsonObject {
     asArray(required)?.filter((key) => properties && Object.hasOwn(properties, String(key))) ?? [];
   return finish({
     ...schema,
-    properties:
-      properties &&
-      Object.fromEntries(Object.entries(properties).map(([key, value]) => [key, prune(value)])),
+    properties: properties && mapValues(properties, (_, value) => prune(value)),
     items: schema.items && prune(schema.items),
     additionalProperties: schema.additionalProperties && prune(schema.additionalProperties),
     anyOf: asArray(schema.anyOf)?.map(prune),

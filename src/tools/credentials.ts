@@ -1,5 +1,5 @@
 /** Tells credentials from ordinary values, by their names, their looks and their places in a request. */
-import { asArray, asObject, dig, isObject, type JsonObject } from "../base/json";
+import { asArray, asObject, dig, isObject, mapValues } from "../base/json";
 
 export const REDACTED = "[bound]";
 
@@ -65,6 +65,3 @@ function counterpart(item: unknown, at: number, own: readonly unknown[]): unknow
     dig(each, "server_label") ?? dig(each, "name") ?? dig(each, "mcpServers", 0, "name");
   return asObject(own.find((each) => label(item) && label(each) === label(item))) ?? own[at];
 }
-
-const mapValues = (object: JsonObject, change: (key: string, value: unknown) => unknown) =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(key, value)]));

@@ -1,4 +1,4 @@
-import { isObject } from "../base/json";
+import { isObject, mapValues } from "../base/json";
 import type { Binding, ToolRule, ToolsPolicy } from "../policy/tools-schema";
 
 export type Bindings = Readonly<Record<string, Binding>>;
@@ -28,11 +28,9 @@ export function withoutSecrets<T>(value: T): T {
     if (key === "neverVisible" && Array.isArray(each)) return undefined;
     // A bound value may have a key of this name too.
     if (key !== "bind" || !isObject(each)) return each;
-    const bindings = Object.entries(each as Bindings).map(([name, binding]) => [
-      name,
+    return mapValues(each as Bindings, (_, binding) =>
       binding?.secret && binding.value !== undefined ? { caller: true } : binding,
-    ]);
-    return Object.fromEntries(bindings) as unknown;
+    );
   };
   return JSON.parse(JSON.stringify(value, scrub)) as T;
 }

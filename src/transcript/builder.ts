@@ -1,9 +1,10 @@
+import { groupBy } from "../base/collections";
 import { InputError, type Place } from "../base/error";
 import { isSameJson, someText } from "../base/json";
 import { remember } from "../base/remember";
 import { excerpt } from "../base/wording";
 import { injectedKindIn, injectedKindOf, isStanding, loadsSkill } from "./injected";
-import { cyclesByAgent, noteReasoningSize, settle, withPendingCycle } from "./settle";
+import { noteReasoningSize, settle, withPendingCycle } from "./settle";
 import { Pairing } from "./pairing";
 import { isCall, joinText, textPart, type CallPart, type Content, type Part } from "./parts";
 import {
@@ -293,7 +294,7 @@ export class TranscriptBuilder {
       this.finished,
     );
     [this.finished, this.growing] = [messages, undefined];
-    const agents = [...cyclesByAgent(cycles)].map(([name, cycles]) => ({
+    const agents = [...groupBy(cycles, ({ agent }) => agent)].map(([name, cycles]) => ({
       name,
       cycles,
       tools,

@@ -1,3 +1,4 @@
+import { appendTo } from "../base/collections";
 import type { CallPart } from "./parts";
 import type { Message } from "./transcript";
 
@@ -24,10 +25,7 @@ export class Pairing {
     this.usedIds.add(id);
     call.uniqueId = id;
 
-    const key = keyOf(call.id, message);
-    const open = this.unanswered.get(key);
-    if (open) open.push({ call, message });
-    else this.unanswered.set(key, [{ call, message }]);
+    appendTo(this.unanswered, keyOf(call.id, message), { call, message });
   }
 
   /** Undoes `open` for a call of the latest message. */

@@ -88,17 +88,6 @@ export function settle(
 const isSameList = (a?: readonly string[], b?: readonly string[]) =>
   a?.length === b?.length && isShallowEqual(a, b);
 
-/** The agents are in the order of their first calls. */
-export function cyclesByAgent(cycles: readonly Cycle[]): Map<string, Cycle[]> {
-  const byAgent = new Map<string, Cycle[]>();
-  for (const cycle of cycles) {
-    const own = byAgent.get(cycle.agent);
-    if (own) own.push(cycle);
-    else byAgent.set(cycle.agent, [cycle]);
-  }
-  return byAgent;
-}
-
 /** Gives the reasoning in a reply its true size, where the usage reports it. */
 export function noteReasoningSize({ reply, usage }: Cycle): void {
   if (!reply || !usage?.reasoningTokens) return;

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
+import { withEdits } from "../../src/policy/edits";
 import { compactionsOf, forgottenText } from "../../src/analysis/findings/forgotten";
-import { withEdits } from "../../src/analysis/tuning/knobs";
 import { sightingsOf } from "../../src/analysis/visibility";
 import { readTranscript } from "../../src/node/read-transcript";
 import { review } from "../../src/analysis/findings/review";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { applyDraft, isWellFormed } from "../../src/policy/edits";
+import { applyEdit, isWellFormed } from "../../src/policy/edits";
 
-const edited = (text, path, value?) => applyDraft(text, [{ path, value }]);
+const edited = (text, path, value?) => applyEdit(text, { path, value });
 const lines = (...each) => each.join("\n");
 
 test.each([

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { applyDraft } from "../../src/policy/edits";
+import { applyEdit } from "../../src/policy/edits";
 import { parsePolicy, presetPolicy } from "../../src/policy/parse";
 import { settingsFor } from "../../src/policy/resolve";
 
@@ -79,7 +79,7 @@ describe("a draft", () => {
   const high = { path: ["rolling", "high"], value: 0.8 };
 
   test("changes a value where it stands", () => {
-    expect(applyDraft(text, [high])).toBe(text.replace("0.9", "0.8"));
+    expect(applyEdit(text, high)).toBe(text.replace("0.9", "0.8"));
   });
 
   test.each([
@@ -88,7 +88,7 @@ describe("a draft", () => {
     [{ path: ["trim"] }, { rolling: { high: 0.9 } }],
     [{ path: ["rolling"] }, { trim: false }],
   ])("keeps every comment under %j", (edit, expected) => {
-    const edited = applyDraft(text, [edit]);
+    const edited = applyEdit(text, edit);
     const { policy } = parsePolicy(edited, "p.json");
     expect(policy).toMatchObject(expected);
     expect(policy[edit.path[0]] === undefined).toBe(edit.value === undefined);
@@ -97,8 +97,8 @@ describe("a draft", () => {
   });
 
   test.each(["", "// Nothing yet.\n"])("can start from %j", (empty) => {
-    expect(
-      parsePolicy(applyDraft(empty, [{ path: ["window"], value: 5 }]), "p.json").policy,
-    ).toEqual({ window: 5 });
+    expect(parsePolicy(applyEdit(empty, { path: ["window"], value: 5 }), "p.json").policy).toEqual({
+      window: 5,
+    });
   });
 });

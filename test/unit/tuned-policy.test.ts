@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { withEdits } from "../../src/analysis/tuning/knobs";
+import { withEdits } from "../../src/policy/edits";
 import { editsTo, pointsOf } from "../../src/analysis/tuning/candidates";
 import { toolLoop, user } from "../support/chat";
 import { inspect } from "../support/inspection";

@@ -1,3 +1,4 @@
+import { sumOf } from "../../src/base/collections";
 import type { Comparison } from "../../src/analysis/reports/comparison";
 import { formatCost, formatCount, formatShare, plural } from "../../src/base/wording";
 import { totalOf, type Cost } from "../../src/base/cost";
@@ -16,7 +17,7 @@ type Compared = Comparison & { recordedCost: Cost };
 const sum = (
   all: Compared[],
   key: "tokensSent" | "bursts" | "lostThenNeeded" | "edits" | "blindEdits",
-) => all.reduce((total, figures) => total + figures[key], 0);
+) => sumOf(all, (figures) => figures[key]);
 
 function describeCacheShare(all: Compared[]): string {
   const read = totalOf(

@@ -1,5 +1,6 @@
 /** What the policy would do to the whole run, against what happened. */
 import { useState } from "preact/hooks";
+import { sumOf } from "../../src/base/collections";
 import { describeSummaries } from "../../src/analysis/reports/digest";
 import { totalOf } from "../../src/base/cost";
 import { formatCost, formatCount, formatShare, formatShort, plural } from "../../src/base/wording";
@@ -13,8 +14,6 @@ import { tab } from "../state/layout";
 import { review } from "../state/review";
 import { describeTotals } from "../timeline/legend";
 import { editColumn } from "./draft";
-
-const sumOf = (values: readonly number[]) => values.reduce((sum, value) => sum + value, 0);
 
 export function Result() {
   return (
@@ -41,8 +40,8 @@ function Saving() {
   const [after, before, format] = isPriced
     ? [cost, baseCost, formatCost]
     : [
-        sumOf(accounts.map(({ tokensSent }) => tokensSent)),
-        sumOf(accounts.map(({ baseTokensSent }) => baseTokensSent)),
+        sumOf(accounts, ({ tokensSent }) => tokensSent),
+        sumOf(accounts, ({ baseTokensSent }) => baseTokensSent),
         formatShort,
       ];
   const share = Math.abs(after - before) / (before || 1);
@@ -75,7 +74,7 @@ function Harm() {
   const agents = review.value?.comparisons.filter(({ name }) => names.includes(name)) ?? [];
   if (agents.length === 0) return <p class="harm muted">Looking for what it loses…</p>;
   const [edits = 0, blind = 0, lost = 0] = (["edits", "blindEdits", "lostThenNeeded"] as const).map(
-    (key) => sumOf(agents.map((figures) => figures[key])),
+    (key) => sumOf(agents, (figures) => figures[key]),
   );
   if (lost === 0)
     return (

@@ -1,4 +1,5 @@
 /** What each piece of one column's content cost, over all the calls that carried it. */
+import { addTo } from "../../base/collections";
 import type { Cost } from "../../base/cost";
 import { billedUsage } from "../../cache/bill";
 import { showsRecord, type Replay } from "../../replay/replay";
@@ -6,7 +7,6 @@ import { usageOf } from "../../transcript/transcript";
 import { carry, type Carriage } from "../spending/carry";
 import { chargeAt, type Charge } from "../spending/charges";
 import { piecesOf } from "../spending/pieces";
-import { addTo } from "../sums";
 import type { TopicLine } from "./lines";
 import { topicsIn, type Topic } from "./topics";
 

@@ -1,10 +1,10 @@
 /** What fills one view, by topic. */
+import { appendTo, sumOf } from "../../base/collections";
 import { remember, rememberWeakly } from "../../base/remember";
 import type { Entry } from "../../engine/steps";
 import { entriesAt } from "../../engine/view";
 import type { Replay } from "../../replay/replay";
 import { entryPieces, requestPieces, unloggedPiece, type Piece } from "../spending/pieces";
-import { sumOf } from "../sums";
 import { topicsIn, type Topic } from "./topics";
 
 /** A topic with less than this share of the view is counted under its group. */
@@ -55,7 +55,7 @@ export function linesAt(replay: Replay, step: number): TopicLine[] {
   const groups = new Map<Topic, TopicLine[]>();
   for (const line of topicsAt(replay, step)) {
     const topic = (line.tokens < leastTokens && line.topic.group) || line.topic;
-    if (!groups.get(topic)?.push(line)) groups.set(topic, [line]);
+    appendTo(groups, topic, line);
   }
   return Array.from(groups, ([topic, lines]) => ({
     topic: (lines.length === 1 && lines[0]?.topic) || topic,

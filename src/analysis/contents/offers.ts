@@ -1,4 +1,5 @@
 /** Tries rules on a column, and offers for each line the best that does shrink it. */
+import { sumOf } from "../../base/collections";
 import type { Cost } from "../../base/cost";
 import { merge } from "../../base/merge";
 import { once, rememberWeakly } from "../../base/remember";
@@ -7,7 +8,6 @@ import type { Settings } from "../../policy/presets";
 import { isManaged } from "../../policy/strategies";
 import type { Replay } from "../../replay/replay";
 import { editsOf } from "../findings/harm";
-import { sumOf } from "../sums";
 import { topicsAt, type TopicLine } from "./lines";
 import { rulesFor, type Shrinker } from "./rules";
 

@@ -2,12 +2,12 @@
  * What a policy costs the agent: replies that rest on something which the recorded view held and this
  * one does not. An agent under the policy might have managed without it, or fetched it again.
  */
+import { sumOf } from "../../base/collections";
 import { rememberWeakly } from "../../base/remember";
 import type { Entry } from "../../engine/steps";
 import { changesAt, isInView, messageAt } from "../../engine/view";
 import type { Replay } from "../../replay/replay";
 import { entryFinder } from "../fate";
-import { sumOf } from "../sums";
 import type { Loss } from "./lost";
 import { isIn, needsByReply, quotesByReply, type Need } from "./needs";
 

@@ -1,7 +1,7 @@
 /** Findings gathered by kind across agents, with what is at stake in each. */
+import { sumOf } from "../../base/collections";
 import { formatCost, plural } from "../../base/wording";
 import type { Comparison } from "../reports/comparison";
-import { sumOf } from "../sums";
 import { describeHarm } from "../tuning/candidates";
 import type { Finding } from "./finding";
 

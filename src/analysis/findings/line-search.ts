@@ -2,6 +2,7 @@
  * Looks for any number of lines in one pass over a text. The text is read as words of four bytes, and
  * each line is known by two words in a row from its middle, in each of the ways that it can lie across them.
  */
+import { sumOf } from "../../base/collections";
 import { spellingsOf } from "../finder";
 
 const WORD_BYTES = 4;
@@ -57,7 +58,7 @@ export function searchFor(
 
 function tableOf(lines: readonly string[]) {
   const spelt = lines.flatMap((line) => spellingsOf(line).map((text) => ({ line, text })));
-  const bytes = new Uint8Array(bytesFor(spelt.reduce((sum, { text }) => sum + text.length, 0)));
+  const bytes = new Uint8Array(bytesFor(sumOf(spelt, ({ text }) => text.length)));
   const words = new DataView(bytes.buffer);
   const isTaken = new Uint8Array(2 ** (32 - SLOT_SHIFT));
   const byHash = new Map<number, Sought>();

@@ -1,8 +1,8 @@
 /** The figures by which policies are compared: for one agent, for a run, and over many runs. */
+import { sumOf } from "../../base/collections";
 import { totalOf, type Cost } from "../../base/cost";
 import { costsOf, tokensSentIn, type Costs, type Replay } from "../../replay/replay";
 import { harmOf, totalHarm } from "../findings/harm";
-import { sumOf } from "../sums";
 import { digest } from "./digest";
 
 /** One column's figures. */

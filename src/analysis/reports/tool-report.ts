@@ -1,4 +1,5 @@
 /** What each tool costs an agent, before and after the policy's rules for tools. */
+import { addTo, sumOf } from "../../base/collections";
 import type { Cost } from "../../base/cost";
 import { asObject, stringifyJson, tryParseJson } from "../../base/json";
 import { remember } from "../../base/remember";
@@ -14,7 +15,6 @@ import { textOf, textPart, type Part } from "../../transcript/parts";
 import type { ToolDefinition } from "../../transcript/transcript";
 import { inputCostsOf, type InputCosts } from "../contents/costs";
 import { definitionSizesBy } from "../spending/pieces";
-import { addTo, sumOf } from "../sums";
 import { judgeToolRules } from "./tool-rule-matches";
 import { suggestRules, type Suggestion } from "./tool-suggestions";
 import {

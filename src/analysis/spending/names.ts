@@ -1,9 +1,9 @@
 /** The file, MCP server or skill that a call, a definition or a listing is about. */
+import { addTo } from "../../base/collections";
 import { asString, dig, tryParseJson } from "../../base/json";
 import { fileOf } from "../../transcript/arguments";
 import { textOf, type CallPart, type Part } from "../../transcript/parts";
 import type { ToolDefinition } from "../../transcript/transcript";
-import { addTo } from "../sums";
 
 /** A server or skill that is loaded, whether or not it is ever called. */
 export interface Loaded {

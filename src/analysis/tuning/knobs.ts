@@ -3,7 +3,7 @@
  * `cache-aware`, and every size is in tokens, so that none means more on one window than on another.
  * Rolling and summaries are not searched: no replay can measure what losing whole turns would do.
  */
-import { copyJson, isObject, omit, type JsonObject } from "../../base/json";
+import { omit, type JsonObject } from "../../base/json";
 import type { PolicyEdit } from "../../policy/edits";
 import { DEFAULT_TRIM, PRESETS, type Settings } from "../../policy/presets";
 import { isShare, sectionFor, settingsFor } from "../../policy/resolve";
@@ -136,13 +136,3 @@ function marksFor({ low }: Knobs, { rolling, expect }: Settings): AgentPolicy["r
 
 const unlessEmpty = (key: string, value: object) =>
   Object.keys(value).length > 0 && { [key]: value };
-
-export function withEdits(policy: Policy, edits: readonly PolicyEdit[]): Policy {
-  const set = (target: unknown, [key, ...rest]: PolicyEdit["path"], value: unknown): unknown => {
-    const object = isObject(target) ? target : {};
-    return key === undefined ? value : { ...object, [key]: set(object[key], rest, value) };
-  };
-  return copyJson(
-    edits.reduce<unknown>((edited, { path, value }) => set(edited, path, value), policy),
-  ) as Policy;
-}

@@ -1,5 +1,6 @@
 /** Searches for policies that cost less or lose less. The same input gives the same result. */
-import type { PolicyEdit } from "../../policy/edits";
+import { addTo, sumOf } from "../../base/collections";
+import { withEdits, type PolicyEdit } from "../../policy/edits";
 import type { PolicyFile } from "../../policy/parse";
 import { settingsFor } from "../../policy/resolve";
 import { isManaged } from "../../policy/strategies";
@@ -7,7 +8,6 @@ import type { Replay } from "../../replay/replay";
 import type { Session } from "../../replay/session";
 import { resultOf } from "../../transcript/transcript";
 import { judgedIn } from "../reports/comparison";
-import { addTo, sumOf } from "../sums";
 import { priceOf, type Candidate, type Tuning } from "./candidates";
 import {
   deeperBursts,
@@ -16,7 +16,6 @@ import {
   neighboursOf,
   turnsIn,
   UNTURNED,
-  withEdits,
   type Knobs,
 } from "./knobs";
 import { rankingFor, totalVerdict, verdictOn } from "./verdict";

@@ -2,6 +2,7 @@
  * Context editing, as Anthropic's API and LangChain do it: once the view passes a trigger, every
  * result but the newest few is cleared, and stays so. Like them, it spares no result for being short.
  */
+import { groupBy, sumOf } from "../../base/collections";
 import { stringifyJson, tryParseJson } from "../../base/json";
 import { rememberWeakly } from "../../base/remember";
 import { formatCount } from "../../base/wording";
@@ -76,14 +77,12 @@ export const clear: Rule = (settings, history, sizes) => {
     plan(plan) {
       if (!gauge.isTriggered(plan)) return;
       const kept = newest();
-      const planned = new Map<Part, Change[]>();
-      for (const change of plan.changes)
-        planned.set(change.part, [...(planned.get(change.part) ?? []), change]);
+      const planned = groupBy(plan.changes, ({ part }) => part);
       [waiting, first] = [waiting.filter(isWaiting), 0];
       const changes = waiting.flatMap((entry) =>
         kept.has(entry) ? [] : changesFor(entry, planned),
       );
-      const saving = changes.reduce((sum, { saving }) => sum + saving, 0);
+      const saving = sumOf(changes, ({ saving }) => saving);
       if (own.atLeast > 0 && saving < own.atLeast) return;
       for (const { entry, part, kind, saving } of changes) plan.change(entry, part, kind, saving);
     },

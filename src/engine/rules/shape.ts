@@ -1,4 +1,5 @@
 /** A message is shaped once, as it enters. The cap comes last, so that no result can flush the history. */
+import { sumOf } from "../../base/collections";
 import { rememberWeakly } from "../../base/remember";
 import { plural } from "../../base/wording";
 import type { Settings } from "../../policy/presets";
@@ -61,15 +62,14 @@ function sharedCap(
   const capped = results.map((result) =>
     Math.min(sizes.part(plan.call.shape?.(result) ?? result), capTokens),
   );
-  const sum = (tokens: readonly number[]) => tokens.reduce((total, each) => total + each, 0);
-  const tokensOf = (some: readonly Entry[]) => sum(some.map(({ tokens }) => tokens));
+  const tokensOf = (some: readonly Entry[]) => sumOf(some, ({ tokens }) => tokens);
   const otherTokens =
     pinnedTokens +
     plan.extraTokens -
     tokensOf(unsent) +
     tokensOf(entries) -
-    sum(results.map(sizes.part));
-  if (otherTokens + sum(capped) <= plan.budgetTokens) return capTokens;
+    sumOf(results, sizes.part);
+  if (otherTokens + sumOf(capped, (tokens) => tokens) <= plan.budgetTokens) return capTokens;
 
   let roomTokens = Math.max(plan.lowTokens - otherTokens, capTokens);
   for (const [at, tokens] of capped.sort((a, b) => a - b).entries()) {

@@ -1,3 +1,4 @@
+import { sumOf } from "../../base/collections";
 import type { Sizes } from "../../tokens/sizes";
 import type { OpenHistory } from "../history";
 import type { Entry, Unit } from "../steps";
@@ -43,6 +44,6 @@ export class Suffixes {
   private reasoningIn({ message, changes }: Entry): number {
     if (changes.some(({ part }) => part.kind === "reasoning")) return 0;
     const reasoning = message.parts.filter(({ kind }) => kind === "reasoning");
-    return reasoning.reduce((tokens, part) => tokens + this.sizes.part(part), 0);
+    return sumOf(reasoning, this.sizes.part);
   }
 }

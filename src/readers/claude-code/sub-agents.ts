@@ -1,4 +1,5 @@
 /** Claude Code's sub-agents: which records are theirs, and where those stand in the session. */
+import { appendTo } from "../../base/collections";
 import { asString, dig, type JsonObject } from "../../base/json";
 import { isCall, joinText, type Part } from "../../transcript/parts";
 import { MAIN_AGENT } from "../../transcript/transcript";
@@ -23,8 +24,7 @@ export class SubAgents {
       if (!SPAWNING_TOOLS.has(tool)) continue;
       const prompt = asString(dig(raw, "input", "prompt"));
       const description = asString(dig(raw, "input", "description"));
-      if (prompt && description)
-        this.tasks.set(prompt, [...(this.tasks.get(prompt) ?? []), description]);
+      if (prompt && description) appendTo(this.tasks, prompt, description);
     }
   }
 

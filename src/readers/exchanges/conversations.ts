@@ -1,4 +1,5 @@
 /** Finds the conversation that a call goes on with, in time that depends only on that call's size. */
+import { appendTo } from "../../base/collections";
 import { hashOf } from "../../base/hash";
 import { isCall, joinText } from "../../transcript/parts";
 import { Conversation, linksOf, type Exchange, type Link, type CallDiff } from "./conversation";
@@ -147,7 +148,7 @@ export class Conversations {
     const setups = this.setups.get(conversation) ?? new Set<number>();
     this.setups.set(conversation, setups.add(setupOf(diff)));
     for (const { chain } of conversation.links.slice(reply ? -2 : -1))
-      if (!this.waiting.get(chain)?.push(diff)) this.waiting.set(chain, [diff]);
+      appendTo(this.waiting, chain, diff);
     const last = conversation.links.at(-1);
     if (last?.previous) this.endings.set(pairOf(last), diff);
     if (!reply) return diff;

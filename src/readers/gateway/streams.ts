@@ -1,4 +1,5 @@
 /** A response that was logged as its stream of events, put together as the provider's whole response. */
+import { groupBy } from "../../base/collections";
 import {
   asArray,
   asObject,
@@ -43,10 +44,7 @@ const joined = (pieces: readonly unknown[], ...keys: string[]) =>
   pieces.map((piece) => asText(dig(piece, ...keys))).join("");
 
 function byIndex(pieces: readonly unknown[]): unknown[][] {
-  const groups = new Map<unknown, unknown[]>();
-  for (const piece of pieces)
-    if (!groups.get(dig(piece, "index"))?.push(piece)) groups.set(dig(piece, "index"), [piece]);
-  return [...groups.values()];
+  return [...groupBy(pieces, (piece) => dig(piece, "index")).values()];
 }
 
 function joinChat(events: readonly JsonObject[]): JsonObject {

@@ -1,4 +1,5 @@
 /** OpenTelemetry's GenAI spans: which of them are model calls, and which run each belongs to. */
+import { appendTo } from "../../base/collections";
 import { asString } from "../../base/json";
 import { readKeyword, asText } from "../shared/fields";
 import { gathered, type LogFormat, type ReadRun } from "../format";
@@ -64,7 +65,7 @@ function runsOf(all: readonly Span[]): ReadRun[] {
   for (const span of spans) {
     const step = operationOf(span) === "execute_tool" || isUnknown(span) ? span : calls.get(span);
     const key = asText(conversations.get(span.trace) ?? span.trace);
-    if (step && !runs.get(key)?.push(step)) runs.set(key, [step]);
+    if (step) appendTo(runs, key, step);
   }
   return [...runs.values()]
     .filter((steps) => steps.some(isModelSpan))

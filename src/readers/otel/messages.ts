@@ -1,4 +1,5 @@
 /** What a span says was sent and answered, under each convention that instrumentations follow. */
+import { appendTo } from "../../base/collections";
 import { InputError } from "../../base/error";
 import { asArray, asObject, asString, dig, isObject, type JsonObject } from "../../base/json";
 import { isCall, type Part } from "../../transcript/parts";
@@ -132,7 +133,7 @@ function numbered(attributes: JsonObject, prefix: string): JsonObject[] {
   for (const [key, value] of Object.entries(attributes)) {
     const [, index, rest] =
       (key.startsWith(prefix) && /^\.(\d+)\.(.+)/.exec(key.slice(prefix.length))) || [];
-    if (rest) entries.set(Number(index), [...(entries.get(Number(index)) ?? []), [rest, value]]);
+    if (rest) appendTo(entries, Number(index), [rest, value]);
   }
   return [...entries].sort(([a], [b]) => a - b).map(([, fields]) => Object.fromEntries(fields));
 }

@@ -1,7 +1,7 @@
 /** Each request repeats most of the one before, so a recording holds only how its body differs. */
 import { InputError, within, type Place } from "../../base/error";
 import { hashOf } from "../../base/hash";
-import { asArray, dig, stringifyJson, type JsonObject } from "../../base/json";
+import { asArray, dig, mapValues, stringifyJson, type JsonObject } from "../../base/json";
 import { isWrittenAlike } from "../exchanges/asked";
 import type { LineOf } from "./schema";
 import { rememberWeakly } from "../../base/remember";
@@ -18,21 +18,16 @@ export function changesTo(body: JsonObject, earlier: JsonObject): BodyChanges {
     const isWhole = segments.length === 1 && Array.isArray(first) && first[1] === list.length;
     return isWhole && list.length === asArray(before)?.length ? {} : { list: segments };
   };
-  return Object.fromEntries(
-    Object.entries(body).map(([key, value]) => [key, changeOf(value, dig(earlier, key))]),
-  );
+  return mapValues(body, (key, value) => changeOf(value, dig(earlier, key)));
 }
 
 /** The body that these changes give. All that is unchanged in it is the very object that `earlier` has. */
 export function withChanges(earlier: JsonObject, changes: BodyChanges, place: Place): JsonObject {
-  const valueOf = (key: string, change: BodyChanges[string]) => {
+  return mapValues(changes, (key, change) => {
     const before = dig(earlier, key);
     if (change.list) return joined(change.list, asArray(before) ?? [], within(place, key));
     return "value" in change ? change.value : before;
-  };
-  return Object.fromEntries(
-    Object.entries(changes).map(([key, change]) => [key, valueOf(key, change)]),
-  );
+  });
 }
 
 function joined(segments: readonly Segment[], before: readonly unknown[], place: Place): unknown[] {

@@ -1,6 +1,14 @@
 /** Tool definitions, in the form of any provider. */
 import { within, type Place } from "../../base/error";
-import { asArray, asObject, asString, isObject, omit, type JsonObject } from "../../base/json";
+import {
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  mapValues,
+  omit,
+  type JsonObject,
+} from "../../base/json";
 import {
   membersKeyOf,
   SCHEMA_KEYS,
@@ -51,9 +59,7 @@ function readTool(tool: unknown, dialect: Dialect | undefined, place: Place): To
 /** Gemini writes "OBJECT" where JSON Schema has "object". */
 function lowerTypes(schema: unknown): unknown {
   if (!isObject(schema)) return asArray(schema)?.map(lowerTypes) ?? schema;
-  const lowered = Object.entries(schema).map(([key, value]) => [
-    key,
+  return mapValues(schema, (key, value) =>
     key === "type" && typeof value === "string" ? value.toLowerCase() : lowerTypes(value),
-  ]);
-  return Object.fromEntries(lowered);
+  );
 }
