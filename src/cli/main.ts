@@ -79,7 +79,7 @@ command(
   .action(toolsCommand);
 
 command("find", "list the cycles in which each agent could see some text")
-  .requiredOption("--text <text>", "the exact text", someText)
+  .requiredOption("--text <text>", "the text, in any case and spacing", someText)
   .option("--json", "print JSON")
   .action(findCommand);
 

@@ -158,7 +158,7 @@ function* dominantResult({ history, outcomes, asked }: Replay): Generator<Observ
   const { entry, tokens, budget } = large[0];
   const others =
     large.length > 1
-      ? ` ${plural(large.length - 1, "other result")} also take over ${formatShare(DOMINANT_SHARE)}.`
+      ? ` It is the largest of ${plural(large.length, "result")} over ${formatShare(DOMINANT_SHARE)}.`
       : "";
   const message = `One ${resultOf(entry.message)?.tool ?? "tool"} result (message ${(entry.source?.index ?? 0) + 1}) takes ${formatShare(tokens / budget)} of the budget.${others}`;
   const cap = suggestedCap(budget);

@@ -15,7 +15,6 @@ export interface Digest {
   failedSummaries: number;
   trimmedResults: number;
   overBudgetCycles: number;
-  overflowCycles: number;
   /** Where the run would first overflow with no policy. */
   fullOverflowCycle?: number;
   /** How often the run compacted its own history. */
@@ -39,7 +38,6 @@ export function digest({ agent, outcomes, messages, full }: Replay): Digest {
     failedSummaries: 0,
     trimmedResults: 0,
     overBudgetCycles: 0,
-    overflowCycles: 0,
     ownCompactions: ownCompactionsIn(messages).length,
   };
   outcomes.forEach((outcome, step) => {
@@ -52,7 +50,6 @@ export function digest({ agent, outcomes, messages, full }: Replay): Digest {
     figures.failedSummaries += Number(outcome.summary?.failure !== undefined);
     figures.trimmedResults += outcome.trimmedNow;
     figures.overBudgetCycles += Number(outcome.overBudget);
-    figures.overflowCycles += Number(outcome.overflow);
     if (fullTokens > outcome.call.windowTokens)
       figures.fullOverflowCycle ??= agent.cycles[step]?.number;
   });
