@@ -75,7 +75,7 @@ export async function benchWorker() {
       const append = async () => {
         appendFileSync(file, jsonl(later.splice(0, perCycle)));
         await worker.call("update", undefined);
-        await show({});
+        await show({ extends: "cache-aware" });
       };
       report(`a cycle appended to ${format}`, cycles, await time(append, SAMPLES));
       worker.dispose();

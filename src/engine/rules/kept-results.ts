@@ -8,7 +8,7 @@ import { NEVER, type Entry } from "../steps";
 import type { OpenEntry } from "../units";
 import { isInView } from "../view";
 import type { Trimmer } from "./placeholder";
-import { tagsIn, type Named, type ResultTags, type Tag, type Tags } from "./tags";
+import { tagsOf, type Named, type ResultTags, type Tag, type Tags } from "./tags";
 
 /** A message in a list of those that have a tag in common, the newest first. */
 class TagLink<Note = undefined> {
@@ -56,7 +56,7 @@ export class KeptResults {
     private readonly history: Readonly<OpenHistory>,
     sizes: Sizes,
   ) {
-    this.tags = tagsIn(sizes);
+    this.tags = tagsOf(history, sizes);
     this.links = this.tags.links;
     this.afterCycles = trim.afterCycles;
     this.byTool = new Map(Object.entries(trim.tools));

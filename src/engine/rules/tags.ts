@@ -8,7 +8,7 @@ import type { Sizes } from "../../tokens/sizes";
 import { namesIn, quotedLines } from "../../transcript/arguments";
 import { isCall, textOf, type ResultPart } from "../../transcript/parts";
 import type { Blueprint } from "../admit";
-import { NEVER } from "../steps";
+import { NEVER, type History } from "../steps";
 
 export interface Tag {
   /** The index of the first message that has it. */
@@ -44,8 +44,17 @@ export interface ResultTags {
 /** So much of a text's end, with its length, tells most texts apart. */
 const ENDING_CHARACTERS = 64;
 
+const tagsByHistory = new WeakMap<History, Tags>();
+
+/** A history that is resumed with newer sizes still has its blueprints, and so keeps its tags. */
+export function tagsOf(history: History, sizes: Sizes): Tags {
+  const tags = tagsByHistory.get(history) ?? tagsIn(sizes);
+  tagsByHistory.set(history, tags);
+  return tags;
+}
+
 /** Blueprints belong to their sizes, and so do these. */
-export const tagsIn = rememberWeakly<Sizes, Tags>(() => {
+const tagsIn = rememberWeakly<Sizes, Tags>(() => {
   const tagOfName = remember<string, Tag>(unusedTag);
   const tagOfKey = remember<string | number, Tag>(unusedTag);
   const firstByEnding = new Map<string, string>();
