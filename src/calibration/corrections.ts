@@ -1,5 +1,5 @@
 import { rememberWeakly } from "../base/remember";
-import { SMALLEST_CAP_TOKENS } from "../policy/schema";
+import { SMALLEST_CAP_TOKENS } from "../policy/cap";
 import type { Sizes } from "../tokens/sizes";
 import type { Part, ResultPart } from "../transcript/parts";
 import type { Utterance } from "../transcript/transcript";

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { modelOverrideSchema } from "../models/schema";
 import { clearSchema } from "./clear-schema";
+import { SMALLEST_CAP_TOKENS } from "./cap";
 import { toolsSchema } from "./tools-schema";
 
 export const PRESET_NAMES = [
@@ -16,9 +17,6 @@ export const PRESET_NAMES = [
   "recorded",
 ] as const;
 export const STRATEGIES = ["recent", "first-and-recent", "summary", "full", "recorded"] as const;
-
-/** A capped result needs room for its marker. */
-export const SMALLEST_CAP_TOKENS = 16;
 
 /** A summary needs room for its heading. */
 export const SMALLEST_SUMMARY_TOKENS = 16;

@@ -1,6 +1,6 @@
 /** Cuts an oversized result down to its head and tail. */
 import { sumOf } from "../base/collections";
-import { SMALLEST_CAP_TOKENS } from "../policy/schema";
+import { SMALLEST_CAP_TOKENS } from "../policy/cap";
 import { joinText, textPart, type Content, type ResultPart } from "../transcript/parts";
 import type { Sizes } from "./sizes";
 

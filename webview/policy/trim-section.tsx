@@ -1,6 +1,7 @@
 import type { JsonPath } from "../../src/base/error";
 import { dig } from "../../src/base/json";
 import { formatCount, plural } from "../../src/base/wording";
+import { defaultCapOf } from "../../src/policy/cap";
 import type { Settings, TrimSettings } from "../../src/policy/presets";
 import { IconButton, Select } from "../controls";
 import { ready } from "../state/inspector";
@@ -92,7 +93,7 @@ export function TrimSection({
         path={["maxResultTokens"]}
         value={maxResultTokens}
         least={1}
-        placeholder={`${formatCount(Math.floor(budgetTokens / 4))} tokens, or off`}
+        placeholder={`${formatCount(defaultCapOf(budgetTokens))} tokens, or off`}
         canBeOff
       />
     </Section>

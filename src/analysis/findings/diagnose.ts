@@ -5,7 +5,7 @@ import type { Replay } from "../../replay/replay";
 import { tokensAt } from "../../engine/view";
 import type { Settings } from "../../policy/presets";
 import { markOf } from "../../policy/resolve";
-import { SMALLEST_CAP_TOKENS } from "../../policy/schema";
+import { SMALLEST_CAP_TOKENS } from "../../policy/cap";
 import { departureUnder, isManaged, keepsFirstTyped } from "../../policy/strategies";
 import { resultOf } from "../../transcript/transcript";
 import { isBurst } from "../reports/digest";

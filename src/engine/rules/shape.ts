@@ -4,7 +4,7 @@ import { rememberWeakly } from "../../base/remember";
 import { plural } from "../../base/wording";
 import type { Settings } from "../../policy/presets";
 import { isManaged } from "../../policy/strategies";
-import { SMALLEST_CAP_TOKENS } from "../../policy/schema";
+import { defaultCapOf, SMALLEST_CAP_TOKENS } from "../../policy/cap";
 import { unwrapMcp } from "../../readers/shared/mcp-result";
 import type { Sizes } from "../../tokens/sizes";
 import type { Content, Part, ResultPart } from "../../transcript/parts";
@@ -20,7 +20,8 @@ export const shape: Rule = (settings, history, sizes) => {
   return {
     plan(plan) {
       const { shape } = plan.call;
-      const capTokens = capOf(maxResultTokens, plan.budgetTokens);
+      const capTokens =
+        maxResultTokens === false ? Infinity : (maxResultTokens ?? defaultCapOf(plan.budgetTokens));
       let unit: Unit | undefined;
       let limitTokens = capTokens;
       for (const entry of history.unsent) {
@@ -82,11 +83,6 @@ function sharedCap(
 
 const originOf = ({ maxResultTokens }: Settings, isShared: boolean) =>
   maxResultTokens ? "" : ` (${isShared ? "its share of the room" : "a quarter of the budget"})`;
-
-function capOf(maxResultTokens: Settings["maxResultTokens"], budgetTokens: number): number {
-  if (maxResultTokens === false) return Infinity;
-  return maxResultTokens ?? Math.max(Math.floor(budgetTokens / 4), SMALLEST_CAP_TOKENS);
-}
 
 const shapedTo = (shaped: Part): ChangeKind => ({
   name: "shape",
