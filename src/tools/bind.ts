@@ -6,6 +6,7 @@ import {
   asString,
   dig,
   isObject,
+  stringifyJson,
   tryParseJson,
   type JsonObject,
 } from "../base/json";
@@ -95,11 +96,11 @@ function withoutUnusedDefinitions(schema: JsonObject): JsonObject {
     const { [word]: definitions, ...rest } = schema;
     if (!isObject(definitions)) continue;
     const used: JsonObject = {};
-    for (let text = JSON.stringify(rest), found = true; found;) {
+    for (let text = stringifyJson(rest), found = true; found;) {
       const next = Object.keys(definitions).filter(
         (name) => !Object.hasOwn(used, name) && text.includes(`"#/${word}/${name}"`),
       );
-      for (const name of next) text += JSON.stringify((used[name] = definitions[name]));
+      for (const name of next) text += stringifyJson((used[name] = definitions[name]));
       found = next.length > 0;
     }
     schema = Object.keys(used).length > 0 ? { ...rest, [word]: used } : rest;

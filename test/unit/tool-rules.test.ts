@@ -33,6 +33,13 @@ describe("bind", () => {
     });
   });
 
+  test("a schema with definitions keeps a bound that is too large for a double", () => {
+    const id = { type: "integer", maximum: 2n ** 63n - 1n };
+    const rest = { properties: { id, other: { $ref: "#/$defs/id" } }, $defs: { id } };
+    const whole = { ...rest, properties: { tenant: {}, ...rest.properties } };
+    expect(unbindSchema(whole, ["tenant"]).schema).toEqual(rest);
+  });
+
   test.each([
     ["tenant", '{"lines":[{"sku":12345678901234567891}]}'],
     ["$.tenant", '{"lines":[{"tenant":"t","sku":12345678901234567891}]}'],

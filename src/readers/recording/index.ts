@@ -1,4 +1,5 @@
 /** Our own recordings. A live run passes each line through this same reader, so the two cannot differ. */
+import { stringifyJson } from "../../base/json";
 import { InputError, within, type JsonPath, type Place } from "../../base/error";
 import type {
   MessageDraft,
@@ -31,7 +32,7 @@ export const recording: LogFormat = {
 
 export function checkVersion(header: LogRecord | undefined): void {
   if (!header || header.value.version === RECORDING_VERSION) return;
-  const version = JSON.stringify(header.value.version);
+  const version = stringifyJson(header.value.version);
   throw new InputError(
     header.place,
     `this recording is version ${version}, and this release reads version ${RECORDING_VERSION}`,
