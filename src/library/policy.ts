@@ -1,4 +1,5 @@
-import { InputError } from "../base/error";
+import { InputError, type JsonPath } from "../base/error";
+import { asArray, asObject, stringifyJson } from "../base/json";
 import { readPolicy } from "../node/read-policy";
 import { parsePolicy, policyError, type PolicyFile } from "../policy/parse";
 import { sectionFor, settingsFor } from "../policy/resolve";
@@ -12,8 +13,21 @@ import type { AgentOptions } from "./api";
 import { noteSecrets } from "./tool-calls";
 import type { WholeRequest } from "./whole-request";
 
-const readSource = (source: string | object) =>
-  typeof source === "string" ? readPolicy(source) : parsePolicy(JSON.stringify(source), "policy");
+function readSource(source: string | object): PolicyFile {
+  const file =
+    typeof source === "string" ? readPolicy(source) : parsePolicy(stringifyJson(source), "policy");
+  const path = roundedIn(file.policy, []).find((path) => path.includes("bind"));
+  if (!path) return file;
+  const reason = `a policy cannot hold so large a number exactly. Write it as a string, or give it by "env" or "caller"`;
+  throw policyError(file, { path, reason });
+}
+
+/** The paths of the numbers that may have lost digits, as a 64-bit id would. */
+function roundedIn(value: unknown, path: JsonPath): JsonPath[] {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER ? [path] : [];
+  const members = asArray(value)?.entries() ?? Object.entries(asObject(value) ?? {});
+  return [...members].flatMap(([key, each]) => roundedIn(each, [...path, key]));
+}
 
 /** A policy that a live run may use: management can be edited, but never switched off. */
 export function livePolicy(source: string | object): PolicyFile {

@@ -34,6 +34,29 @@ test("a secret reaches its MCP server, and neither the prompt nor the recording"
   expect(readFileSync(record, "utf8")).not.toContain(SECRET);
 });
 
+describe("a 64-bit id that a policy binds by value", () => {
+  const textWith = (value) => `{"tools": {"bind": {"key": {"value": ${value}}}}}`;
+
+  test("is refused by a live agent, which would send other digits", () => {
+    const file = scratch({ "p.json": textWith("[1, 1234567890123456789]") });
+    expect(() => start({ policy: file })).toThrow(
+      /p\.json:1:\d+: tools\.bind\.key\.value\[1\]: a policy cannot hold so large a number/,
+    );
+    const inCode = { tools: { bind: { key: { value: 1234567890123456789n } } } };
+    expect(() => start({ policy: inCode })).toThrow("cannot hold so large a number");
+  });
+
+  test("does not keep a recording from opening", async () => {
+    const record = newFile();
+    const context = start({ record, policy: JSON.parse(textWith(7777)) });
+    context.append(user("go"));
+    const sent = JSON.stringify(await context.request());
+    const stored = readFileSync(record, "utf8").replace(":7777}", ":1234567890123456800}");
+    expect(stored).toContain("1234567890123456800");
+    expect(replayedRequests(scratch({ "run.jsonl": stored }))).toEqual([sent]);
+  });
+});
+
 test("a secret is removed from what a summariser writes or throws", async () => {
   const record = newFile();
   const answers = [() => Promise.reject(new Error(`bad key ${SECRET}`)), () => `It is ${SECRET}.`];
