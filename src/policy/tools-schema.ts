@@ -1,15 +1,10 @@
 import { jsonpath } from "json-p3";
 import * as z from "zod";
-import { stringifyJson } from "../base/json";
 import { messageOf } from "../base/error";
 
 const binding = z
   .strictObject({
-    // A recording's reader takes a very large number for a bigint, which no policy may hold.
-    value: z
-      .unknown()
-      .overwrite((value) => JSON.parse(stringifyJson(value)))
-      .describe("The value itself."),
+    value: z.unknown().describe("The value itself."),
     env: z
       .string()
       .min(1)

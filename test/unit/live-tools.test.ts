@@ -57,6 +57,14 @@ describe("a 64-bit id that a policy binds by value", () => {
   });
 });
 
+test("a recording opens whatever setting of its policy has a very large number", async () => {
+  const record = newFile();
+  const context = start({ record, policy: { expect: { maxCost: 1e20 } } });
+  context.append(user("go"));
+  const sent = JSON.stringify(await context.request());
+  expect(replayedRequests(record)).toEqual([sent]);
+});
+
 test("a secret is removed from what a summariser writes or throws", async () => {
   const record = newFile();
   const answers = [() => Promise.reject(new Error(`bad key ${SECRET}`)), () => `It is ${SECRET}.`];

@@ -1,5 +1,6 @@
 /** The lines of our own recordings. A released version never changes: see docs/recordings.md. */
 import * as z from "zod";
+import { isObject, stringifyJson } from "../../base/json";
 import { policySchema } from "../../policy/schema";
 
 export const RECORDING_FORMAT = "context-inspector";
@@ -8,6 +9,11 @@ export const RECORDING_VERSION = 1;
 const object = z.record(z.string(), z.unknown());
 const tokens = z.int().min(0);
 const agent = z.string().min(1).describe("The agent's name.");
+/** A line's very large numbers are parsed as bigints, but a policy's were plain numbers when it was written. */
+const policy = z.preprocess(
+  (value): unknown => (isObject(value) ? JSON.parse(stringifyJson(value)) : value),
+  policySchema,
+);
 const time = z.iso.datetime();
 const format = z
   .enum(["openai", "responses", "anthropic", "gemini", "ai-sdk"])
@@ -33,7 +39,7 @@ const setup = z
       .describe("In the provider's own form."),
     sourceTools: z.array(object).optional().describe("Those made from the policy's source files."),
     fields: object.optional().describe("The request's other fields."),
-    policy: policySchema,
+    policy,
     private: z.boolean().optional().describe("No other agent sees what it appends."),
     keepsInstructions: z
       .boolean()
@@ -127,7 +133,7 @@ const request = z
       )
       .describe("Each key's new value, or its list in pieces. With neither, it is as before."),
     kept: tokens.optional().describe("The client compacted: so many messages came of that."),
-    policy: policySchema.optional().describe("Applies from here on, so a `call` line follows."),
+    policy: policy.optional().describe("Applies from here on, so a `call` line follows."),
   })
   .describe("A whole request as its client made it, by how it differs from the one before.");
 
