@@ -7,6 +7,8 @@ import { seriousFaults } from "./axe";
 import { HOSTILE, test } from "./fixtures";
 
 const DAY_MS = 86_400_000;
+/** A run that started at the present hour might pass midnight, and so be split between two days. */
+const noonOf = (daysAgo) => new Date(Date.now() - daysAgo * DAY_MS).setHours(12);
 
 test("the Overview sums up the user's logs, filters them, and leads to a cycle", async ({
   vscode,
@@ -19,11 +21,8 @@ test("the Overview sums up the user's logs, filters them, and leads to a cycle",
   const write = (name, text) => writeFileSync(join(folder, `${name}.jsonl`), text);
   mkdirSync(folder, { recursive: true });
   const steps = [{}, {}, reading("/work/shop/big.ts", 20_000), ...times(6, { pause: 600 })];
-  write("new", jsonl(session("new", steps, { start: Date.now() - 2 * DAY_MS, task: HOSTILE })));
-  write(
-    "old",
-    jsonl(session("old", [{}], { start: Date.now() - 20 * DAY_MS, project: "/work/depot" })),
-  );
+  write("new", jsonl(session("new", steps, { start: noonOf(2), task: HOSTILE })));
+  write("old", jsonl(session("old", [{}], { start: noonOf(20), project: "/work/depot" })));
   write("bad", "nonsense\n");
 
   try {
