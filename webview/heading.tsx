@@ -1,3 +1,4 @@
+import { sumOf } from "../src/base/collections";
 import { totalOf } from "../src/base/cost";
 import { formatCost, formatCount, plural } from "../src/base/wording";
 import type { TranscriptInfo } from "../src/inspector/protocol";
@@ -9,10 +10,7 @@ export function Heading({ transcript }: { transcript: TranscriptInfo }) {
   const { title = "Untitled run", project, formatName, cycleCount } = transcript;
   const agents = agentColumns.value;
   const subAgents = agents.filter(({ isSubAgent }) => isSubAgent).length;
-  const compactions = agentAccounts.value.reduce(
-    (sum, { digest }) => sum + digest.ownCompactions,
-    0,
-  );
+  const compactions = sumOf(agentAccounts.value, ({ digest }) => digest.ownCompactions);
   const facts = [
     project,
     formatName,

@@ -16,7 +16,7 @@ import {
 
 const NONE: readonly never[] = [];
 
-/** How many tokens of one category are in the view. An entry holds its band, so no step looks one up by name. */
+/** How many tokens of one category are in the view. An entry holds its band, so that is looked up by name only once. */
 interface Band {
   readonly category: Category;
   tokens: number;

@@ -29,8 +29,9 @@ export function readLedger(file: string, countedElsewhere: readonly number[] = [
 
   function isCounted(cycle: Cycle): boolean {
     const key = keyOf(cycle);
-    if (!elsewhere.has(key)) calls.push(key);
-    return !elsewhere.has(key);
+    if (elsewhere.has(key)) return false;
+    calls.push(key);
+    return true;
   }
 
   function enter(transcript: Transcript, number: number | undefined): void {

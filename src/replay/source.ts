@@ -1,4 +1,5 @@
 /** What an agent's calls are known from: another program's log, or one of our own recordings. */
+import { addTo } from "../base/collections";
 import { remember, rememberWeakly } from "../base/remember";
 import type { Ttl } from "../cache/terms";
 import { estimatedSizing, type Sizing } from "../calibration/calibrate";
@@ -49,7 +50,7 @@ function logSource(
   all: readonly Message[],
 ): Source {
   const calls = new Map<string, number>();
-  for (const { model } of cycles) if (model) calls.set(model, (calls.get(model) ?? 0) + 1);
+  for (const { model } of cycles) if (model) addTo(calls, model, 1);
   const lastCall = cycles.at(-1)?.messagesBefore ?? 0;
   const isOwnEdit = ({ compaction, replaces, role, handedOn, index, author = name }: Message) =>
     compaction ||

@@ -73,9 +73,11 @@ export class SecretFinder {
       this.values.add(lowerCase(value));
       const start = startOf(value, 0);
       const lengths = this.lengths.get(start) ?? [];
-      if (!lengths.includes(value.length)) lengths.push(value.length);
-      lengths.sort((a, b) => b - a);
-      this.lengths.set(start, lengths);
+      if (!lengths.includes(value.length)) {
+        lengths.push(value.length);
+        lengths.sort((a, b) => b - a);
+        this.lengths.set(start, lengths);
+      }
       value = unescaped(value);
     }
   }

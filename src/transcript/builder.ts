@@ -1,4 +1,4 @@
-import { groupBy } from "../base/collections";
+import { addTo, groupBy } from "../base/collections";
 import { InputError, type Place } from "../base/error";
 import { isSameJson, someText } from "../base/json";
 import { remember } from "../base/remember";
@@ -254,7 +254,7 @@ export class TranscriptBuilder {
 
   /** Notes a record that holds no message, so that it does not vanish without a word. */
   skip(kind: string): void {
-    this.skipped.set(kind, (this.skipped.get(kind) ?? 0) + 1);
+    addTo(this.skipped, kind, 1);
   }
 
   /** Skips a record of a kind that we do not know. One that may hold sent text is reported. */

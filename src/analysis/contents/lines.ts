@@ -1,5 +1,5 @@
 /** What fills one view, by topic. */
-import { appendTo, sumOf } from "../../base/collections";
+import { groupBy, sumOf } from "../../base/collections";
 import { remember, rememberWeakly } from "../../base/remember";
 import type { Entry } from "../../engine/steps";
 import { entriesAt } from "../../engine/view";
@@ -52,11 +52,10 @@ export function topicsAt(replay: Replay, step: number): TopicLine[] {
 /** The lines of a view, the largest first, with the small topics grouped. */
 export function linesAt(replay: Replay, step: number): TopicLine[] {
   const leastTokens = (replay.outcomes[step]?.tokens ?? 0) * LEAST_SHARE;
-  const groups = new Map<Topic, TopicLine[]>();
-  for (const line of topicsAt(replay, step)) {
-    const topic = (line.tokens < leastTokens && line.topic.group) || line.topic;
-    appendTo(groups, topic, line);
-  }
+  const groups = groupBy(
+    topicsAt(replay, step),
+    ({ tokens, topic }) => (tokens < leastTokens && topic.group) || topic,
+  );
   return Array.from(groups, ([topic, lines]) => ({
     topic: (lines.length === 1 && lines[0]?.topic) || topic,
     tokens: Math.round(sumOf(lines, ({ tokens }) => tokens)),

@@ -1,4 +1,5 @@
 /** The order in which units may leave a view. Rolling and summarising both follow it. */
+import { addTo } from "../../base/collections";
 import type { OpenHistory } from "../history";
 import type { Plan } from "../plan";
 import type { Unit } from "../steps";
@@ -37,8 +38,7 @@ export function removeUntil(
   isEnough: (remainder: Remainder, removed: readonly Unit[]) => boolean,
 ): OpenUnit[] {
   const savings = new Map<Unit, number>();
-  for (const { entry, savedTokens } of plan.changes)
-    savings.set(entry.unit, (savings.get(entry.unit) ?? 0) + savedTokens);
+  for (const { entry, savedTokens } of plan.changes) addTo(savings, entry.unit, savedTokens);
   const removed: OpenUnit[] = [];
   let tokens = history.tokens + plan.extraTokens - plan.savedTokens;
   const remove = (unit: OpenUnit) => {

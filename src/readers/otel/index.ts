@@ -1,5 +1,5 @@
 /** OpenTelemetry's GenAI spans: which of them are model calls, and which run each belongs to. */
-import { appendTo } from "../../base/collections";
+import { addTo, appendTo } from "../../base/collections";
 import { asString } from "../../base/json";
 import { readKeyword, asText } from "../shared/fields";
 import { gathered, type LogFormat, type ReadRun } from "../format";
@@ -99,8 +99,7 @@ function callsAmong(spans: readonly Span[], byId: ReadonlyMap<string, Span>): Ma
   const wrappers = new Set(modelSpans.flatMap(wrappersOf));
   const innermost = modelSpans.filter((span) => !wrappers.has(span));
   const wrapped = new Map<Span, number>();
-  for (const wrapper of innermost.flatMap(wrappersOf))
-    wrapped.set(wrapper, (wrapped.get(wrapper) ?? 0) + 1);
+  for (const wrapper of innermost.flatMap(wrappersOf)) addTo(wrapped, wrapper, 1);
 
   const responses = new Set<unknown>();
   const calls = new Map<Span, Span>();
